@@ -1,0 +1,1 @@
+"""Synthetic scenes and games, for training and for tests."""

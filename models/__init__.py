@@ -1,0 +1,1 @@
+"""The networks: their architectures, training and export."""

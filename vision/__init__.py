@@ -1,0 +1,1 @@
+"""Pixels to table events. Knows which piles a game has, never what is legal."""
