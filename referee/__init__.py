@@ -1,0 +1,1 @@
+"""Table events to verdicts. Pure: no pixels, no clock and no files."""

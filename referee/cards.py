@@ -1,0 +1,102 @@
+"""Cards and players."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+from referee.errors import BadInput, quoted
+
+
+class Player(StrEnum):
+    A = "A"
+    B = "B"
+
+    @property
+    def opponent(self) -> "Player":
+        return B if self is A else A
+
+
+A, B = PLAYERS = (Player.A, Player.B)
+
+
+class Rank(IntEnum):
+    ACE = 1
+    TWO = 2
+    THREE = 3
+    FOUR = 4
+    FIVE = 5
+    SIX = 6
+    SEVEN = 7
+    EIGHT = 8
+    NINE = 9
+    TEN = 10
+    JACK = 11
+    QUEEN = 12
+    KING = 13
+    JOKER = 14
+
+    @property
+    def letter(self) -> str:
+        return "A23456789TJQK*"[self - 1]
+
+    @property
+    def spoken(self) -> str:
+        """With its article: "an ace", "a 3"."""
+        name = str(self.value) if Rank.TWO <= self <= Rank.TEN else self.name.lower()
+        return f"an {name}" if self in (Rank.ACE, Rank.EIGHT) else f"a {name}"
+
+
+class Suit(StrEnum):
+    CLUBS = "C"
+    DIAMONDS = "D"
+    HEARTS = "H"
+    SPADES = "S"
+
+    @property
+    def symbol(self) -> str:
+        return "♣♦♥♠"["CDHS".index(self)]
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    rank: Rank
+    suit: Suit
+
+    def __str__(self) -> str:
+        return "JK" if self.rank is Rank.JOKER else self.rank.letter + self.suit.value
+
+    def __repr__(self) -> str:
+        return f"card({str(self)!r})"
+
+    @property
+    def pretty(self) -> str:
+        """As it looks on the table: "10♥"."""
+        if self.rank is Rank.JOKER:
+            return "joker"
+        return self.rank.letter.replace("T", "10") + self.suit.symbol
+
+
+RANKS = tuple(rank for rank in Rank if rank is not Rank.JOKER)
+DECK = tuple(Card(rank, suit) for suit in Suit for rank in RANKS)
+# All jokers are alike, and the suit means nothing.
+JOKER = Card(Rank.JOKER, Suit.SPADES)
+
+_BY_NAME = {str(each): each for each in (*DECK, JOKER)} | {"JOKER": JOKER, "🃏": JOKER}
+# Phones put a variation selector after a suit symbol.
+_SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
+
+
+def card(name: str) -> Card:
+    """Reads "TH", "10h" or "10♥". A joker is "JK"."""
+    found = _BY_NAME.get(name) or _BY_NAME.get(
+        name.strip().upper().translate(_SUIT_LETTERS).replace("10", "T")
+    )
+    if found is None:
+        raise BadInput(f"{quoted(name)} is not a card: write the rank, then the suit, as in AS, 7D or 10H")
+    return found
+
+
+def player(name: str) -> Player:
+    try:
+        return Player(name.upper())
+    except ValueError:
+        raise BadInput(f"{quoted(name)} is not a player: write A or B") from None

@@ -1,0 +1,60 @@
+"""What people at the table put right. The log itself is never changed, so each can be undone."""
+
+from dataclasses import dataclass
+
+from referee.cards import Card, Player
+from referee.events import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Overrule:
+    """An `illegal` or `late` call was wrong: what was done counts as fair."""
+
+    verdict_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class FixCard:
+    """The card of a move, turn or `see` was misread. In a deal, `position` counts from 0 at the left."""
+
+    event_id: str
+    card: Card
+    position: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class AddEvent:
+    """The camera missed something. The event needs an id of its own."""
+
+    event: Event
+
+
+@dataclass(frozen=True, slots=True)
+class RemoveEvent:
+    """The camera saw something that did not happen."""
+
+    event_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class SettleSlap:
+    """The players decide whose hand was first. `event_id` is either slap of the race."""
+
+    event_id: str
+    player: Player
+
+
+@dataclass(frozen=True, slots=True)
+class SetCounts:
+    """What A and B hold, counted by the players at time `t`.
+
+    In Spit that is all their cards, as dealt in the round in play (or, once that round has ended, for the
+    next one). In Spite and Malice it is their pay-off piles.
+    """
+
+    t: float
+    a: int
+    b: int
+
+
+Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts

@@ -1,0 +1,35 @@
+"""What goes wrong with input. A foul is no error: it is a verdict."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+QUOTED_CHARACTERS = 40
+
+
+class BadInput(ValueError):
+    """Something that a person can put right. The message is one line that names the cause."""
+
+
+class BadRecord(BadInput):
+    """A line of a game record that is malformed, or tells of something that cannot have happened."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(line, cause)
+        self.line = line
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.cause}"
+
+
+def quoted(text: str) -> str:
+    """A person's text, made short and safe to print on one line."""
+    return repr(text if len(text) <= QUOTED_CHARACTERS else text[:QUOTED_CHARACTERS] + "...")
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> BadInput:
+    """The error for a word that is not among the `known` ones."""
+    choices = list(known)
+    close = get_close_matches(word[:QUOTED_CHARACTERS].lower(), choices, n=1, cutoff=0.7)
+    hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+    return BadInput(f"unknown {what} {quoted(word)}: {hint}")

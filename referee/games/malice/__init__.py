@@ -1,0 +1,65 @@
+"""Spite and Malice: two players, two decks, in turns."""
+
+from collections.abc import Mapping
+
+from referee.game import Game, Layout
+from referee.house_rules import HouseRule
+
+HOUSE_RULES = (
+    HouseRule(
+        "payoff",
+        "Pay-off pile",
+        "How many cards each player must get rid of.",
+        "20",
+        {str(size): f"{size} cards" if size > 1 else "1 card" for size in range(1, 48)},
+    ),
+    HouseRule(
+        "centre-stacks",
+        "Centre stacks",
+        "How many centre stacks there may be at once.",
+        "3",
+        {"3": "Three", "4": "Four"},
+    ),
+    HouseRule(
+        "king-as-ace",
+        "King as ace",
+        "Whether a king may start a centre stack.",
+        "on",
+        {"on": "A king may start a stack", "off": "Only an ace starts a stack"},
+    ),
+    HouseRule(
+        "jokers",
+        "Jokers",
+        "Whether the two decks' four jokers are shuffled in.",
+        "off",
+        {"off": "No jokers", "wild": "Jokers are wild, like kings"},
+    ),
+    HouseRule(
+        "empty-stock",
+        "Completed stacks",
+        "When completed stacks come back into the stock.",
+        "draw",
+        {
+            "draw": "At once; an empty stock is a draw",
+            "reshuffle": "They wait aside until the stock runs out",
+        },
+    ),
+)
+
+
+def lay_out(rules: Mapping[str, str]) -> Layout:
+    return Layout(
+        centre_piles=int(rules["centre-stacks"]),
+        player_piles=4,
+        dealt=False,
+        face_up_piles=("payoff",),
+        hidden_source="hand",
+        decks=2,
+        slaps=False,
+        discards=True,
+        centre_clears=True,
+        jokers=rules["jokers"] == "wild",
+    )
+
+
+SPITE_AND_MALICE = Game("spite-and-malice", "Spite and Malice", HOUSE_RULES, lay_out)

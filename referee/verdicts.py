@@ -1,0 +1,101 @@
+"""What the referee says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from referee.cards import Card, Player
+
+
+class Kind(StrEnum):
+    SPIT = "spit"
+    PLAY = "play"
+    DISCARD = "discard"
+    LATE = "late"
+    TAKE_BACK = "take_back"
+    ILLEGAL = "illegal"
+    STALL = "stall"
+    UNSURE = "unsure"
+    RESYNC = "resync"
+    SLAP = "slap"
+    ROUND_OVER = "round_over"
+    GAME_OVER = "game_over"
+
+
+class Rule(StrEnum):
+    """The rules that can be broken."""
+
+    OPPONENTS_PILE = "opponents-pile"
+    BURIED_CARD = "buried-card"
+    NO_TAKE_BACK = "no-take-back"
+    RANK = "rank"
+
+    BEFORE_SPIT = "before-spit"
+    SIXTH_STOCKPILE = "sixth-stockpile"
+    UNEQUAL_STACK = "unequal-stack"
+    NO_STACKING = "no-stacking"
+    ONE_AT_A_TIME = "one-at-a-time"
+    TWO_HANDS = "two-hands"
+    MUST_PLAY = "must-play"
+    NOT_YOUR_CHOICE = "not-your-choice"
+    HANDLED_PILE = "handled-pile"
+    EARLY_SLAP = "early-slap"
+
+    OUT_OF_TURN = "out-of-turn"
+    TOO_MANY_STACKS = "too-many-stacks"
+    PAYOFF_TO_SIDE = "payoff-to-side"
+    SIDE_TO_SIDE = "side-to-side"
+
+
+# Fields that these kinds always have in JSON, even when they are null.
+_NULLABLE = {
+    **dict.fromkeys((Kind.SPIT, Kind.PLAY, Kind.DISCARD, Kind.LATE, Kind.TAKE_BACK), ("card",)),
+    Kind.SLAP: ("player", "card"),
+    Kind.ROUND_OVER: ("cards",),
+    Kind.GAME_OVER: ("player",),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """One call. Two verdicts are equal when they make the same call, whatever their ids and wording."""
+
+    t: float
+    kind: Kind
+    player: Player | None = None
+    card: Card | None = None
+    pile: str | None = None
+    rule: Rule | None = None  # on `unsure`, the rule that may have been broken
+    cards: Mapping[Player, int] | None = field(default=None, hash=False)
+    margin_ms: int | None = None
+    id: str = field(default="", compare=False, repr=False)  # the same each time the log is judged
+    events: tuple[str, ...] = field(default=(), compare=False, repr=False)  # its own, then those it rests on
+    confidence: float = field(default=1.0, compare=False, repr=False)
+    wording: str = field(default="", compare=False, repr=False)  # {A} and {B} stand for the names
+
+    def sentence(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> str:
+        """The call in words, with the players' names where they have them."""
+        return self.wording.format_map(
+            {"A": "A", "B": "B"} | {str(k): v for k, v in (names or {}).items() if v}
+        )
+
+    def to_json(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> dict[str, Any]:
+        fields = {
+            "player": self.player and self.player.value,
+            "card": self.card and str(self.card),
+            "pile": self.pile,
+            "rule": self.rule and self.rule.value,
+            "cards": self.cards and {player.value: count for player, count in self.cards.items()},
+            "margin_ms": self.margin_ms,
+        }
+        always = _NULLABLE.get(self.kind, ())
+        return {
+            "t": round(self.t, 3),
+            "kind": self.kind.value,
+            **{name: value for name, value in fields.items() if value is not None or name in always},
+            "sentence": self.sentence(names),
+            "confidence": round(self.confidence, 3),
+            "id": self.id,
+            "events": list(self.events),
+        }
