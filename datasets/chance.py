@@ -1,0 +1,30 @@
+"""Random choices that keep their types."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+T = TypeVar("T")
+Colour = tuple[float, float, float]  # blue, green, red
+
+
+def pick(rng: Generator, options: Sequence[T]) -> T:
+    return options[int(rng.integers(len(options)))]
+
+
+def log_uniform(rng: Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def any_colour(rng: Generator) -> Colour:
+    """Mostly muted, as real things are."""
+    grey = rng.uniform(10, 245)
+    blue, green, red = grey + (rng.uniform(0, 255, 3) - grey) * rng.random() ** 0.7
+    return blue, green, red
+
+
+def near(rng: Generator, colour: Colour, spread: float) -> Colour:
+    blue, green, red = np.clip(np.array(colour) + rng.normal(0, spread, 3), 0, 255)
+    return blue, green, red
