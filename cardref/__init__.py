@@ -1,0 +1,1 @@
+"""A camera referee for the card games Spit and Spite and Malice."""

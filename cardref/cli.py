@@ -1,0 +1,63 @@
+"""The `cardref` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from cardref.commands import judge
+from cardref.console import forgive_encodings, missing_library
+from referee.errors import BadInput
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="A camera referee for the card games Spit and Spite and Malice.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+# In the order that --help lists them.
+app.command()(judge.judge)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"cardref {metadata.version('cardref')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command and returns its exit status."""
+    forgive_encodings()
+    try:
+        status = typer.main.get_command(app).main(arguments, prog_name="cardref", standalone_mode=False)
+    except typer.TyperException as error:
+        return _refuse(error.format_message())
+    except BadInput as error:
+        return _refuse(str(error))
+    except (ImportError, OSError) as error:
+        advice = missing_library(error)
+        if advice is None:
+            raise
+        return _refuse(advice)
+    except (typer.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    return status if isinstance(status, int) else 0
+
+
+def _refuse(cause: str) -> int:
+    print("cardref:", *cause.split(), file=sys.stderr)
+    return BAD_INPUT
