@@ -1,0 +1,145 @@
+import struct
+import threading
+import wave
+
+import cv2
+import numpy as np
+import pytest
+
+from referee.errors import BadInput
+from tests.media.filming import Form, film
+from vision.video import Video
+
+FORMS = {
+    "mp4": Form(),
+    "bt709": Form(bt709=True),
+    "mov hevc": Form(".mov", "libx265", sound=True),
+    "mkv": Form(".mkv", sound=True),
+    "webm vp9": Form(".webm", "libvpx-vp9"),
+    "avi mjpeg": Form(".avi", "mjpeg", "yuvj422p"),
+    "avi h264": Form(".avi"),
+    "rgb": Form(".mov", "png", "rgb24"),
+    "transport stream": Form(".ts", origin=1000),
+    "late mp4": Form(origin=12.5),
+    "late mkv": Form(".mkv", origin=12.5),
+    "10-bit": Form(pixels="yuv420p10le"),
+    "hlg": Form(".mov", "libx265", "yuv420p10le", hdr="hlg"),
+    "pq": Form(".mp4", "libx265", "yuv420p10le", hdr="pq"),
+    **{f"turned {turn}": Form(rotation=turn) for turn in (90, 180, 270)},
+    **{f"selfie {turn}": Form(rotation=turn, mirror=True) for turn in (0, 90, 180, 270)},
+}
+
+
+def chart(width=128, height=96):
+    """Four colours, so that every turn and flip of it differs."""
+    colours = np.array([[[40, 40, 200], [60, 150, 40]], [[190, 80, 50], [215, 215, 215]]], np.uint8)
+    return cv2.resize(colours, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+def shots(count=45):
+    """The chart with a grey square that counts the frames."""
+    for number in range(count):
+        picture = chart()
+        picture[:16, :16] = 20 + number % 45 * 4
+        yield number / 30, picture
+
+
+def error(a, b):
+    assert a.shape == b.shape
+    return np.percentile(cv2.absdiff(a, b), 85)
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_every_form_gives_the_same_upright_pictures_at_the_same_times(tmp_path, form):
+    video = Video(film(tmp_path / "Café match 1 – 試合", shots(), form))
+    frames = list(video.frames())
+    assert [frame.t for frame in frames] == pytest.approx([t for t, _ in shots()], abs=0.001)
+    assert video.duration == pytest.approx(1.5, abs=0.11)
+    assert video.warnings == []
+    frame, picture = frames[0], next(shots())[1]
+    assert frame.size == video.size == (128, 96)
+    limit = 8 if form.hdr else 4
+    assert error(frame.image(), picture) <= limit
+    assert error(frame.resized(32, 24), cv2.resize(picture, (32, 24), interpolation=cv2.INTER_AREA)) <= limit
+    assert error(frame.crop(21, 3, 60, 90), picture[3:90, 21:60]) <= limit
+
+    part = list(video.frames(1.09, 1.21))
+    assert [frame.t for frame in part] == pytest.approx([33 / 30, 34 / 30, 35 / 30, 36 / 30], abs=0.001)
+    assert part[0].crop(4, 4, 12, 12).mean() == pytest.approx(frames[33].crop(4, 4, 12, 12).mean(), abs=1)
+
+
+def test_odd_sizes_are_cropped_to_the_pixel(tmp_path):
+    picture = chart(127, 95)
+    picture[41, 33] = 255
+    video = Video(film(tmp_path / "odd", [(0, picture)], Form(".mkv", "ffv1")))
+    frame = video.frame_at(0)
+    assert frame.crop(0, 0, 127, 95).shape == frame.image().shape == (95, 127, 3)
+    assert frame.resized(30, 20).shape == (20, 30, 3)
+    assert frame.crop(31, 40, 36, 43).sum(axis=2).argmax() == 7
+
+
+def test_a_variable_frame_rate_keeps_each_frames_own_time(tmp_path):
+    times = [0, 0.008, 0.05, 0.4, 0.433, 2.0]
+    video = Video(film(tmp_path / "vfr", [(t, chart()) for t in times]))
+    assert [frame.t for frame in video.frames()] == pytest.approx(times, abs=0.001)
+    assert video.frame_at(0.2).t == pytest.approx(0.4)
+    assert video.frame_at(99).t == pytest.approx(2)
+
+
+def test_joined_recordings_carry_on_in_time_and_size(tmp_path):
+    first = film(tmp_path / "first", shots(), Form(".ts", origin=50))
+    second = film(tmp_path / "second", [(n / 30, chart(64, 48)) for n in range(15)], Form(".ts", origin=5))
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    frames = list(Video(first).frames())
+    assert [frame.t for frame in frames] == pytest.approx([n / 30 for n in range(60)], abs=0.001)
+    assert {frame.size for frame in frames} == {(128, 96)}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [Form(muxer={"movflags": "faststart"}), Form(".mkv"), FORMS["avi mjpeg"]],
+    ids=["mp4", "mkv", "avi"],
+)
+def test_a_cut_off_file_gives_what_can_be_read_with_a_warning(tmp_path, form):
+    path = film(tmp_path / "cut", shots(180), form)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    video = Video(path)
+    assert 30 < len(list(video.frames())) < 140
+    [warning] = video.warnings
+    assert "is cut off" in warning and "of its 6.0 s" in warning
+
+
+def test_stopping_early_leaves_no_thread_behind(tmp_path):
+    before = set(threading.enumerate())
+    frames = Video(film(tmp_path / "game", shots())).frames()
+    next(frames)
+    frames.close()
+    assert set(threading.enumerate()) <= before
+
+
+def test_bad_files_are_refused_by_cause(tmp_path):
+    whole = film(tmp_path / "whole", shots())
+    (tmp_path / "headless.mp4").write_bytes(whole.read_bytes()[:2000])
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "notes.mp4").write_text("Not a film.\n" * 50, encoding="utf-8")
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile whole.mp4\n", encoding="utf-8")
+    (tmp_path / "photo.png").write_bytes(cv2.imencode(".png", chart())[1].tobytes())
+    with wave.open(str(tmp_path / "sound.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(struct.pack("h", 0) * 800)
+    film(tmp_path / "wide", [(0, chart(8200, 16))])
+    causes = {
+        "missing.mp4": "does not exist",
+        "empty.mp4": "is empty",
+        "notes.mp4": "is not a video",
+        "list.mp4": "is not a video",
+        "photo.png": "is not a video",
+        "sound.wav": "has no video track",
+        "headless.mp4": "is cut off before its index",
+        "wide.mp4": "is 8200x16 pixels; the limit is 8192",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(BadInput, match=f"^{name} {cause}"):
+            Video(tmp_path / name)
+    with pytest.raises(BadInput, match="it is a folder"):
+        Video(tmp_path)
