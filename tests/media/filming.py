@@ -34,7 +34,7 @@ class Form:
     muxer: dict = field(default_factory=dict)
 
 
-def film(path, shots, form=Form()):  # noqa: B008
+def film(path, shots, form=Form()):
     """`shots` yields (seconds, upright BGR picture)."""
     path = path.with_name(path.name + form.suffix)
     ticks = Fraction(1, form.rate) if form.suffix == ".avi" else TICKS

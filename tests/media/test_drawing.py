@@ -1,0 +1,35 @@
+import numpy as np
+
+from referee.cards import card
+from vision import drawing, lettering
+from vision.view import PileState, PileView, TableView
+
+
+def felt(width=640, height=360):
+    return np.full((height, width, 3), 60, np.uint8)
+
+
+def test_marking_cards_boxes_them_on_a_copy():
+    photo = felt()
+    marked = drawing.mark_cards(photo, [("10♥", (100, 50, 200, 190)), ("A♠", (-40, -60, 20, 10))])
+    assert (photo == 60).all()
+    assert np.abs(marked[50, 150] - np.array(drawing.BRASS)).max() < 30
+    assert (marked[250:] == 60).all()
+
+
+def test_a_called_pile_is_outlined_in_the_calls_colour_at_any_scale():
+    pile = PileView(
+        "C1", ((200, 200), (400, 200), (400, 480), (200, 480)), PileState.FACE_UP, card("4H"), False, 1
+    )
+    picture = felt()
+    caption = drawing.Caption("Foul", "A 2 does not go on a 4. " * 9, drawing.FOUL, "C1")
+    drawing.draw_table(picture, TableView(0, (1280, 720), (pile,)), [caption])
+    drawing.draw_captions(picture, [caption])
+    assert tuple(picture[170, 100]) == tuple(picture[7, 7]) == drawing.FOUL
+
+
+def test_suits_become_letters_on_a_system_without_fonts(monkeypatch):
+    monkeypatch.setattr(lettering, "SYSTEM_FONTS", ())
+    write = lettering.lettering.__wrapped__
+    assert write("4♥", 20).any()
+    assert np.array_equal(write("4♥", 20), write("4H", 20))
