@@ -1,0 +1,141 @@
+"""A rendered game: its frames, its record and the right verdicts."""
+
+import json
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+from referee.record import read_record
+
+from datasets.art import Art
+from datasets.games.camera import Camera
+from datasets.games.looks import Looks
+from datasets.games.malice import play_malice
+from datasets.games.painter import Painter
+from datasets.games.settings import SPIT, Settings
+from datasets.games.spit import play_spit
+from datasets.sprites import project
+from referee.events import Event
+from referee.judging import judge_record
+from referee.verdicts import Kind
+from vision.frames import Image, ImageFrame
+
+TAIL_SECONDS = 2.0
+LAST_CARDS_SECONDS = 5.0
+# Nobody could be expected to judge a move that began before the recording, or was cut off by its end.
+JOINING_SECONDS, LEAVING_SECONDS = 2.5, 1.0
+# Nor to call a stall that the next move ends within this time.
+BRIEF_STALL_SECONDS = 1.5
+
+
+class RenderedGame:
+    """The same settings and art always give the same game. Times are seconds from the first frame."""
+
+    def __init__(self, settings: Settings, art: Art | None = None, looks: Looks | None = None) -> None:
+        self.settings = settings
+        self._art, self._looks = art or Art(), looks
+        self._stage = stage = play_spit(settings) if settings.game == SPIT else play_malice(settings)
+        self._lines = sorted(stage.lines, key=lambda line: line[0])
+        share = np.random.default_rng([settings.seed, 6]).uniform(0.2, 0.6)
+        self._start = {
+            "dealing": 0.0,
+            "dealt": stage.dealt_at + 0.5,
+            "mid-round": stage.dealt_at + share * (stage.first_round_ends - stage.dealt_at),
+            "last-cards": max(stage.dealt_at + 0.5, stage.first_round_ends - LAST_CARDS_SECONDS),
+        }[settings.start]
+        self._joins_late = self._start > stage.dealt_at + 0.5
+        self.seconds = min(self._lines[-1][0] + TAIL_SECONDS - self._start, settings.seconds or math.inf)
+        self._camera = Camera(stage, self._start, self._start + self.seconds)
+
+    def frames(self, start: float = 0, end: float = math.inf) -> Iterator[ImageFrame]:
+        fps = self.settings.fps
+        for number in range(math.ceil(start * fps), math.ceil(min(end, self.seconds) * fps)):
+            yield ImageFrame(number / fps, self.picture(number / fps))
+
+    def picture(self, t: float) -> Image:
+        return self._painter.paint(self._start + t)
+
+    def places(self, t: float = 0) -> dict[str, tuple[float, float]]:
+        """The middle of each pile's place in the picture, leaving out any shake."""
+        piles = {pile.name: pile for pile in self._stage.centre}
+        for seat in self._stage.seats:
+            piles |= {pile.name: pile for pile in seat.row} | {
+                f"{seat.player} {seat.reserve.name}": seat.reserve
+            }
+        plane = self._camera.matrix(self._start + t)[:, [0, 1, 3]]
+        points = project(plane, [pile.spot[:2] for pile in piles.values()]).tolist()
+        return {name: (x, y) for name, (x, y) in zip(piles, points, strict=True)}
+
+    @cached_property
+    def record(self) -> str:
+        """What the recording shows, as the text of a .game file."""
+        lines = [(max(t - self._start, 0), line) for t, line in self._lines]
+        if self._joins_late:
+            piles = [(pile.name, pile) for pile in self._stage.centre]
+            for seat in self._stage.seats:
+                piles += [(pile.name, pile) for pile in seat.row]
+                if self.settings.game != SPIT:
+                    piles.append((f"{seat.player} payoff", seat.reserve))
+            seen = [(0.0, f"see {name} {pile.showing(self._start)}") for name, pile in piles]
+            lines = seen + [(t, line) for t, line in lines if t > 0]
+        return self._text([(t, line) for t, line in lines if t < self.seconds])
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(read_record(self.record).events)
+
+    @cached_property
+    def truth(self) -> list[dict[str, Any]]:
+        """The referee's verdicts on the whole game, as far as the recording shows them.
+
+        A verdict marked `optional` is right if given, and no miss if not.
+        """
+        truth = []
+        for verdict in judge_record(read_record(self._text(self._lines))).verdicts:
+            t = verdict.t - self._start
+            if not 0 <= t < self.seconds:
+                continue
+            fields = verdict.to_json() | {"t": round(t, 3)}
+            for name in ("sentence", "confidence", "id", "events", *["cards"] * self._joins_late):
+                fields.pop(name, None)
+            brief = verdict.kind is Kind.STALL and any(
+                0.002 < when - verdict.t < BRIEF_STALL_SECONDS for when, _ in self._lines
+            )
+            if brief or t > self.seconds - LEAVING_SECONDS or (self._joins_late and t < JOINING_SECONDS):
+                fields["optional"] = True
+            truth.append(fields)
+        return truth
+
+    def write(self, video: Path, quality: int = 23, preset: str = "veryfast") -> None:
+        """Writes H.264 at this constant rate factor, with the .game and .truth.jsonl beside it."""
+        setup = {"game": self.settings.game, "rules": self.settings.rules}
+        truth = "".join(json.dumps(line) + "\n" for line in [setup, *self.truth])
+        video.with_suffix(".truth.jsonl").write_text(truth, encoding="utf-8", newline="\n")
+        video.with_suffix(".game").write_text(self.record, encoding="utf-8", newline="\n")
+        rate = Fraction(self.settings.fps).limit_denominator(1001)
+        with av.open(str(video), "w", options={"movflags": "faststart"}) as container:
+            options = {"crf": str(quality), "preset": preset, "colorspace": "smpte170m"}
+            stream = container.add_stream("libx264", rate, options)
+            assert isinstance(stream, av.VideoStream)
+            stream.width, stream.height = self.settings.size
+            for frame in self.frames():
+                planes: Image = cv2.cvtColor(frame.image(), cv2.COLOR_BGR2YUV_I420)
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+            container.mux(stream.encode())
+
+    @cached_property
+    def _painter(self) -> Painter:
+        return Painter(self._stage, self._camera, self._looks or Looks.random(self._art, self.settings))
+
+    def _text(self, lines: list[tuple[float, str]]) -> str:
+        settings = self.settings
+        head = [f"game {settings.game}", *(f"rule {name} {value}" for name, value in settings.rules.items())]
+        if settings.cards != Settings.cards:
+            head.append("cards {} {}".format(*settings.cards))
+        return "".join(f"{line}\n" for line in head + [f"{t:.3f} {line}" for t, line in lines])

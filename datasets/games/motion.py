@@ -1,0 +1,99 @@
+"""Where a card or a hand is, as a pure function of time.
+
+Lengths are card heights, from the middle of the table: x runs to A's right and y towards A.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import NamedTuple
+
+# Things are drawn in the order of their layers. On the table that is the time at which each was put down;
+# in the air it is AIR plus the time at which each arrives, so that the later hand lies on top.
+AIR = 1e6
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    angle: float = 0.0  # radians clockwise
+    face: float = 0.0  # a card is face down at 0, on edge at 0.5 and face up at 1
+    lift: float = 0.0
+
+    def shifted(self, dx: float, dy: float) -> "Pose":
+        return self._replace(x=self.x + dx, y=self.y + dy)
+
+    def distance(self, other: "Pose") -> float:
+        return math.hypot(other.x - self.x, other.y - self.y)
+
+
+def smooth(share: float) -> float:
+    """The minimum-jerk curve, which a person's reach follows."""
+    return share**3 * (10 - 15 * share + 6 * share**2)
+
+
+def strike(share: float) -> float:
+    """Still at speed when the table stops it."""
+    return share**2 * (2 - share)
+
+
+class Leg(NamedTuple):
+    start: float
+    end: float
+    goal: Pose
+    layer: float  # on the way
+    final_layer: float
+    arc: float = 0.0  # how high it rises on the way
+    bow: float = 0.0  # how far it swings sideways, as a share of the distance
+    ease: Callable[[float], float] = smooth
+    shape: str = "flat"  # of a hand
+
+
+class Moment(NamedTuple):
+    pose: Pose
+    layer: float
+    shape: str
+
+
+class Track:
+    def __init__(self, pose: Pose, layer: float) -> None:
+        self._starts = [-math.inf]
+        self._legs = [(pose, Leg(-math.inf, -math.inf, pose, layer, layer))]
+
+    @property
+    def goal(self) -> Pose:
+        return self._legs[-1][1].goal
+
+    @property
+    def end(self) -> float:
+        return self._legs[-1][1].end
+
+    def add(self, leg: Leg) -> None:
+        """A new leg breaks off whatever was planned from its start on."""
+        kept = bisect_right(self._starts, leg.start)
+        origin = self.at(leg.start).pose
+        self._starts[kept:] = [leg.start]
+        self._legs[kept:] = [(origin, leg)]
+
+    def sink(self, layer: float) -> None:
+        """Makes the last leg end underneath other cards."""
+        origin, leg = self._legs[-1]
+        self._legs[-1] = origin, leg._replace(final_layer=layer)
+
+    def at(self, t: float) -> Moment:
+        origin, leg = self._legs[bisect_right(self._starts, t) - 1]
+        if t >= leg.end:
+            return Moment(leg.goal, leg.final_layer, leg.shape)
+        share = leg.ease((t - leg.start) / (leg.end - leg.start))
+        hump = 4 * share * (1 - share)
+        dx, dy = leg.goal.x - origin.x, leg.goal.y - origin.y
+        # A card looks the same after half a turn, so it never needs more than a quarter.
+        turn = math.remainder(leg.goal.angle - origin.angle, math.pi)
+        pose = Pose(
+            origin.x + dx * share - dy * leg.bow * hump,
+            origin.y + dy * share + dx * leg.bow * hump,
+            leg.goal.angle - turn * (1 - share),
+            origin.face + (leg.goal.face - origin.face) * min(1.0, share * 1.4),
+            origin.lift + (leg.goal.lift - origin.lift) * share + leg.arc * hump,
+        )
+        return Moment(pose, leg.layer, leg.shape)

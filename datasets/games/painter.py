@@ -1,0 +1,178 @@
+"""Pictures of a stage."""
+
+import math
+from collections.abc import Hashable
+
+import cv2
+import numpy as np
+
+from datasets.games.camera import Camera
+from datasets.games.hands import Hand
+from datasets.games.layers import Cutout, Shadow, Sheet, cut_out, draw, premultiplied
+from datasets.games.looks import Looks
+from datasets.games.motion import AIR, Moment, Pose
+from datasets.games.piles import CARD_WIDTH, Piece
+from datasets.games.stage import Stage
+from datasets.sprites import project
+from vision.frames import Image
+
+TABLE_PIXELS, THING_PIXELS = 100, 350  # to a card's height
+# The back of a hand is this far above what its fingers touch, and the arm rises from there to the elbow.
+HAND_HEIGHT, ARM_SLOPE = 0.06, 0.1
+NOISE_MARGIN = 64
+
+
+class Painter:
+    """Any moment can be painted, but the next one costs least."""
+
+    def __init__(self, stage: Stage, camera: Camera, looks: Looks) -> None:
+        self._stage, self._camera, self._looks = stage, camera, looks
+        self._settings = settings = stage.settings
+        self._light = looks.light(settings)
+        middle, beside = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 0), (1, 0)])
+        across = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 1)])[0]
+        self._card_pixels = float(max(math.dist(middle, beside), math.dist(middle, across)))
+        self._sprites: dict[Hashable, Image] = {}
+        self._knocked: tuple[float, ...] | None = None
+        self._cutouts: dict[Piece | Hand, tuple[tuple[Moment, Pose], Cutout | None]] = {}
+        width, height = settings.size
+        grain = np.random.default_rng([settings.seed, 4]).standard_normal(
+            (height + NOISE_MARGIN, width + NOISE_MARGIN), np.float32
+        )
+        # Adding bytes cannot darken, so the noise sits on a slightly raised black.
+        noise = np.clip((grain + 2.5) * settings.noise + 0.5, 0, 255).astype(np.uint8)
+        self._noise = cv2.cvtColor(noise, cv2.COLOR_GRAY2BGR)
+
+    def paint(self, t: float) -> Image:
+        if (knocked := self._camera.knocked(t)) != self._knocked:
+            self._knocked, self._view = knocked, self._camera.matrix(t)
+            self._table = Sheet(self._bare_table())
+            self._air = Sheet(self._table.image)
+            self._cutouts.clear()
+        things: list[Piece | Hand] = [*self._stage.pieces, *self._stage.hands]
+        moments = sorted(((thing.track.at(t), thing) for thing in things), key=lambda pair: pair[0].layer)
+        lying: list[Cutout] = []
+        raised: list[Cutout] = []
+        for moment, thing in moments:
+            if cutout := self._cutout(thing, moment, t):
+                (raised if moment.layer >= AIR / 2 else lying).append(cutout)
+        self._air.show(raised, self._table.show(lying))
+        return self._develop(self._air.image, t)
+
+    def _develop(self, image: Image, t: float) -> Image:
+        settings = self._settings
+        width, height = settings.size
+        if settings.shake:
+            image = cv2.warpAffine(image, self._camera.shake(t), settings.size, borderMode=cv2.BORDER_REFLECT)
+        if settings.light_changes:
+            image = cv2.convertScaleAbs(image, alpha=self._camera.exposure(t))
+        y, x = divmod(round(t * 1000) * 2654435761 % 4093, NOISE_MARGIN)
+        return cv2.add(image, self._noise[y : y + height, x : x + width])
+
+    def _cutout(self, thing: Piece | Hand, moment: Moment, t: float) -> Cutout | None:
+        earlier = thing.track.at(t - self._settings.shutter).pose
+        known = self._cutouts.get(thing)
+        if known is None or known[0] != (moment, earlier):
+            now, before = (self._view @ (p.x, p.y, p.lift, 1) for p in (moment.pose, earlier))
+            smear = np.clip(now[:2] / now[2] - before[:2] / before[2], -80, 80).tolist()
+            if isinstance(thing, Piece):
+                cutout = self._card(thing, moment.pose, smear)
+            else:
+                cutout = self._arm(thing, moment, smear)
+            known = self._cutouts[thing] = (moment, earlier), cutout
+        return known[1]
+
+    def _card(self, piece: Piece, pose: Pose, smear: list[float]) -> Cutout | None:
+        face_up = pose.face > 0.5
+        name = piece.name if face_up else "back"
+        if name not in self._sprites:
+            deck = self._looks.deck
+            # A little larger than it will be drawn, so that warping neither blurs nor aliases it.
+            height = min(round(1.3 * self._card_pixels), THING_PIXELS)
+            sprite = premultiplied(deck.face(name).image if face_up else deck.back)
+            size = round(height * CARD_WIDTH), height
+            self._sprites[name] = cv2.resize(sprite, size, interpolation=cv2.INTER_AREA)
+        sprite = self._sprites[name]
+        # A card is turned over about its long axis.
+        roll, cos, sin = math.pi * (pose.face - face_up), math.cos(pose.angle), math.sin(pose.angle)
+        across = np.array([cos * math.cos(roll), sin * math.cos(roll), math.sin(roll), 0]) / len(sprite)
+        down = np.array([-sin, cos, 0, 0]) / len(sprite)
+        matrix = self._placed(across, down, pose, (sprite.shape[1] / 2, len(sprite) / 2))
+        if matrix is None:
+            return None
+        return cut_out(sprite, matrix, self._light, self._shadow(pose.lift, 0.3), smear)
+
+    def _arm(self, hand: Hand, moment: Moment, smear: list[float]) -> Cutout | None:
+        arm, pose = self._looks.arms[hand.player == "B"][moment.shape], moment.pose
+        key = hand.player, moment.shape
+        if key not in self._sprites:
+            self._sprites[key] = premultiplied(arm.image)
+        left, _, width, _ = cv2.boundingRect(cv2.extractChannel(arm.image[::8], 3))
+        sprite = self._sprites[key][:, max(left - 3, 0) : left + width + 3]
+        fingertips = arm.fingertips[0] - max(left - 3, 0), arm.fingertips[1]
+        reach = hand.shoulder.distance(pose)
+        dx, dy = (hand.shoulder.x - pose.x) / reach, (hand.shoulder.y - pose.y) / reach
+        down = np.array([dx, dy, ARM_SLOPE, 0]) / arm.card_height
+        across = np.array([dy, -dx, 0, 0]) / arm.card_height * (-1 if hand.left else 1)
+        matrix = self._placed(across, down, pose._replace(lift=pose.lift + HAND_HEIGHT), fingertips)
+        if matrix is None:
+            return None
+        # Most of the arm is out of the picture, and may even be behind the camera.
+        rows = np.arange(20, len(sprite) + 20, 20)
+        axis = np.column_stack([np.full(len(rows), fingertips[0]), rows, np.ones(len(rows))]) @ matrix.T
+        half = np.array(self._settings.size) / 2
+        outside = (np.abs(axis[:, :2] / axis[:, 2:] - half) - half).max(axis=1)
+        seen = rows[(axis[:, 2] > 1.5) & (outside < 0.9 * self._card_pixels)]
+        if not len(seen):
+            return None
+        return cut_out(
+            sprite[: seen[-1] + 20], matrix, self._light, self._shadow(pose.lift + 0.2, 0.35), smear
+        )
+
+    def _placed(self, across: Image, down: Image, pose: Pose, anchor: tuple[float, float]) -> Image | None:
+        """From a sprite's pixels to the picture's, unless it is almost at the lens."""
+        origin = np.array([pose.x, pose.y, pose.lift, 1]) - across * anchor[0] - down * anchor[1]
+        matrix: Image = self._view @ np.column_stack([across, down, origin])
+        return matrix if matrix[2, 2] > 2 else None
+
+    def _shadow(self, height: float, depth: float) -> Shadow:
+        pixels = self._card_pixels * (height + 0.02)
+        dx, dy = (min(max(pixels * slant, -24), 24) for slant in self._looks.shadow)
+        return Shadow((dx, dy), min(1 + pixels * 0.16, 12), depth)
+
+    def _bare_table(self) -> Image:
+        texture, (width, height) = self._looks.table, self._settings.size
+        across, down = np.eye(4)[:2] / TABLE_PIXELS
+        origin = np.array([-texture.shape[1] / 2, -len(texture) / 2, 0, TABLE_PIXELS]) / TABLE_PIXELS
+        matrix = self._view @ np.column_stack([across, down, origin])
+        table = cv2.warpPerspective(texture, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
+        if self._settings.tilt > 45:
+            self._add_room(table)
+        table = cv2.multiply(table, self._light, scale=1 / 255)
+        for thing, spot in zip(self._looks.things, self._free_spots(), strict=False):
+            scale = min(1 / THING_PIXELS, 1.7 / max(thing.shape))
+            across, down = np.array([[1, spot.angle, 0, 0], [-spot.angle, 1, 0, 0]]) * scale
+            placed = self._placed(across, down, spot, (thing.shape[1] / 2, len(thing) / 2))
+            if placed is not None and (
+                cutout := cut_out(premultiplied(thing), placed, self._light, self._shadow(0.15, 0.4), (0, 0))
+            ):
+                draw(table, cutout, (0, 0, width, height))
+        return table
+
+    def _add_room(self, table: Image) -> None:
+        """A low camera sees past the table's far edge."""
+        plane = self._view[:, [0, 1, 3]]
+        heading = plane[2, :2] / np.linalg.norm(plane[2, :2])
+        edge = np.linalg.inv(plane).T @ (*-heading, 6.5)
+        ys, xs = np.ogrid[: len(table), : table.shape[1]]
+        table[edge[0] * xs + edge[1] * ys + edge[2] < 0] = np.array(cv2.mean(table)[:3]) / 4 + 50
+
+    def _free_spots(self) -> list[Pose]:
+        """Places that are clear of the cards, the nearest first."""
+        rng, cards = np.random.default_rng([self._settings.seed, 5]), self._stage.in_view()
+        spots = [Pose(*rng.uniform((-5.5, -2.2, -0.3), (5.5, 2.2, 0.3)).tolist()) for _ in range(80)]
+        free: list[Pose] = []
+        for spot in sorted(spots, key=lambda spot: math.hypot(spot.x, spot.y)):
+            if all(spot.distance(other) > 1.7 for other in cards + free):
+                free.append(spot)
+        return free

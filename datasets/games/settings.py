@@ -1,0 +1,159 @@
+"""Everything that varies from one rendered game to the next."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from datasets.chance import log_uniform, pick
+from referee.errors import BadInput
+
+SPIT, MALICE = "spit", "spite-and-malice"
+CARD_FOULS = {
+    SPIT: (
+        "rank", "before-spit", "unequal-stack", "no-stacking", "sixth-stockpile", "one-at-a-time",
+        "must-play", "buried-card", "opponents-pile", "no-take-back",
+    ),
+    MALICE: (
+        "rank", "out-of-turn", "too-many-stacks", "payoff-to-side", "side-to-side", "buried-card",
+        "opponents-pile", "no-take-back",
+    ),
+}  # fmt: skip
+HAND_FOULS = ("early-slap", "not-your-choice", "two-hands", "handled-pile")
+# "dealing" opens on a bare table and "dealt" just after the deal; the other two join late.
+Start = Literal["dealing", "dealt", "mid-round", "last-cards"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One game. The defaults are honest, tidy play under a still camera. Lengths are card heights."""
+
+    seed: int = 0
+    game: str = SPIT
+
+    # The play. A share is the chance that a player takes each opening.
+    rounds: int = 1  # of Spit, unless the game is won sooner
+    cards: tuple[int, int] = (26, 26)
+    finish: str = "choice"
+    payoff: int = 4
+    pace: float = 0.7  # 0.5 is a beginner and 1 a strong player
+    handicap: float = 1.0  # B's pace as a share of A's
+    races: float = 0.0  # share: a late card, which then goes back
+    covering: float = 0.0  # share: playing on a card before it can be seen
+    hovering: float = 0.0  # share: holding a card over a pile and not playing it
+    between_piles: float = 0.0  # share: a card that lands towards the other pile
+    stacking: float = 0.3  # share: stacking equal ranks
+    fidgeting: float = 0.0  # share: a hand that rests, passes over or straightens a pile
+    stray_cards: float = 0.0  # share of turns in which a player's hand of cards shows
+    fouls: tuple[str, ...] = ()  # each is made once a round or game, where the cards allow
+    fouls_stand: bool = False
+    slap_margin: float | None = None  # seconds; None when only one hand comes down
+    slaps_apart: bool = False  # on different piles
+
+    # The table.
+    spacing: float = 1.0
+    untidiness: float = 1.0
+    dealt_from_right: tuple[bool, bool] = (False, False)
+    fanned: bool = False  # stockpiles or side stacks
+    spit_cards_held: bool = False
+    left_handed: tuple[bool, bool] = (False, False)
+    hands_back: float = 1.8  # how far behind its row an idle hand lies
+    skin_tones: tuple[float, float] = (0.2, 0.7)  # 0 is light and 1 dark
+    clutter: int = 0
+
+    # The camera.
+    size: tuple[int, int] = (1280, 720)
+    fps: float = 30
+    start: Start = "dealt"
+    seconds: float | None = None  # stop recording early
+    side_by_side: bool = False  # the players sit left and right
+    tilt: float = 0.0  # degrees from overhead
+    roll: float = 0.0  # degrees
+    mirrored: bool = False
+    brightness: float = 0.92
+    light_changes: bool = False
+    knocks: int = 0
+    shake: float = 0.0  # as a share of the picture's height
+    noise: float = 2.0  # grey levels
+    shutter: float = 1 / 100  # seconds
+
+    def __post_init__(self) -> None:
+        if self.game not in CARD_FOULS:
+            raise BadInput(f"no game is called {self.game}: choose {SPIT} or {MALICE}")
+        known = CARD_FOULS[self.game] + (HAND_FOULS if self.game == SPIT else ())
+        if unknown := [foul for foul in self.fouls if foul not in known]:
+            raise BadInput(f"{self.game} has no foul called {unknown[0]}: choose from {', '.join(known)}")
+        checks = {
+            "seed must not be negative": self.seed >= 0,
+            "finish must be choice or race": self.finish in ("choice", "race"),
+            f"start must be one of {', '.join(get_args(Start))}": self.start in get_args(Start),
+            "cards must be two counts that make 52": sum(self.cards) == 52 and min(self.cards) > 0,
+            "payoff must be from 1 to 47": 1 <= self.payoff <= 47,
+            "tilt must be from 0 to 75 degrees": 0 <= self.tilt <= 75,
+            "size must be even and at least 64": all(n >= 64 and n % 2 == 0 for n in self.size),
+            "rounds, pace, handicap and fps must be above 0": (
+                min(self.rounds, self.pace, self.handicap, self.fps) > 0
+            ),
+            "not-your-choice and handled-pile need finish=choice": (
+                self.finish == "choice" or not {"not-your-choice", "handled-pile"} & set(self.fouls)
+            ),
+            "two-hands needs the spit cards on the table": not (
+                self.spit_cards_held and "two-hands" in self.fouls
+            ),
+        }
+        for message, holds in checks.items():
+            if not holds:
+                raise BadInput(message)
+
+    @property
+    def rules(self) -> dict[str, str]:
+        """The house rules that the players keep."""
+        if self.game == MALICE:
+            return {"payoff": str(self.payoff)}
+        return {"finish": self.finish} | ({"stacking": "off"} if "no-stacking" in self.fouls else {})
+
+    @classmethod
+    def varied(cls, seed: int, **forced: Any) -> "Settings":
+        """Honest play on some sensible table. Forcing one setting leaves the others as the seed drew them."""
+        rng = np.random.default_rng([abs(seed), 0])
+        fouls = set(forced.get("fouls", ()))
+
+        def sometimes(chance: float) -> bool:
+            return bool(rng.random() < chance)
+
+        drawn = cls(
+            seed=seed,
+            finish="race" if sometimes(0.5) and not fouls & {"not-your-choice", "handled-pile"} else "choice",
+            pace=rng.uniform(0.5, 1),
+            handicap=rng.uniform(0.8, 1.2),
+            races=pick(rng, (0, 0.5, 0.9)),
+            covering=pick(rng, (0, 0, 0.5)),
+            hovering=pick(rng, (0, 0.06, 0.12)),
+            between_piles=pick(rng, (0, 0, 0.12)),
+            stacking=pick(rng, (0, 0.3, 0.8)),
+            fidgeting=pick(rng, (0, 0.05, 0.1)),
+            stray_cards=pick(rng, (0, 0.4)),
+            slap_margin=log_uniform(rng, 0.04, 0.3),
+            slaps_apart=sometimes(0.15),
+            spacing=rng.uniform(0.92, 1.2),
+            untidiness=rng.uniform(0.5, 1.6),
+            dealt_from_right=(sometimes(0.25), sometimes(0.25)),
+            fanned=sometimes(0.35),
+            spit_cards_held=sometimes(0.25) and "two-hands" not in fouls,
+            left_handed=(sometimes(0.15), sometimes(0.15)),
+            hands_back=rng.uniform(0.7, 2.2),
+            skin_tones=(rng.random(), rng.random()),
+            clutter=pick(rng, (0, 0, 1, 2)),
+            start=pick(rng, get_args(Start)[:2] + ("dealt",) * 4 + ("mid-round",)),
+            side_by_side=sometimes(0.3),
+            tilt=pick(rng, (0, 1, 1)) * rng.uniform(0, 45),
+            roll=rng.normal(0, 3),
+            mirrored=sometimes(0.15),
+            brightness=rng.uniform(0.55, 1),
+            light_changes=sometimes(0.2),
+            knocks=int(sometimes(0.2)),
+            shake=sometimes(0.1) * rng.uniform(0.004, 0.012),
+            noise=rng.uniform(1, 4),
+            shutter=log_uniform(rng, 1 / 200, 1 / 50),
+        )
+        return replace(drawn, **forced)

@@ -1,0 +1,107 @@
+"""The table for Spit: its layout, the deal, and the gathering and shuffling between rounds."""
+
+from datasets.games.motion import Pose
+from datasets.games.piles import DECK, Piece, Pile
+from datasets.games.settings import Settings
+from datasets.games.stage import Seat, Stage
+
+STOCKPILES = 5
+# Which stockpile gets each card of a deal, which goes row by row.
+DEAL = [pile for first in range(STOCKPILES) for pile in range(first, STOCKPILES)]
+
+
+def adjacent(card: Piece | None, other: Piece | None) -> bool:
+    return card is not None and other is not None and (card.rank - other.rank) % 13 in (1, 12)
+
+
+def stockpiles(seat: Seat) -> list[Pile]:
+    return [*seat.row, seat.extra]
+
+
+def cards_left(seat: Seat) -> int:
+    return sum(len(pile.pieces) for pile in stockpiles(seat))
+
+
+class SpitTable(Stage):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, STOCKPILES, "spit")
+        gap = self.rng.uniform(0.62, 0.85) * settings.spacing
+        self._spots = [Pose(side * gap, self.rng.normal(0, 0.05)) for side in (-1, 1)]
+        self.centre = [
+            Pile(f"C{n + 1}", spot, 0.06 * settings.untidiness) for n, spot in enumerate(self._spots)
+        ]
+        self.in_use = self.centre  # the end game has one pile
+        self._packs: dict[Seat, Pile] = {}
+        deck = [DECK[index] for index in self.rng.permutation(len(DECK))]
+        for seat, count in zip(self.seats, settings.cards, strict=True):
+            self._place_spit_cards(seat)
+            self._packs[seat] = Pile("pack", seat.place(0, self.row_distance + 1.25), 0.012)
+            self.lay(self._packs[seat], [deck.pop() for _ in range(count)])
+
+    def _place_spit_cards(self, seat: Seat) -> None:
+        side = -1 if seat.hand.left else 1
+        if self.settings.spit_cards_held:
+            spot = seat.place(
+                -side * self.rng.uniform(2.9, 3.3), self.row_distance + self.rng.uniform(0.7, 1.3)
+            )
+            seat.reserve.spot = spot._replace(angle=side * 0.3, lift=0.2)
+            return
+        # The row already fills the picture's height when the players sit left and right.
+        room = not self.settings.side_by_side and "sixth-stockpile" not in self.settings.fouls
+        if self.chance(0.5) and room:
+            spot = seat.place(side * (3 * self.pitch + 0.45), self.row_distance - self.rng.uniform(0, 0.7))
+        else:
+            spot = seat.place(
+                side * (self._spots[1].x + self.rng.uniform(1.3, 1.9)), self.rng.uniform(0, 0.25)
+            )
+        seat.reserve.spot = spot._replace(angle=self.rng.normal(0, 0.08))
+        self.other_piles.append(seat.reserve)
+
+    def deal(self) -> None:
+        for seat, from_right in zip(self.seats, self.settings.dealt_from_right, strict=True):
+            pack, hand = self._packs[seat], seat.hand
+            row = seat.row[::-1] if from_right else seat.row
+            order = DEAL[: len(pack.pieces)]
+            hand.pace *= 2  # dealing takes no thought
+            for count, index in enumerate(order, 1):
+                hand.move(pack, row[index], face_up=index not in order[count:])
+            hand.pace /= 2
+            if pack.pieces:
+                hand.move_all(pack, seat.reserve)
+                if self.settings.spit_cards_held:
+                    seat.other_hand.hold(seat.reserve)
+        dealt = self.free_at
+        self.dealt_at = self.dealt_at or dealt
+        for seat in self.seats:
+            self.note(
+                dealt, f"deal {seat.player} " + " ".join(pile.top.name for pile in seat.row if pile.top)
+            )
+        both_spit = all(seat.reserve.pieces for seat in self.seats)
+        self.in_use = self.centre if both_spit else self.centre[:1]
+        self.centre[0].spot = self._spots[0] if both_spit else Pose(self.rng.normal(0, 0.3), 0)
+        self.wait(dealt + self.rng.uniform(1.6, 2.6))
+
+    def gather(self, won: dict[Seat, list[Pile]]) -> None:
+        for seat in self.seats:
+            pack, hand = self._packs[seat], seat.hand
+            for pile in [*won[seat], *stockpiles(seat), seat.reserve]:
+                if pile.pieces:
+                    hand.move_all(pile, pack)
+            seat.other_hand.free_at = hand.free_at
+            seat.other_hand.retreat()
+            self._shuffle(seat, pack)
+
+    def _shuffle(self, seat: Seat, pack: Pile) -> None:
+        """Overhand: packets are lifted off and dropped back."""
+        if len(pack.pieces) < 2:
+            return
+        aside = Pile(
+            "packet", pack.spot.shifted(-0.5 * seat.facing if seat.hand.left else 0.5 * seat.facing, 0)
+        )
+        seat.other_hand.grasp(pack.spot, pack.ready_at)
+        for _ in range(2):
+            seat.hand.move_all(pack, aside, count=len(pack.pieces) // 2)
+            seat.hand.move_all(aside, pack)
+        seat.other_hand.free_at = seat.hand.free_at
+        seat.other_hand.retreat()
+        self.rng.shuffle(pack.pieces)

@@ -1,0 +1,140 @@
+"""What both games share: two seats, the cards, and the record of what is done with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from datasets.games.hands import Hand
+from datasets.games.motion import Pose, Track
+from datasets.games.piles import CARD_WIDTH, Piece, Pile
+from datasets.games.settings import Settings
+
+# From the middle of the table to a player's shoulders, and from the spine to each.
+SHOULDER_DISTANCE, SHOULDER_WIDTH = 7.0, 1.9
+
+
+@dataclass(eq=False)
+class Seat:
+    player: str
+    facing: int  # 1 for A and -1 for B: multiplies a place as the player sees it into the table's axes
+    hand: Hand
+    other_hand: Hand
+    row: list[Pile]  # stockpiles or side stacks, from the player's left
+    extra: Pile  # one place too many, at the right of the row
+    reserve: Pile  # spit cards, or the pay-off pile
+
+    def place(self, right: float, back: float) -> Pose:
+        return Pose(right * self.facing, back * self.facing)
+
+    @property
+    def free_at(self) -> float:
+        return max(self.hand.free_at, self.other_hand.free_at)
+
+
+class Stage:
+    """Times run from before the cards are dealt, not from the first frame."""
+
+    def __init__(self, settings: Settings, row_length: int, reserve: str) -> None:
+        self.settings = settings
+        self.rng = np.random.default_rng([settings.seed, 1])
+        self.row_distance = self.rng.uniform(1.45, 1.65) * settings.spacing
+        self.pitch = (CARD_WIDTH + self.rng.uniform(0.17, 0.3)) * settings.spacing
+        self.seats = [self._seat(index, row_length, reserve) for index in range(2)]
+        self.centre: list[Pile] = []
+        self.other_piles: list[Pile] = []  # anything else that the camera must see
+        self.pieces: list[Piece] = []
+        self.lines: list[tuple[float, str]] = []
+        self.dealt_at = 0.0
+        self.first_round_ends = 0.0
+
+    def _seat(self, index: int, row_length: int, reserve: str) -> Seat:
+        settings, player, facing = self.settings, "AB"[index], 1 - 2 * index
+        pace = settings.pace * (settings.handicap if index else 1)
+        left_handed = settings.left_handed[index]
+        fan = Pose(0, facing * self.rng.uniform(0.1, 0.17) * settings.fanned)
+        offset, slope = self.rng.normal(0, (0.12, 0.02)).tolist()
+
+        def hand(left: bool, back: float) -> Hand:
+            side = -facing if left else facing
+            shoulder = Pose(side * SHOULDER_WIDTH, facing * SHOULDER_DISTANCE)
+            home = Pose(side * self.rng.uniform(0.7, 1.4), facing * (self.row_distance + back))
+            return Hand(self.rng, player, left, shoulder, home, pace)
+
+        def pile(number: int) -> Pile:
+            right = (number - (row_length + 1) / 2) * self.pitch + offset
+            dx, dy, turn = self.rng.normal(0, 0.025 * settings.untidiness, 3).tolist()
+            spot = Pose(facing * right + dx, facing * (self.row_distance + slope * right) + 2 * dy, turn)
+            return Pile(f"{player}{number}", spot, 0.014 * settings.untidiness, fan)
+
+        return Seat(
+            player,
+            facing,
+            hand(left_handed, settings.hands_back),
+            hand(not left_handed, settings.hands_back + 1.2),
+            [pile(number) for number in range(1, row_length + 1)],
+            pile(row_length + 1),
+            Pile(reserve, Pose(0, 0), 0.012),
+        )
+
+    def opponent(self, seat: Seat) -> Seat:
+        return self.seats[seat is self.seats[0]]
+
+    @property
+    def hands(self) -> list[Hand]:
+        return [hand for seat in self.seats for hand in (seat.hand, seat.other_hand)]
+
+    @property
+    def free_at(self) -> float:
+        return max(seat.free_at for seat in self.seats)
+
+    def wait(self, until: float) -> None:
+        for hand in self.hands:
+            hand.free_at = max(hand.free_at, until)
+
+    def chance(self, share: float) -> bool:
+        return bool(self.rng.random() < share)
+
+    def lay(self, pile: Pile, names: list[str]) -> None:
+        """Puts new cards face down on the table before anything happens."""
+        for name in names:
+            piece = Piece(name, Track(pile.landing(self.rng, face_up=False), len(self.pieces) * 1e-4))
+            self.pieces.append(piece)
+            pile.pieces.append(piece)
+        pile.changed(0)
+
+    def note(self, t: float, line: str) -> None:
+        self.lines.append((t, line))
+
+    def move(
+        self,
+        hand: Hand,
+        source: Pile,
+        target: Pile,
+        start: float = 0,
+        *,
+        land_at: float | None = None,
+        piece: Piece | None = None,
+        pose: Pose | None = None,
+    ) -> float:
+        landed = hand.move(source, target, start, land_at=land_at, piece=piece, pose=pose)
+        self.note(landed, f"move {hand.player} {target.pieces[-1].name} {source.name} {target.name}")
+        return landed
+
+    def turn_up(self, hand: Hand, pile: Pile, start: float = 0) -> float:
+        turned = hand.turn_up(pile, start)
+        self.note(turned, f"turn {hand.player} {pile.pieces[-1].name} {pile.name}")
+        return turned
+
+    def take_back(self, hand: Hand, pile: Pile, home: Pile) -> None:
+        """After the moment that it takes to notice. Nobody touches either pile meanwhile."""
+        noticed = max(pile.ready_at, hand.free_at) + self.rng.uniform(0.5, 1.6)
+        pile.ready_at = self.move(hand, pile, home, noticed)
+
+    def in_view(self) -> list[Pose]:
+        """The middles of the cards that the camera must show."""
+        crowded = bool({"sixth-stockpile", "too-many-stacks"} & set(self.settings.fouls))
+        rows = [pile for seat in self.seats for pile in seat.row + [seat.extra] * crowded]
+        piles = rows + self.centre + self.other_piles
+        return [
+            pile.spot.shifted(pile.fan.x * steps, pile.fan.y * steps) for pile in piles for steps in (0, 4)
+        ]
