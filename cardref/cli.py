@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands import judge
+from cardref.commands import judge, serve
 from cardref.console import forgive_encodings, missing_library
 from referee.errors import BadInput
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 
 # In the order that --help lists them.
 app.command()(judge.judge)
+app.command()(serve.serve)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,129 @@
+"""The one way from frames to verdicts, for a live table, the demo and a review alike."""
+
+import math
+import secrets
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from cardref.evidence import RecentFrames
+from cardref.home import data_folder
+from cardref.saved.game import SavedGame
+from cardref.settings import Settings
+from cardref.shapes import ViewJson
+from referee.errors import BadInput, quoted
+from vision.frames import Frame
+from vision.view import News, PileView, Point, TableView
+
+# With no news, the piles and the time reached are saved this often.
+SAVE_EVERY_SECONDS = 1.0
+# Outlines jitter. A pile has moved when a corner is this far off, as a share of the picture's width.
+MOVED = 0.004
+
+
+class Watcher(Protocol):
+    """What the pipeline needs of `vision.watcher.TableWatcher`."""
+
+    @property
+    def view(self) -> TableView: ...
+    @property
+    def found_game(self) -> bool: ...
+    def update(self, frame: Frame) -> News: ...
+    def finish(self) -> News: ...
+    def move_pile(self, name: str, point: Point) -> None: ...
+
+
+WatcherMaker = Callable[[Settings], Watcher]
+
+
+def deck_path(deck: str) -> Path:
+    """The file of a deck, given its name or its path."""
+    path = Path(deck) if deck.endswith(".deck") else data_folder("decks") / f"{deck}.deck"
+    if not path.is_file():
+        raise BadInput(f"there is no deck {quoted(deck)}: teach it with `cardref deck learn`")
+    return path
+
+
+def table_watcher(settings: Settings, weights: Path | None = None) -> Watcher:
+    # Loading the networks' runtime takes a while, and saved games are opened without it.
+    from vision.detector import Detector
+    from vision.watcher import TableWatcher
+
+    detector = Detector.load(deck_path(settings.deck) if settings.deck else None, weights)
+    return TableWatcher(settings.game, swap_sides=settings.swap_sides, crop=settings.crop, detector=detector)
+
+
+class Pipeline:
+    """Frames go to the watcher, and its news to the game, which judges, saves and tells its listeners."""
+
+    def __init__(self, game: SavedGame, watcher: Watcher) -> None:
+        self.game = game
+        self.watcher = watcher
+        # A watcher's ids are its own, and a resumed game already holds another's.
+        self._prefix = f"{secrets.token_hex(3)}-" if game.log else ""
+        self._recent = RecentFrames()
+        self._unsaved: list[News] = []
+        self._views: list[ViewJson] = []
+        self._kept_view: TableView | None = None
+        self._t = self._saved_t = game.info.end
+
+    def run(self, frames: Iterable[Frame]) -> None:
+        for frame in frames:
+            self.step(frame)
+        self.finish()
+
+    def step(self, frame: Frame) -> None:
+        """If this raises `CannotSave`, the news is kept, and saved by the first later step that can."""
+        self._t = frame.t
+        self._take(self.watcher.update(frame))
+        self._recent.add(frame, self.watcher.view)
+        if self._unsaved or self._t - self._saved_t >= SAVE_EVERY_SECONDS:
+            self._save()
+
+    def flush(self) -> None:
+        """This watcher will get no more frames, though the game may go on with another."""
+        self._take(self.watcher.finish())
+        self._save()
+
+    def finish(self) -> None:
+        self.flush()
+        self.game.update(finished=True)
+
+    def _take(self, news: News) -> None:
+        if news:
+            self._unsaved.append(_prefixed(news, self._prefix))
+        view = self.watcher.view
+        if _differs(self._kept_view, view):
+            self._kept_view = view
+            self._views.append(ViewJson.model_validate(replace(view, hands=())))
+
+    def _save(self) -> None:
+        while True:
+            news = self._unsaved[0] if self._unsaved else News()
+            self.game.record(news, self._t, self._views, self._recent.photograph)
+            self._views, self._unsaved, self._saved_t = [], self._unsaved[1:], self._t
+            if not self._unsaved:
+                return
+
+
+def _prefixed(news: News, prefix: str) -> News:
+    return News(
+        events=tuple(replace(event, id=prefix + event.id) for event in news.events),
+        retracted=tuple(prefix + event_id for event_id in news.retracted),
+        finishes=tuple(replace(finish, event_id=prefix + finish.event_id) for finish in news.finishes),
+    )
+
+
+def _differs(old: TableView | None, new: TableView) -> bool:
+    def gist(view: TableView) -> object:
+        piles = [(pile.name, pile.state, pile.card, pile.covered) for pile in view.piles]
+        return piles, [advice.topic for advice in view.advice], view.size, view.mirrored
+
+    def moved(before: PileView, after: PileView) -> bool:
+        return any(
+            math.dist(*pair) > MOVED * new.size[0]
+            for pair in zip(before.outline, after.outline, strict=False)
+        )
+
+    return old is None or gist(old) != gist(new) or any(map(moved, old.piles, new.piles))

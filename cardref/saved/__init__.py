@@ -1,0 +1,1 @@
+"""Saved games, in SQLite in the data folder."""

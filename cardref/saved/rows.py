@@ -1,0 +1,136 @@
+"""One game's rows in the database."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cardref.shapes import FinishJson, GameInfo, VerdictJson, ViewJson
+from referee.corrections import Correction
+from referee.errors import BadInput
+from referee.events import Event
+from referee.serial import correction_from_json, event_from_json, to_json
+
+
+class NotFound(BadInput):
+    """No such game, or no such part of one."""
+
+
+def info_from_row(game_id: int, text: str) -> GameInfo:
+    return GameInfo.model_validate(json.loads(text) | {"id": game_id})
+
+
+@dataclass(frozen=True)
+class Rows:
+    sql: sqlite3.Connection
+    game: int
+
+    def revision(self) -> int:
+        """Rises with every change, so that another process's changes are noticed."""
+        return int(self._game_row()[0])
+
+    def info(self) -> GameInfo:
+        return info_from_row(self.game, self._game_row()[1])
+
+    def save_info(self, info: GameInfo) -> None:
+        self.sql.execute(
+            "UPDATE games SET info = ?, revision = revision + 1 WHERE id = ?",
+            (info.model_dump_json(exclude={"id"}), self.game),
+        )
+
+    def events(self) -> list[Event]:
+        rows = self._select("SELECT json FROM events WHERE game = ? ORDER BY rowid")
+        return [event_from_json(json.loads(text)) for (text,) in rows]
+
+    def save_events(self, events: Iterable[Event], retracted: Iterable[str]) -> None:
+        self.sql.executemany(
+            "INSERT INTO events VALUES (?, ?, ?) ON CONFLICT (game, id) DO UPDATE SET json = excluded.json",
+            [(self.game, event.id, json.dumps(to_json(event), default=float)) for event in events],
+        )
+        self.sql.executemany(
+            "DELETE FROM events WHERE game = ? AND id = ?", [(self.game, each) for each in retracted]
+        )
+
+    def corrections(self) -> list[Correction]:
+        rows = self._select("SELECT json FROM corrections WHERE game = ? ORDER BY position")
+        return [correction_from_json(json.loads(text)) for (text,) in rows]
+
+    def save_corrections(self, corrections: Sequence[Correction]) -> None:
+        self._select("DELETE FROM corrections WHERE game = ?")
+        self.sql.executemany(
+            "INSERT INTO corrections VALUES (?, ?, ?)",
+            [(self.game, position, json.dumps(to_json(each))) for position, each in enumerate(corrections)],
+        )
+
+    def withdrawn(self) -> list[VerdictJson]:
+        rows = self._select("SELECT json FROM withdrawn WHERE game = ?")
+        return [VerdictJson.model_validate_json(text) for (text,) in rows]
+
+    def save_withdrawn(self, verdicts: Iterable[VerdictJson], restored: Iterable[str]) -> None:
+        self.sql.executemany(
+            "INSERT OR REPLACE INTO withdrawn VALUES (?, ?, ?)",
+            [(self.game, verdict.id, verdict.model_dump_json()) for verdict in verdicts],
+        )
+        self.sql.executemany(
+            "DELETE FROM withdrawn WHERE game = ? AND id = ?", [(self.game, each) for each in restored]
+        )
+
+    def views(self, start: float, end: float) -> list[ViewJson]:
+        rows = self.sql.execute(
+            "SELECT zipped_json FROM views WHERE game = ?1 AND t <= ?3"
+            " AND t >= coalesce((SELECT max(t) FROM views WHERE game = ?1 AND t <= ?2), ?2) ORDER BY t",
+            (self.game, start, end),
+        )
+        return [ViewJson.model_validate_json(zlib.decompress(data)) for (data,) in rows]
+
+    def save_views(self, views: Iterable[ViewJson]) -> None:
+        self.sql.executemany(
+            "INSERT OR REPLACE INTO views VALUES (?, ?, ?)",
+            [(self.game, view.t, zlib.compress(view.model_dump_json().encode())) for view in views],
+        )
+
+    def evidence_ids(self) -> set[str]:
+        return {verdict for (verdict,) in self._select("SELECT verdict FROM evidence WHERE game = ?")}
+
+    def evidence(self, verdict_id: str) -> bytes | None:
+        row = self._select("SELECT jpeg FROM evidence WHERE game = ? AND verdict = ?", verdict_id).fetchone()
+        return row[0] if row else None
+
+    def save_evidence(self, verdict_id: str, jpeg: bytes) -> None:
+        self.sql.execute("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?)", (self.game, verdict_id, jpeg))
+
+    def finish_ids(self) -> tuple[str, ...]:
+        rows = self._select("SELECT event FROM finishes WHERE game = ? ORDER BY rowid")
+        return tuple(event for (event,) in rows)
+
+    def finish(self, event_id: str) -> FinishJson | None:
+        row = self._select(
+            "SELECT zipped_json FROM finishes WHERE game = ? AND event = ?", event_id
+        ).fetchone()
+        return FinishJson.model_validate_json(zlib.decompress(row[0])) if row else None
+
+    def save_finish(self, finish: FinishJson) -> None:
+        # Huffman coding alone takes base 64 back to the pictures' own size, and is quick.
+        zipper = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+        data = zipper.compress(finish.model_dump_json().encode()) + zipper.flush()
+        self.sql.execute(
+            "INSERT OR REPLACE INTO finishes VALUES (?, ?, ?)", (self.game, finish.event_id, data)
+        )
+
+    def stored_bytes(self) -> int:
+        columns = {"events": "json", "views": "zipped_json", "evidence": "jpeg", "finishes": "zipped_json"}
+        return sum(
+            int(self._select(f"SELECT total(length({column})) FROM {table} WHERE game = ?").fetchone()[0])
+            for table, column in columns.items()
+        )
+
+    def _game_row(self) -> tuple[int, str]:
+        fits = 0 < self.game < 2**63
+        row = self._select("SELECT revision, info FROM games WHERE id = ?").fetchone() if fits else None
+        if row is None:
+            raise NotFound(f"there is no saved game {self.game}")
+        return row[0], row[1]
+
+    def _select(self, query: str, *more: object) -> sqlite3.Cursor:
+        return self.sql.execute(query, (self.game, *more))

@@ -1,0 +1,55 @@
+"""The web application. It is only ever served behind a `Guard`."""
+
+import mimetypes
+from collections.abc import Callable
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from cardref.saved.database import CannotSave
+from cardref.saved.library import Library
+from cardref.saved.rows import NotFound
+from cardref.server import games
+from cardref.settings import first_problem
+from referee.errors import BadInput
+
+API_VERSION = "1"
+STATIC = Path(__file__).parent.parent / "static"
+PAGES = {"/library": "library.html", "/review": "review.html", "/overlay": "overlay.html"}
+
+
+def create_app(library: Library, home: str = "library.html") -> FastAPI:
+    """Saved games and their pages. `home` is the page at `/`."""
+    # FastAPI's own documentation pages load from another site.
+    app = FastAPI(title="cardref", version=API_VERSION, docs_url=None, redoc_url=None)
+    app.state.library = library
+    app.include_router(games.router)
+
+    for path, file in {"/": home, **PAGES}.items():
+        add_page(app, path, file)
+    # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, suffix)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    for error, status in {BadInput: 400, NotFound: 404, CannotSave: 507}.items():
+        app.add_exception_handler(error, _answer_with(status))
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+        return JSONResponse({"detail": first_problem(error.errors())}, 400)
+
+    return app
+
+
+def add_page(app: FastAPI, path: str, file: str) -> None:
+    app.add_api_route(
+        path, lambda: FileResponse(STATIC / file, media_type="text/html"), include_in_schema=False
+    )
+
+
+def _answer_with(status: int) -> Callable[[Request, Exception], JSONResponse]:
+    return lambda request, error: JSONResponse({"detail": str(error)}, status)

@@ -1,0 +1,102 @@
+"""Routes on one game, whether it is being played or was saved long ago."""
+
+import math
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Response
+
+from cardref.home import data_folder
+from cardref.saved.rows import NotFound
+from cardref.server.corrections import CorrectionJson, EventJson, read_correction
+from cardref.server.requests import TheGame
+from cardref.settings import Settings
+from cardref.shapes import FinishJson, Report, Shape, ViewJson
+from referee.games import GAMES
+from referee.serial import to_json
+
+router = APIRouter(prefix="/api", tags=["games"])
+
+
+class HouseRuleJson(Shape):
+    name: str
+    title: str
+    description: str
+    default: str
+    values: dict[str, str]
+
+
+class GameChoice(Shape):
+    name: str
+    title: str
+    house_rules: tuple[HouseRuleJson, ...]
+
+
+class Choices(Shape):
+    games: tuple[GameChoice, ...]
+    decks: tuple[str, ...]
+
+
+@router.get("/choices")
+def choices() -> Choices:
+    """The games, their house rules, and the decks that have been taught."""
+    return Choices(
+        games=tuple(map(GameChoice.model_validate, GAMES.values())),
+        decks=tuple(sorted(path.stem for path in data_folder("decks").glob("*.deck"))),
+    )
+
+
+@router.get("/games/{game_id}")
+def report(game: TheGame) -> Report:
+    """A game's verdicts, withdrawn calls among them, and how it stands."""
+    return game.report()
+
+
+@router.get("/games/{game_id}/events", response_model_exclude_unset=True)
+def events(game: TheGame) -> list[EventJson]:
+    """What happened on the table, as corrected, in time order."""
+    return [EventJson.model_validate(to_json(event)) for event in game.judgement.events]
+
+
+@router.put("/games/{game_id}/settings")
+def change_settings(game: TheGame, settings: Settings) -> Report:
+    """Judge the game again under other house rules or names."""
+    game.change_settings(settings)
+    return game.report()
+
+
+@router.post("/games/{game_id}/corrections")
+def correct(game: TheGame, correction: Annotated[CorrectionJson, Body()]) -> Report:
+    """Put something right. Later verdicts follow."""
+    game.correct(read_correction(correction))
+    return game.report()
+
+
+@router.delete("/games/{game_id}/corrections/last")
+def undo(game: TheGame) -> Report:
+    """Take back the last correction."""
+    game.undo()
+    return game.report()
+
+
+@router.get("/games/{game_id}/views")
+def views(game: TheGame, start: float = 0, end: float | None = None) -> list[ViewJson]:
+    """The piles as they were at `start`, and after each change until `end`."""
+    return game.views(start, math.inf if end is None else end)
+
+
+@router.get(
+    "/games/{game_id}/evidence", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
+)
+def evidence(game: TheGame, verdict: str) -> Response:
+    """The table at the moment of a call."""
+    if jpeg := game.evidence(verdict):
+        return Response(jpeg, media_type="image/jpeg")
+    raise NotFound("that call has no picture")
+
+
+@router.get("/games/{game_id}/finish")
+def photo_finish(game: TheGame, event: str) -> FinishJson:
+    """The frames around a slap."""
+    if finish := game.photo_finish(event):
+        return finish
+    raise NotFound("that event has no photo finish")

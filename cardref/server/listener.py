@@ -1,0 +1,102 @@
+"""Serves the application on one address, from a thread of its own."""
+
+import errno
+import secrets
+import socket
+import threading
+import time
+from pathlib import Path
+from typing import Self
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from cardref.home import data_folder, replace_file
+from cardref.server.guards import Guard, is_loopback
+from referee.errors import BadInput, quoted
+
+DEFAULT_PORT = 8452
+# With no port asked for, this many are tried, in case another cardref is running.
+PORTS_TRIED = 20
+# A 4K frame from a browser's camera, as a JPEG, is under half of this.
+MAX_MESSAGE_BYTES = 8 * 2**20
+
+
+class Listener:
+    """Listens from the moment it is made. Beyond loopback, and over HTTPS, every route needs the token."""
+
+    def __init__(
+        self, app: ASGIApp, host: str = "127.0.0.1", port: int | None = None, certificate: Path | None = None
+    ) -> None:
+        self.host = host
+        self.token = access_token() if certificate or not is_loopback(host) else None
+        self._scheme = "https" if certificate else "http"
+        self._socket = _bind(host, port)
+        self.port: int = self._socket.getsockname()[1]
+        config = uvicorn.Config(
+            Guard(app, self.token, host),
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws_max_size=MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            ssl_certfile=certificate,
+            timeout_graceful_shutdown=1,
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(
+            target=self._server.run, args=([self._socket],), name="server", daemon=True
+        )
+        self._thread.start()
+        while not self._server.started:
+            if not self._thread.is_alive():
+                raise BadInput(f"the dashboard could not start on port {self.port}")
+            time.sleep(0.01)
+
+    def url(self, path: str = "/", host: str | None = None) -> str:
+        """The address of a page, with the token if one is needed."""
+        host = host or {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        token = f"{'&' if '?' in path else '?'}token={self.token}" if self.token else ""
+        return f"{self._scheme}://{f'[{host}]' if ':' in host else host}:{self.port}{path}{token}"
+
+    def close(self) -> None:
+        self._server.should_exit = True
+        self._thread.join()
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def access_token() -> str:
+    """Kept from run to run, so that a phone or OBS stays joined. Deleting its file makes a new one."""
+    path = data_folder() / "token"
+    token = path.read_text(encoding="ascii", errors="ignore").strip() if path.is_file() else ""
+    if len(token) < 32 or not token.isalnum():
+        token = secrets.token_hex(16)
+        replace_file(path, token.encode())
+    return token
+
+
+def _bind(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for number in range(DEFAULT_PORT, DEFAULT_PORT + PORTS_TRIED) if port is None else [port]:
+        try:
+            listening = socket.create_server((host, number), family=family)
+        except (OSError, TypeError) as error:
+            # Windows reserves ranges of ports, and denies access to them.
+            if getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES):
+                continue
+            raise BadInput(
+                f"cannot listen on {quoted(host)}: it is not an address of this computer"
+            ) from None
+        # Connections inherit this. Without it, a verdict can wait 40 ms for the last one's acknowledgement.
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listening
+    raise BadInput(f"port {port or DEFAULT_PORT} is in use or reserved: choose another with --port")

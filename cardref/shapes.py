@@ -1,0 +1,160 @@
+"""Games as JSON: the shapes that the API sends, and that saved games keep."""
+
+import base64
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from cardref.settings import Settings
+from referee.cards import Player
+from referee.verdicts import Kind, Rule
+from vision.view import PhotoFinish, PileState
+
+CardName = Annotated[str, BeforeValidator(str), Field(examples=["7D"])]
+Pixel = Annotated[int, BeforeValidator(round)]
+Point = tuple[Pixel, Pixel]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(from_attributes=True, frozen=True)
+
+
+class GameInfo(Shape):
+    id: int
+    title: str
+    created: datetime
+    live: bool = Field(description="Whether it was refereed as it was played, rather than reviewed.")
+    finished: bool = Field(description="False while it is refereed, and after a crash.")
+    settings: Settings
+    video: Path | None = Field(description="The video, whose clock is the game's.")
+    start: float = Field(description="The time of the first frame that was judged.")
+    end: float = Field(description="The time of the last frame that was judged.")
+    warnings: tuple[str, ...]
+
+
+class VerdictJson(Shape):
+    id: str
+    t: float
+    kind: Kind
+    player: Player | None = None
+    card: CardName | None = None
+    pile: str | None = None
+    rule: Rule | None = None
+    cards: dict[Player, int] | None = None
+    margin_ms: int | None = None
+    sentence: str
+    confidence: float
+    events: tuple[str, ...] = Field(description="The ids of its own event, then of those it rests on.")
+    evidence: str | None = Field(default=None, description="The path of a picture of the moment.")
+    withdrawn: bool = False
+
+
+class PileStandingJson(Shape):
+    top: CardName | None = Field(description='A card, "down" or "empty".')
+    count: int | None
+    needs: tuple[int, ...] | None = Field(description="The ranks that fit, from 1 (ace) to 13 (king).")
+
+
+class LegalMoveJson(Shape):
+    player: Player
+    card: CardName
+    source: str
+    target: str
+
+
+class DisputeJson(Shape):
+    owner: Player
+    card: CardName | None
+    pile: str
+    home: str
+    verdict_id: str
+
+
+class StandingJson(Shape):
+    """How the game stands. Null means that the referee does not know."""
+
+    piles: Mapping[str, PileStandingJson]
+    counts: Mapping[Player, Mapping[str, int | None]]
+    legal_moves: tuple[LegalMoveJson, ...]
+    disputes: tuple[DisputeJson, ...]
+    stock: int | None
+    turn: Player | None
+    round: int
+    rounds_won: Mapping[Player, int]
+    stalled: bool
+    went_out: Player | None
+    awaiting_slap: bool
+    round_over: bool
+    game_over: bool
+    winner: Player | None
+
+
+class Report(Shape):
+    """A whole game, or what has changed in it."""
+
+    type: Literal["game", "changes"]
+    info: GameInfo
+    verdicts: tuple[VerdictJson, ...] = Field(description="For `changes`, only the new and the amended.")
+    removed: tuple[str, ...] = Field(default=(), description="The ids of verdicts that are no more.")
+    standing: StandingJson
+    finishes: tuple[str, ...] = Field(description="The ids of the events that have a photo finish.")
+    corrections: int = Field(description="How many there are to undo.")
+
+
+class PileJson(Shape):
+    name: str
+    outline: tuple[Point, ...]
+    state: PileState
+    card: CardName | None
+    covered: bool
+    confidence: Annotated[float, BeforeValidator(lambda value: round(float(value), 2))]
+
+
+class HandJson(Shape):
+    player: Player | None
+    fingertips: Point
+    wrist: Point
+
+
+class AdviceJson(Shape):
+    topic: str
+    message: str
+
+
+class ViewJson(Shape):
+    """What the camera sees. Points are pixels of the frame."""
+
+    type: Literal["view"] = "view"
+    t: float
+    size: tuple[int, int]
+    piles: tuple[PileJson, ...]
+    hands: tuple[HandJson, ...]
+    advice: tuple[AdviceJson, ...]
+    mirrored: bool
+
+
+class FinishFrameJson(Shape):
+    t: float
+    jpeg: str = Field(description="In base 64.")
+    hands: tuple[HandJson, ...]
+
+
+class FinishJson(Shape):
+    """Every frame around a slap, and when each hand came down."""
+
+    event_id: str
+    frames: tuple[FinishFrameJson, ...]
+    contacts: dict[Player, float]
+
+    @classmethod
+    def of(cls, finish: PhotoFinish) -> "FinishJson":
+        frames = [
+            {"t": frame.t, "jpeg": base64.b64encode(frame.jpeg).decode(), "hands": frame.hands}
+            for frame in finish.frames
+        ]
+        return cls.model_validate(
+            {"event_id": finish.event_id, "frames": frames, "contacts": finish.contacts}
+        )

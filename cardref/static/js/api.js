@@ -1,0 +1,28 @@
+// Calls to cardref's HTTP API.
+
+/** Resolves to the JSON answer, or throws an Error whose message is fit to show. */
+export async function api(method, path, body) {
+  const options = { method };
+  if (body instanceof Blob) options.body = body;
+  else if (body !== undefined) {
+    options.body = JSON.stringify(body);
+    options.headers = { "content-type": "application/json" };
+  }
+  const response = await fetch(path, options).catch(() => {
+    throw new Error("cardref is not answering. Is it still running?");
+  });
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(answer?.detail ?? `cardref answered ${response.status}.`);
+  return answer;
+}
+
+export function socketUrl(path) {
+  return `${location.origin.replace(/^http/, "ws")}${path}`;
+}
+
+/** The token has become a cookie by now, so take it out of sight, in case this screen is shared. */
+export function hideToken() {
+  const url = new URL(location);
+  url.searchParams.delete("token");
+  history.replaceState(null, "", url);
+}

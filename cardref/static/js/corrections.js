@@ -1,0 +1,189 @@
+// The players' last word. Each function takes the game, and `onReport` to be given the corrected one.
+
+import { api } from "./api.js";
+import { headline, isTooClose } from "./calls.js";
+import { cardFace, cardName, RANKS, SUITS } from "./cards.js";
+import { clock, el, field, openDialog, reporting, select } from "./dom.js";
+import { photoFinish } from "./finish.js";
+import { gamePath, pileName, playerName } from "./report.js";
+
+const PLAYERS = ["A", "B"];
+
+const correct = reporting(async (game, correction, onReport) => {
+  const report = await api("POST", `${gamePath(game)}/corrections`, correction);
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  onReport?.(report);
+});
+
+export const undo = reporting(async (game, onReport) => {
+  const report = await api("DELETE", `${gamePath(game)}/corrections/last`);
+  onReport?.(report);
+});
+
+export const canOverrule = (verdict) => ["illegal", "late"].includes(verdict.kind) && !verdict.withdrawn;
+
+export function overrule(game, verdict, onReport) {
+  return correct(game, { kind: "overrule", verdict_id: verdict.id }, onReport);
+}
+
+export function settleSlap(game, verdict, player, onReport) {
+  return correct(game, { kind: "settle_slap", event_id: verdict.events[0], player }, onReport);
+}
+
+const button = (label, onclick, kind) => el("button", { type: "button", class: kind, onclick }, label);
+
+/** One button for each player who might have been first. */
+export function settleButtons(game, verdict, onReport) {
+  if (verdict.kind !== "slap" || verdict.withdrawn) return [];
+  return PLAYERS.filter((player) => player !== verdict.player).map((player) =>
+    button(
+      `${playerName(game, player)} was first`,
+      () => settleSlap(game, verdict, player, onReport),
+      isTooClose(verdict) && "primary",
+    ),
+  );
+}
+
+function deck(onCard) {
+  const cards = Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank + suit));
+  const pick = (card) =>
+    el(
+      "button",
+      { type: "button", "aria-label": cardName(card), onclick: () => onCard(card) },
+      cardFace(card),
+    );
+  return el("div", { class: "deck" }, cards.map(pick));
+}
+
+function openFixCard(game, event, onReport) {
+  const fix = (card) => correct(game, { kind: "fix_card", event_id: event.id, card }, onReport);
+  openDialog("Which card was it?", deck(fix));
+}
+
+/** A verdict with its evidence, and the ways to put it right. */
+export const openVerdict = reporting(async (game, verdict, onReport) => {
+  const events = verdict.withdrawn ? [] : await api("GET", `${gamePath(game)}/events`);
+  const event = events.find(({ id }) => id === verdict.events[0]);
+  const isOwnEvent = event && !["stall", "round_over", "game_over"].includes(verdict.kind);
+  const remove = () => correct(game, { kind: "remove_event", event_id: event.id }, onReport);
+  const finish = photoFinish(game, verdict);
+  const actions = [
+    canOverrule(verdict) &&
+      button("Overrule: it was fair", () => overrule(game, verdict, onReport), "primary"),
+    settleButtons(game, verdict, onReport),
+    isOwnEvent && "card" in event && button("It was another card", () => openFixCard(game, event, onReport)),
+    isOwnEvent && button("It never happened", remove),
+  ];
+  const content = [
+    el("p", {}, `${clock(verdict.t)} · `, verdict.withdrawn && "Withdrawn: ", verdict.sentence),
+    finish ??
+      (verdict.evidence && el("img", { class: "evidence", src: verdict.evidence, alt: "The table then" })),
+    el("div", { class: "row" }, actions),
+  ];
+  openDialog(headline(game, verdict), content, { wide: Boolean(finish) });
+});
+
+/** The correction that changes the card on a pile: a misreading is put right where it began. */
+function correctionOfTop(events, pile, t, top) {
+  const lands = (event) => [event.target, event.pile, `${event.player} ${event.pile}`].includes(pile.name);
+  const dealt = (event) => event.kind === "deal" && event.player === pile.name[0];
+  const position = Number(pile.name[1]) - 1;
+  const last = events.findLast(
+    (event) =>
+      event.t <= t && (dealt(event) || ("card" in event && lands(event)) || event.source === pile.name),
+  );
+  const read = last && (dealt(last) ? last.cards[position] : lands(last) ? last.card : undefined);
+  if (top.length === 2 && pile.state === "face_up" && read === pile.card) {
+    return { kind: "fix_card", event_id: last.id, card: top, position: dealt(last) ? position : 0 };
+  }
+  return { kind: "add_event", event: { kind: "see", t, pile: pile.name, top } };
+}
+
+/** Say what really lies on a pile at the time `t`. */
+export function openPile(game, pile, t, onReport) {
+  const say = reporting(async (top) => {
+    const events = await api("GET", `${gamePath(game)}/events`);
+    await correct(game, correctionOfTop(events, pile, t, top), onReport);
+  });
+  const others = [button("A face-down card", () => say("down")), button("Nothing", () => say("empty"))];
+  openDialog(`What is on ${pileName(game, pile.name)}?`, [deck(say), el("div", { class: "row" }, others)]);
+}
+
+/** Add a move that the camera missed, by default at the time `t`. */
+export function openAddMove(game, t, onReport) {
+  const isSpit = game.info.settings.game === "spit";
+  const numbered = (owner, count) => Array.from({ length: count }, (_, n) => `${owner}${n + 1}`);
+  const own = PLAYERS.flatMap((player) => numbered(player, isSpit ? 5 : 4));
+  const centre = numbered("C", Number(game.info.settings.rules["centre-stacks"] ?? 2));
+  const piles = (names) => names.map((name) => [name, pileName(game, name)]);
+  const recent = game.verdicts
+    .filter((verdict) => verdict.t <= t && !verdict.withdrawn)
+    .slice(-12)
+    .reverse();
+  const moments = recent.map((verdict) => [
+    Math.max(verdict.t - 0.15, 0),
+    `Just before: ${verdict.sentence}`,
+  ]);
+
+  const players = select(
+    "player",
+    PLAYERS.map((player) => [player, playerName(game, player)]),
+  );
+  const sources = el("select", { name: "source" });
+  players.onchange = () => {
+    const names = [
+      ...own.filter((name) => name[0] === players.value),
+      ...(isSpit ? ["spit"] : ["hand", "payoff"]),
+    ];
+    sources.replaceChildren(...select("source", piles(names)).options);
+  };
+  players.onchange();
+  const form = el(
+    "form",
+    { class: "stack" },
+    el(
+      "div",
+      { class: "row" },
+      field("Who", players),
+      field("From", sources),
+      field("To", select("target", piles([...centre, ...own]))),
+    ),
+    field("When", select("t", [[t, `Now (${clock(t)})`], ...moments])),
+    el("p", {}, "Then choose the card:"),
+    deck((card) => {
+      const move = Object.fromEntries(new FormData(form));
+      correct(
+        game,
+        { kind: "add_event", event: { ...move, kind: "move", t: Number(move.t), card } },
+        onReport,
+      );
+    }),
+  );
+  openDialog("Add a missed move", form);
+}
+
+/** Tell the referee how many cards each player holds at the time `t`. */
+export function openCounts(game, t, onReport) {
+  const isSpit = game.info.settings.game === "spit";
+  const [a, b] = PLAYERS.map((player) => {
+    const value = game.standing.counts[player]?.[isSpit ? "dealt" : "payoff"];
+    return el("input", { type: "number", min: 0, max: 52, required: true, value });
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    correct(game, { kind: "set_counts", t, a: Number(a.value), b: Number(b.value) }, onReport);
+  };
+  const round = game.standing.round_over ? "hold for the next round" : "start this round with";
+  const form = el(
+    "form",
+    { class: "stack", onsubmit },
+    el(
+      "p",
+      {},
+      isSpit ? `How many cards does each player ${round}?` : "How many cards are in each pay-off pile?",
+    ),
+    el("div", { class: "row" }, field(playerName(game, "A"), a), field(playerName(game, "B"), b)),
+    el("button", { class: "primary" }, "Save the counts"),
+  );
+  openDialog("Correct the counts", form);
+}

@@ -1,0 +1,112 @@
+// The photo finish: a slow-motion replay of a slap, and a strip of the frames in which the hands land.
+
+import { api } from "./api.js";
+import { el, fill, svg } from "./dom.js";
+import { finishOf, gamePath, playerName } from "./report.js";
+
+const SLOW_MOTION = 10;
+const REST_MS = 1200;
+const STRIP_FRAMES = 5;
+
+const picture = (frame) => `data:image/jpeg;base64,${frame.jpeg}`;
+
+function signedMs(seconds) {
+  const ms = Math.round(seconds * 1000);
+  return `${ms < 0 ? "−" : "+"}${Math.abs(ms)} ms`;
+}
+
+/** A hand is a ring until it is down, and then a disc. */
+function markedFrame(finish, frame, [width, height]) {
+  const radius = Math.max(width, height) / 22;
+  const hands = frame.hands
+    .filter((hand) => hand.player)
+    .map(({ player, fingertips: [x, y], wrist }) =>
+      svg(
+        "g",
+        { class: frame.t >= finish.contacts[player] ? "hand down" : "hand", "data-player": player },
+        svg("line", { x1: wrist[0], y1: wrist[1], x2: x, y2: y }),
+        svg("circle", { cx: x, cy: y, r: radius }),
+        svg("text", { x, y, "font-size": radius * 1.2 }, player),
+      ),
+    );
+  const image = svg("image", { href: picture(frame), width, height });
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, image, hands);
+}
+
+/** The frames just before and just after each hand lands, and then their neighbours. */
+function stripOf(finish) {
+  const { frames } = finish;
+  const landings = Object.values(finish.contacts).map(
+    (t) => frames.findLastIndex((frame) => frame.t < t) + 0.5,
+  );
+  const distance = (index) => Math.min(...landings.map((landing) => Math.abs(index - landing)));
+  const nearest = [...frames.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, STRIP_FRAMES);
+  return nearest.sort((a, b) => a - b);
+}
+
+function replay(finish, drawn, first) {
+  const { frames } = finish;
+  const screen = el("div", { class: "screen", role: "img", "aria-label": "Slow-motion replay of the slap" });
+  const time = el("output");
+  const slider = el("input", { type: "range", max: frames.length - 1, "aria-label": "Frame" });
+  const button = el("button", { type: "button", class: "small" });
+  let timer = null;
+
+  function show(index, playing = false) {
+    clearTimeout(timer);
+    fill(screen, drawn(index));
+    slider.value = index;
+    time.value = signedMs(frames[index].t - first);
+    button.textContent = playing ? "Pause" : "Replay";
+    button.onclick = () => show(Number(slider.value), !playing);
+    if (!playing) return;
+    const next = (index + 1) % frames.length;
+    const wait = next ? (frames[next].t - frames[index].t) * 1000 * SLOW_MOTION : REST_MS;
+    timer = setTimeout(() => screen.isConnected && show(next, true), wait);
+  }
+
+  slider.oninput = () => show(Number(slider.value));
+  show(0, !matchMedia("(prefers-reduced-motion: reduce)").matches);
+  const controls = el("div", { class: "row" }, button, slider, time);
+  return { node: el("div", { class: "replay" }, screen, controls), show };
+}
+
+async function build(game, finish) {
+  const probe = Object.assign(new Image(), { src: picture(finish.frames[0]) });
+  await probe.decode();
+  const drawn = (index) =>
+    markedFrame(finish, finish.frames[index], [probe.naturalWidth, probe.naturalHeight]);
+  const contacts = Object.entries(finish.contacts).sort((a, b) => a[1] - b[1]);
+  const first = contacts[0]?.[1] ?? finish.frames[0].t;
+  const player = replay(finish, drawn, first);
+
+  const times = contacts.map(([who, t]) =>
+    el(
+      "li",
+      { "data-player": who },
+      el("b", { class: "seat" }, who),
+      el("span", {}, playerName(game, who)),
+      el("b", {}, signedMs(t - first)),
+    ),
+  );
+  const strip = stripOf(finish).map((index) => {
+    const { t } = finish.frames[index];
+    const landed = contacts.filter(([, at]) => at <= t && at > (finish.frames[index - 1]?.t ?? -Infinity));
+    const seats = landed.map(([who]) => el("b", { class: "seat", "data-player": who }, who));
+    const caption = el("span", {}, signedMs(t - first), seats);
+    return el("button", { type: "button", onclick: () => player.show(index) }, drawn(index), caption);
+  });
+  return [player.node, el("ul", { class: "contacts" }, times), el("div", { class: "strip" }, strip)];
+}
+
+/** An element that fills itself with this slap's photo finish, or null if it has none. */
+export function photoFinish(game, verdict) {
+  const event = finishOf(game, verdict);
+  if (!event) return null;
+  const node = el("div", { class: "finish" });
+  api("GET", `${gamePath(game)}/finish?${new URLSearchParams({ event })}`)
+    .then((finish) => (finish.frames.length ? build(game, finish) : []))
+    .then((parts) => fill(node, parts))
+    .catch((error) => fill(node, el("p", { class: "error" }, error.message)));
+  return node;
+}

@@ -1,0 +1,40 @@
+"""Real Chromium, for the tests of pages."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
+
+
+@contextmanager
+def chromium(*arguments):
+    path = next(filter(None, map(shutil.which, NAMES)), None)
+    if path is None:
+        pytest.skip("no Chromium was found on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *arguments])
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def checked_page(browser, **options):
+    """A page that fails the test if a script throws, breaks the content policy or opens an alert."""
+    context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+    context.set_default_timeout(20_000)
+    page = context.new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", lambda dialog: (faults.append(f"alert: {dialog.message}"), dialog.dismiss()))
+    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    try:
+        yield page
+    finally:
+        context.close()
+    assert not faults
