@@ -53,7 +53,11 @@ class Suit(StrEnum):
 
     @property
     def symbol(self) -> str:
-        return "♣♦♥♠"["CDHS".index(self)]
+        return _SYMBOLS[self]
+
+
+_SYMBOLS = dict(zip(Suit, "♣♦♥♠", strict=True))
+_PRINTED = {rank: rank.letter.replace("T", "10") for rank in Rank}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +74,7 @@ class Card:
     @property
     def pretty(self) -> str:
         """As it looks on the table: "10♥"."""
-        if self.rank is Rank.JOKER:
-            return "joker"
-        return self.rank.letter.replace("T", "10") + self.suit.symbol
+        return "joker" if self.rank is Rank.JOKER else _PRINTED[self.rank] + _SYMBOLS[self.suit]
 
 
 RANKS = tuple(rank for rank in Rank if rank is not Rank.JOKER)

@@ -22,6 +22,14 @@ class BadRecord(BadInput):
         return f"line {self.line}: {self.cause}"
 
 
+class Impossible(BadInput):
+    """An event of a typed record that cannot have happened."""
+
+    def __init__(self, event_id: str, cause: str) -> None:
+        super().__init__(cause)
+        self.event_id = event_id
+
+
 def quoted(text: str) -> str:
     """A person's text, made short and safe to print on one line."""
     return repr(text if len(text) <= QUOTED_CHARACTERS else text[:QUOTED_CHARACTERS] + "...")

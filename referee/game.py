@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
+from referee.calls import Calls
 from referee.cards import PLAYERS
+from referee.corrections import SetCounts
+from referee.events import Event
 from referee.house_rules import HouseRule, complete
+from referee.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,33 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Setup:
+    """What a referee is told before the first event."""
+
+    rules: Mapping[str, str]
+    layout: Layout
+    camera: bool  # whether events may have been missed; a typed record is taken to be complete
+    timed: bool
+
+
+class Referee(Protocol):
+    """Follows one log, in time order, and makes its calls through `Calls`."""
+
+    def hear(self, event: Event) -> None: ...
+
+    def set_counts(self, counts: SetCounts) -> None: ...
+
+    def conclude(self) -> Standing:
+        """Called once, after the last event."""
+
+
+@dataclass(frozen=True)
 class Game:
     name: str
     title: str
     house_rules: tuple[HouseRule, ...]
     lay_out: Callable[[Mapping[str, str]], Layout]
+    referee: Callable[[Setup, Calls], Referee]
 
     def rules(self, chosen: Mapping[str, str | int] | None = None) -> dict[str, str]:
         """Every house rule's value: the chosen ones, checked, and the defaults for the rest."""

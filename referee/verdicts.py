@@ -76,9 +76,8 @@ class Verdict:
 
     def sentence(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> str:
         """The call in words, with the players' names where they have them."""
-        return self.wording.format_map(
-            {"A": "A", "B": "B"} | {str(k): v for k, v in (names or {}).items() if v}
-        )
+        given = {str(player): name for player, name in (names or {}).items() if name}
+        return self.wording.format_map({"A": "A", "B": "B", **given})
 
     def to_json(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> dict[str, Any]:
         fields = {

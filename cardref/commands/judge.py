@@ -1,16 +1,44 @@
 """`cardref judge`: referee a typed game record."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, RuleOption
+from cardref.commands.options import JsonOption, RuleOption, print_verdicts
+from referee.errors import BadInput
+from referee.house_rules import parse_rules
+from referee.judging import judge_record
+from referee.record import MAX_RECORD_BYTES, read_record
 
 
 def judge(
     file: Annotated[str, typer.Argument(metavar="FILE.game", help="The record, or - for standard input.")],
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="GAME", help="For a record that names no game.")
+    ] = None,
     rule: RuleOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Referee a typed game record."""
-    raise NotImplementedError("records cannot be read yet")
+    rules = parse_rules(rule or ())
+    try:
+        record = read_record(_contents(file), game=game, rules=rules)
+        verdicts = judge_record(record).verdicts
+    except OSError as error:
+        cause = "it is a folder" if Path(file).is_dir() else error.strerror
+        raise BadInput(f"cannot read {file}: {cause}") from None
+    except BadInput as error:
+        raise BadInput(f"{'standard input' if file == '-' else file}: {error}") from None
+    print_verdicts(verdicts, as_json=as_json, timed=record.timed)
+    if not verdicts:
+        print("Nothing in this record calls for a verdict.", file=sys.stderr)
+
+
+def _contents(file: str) -> bytes:
+    """No more than it takes to tell that a file is too long."""
+    if file == "-":
+        return sys.stdin.buffer.read(MAX_RECORD_BYTES + 1)
+    with Path(file).open("rb") as stream:
+        return stream.read(MAX_RECORD_BYTES + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from referee.game import Game, Layout
+from referee.games.malice.referee import MaliceReferee
 from referee.house_rules import HouseRule
 
 HOUSE_RULES = (
@@ -62,4 +63,4 @@ def lay_out(rules: Mapping[str, str]) -> Layout:
     )
 
 
-SPITE_AND_MALICE = Game("spite-and-malice", "Spite and Malice", HOUSE_RULES, lay_out)
+SPITE_AND_MALICE = Game("spite-and-malice", "Spite and Malice", HOUSE_RULES, lay_out, MaliceReferee)

@@ -1,0 +1,140 @@
+"""The referee's notebook: the one place where verdicts are made, held back and withdrawn."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from referee.cards import Card, Player
+from referee.corrections import Correction, Overrule, SettleSlap
+from referee.events import Blind, Event
+from referee.verdicts import Kind, Rule, Verdict
+
+# People can wave these away, though nothing depends on them.
+_DISMISSIBLE = (Kind.UNSURE, Kind.RESYNC, Kind.STALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A rule that seems broken. Only a `firm` fault, which rests on nothing in doubt, is called a foul."""
+
+    rule: Rule
+    wording: str
+    firm: bool = True
+    grounds: Sequence[Event | None] = ()
+
+
+class Calls:
+    """A verdict's id is its event's id, a colon and a tag, so it is the same each time a log is judged."""
+
+    def __init__(self, corrections: Iterable[Correction] = ()) -> None:
+        self._verdicts: dict[str, Verdict] = {}
+        self._overruled: set[str] = set()
+        self.settled: dict[str, Player] = {}  # who won, by the id of a slap
+        self.blind_until = -math.inf
+        for correction in corrections:
+            if isinstance(correction, Overrule):
+                self._overruled.add(correction.verdict_id)
+            elif isinstance(correction, SettleSlap):
+                self.settled[correction.event_id] = correction.player
+
+    def verdicts(self) -> tuple[Verdict, ...]:
+        kept = (
+            v for v in self._verdicts.values() if not (v.id in self._overruled and v.kind in _DISMISSIBLE)
+        )
+        return tuple(sorted(kept, key=lambda verdict: verdict.t))
+
+    def trusts(self, event: Event) -> bool:
+        return not event.doubtful and event.t >= self.blind_until
+
+    def overruled(self, event: Event, tag: str) -> bool:
+        return f"{event.id}:{tag}" in self._overruled
+
+    def say(
+        self,
+        event: Event,
+        kind: Kind,
+        wording: str,
+        player: Player | None = None,
+        card: Card | None = None,
+        pile: str | None = None,
+        *,
+        rule: Rule | None = None,
+        cards: Mapping[Player, int] | None = None,
+        margin_ms: int | None = None,
+        grounds: Sequence[Event | None] = (),
+        tag: str = "",
+    ) -> Verdict:
+        """Gives a verdict at the time of `event`. `grounds` are the earlier events that it rests on."""
+        name = f"{event.id}:{tag or kind}"
+        if name in self._verdicts:
+            name += f"-{len(self._verdicts)}"
+        events, confidence = [event.id], event.confidence
+        for ground in grounds:
+            if ground and ground.id not in events:
+                events.append(ground.id)
+                confidence = min(confidence, ground.confidence)
+        verdict = self._verdicts[name] = Verdict(
+            event.t,
+            kind,
+            player,
+            card,
+            pile,
+            rule,
+            cards,
+            margin_ms,
+            name,
+            tuple(events),
+            confidence,
+            wording,
+        )
+        return verdict
+
+    def accuse(
+        self, event: Event, player: Player, fault: Fault, card: Card | None = None, pile: str | None = None
+    ) -> Verdict | None:
+        """Calls a foul, or says `unsure` if anything is in doubt. None if the players overruled it."""
+        tag = f"{fault.rule}-{player}"
+        if self.overruled(event, tag) or self.overruled(event, f"maybe-{tag}"):
+            return None
+        foul = self.say(
+            event,
+            Kind.ILLEGAL,
+            fault.wording,
+            player,
+            card,
+            pile,
+            rule=fault.rule,
+            grounds=fault.grounds,
+            tag=tag,
+        )
+        return foul if fault.firm and self.trusts(event) else self.soften(foul)
+
+    def soften(self, foul: Verdict) -> Verdict:
+        """Turns a foul into `unsure`."""
+        if foul.kind is not Kind.ILLEGAL:
+            return foul
+        self.withdraw(foul)
+        event_id, _, tag = foul.id.rpartition(":")
+        wording = f"Not sure, so no foul. It looked like this: {foul.wording}"
+        doubt = replace(foul, kind=Kind.UNSURE, id=f"{event_id}:maybe-{tag}", wording=wording)
+        self._verdicts[doubt.id] = doubt
+        return doubt
+
+    def withdraw(self, *verdicts: Verdict) -> None:
+        for verdict in verdicts:
+            self._verdicts.pop(verdict.id, None)
+
+    def bookmark(self) -> int:
+        return len(self._verdicts)
+
+    def rewind(self, bookmark: int) -> None:
+        """Withdraws everything said since the bookmark."""
+        while len(self._verdicts) > bookmark:
+            self._verdicts.popitem()
+
+    def go_blind(self, blind: Blind) -> None:
+        if blind.t > self.blind_until:
+            self.say(
+                blind, Kind.UNSURE, "The table could not be seen for a while, so nothing there is a foul."
+            )
+        self.blind_until = max(self.blind_until, blind.t, blind.until)

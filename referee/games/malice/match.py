@@ -1,0 +1,249 @@
+"""One game of Spite and Malice, from the deal to the last pay-off card."""
+
+from referee import moving
+from referee.calls import Calls, Fault
+from referee.cards import PLAYERS, A, B, Card, Player, Rank
+from referee.events import Blind, Deal, Event, Face, Move, See, Turn
+from referee.game import Setup
+from referee.games.malice.stacks import WILD, Stacks
+from referee.games.malice.stock import Stock
+from referee.moving import Lifted
+from referee.piles import Laid, Pile
+from referee.table import Table
+from referee.verdicts import Kind, Rule, Verdict
+from referee.wording import the, who
+
+
+def starting_rank(card: Card) -> int:
+    """Queen high, ace low, and a wild card below the ace."""
+    return 0 if card.rank in WILD else card.rank
+
+
+class Match:
+    def __init__(self, setup: Setup, calls: Calls) -> None:
+        self._setup, self._calls = setup, calls
+        self.table = Table(setup, calls)
+        self.stacks = Stacks(self.table)
+        self.stock = Stock(self.table)
+        self.payoffs = {player: self.table.piles[f"{player} payoff"] for player in PLAYERS}
+        self.turn: Player | None = None
+        self.result: Verdict | None = None
+        self._turn_sure = False
+        self._sizes = dict.fromkeys(PLAYERS, int(setup.rules["payoff"]))
+        self._dealt = False
+        self._moved = False
+        self._foul: Verdict | None = None  # the last move's, if it is still disputed
+
+    def hear(self, event: Event) -> None:
+        self.table.exact &= not event.doubtful
+        match event:
+            case Move():
+                self._move(event)
+            case Turn() if not self._moved and event.pile.endswith("payoff"):
+                self._cut(event)
+            case Turn() | See():
+                self._look(event)
+            case Blind():
+                self.table.shake()
+                self._turn_sure = False
+            case Deal():
+                self.table.nonsense(event, "Spite and Malice has no deal line: turn each pay-off card up")
+        self._look_for_end(event)
+
+    def set_payoffs(self, sizes: dict[Player, int]) -> None:
+        if not self._dealt and not self._moved and not any(pile.cards for pile in self.payoffs.values()):
+            self._sizes = sizes
+            return
+        for player, pile in self.payoffs.items():
+            del pile.cards[: max(len(pile.cards) - sizes[player], 0)]
+            pile.cards[:0] = [Laid(pile) for _ in range(sizes[player] - len(pile.cards))]
+            pile.counted = True
+
+    def reopen(self) -> None:
+        """Withdraws the result, because play has gone on."""
+        if self.result:
+            self._calls.withdraw(self.result)
+        self.result, self.table.exact = None, False
+        self.stock.lose_count()
+
+    @property
+    def _common_piles(self) -> list[Pile]:
+        return [pile for pile in self.table.piles.values() if pile.number]
+
+    def _deal(self, event: Event) -> None:
+        self.set_payoffs(self._sizes)
+        self._dealt = True
+        self.set_payoffs(self._sizes)
+        self.stock.deal(sum(self._sizes.values()))
+        for pile in self._common_piles:
+            self.table.clear(pile, event)
+
+    def _cut(self, turn: Turn) -> None:
+        """A pay-off card is turned up before the first move, to find who starts."""
+        if not self._dealt and not any(pile.cards for pile in self._common_piles):
+            self._deal(turn)
+        a, b = (pile.top_card for pile in self.payoffs.values())
+        if a and b and starting_rank(a) == starting_rank(b):
+            for pile in self.payoffs.values():
+                pile.cards[-1] = Laid(pile)
+        self.table.look(turn)
+        self._choose_starter()
+
+    def _choose_starter(self) -> None:
+        a, b = (pile.top_card for pile in self.payoffs.values())
+        decided = self._dealt and a and b and starting_rank(a) != starting_rank(b)
+        self.turn = (A if starting_rank(a) > starting_rank(b) else B) if decided and a and b else None
+        self._turn_sure = all(map(self.table.firm, self.payoffs.values())) and not self.table.shaken
+
+    def _look(self, event: See | Turn) -> None:
+        table, known = self.table, self.table.piles.get(event.pile)
+        if known and isinstance(event, See) and self._is_being_cleared(known, event):
+            return
+        resyncs = self._calls.bookmark()
+        pile = table.look(event)
+        if self._calls.bookmark() > resyncs:
+            self._turn_sure, self._foul = False, None
+        if pile:
+            self.stacks.clear_if_complete(pile, event)
+
+    def _is_being_cleared(self, pile: Pile, see: See) -> bool:
+        """Whether this is only the sight of a complete stack, lying there still or just taken away."""
+        if pile.owner:
+            return False
+        if see.top is Face.EMPTY and pile.cards and self.stacks.height(pile) is None:
+            self.table.clear(pile, see)
+            self.stock.lose_count()
+            return True
+        done = self.stacks.completed.get(pile.name)
+        return (
+            bool(done)
+            and not pile.cards
+            and see.top in (None, Face.DOWN, *(laid.card for laid in done or ()))
+        )
+
+    def _move(self, move: Move) -> None:
+        table = self.table
+        piles = moving.route(table, move)
+        if piles is None:
+            return
+        source, target = piles
+        if not self._moved:
+            self._first_move(move)
+        if moving.take_back(table, move, source, target):
+            self._foul = None
+            return
+        if target.owner and not target.number and (source.hidden or not target.hidden) and source.owner:
+            table.nonsense(move, f"a card cannot go from {source.name} to {target.name}")
+            return
+        self._carry_on(move, source)
+        done = self.stacks.completed.pop(source.name, None)
+        if done and not source.cards and done[-1].card == move.card:
+            source.cards = done
+            self.stock.add(-len(done))
+        self.stacks.completed.pop(target.name, None)
+        self._judge(moving.lift(table, move, source, target))
+
+    def _first_move(self, move: Move) -> None:
+        bare = all(pile.empty for pile in self._common_piles)
+        if not self._dealt and bare and all(pile.cards for pile in self.payoffs.values()):
+            # Nothing has been played, so this is a new game, though its first cards were not seen turned up.
+            self._deal(move)
+        self._moved = True
+
+    def _carry_on(self, move: Move, source: Pile) -> None:
+        """Any other move lets a disputed card stand, and shows whether that foul ended the turn."""
+        table, foul, self._foul = self.table, self._foul, None
+        moved_on = source.top if not source.owner and move.card in (None, source.top_card) else None
+        standing = (laid for laid in table.disputed if laid is not moved_on)
+        for laid in moving.let_stand(table, standing, firmly=self._calls.trusts(move)):
+            self.stock.add(self.stacks.clear_if_complete(laid.pile, move))
+        if foul is None:
+            return
+        if foul.rule is Rule.OUT_OF_TURN:
+            was_discard = not (foul.pile or "C").startswith("C")
+            if not table.exact and (move.player is foul.player or was_discard):
+                # Nobody objected, so more likely the discard before it was missed.
+                self._calls.soften(foul)
+                self.turn = None
+                self.stock.lose_count()
+        elif move.player is not foul.player:
+            self._begin_turn(move.player)
+        elif moved_on is None:
+            self._refill(move.player)
+
+    def _begin_turn(self, player: Player) -> None:
+        self.turn = player
+        self.stock.fill_hand(player)
+
+    def _refill(self, player: Player) -> None:
+        if self.stock.hand(player) == 0:
+            self.stock.fill_hand(player)
+
+    def _judge(self, lifted: Lifted) -> None:
+        table, move, target, laid = self.table, lifted.move, lifted.target, lifted.laid
+        fault = self._turn_fault(move) or moving.source_fault(table, lifted) or self.stacks.fault(lifted)
+        readable = target.owner or (lifted.card and (target.empty or target.top_card))
+        firm = lifted.firm and (bool(target.owner) or self.stacks.firm(target))
+        laid.value = None if target.owner else self.stacks.value(lifted.card, target)
+        foul = self._foul = moving.accuse(table, lifted, fault) if fault else None
+        if not foul:
+            laid.fair = firm
+            self._announce(lifted, readable=bool(readable))
+        moving.place(table, move, laid, target)
+        self._turn_sure &= firm and table.calls.trusts(move)
+        if foul:
+            return
+        if fault and fault.rule is Rule.OUT_OF_TURN:
+            self._begin_turn(move.player)
+        if target.owner and target.number:
+            self._begin_turn(move.player.opponent)
+            self._turn_sure = self._calls.trusts(move)
+        else:
+            self.stock.add(self.stacks.clear_if_complete(target, move))
+            self._refill(move.player)
+
+    def _turn_fault(self, move: Move) -> Fault | None:
+        if self.turn is move.player:
+            return None
+        if self.turn and self._turn_sure:
+            return Fault(Rule.OUT_OF_TURN, f"{who(move.player)} must wait: it is {who(self.turn)}'s turn.")
+        if self.turn:
+            self.table.resync(move, f"it is {who(move.player)}'s turn")
+        self.turn, self._turn_sure = move.player, False
+        return None
+
+    def _announce(self, lifted: Lifted, *, readable: bool) -> None:
+        move, card, target = lifted.move, lifted.card, lifted.target
+        player, value = move.player, lifted.laid.value
+        if target.owner:
+            kind, wording = (
+                Kind.DISCARD,
+                f"{who(player)} discards {the(card)}: {who(player.opponent)}'s turn.",
+            )
+        elif not readable:
+            unread = "the card under it" if card else "it"
+            kind, wording = Kind.UNSURE, f"{who(player)} played {the(card)}, but {unread} could not be read."
+        else:
+            wild = card is not None and card.rank in WILD
+            rank = value if wild else card and card.rank
+            acting = f" as {Rank(value).spoken}" if wild and value and value <= Rank.QUEEN else ""
+            ending = ", which completes the stack" if rank == Rank.QUEEN else ""
+            kind, wording = Kind.PLAY, f"{who(player)} plays {the(card)}{acting}{ending}."
+        grounds = [] if target.owner else [laid.event for laid in target.cards[-1:]]
+        self._calls.say(move, kind, wording, player, card, target.name, grounds=grounds)
+
+    def _look_for_end(self, event: Event) -> None:
+        for player, pile in self.payoffs.items():
+            if not pile.empty or not self._moved:
+                continue
+            blocked = False
+            for laid in self.table.disputed:
+                if laid.claim and laid.claim.home is pile:
+                    laid.claim.last = True
+                    blocked |= laid.claim.called or laid.pile.owner is not None
+            if not blocked:
+                wording = f"{who(player)} has played the last pay-off card, and wins!"
+                self.result = self._calls.say(event, Kind.GAME_OVER, wording, player)
+                return
+        if self.stock.exhausted:
+            self.result = self._calls.say(event, Kind.GAME_OVER, "The stock has run out: the game is a draw.")

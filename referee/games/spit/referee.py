@@ -1,0 +1,159 @@
+"""A game of Spit: one round after another, with the cards carried over."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from referee.calls import Calls
+from referee.cards import PLAYERS, A, B, Player
+from referee.corrections import SetCounts
+from referee.errors import BadInput
+from referee.events import Deal, Event, Face, Move, See, Turn
+from referee.game import Setup
+from referee.games.spit.counts import ANY_SHARE, DECK_SIZE, STOCKPILES
+from referee.games.spit.round import Round
+from referee.moving import disputes
+from referee.standing import PileStanding, Standing
+from referee.verdicts import Kind
+
+EVEN_SHARE = (DECK_SIZE // 2,)
+# Gathering, shuffling and dealing take longer than this, so what comes sooner belongs to the old round.
+DEALING_SECONDS = 8.0
+# An undealt round with fewer plays than this was only cards being gathered up.
+REAL_ROUND_MOVES = 3
+
+
+class SpitReferee:
+    def __init__(self, setup: Setup, calls: Calls) -> None:
+        self._setup, self._calls = setup, calls
+        self._number = 1
+        self._won: Counter[Player] = Counter()
+        self._last_action = -math.inf
+        self._start(ANY_SHARE)
+        self._carried: tuple[int, ...] = EVEN_SHARE
+
+    def _start(self, shares: Iterable[int]) -> None:
+        self._carried = tuple(shares)  # what A holds if this round turns out not to have begun
+        self._round = Round(self._setup, self._calls, self._carried)
+        self._bookmark = self._calls.bookmark()
+        self._heard: list[Event] = []
+        self._between: dict[str, See | Turn] = {}  # the latest sight of each pile since the round ended
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Deal):
+            if self._starts_round(event):
+                self._next_round(event)
+        elif self._round.finish and self._is_afterwards(event):
+            if isinstance(event, See | Turn):
+                self._between[event.pile] = event
+                return
+            if isinstance(event, Move):
+                if not event.target.startswith("C"):
+                    return
+                self._join_next_round(event)
+        self._tell(event)
+
+    def _tell(self, event: Event) -> None:
+        if not self._round.closed and (isinstance(event, Move) or not self._round.finish):
+            self._last_action = event.t
+        self._heard.append(event)
+        self._round.hear(event)
+
+    def _starts_round(self, deal: Deal) -> bool:
+        """False for the second player's deal."""
+        now = self._round
+        awaited = now.dealt == {deal.player.opponent} and not now.finish
+        return not awaited or now.centre_moves >= REAL_ROUND_MOVES
+
+    def _is_afterwards(self, event: Event) -> bool:
+        """Whether the event may belong to a new round whose deal was not seen."""
+        finish = self._round.finish
+        if not self._setup.camera:
+            # Only `see` starts one in a typed record: other cards after the end get no verdict.
+            return bool(self._between) or (
+                self._round.closed and isinstance(event, See) and not self._round.goes_on(event)
+            )
+        ended = (
+            max(self._last_action, finish.closed_by.t) if finish and finish.closed_by else self._last_action
+        )
+        if event.t - ended > DEALING_SECONDS:
+            return True
+        return self._round.closed and isinstance(event, See) and not self._round.goes_on(event)
+
+    def _join_next_round(self, move: Move) -> None:
+        # A sight of an empty pile may date from before the deal.
+        sights = [
+            sight
+            for sight in self._between.values()
+            if not (isinstance(sight, See) and sight.top is Face.EMPTY and self._setup.camera)
+        ]
+        self._next_round(move)
+        self._calls.say(
+            move, Kind.RESYNC, "A new round has begun, but its deal was not seen.", tag="new-round"
+        )
+        self._bookmark = self._calls.bookmark()
+        for sight in sights:
+            self._tell(sight)
+
+    def _next_round(self, event: Event) -> None:
+        last = self._round
+        real = last.begun and (bool(last.dealt) or self._number == 1 or last.centre_moves >= REAL_ROUND_MOVES)
+        if not real and not last.closed:
+            self._start(self._carried)
+            return
+        finish = last.abandon(event)
+        shares = finish.possible_shares()
+        self._number += 1
+        if finish.leader:
+            self._won[finish.leader] += 1
+        if finish.winner and isinstance(event, Deal) and len(event.cards) < STOCKPILES:
+            # A rematch would start with a full deal, so the count that ended the game was wrong.
+            finish.close(finish.closed_by or event, None)
+            shares = ANY_SHARE
+        elif finish.winner:
+            self._number, self._won, shares = 1, Counter(), EVEN_SHARE
+        self._start(shares)
+
+    def set_counts(self, counts: SetCounts) -> None:
+        finish = self._round.finish
+        if counts.a + counts.b != DECK_SIZE or min(counts.a, counts.b) < (0 if finish else 1):
+            raise BadInput(
+                f"the players share {DECK_SIZE} cards, so they cannot hold {counts.a} and {counts.b}"
+            )
+        if finish:
+            finish.close(finish.closed_by or finish.first or finish.ending.event, {A: counts.a, B: counts.b})
+            return
+        heard = self._heard
+        self._calls.rewind(self._bookmark)
+        self._start((counts.a,))
+        for event in heard:
+            self._tell(event)
+
+    def conclude(self) -> Standing:
+        now, finish = self._round, self._round.finish
+        counts = {
+            player: {
+                "stockpiles": now.counts.stock_cards(player),
+                "spit": now.counts.spit_cards(player),
+                "dealt": now.counts.dealt(player),
+            }
+            for player in PLAYERS
+        }
+        leader = finish.leader if finish else None
+        return Standing(
+            piles={
+                name: PileStanding(pile.shows, pile.count, None if pile.owner else now.play.needs(pile))
+                for name, pile in now.table.piles.items()
+            },
+            counts=counts,
+            legal_moves=() if finish else tuple(now.play.legal_moves()),
+            disputes=() if now.closed else disputes(now.table),
+            round=self._number,
+            rounds_won={player: self._won[player] + (player is leader) for player in PLAYERS},
+            stalled=now.stalls.called and not finish,
+            went_out=finish.ending.out if finish else None,
+            awaiting_slap=finish is not None and not now.closed,
+            round_over=now.closed,
+            game_over=finish is not None and finish.winner is not None,
+            winner=finish.winner if finish else None,
+        )

@@ -1,0 +1,99 @@
+"""Spitting: pairing the two cards of a spit, and making sure that nobody passes."""
+
+from referee.calls import Fault
+from referee.cards import PLAYERS, Card, Player
+from referee.events import Event, Move
+from referee.games.spit.counts import Counts
+from referee.games.spit.play import Play
+from referee.moving import let_stand, lift, place
+from referee.piles import Pile
+from referee.table import Table
+from referee.verdicts import Kind, Rule
+from referee.wording import the, who
+
+# Where a card may have been missed, two spit cards further apart than this are not taken for one spit.
+ONE_SPIT_SECONDS = 3.0
+
+
+class Spits:
+    def __init__(self, table: Table, counts: Counts, play: Play) -> None:
+        self._table, self._counts, self._play = table, counts, play
+        self.first: Move | None = None  # the first card of a spit whose second may be still to come
+        self.made = 0
+        self.turn_over_due = False
+        self._played_on = False  # whether other moves have followed `first`
+        self._passed: dict[Player, tuple[Card | None, Fault]] = {}
+
+    def note_move(self) -> None:
+        self._played_on = True
+
+    def under_way(self, now: Event) -> bool:
+        """Whether `now` falls between the two cards of one spit."""
+        if self.first is None:
+            return False
+        if self._table.exact and self._counts.spit_bounds(self.first.player.opponent)[0]:
+            return True
+        return not self._played_on or now.t - self.first.t <= ONE_SPIT_SECONDS
+
+    def turn(self, move: Move, source: Pile, target: Pile) -> None:
+        table, player = self._table, move.player
+        second = self.first is not None and self.first.player is not player and self.under_way(move)
+        if not second:
+            self._begin(move, target)
+        lifted = lift(table, move, source, target)
+        if not self._counts.note_spit(player):
+            table.contradiction(move, f"{player} has no spit cards left")
+            self._counts.from_deal = False
+        alone = not second and not self._counts.spit_bounds(player.opponent)[1]
+        for passer in PLAYERS if alone else (player,):
+            if passer in self._passed:
+                card, fault = self._passed.pop(passer)
+                table.calls.accuse(move, passer, fault, card)
+        let_stand(table, (laid for laid in table.disputed if laid.pile is target), firmly=lifted.firm)
+        place(table, move, lifted.laid, target)
+        lifted.laid.fair = lifted.firm
+        table.calls.say(
+            move, Kind.SPIT, f"{who(player)} spits {the(move.card)}.", player, move.card, target.name
+        )
+        self.first, self._played_on = None if second or alone else move, False
+
+    def _begin(self, move: Move, target: Pile) -> None:
+        table = self._table
+        # This may really be the slow second card of the last spit.
+        surely_new = table.calls.trusts(move) and not (self.first and self.first.player is not move.player)
+        surely_new &= table.exact or self.made > 0 or not self._counts.from_deal
+        self._passed = {}
+        for player in PLAYERS:
+            playable = list(self._play.playable(player))
+            firm = [
+                pair
+                for pair in playable
+                if all(map(table.vouches, pair)) and self._settled(pair[1].event, move)
+            ]
+            if playable:
+                laid, centre = (firm or playable)[0]
+                wording = f"{who(player)} can't pass: {the(laid.card)} could have gone on {the(centre.card)}."
+                fault = Fault(Rule.MUST_PLAY, wording, surely_new and bool(firm), (laid.event, centre.event))
+                self._passed[player] = laid.card, fault
+        let_stand(table, table.disputed, firmly=table.calls.trusts(move))
+        if self.turn_over_due:
+            self._turn_over(move, target)
+        self.made += 1
+
+    def _settled(self, shown: Event | None, spit: Move) -> bool:
+        """False for a centre card that appeared unexplained just now: it may be this spit's first card."""
+        return (
+            isinstance(shown, Move)
+            or shown is None
+            or self._table.exact
+            or spit.t - shown.t > ONE_SPIT_SECONDS
+        )
+
+    def _turn_over(self, move: Move, target: Pile) -> None:
+        """The first to spit has taken the pile that lay where they spit, and the opponent the other."""
+        self.turn_over_due = False
+        one_pile = sum(not pile.empty for pile in self._table.centre) == 1
+        for pile in self._table.centre:
+            taker = move.player if pile is target or one_pile else move.player.opponent
+            self._counts.turned_over[taker] += len(pile.cards)
+            self._table.clear(pile, move)

@@ -1,0 +1,24 @@
+"""What a game record holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from referee.corrections import Correction
+from referee.events import Event
+
+FORMAT_VERSION = 1
+# An hour of Spit is about 100 kB.
+MAX_RECORD_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Record:
+    game: str
+    rules: Mapping[str, str] = field(default_factory=dict)
+    events: tuple[Event, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    cards: tuple[int, int] | None = None  # what A and B hold at the first deal
+    camera: bool = False  # whether events may be missing or wrong
+    timed: bool = True  # if not, each event's `t` is its number, from 1
+    # Line numbers for errors: of each event by its id, and of each `cards` line by "cards" and its time.
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)

@@ -1,0 +1,76 @@
+"""Writes a game record."""
+
+from collections import defaultdict
+
+from referee.cards import Card
+from referee.corrections import Overrule, SetCounts, SettleSlap, corrected
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.record.model import FORMAT_VERSION, Record
+
+
+def write_record(record: Record) -> str:
+    """The record as text, with its corrections made, so that reading it back gives the same verdicts."""
+    lines = [f"format {FORMAT_VERSION}", f"game {record.game}"]
+    lines += [f"rule {name} {value}" for name, value in record.rules.items()]
+    if record.camera:
+        lines.append("source camera")
+
+    marks = defaultdict(list)
+    counts = []
+    for correction in record.corrections:
+        if isinstance(correction, Overrule):
+            event_id, _, tag = correction.verdict_id.rpartition(":")
+            if tag.replace("-", "").replace("_", "").isalnum():
+                marks[event_id].append(f"overrule={tag}")
+        elif isinstance(correction, SettleSlap):
+            marks[correction.event_id].append(f"winner={correction.player}")
+        elif isinstance(correction, SetCounts):
+            counts.append(correction)
+
+    if record.cards:
+        lines.append("cards {} {}".format(*record.cards))
+    steps: list[Event | SetCounts] = [*corrected(record.events, record.corrections), *counts]
+    for step in sorted(steps, key=lambda step: step.t):
+        if isinstance(step, SetCounts):
+            words = [f"cards {step.a} {step.b}"]
+        else:
+            words = [_describe(step), *_doubts(step), *marks[step.id]]
+        lines.append(" ".join([_seconds(step.t), *words] if record.timed else words))
+    return "\n".join(lines) + "\n"
+
+
+def _seconds(t: float) -> str:
+    """Milliseconds, unless that would change the time."""
+    short = f"{t:.3f}"
+    return short if float(short) == t else repr(float(t))
+
+
+def _name(card: Card | Face | None) -> str:
+    return "??" if card is None else str(card)
+
+
+def _describe(event: Event) -> str:
+    match event:
+        case Deal():
+            return " ".join(["deal", event.player, *map(_name, event.cards)])
+        case Move():
+            source, target = (pile.replace(" ", "-") for pile in (event.source, event.target))
+            return f"move {event.player} {_name(event.card)} {source} {target}"
+        case Turn():
+            return f"turn {event.player} {_name(event.card)} {event.pile.replace(' ', '-')}"
+        case TwoHands():
+            return f"twohands {event.player}"
+        case Handle():
+            return f"handle {event.player} {event.pile.replace(' ', '-')}"
+        case Slap():
+            spread = f" +-{_seconds(event.uncertainty)}" if event.uncertainty else ""
+            return f"slap {event.player} {event.pile.replace(' ', '-')}{spread}"
+        case See():
+            return f"see {event.pile} {_name(event.top)}"
+        case Blind():
+            return f"blind {_seconds(max(event.t, event.until))}"
+
+
+def _doubts(event: Event) -> list[str]:
+    confidence = min(max(round(float(event.confidence), 3), 0), 1)
+    return ["?"] * bool(event.doubtful) + [f"confidence={confidence:g}"] * (confidence < 1)
