@@ -11,7 +11,6 @@ from typing import Any
 import av
 import cv2
 import numpy as np
-from referee.record import read_record
 
 from datasets.art import Art
 from datasets.games.camera import Camera
@@ -23,11 +22,12 @@ from datasets.games.spit import play_spit
 from datasets.sprites import project
 from referee.events import Event
 from referee.judging import judge_record
+from referee.record import read_record
 from referee.verdicts import Kind
 from vision.frames import Image, ImageFrame
 
 TAIL_SECONDS = 2.0
-LAST_CARDS_SECONDS = 5.0
+LAST_CARDS_SECONDS = 4.0
 # Nobody could be expected to judge a move that began before the recording, or was cut off by its end.
 JOINING_SECONDS, LEAVING_SECONDS = 2.5, 1.0
 # Nor to call a stall that the next move ends within this time.
@@ -84,11 +84,20 @@ class RenderedGame:
                     piles.append((f"{seat.player} payoff", seat.reserve))
             seen = [(0.0, f"see {name} {pile.showing(self._start)}") for name, pile in piles]
             lines = seen + [(t, line) for t, line in lines if t > 0]
-        return self._text([(t, line) for t, line in lines if t < self.seconds])
+        # A typed record is judged as complete, and as dealt from the left.
+        reversed_rows = self.settings.game == SPIT and any(self.settings.dealt_from_right)
+        shown = [(t, line) for t, line in lines if t < self.seconds]
+        return self._text(shown, camera=self._joins_late or reversed_rows)
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
         return tuple(read_record(self.record).events)
+
+    @property
+    def slaps(self) -> list[tuple[float, str]]:
+        """When each hand came down and whose it was, in order even where the record's times are equal."""
+        slaps = [(t - self._start, line.split()[1]) for t, line in self._lines if line.startswith("slap")]
+        return [(t, player) for t, player in slaps if 0 <= t < self.seconds]
 
     @cached_property
     def truth(self) -> list[dict[str, Any]]:
@@ -97,11 +106,14 @@ class RenderedGame:
         A verdict marked `optional` is right if given, and no miss if not.
         """
         truth = []
-        for verdict in judge_record(read_record(self._text(self._lines))).verdicts:
+        lines = [(t, self._as_dealt_from_left(line)) for t, line in self._lines]
+        for verdict in judge_record(read_record(self._text(lines))).verdicts:
             t = verdict.t - self._start
             if not 0 <= t < self.seconds:
                 continue
             fields = verdict.to_json() | {"t": round(t, 3)}
+            if verdict.pile:
+                fields["pile"] = self._as_dealt_from_left(verdict.pile)
             for name in ("sentence", "confidence", "id", "events", *["cards"] * self._joins_late):
                 fields.pop(name, None)
             brief = verdict.kind is Kind.STALL and any(
@@ -133,9 +145,23 @@ class RenderedGame:
     def _painter(self) -> Painter:
         return Painter(self._stage, self._camera, self._looks or Looks.random(self._art, self.settings))
 
-    def _text(self, lines: list[tuple[float, str]]) -> str:
+    def _as_dealt_from_left(self, line: str) -> str:
+        """Reverses the rows that were dealt from the right, so that the referee knows each pile's size."""
+        words = line.split()
+        for player, reverse in zip("AB", self.settings.dealt_from_right, strict=True):
+            if not reverse or self.settings.game != SPIT:
+                continue
+            if words[:2] == ["deal", player]:
+                words[2:] = words[:1:-1]
+            opposite = {f"{player}{number}": f"{player}{6 - number}" for number in range(1, 6)}
+            words = [opposite.get(word, word) for word in words]
+        return " ".join(words)
+
+    def _text(self, lines: list[tuple[float, str]], camera: bool = False) -> str:
         settings = self.settings
         head = [f"game {settings.game}", *(f"rule {name} {value}" for name, value in settings.rules.items())]
+        if camera:
+            head.append("source camera")
         if settings.cards != Settings.cards:
             head.append("cards {} {}".format(*settings.cards))
         return "".join(f"{line}\n" for line in head + [f"{t:.3f} {line}" for t, line in lines])

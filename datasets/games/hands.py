@@ -35,7 +35,7 @@ class Hand:
 
     def reaction(self) -> float:
         """Seconds to notice a change and choose a card."""
-        return (0.1 + self.rng.gamma(2, 0.07)) / self.pace**1.6
+        return (0.1 + self.rng.gamma(2, 0.07)) / math.pow(self.pace, 1.6)
 
     def along_arm(self, pose: Pose, length: float) -> Pose:
         """A point beyond `pose`, or short of it if `length` is negative."""

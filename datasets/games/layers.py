@@ -17,7 +17,7 @@ SMEARED_PIXELS = 4
 
 @dataclass(frozen=True, eq=False)
 class Cutout:
-    """A lit sprite with its shadow, ready to draw: what is behind it is scaled by `keep`, then gains `colour`."""
+    """A lit sprite and its shadow. What is behind it is scaled by `keep`, then gains `colour`."""
 
     box: Box
     colour: Image
@@ -51,7 +51,8 @@ def cut_out(
     alpha, colour = cv2.extractChannel(pixels, 3), cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)
     side = 2 * round(shadow.softness / step) + 1
     shade = cv2.blur(_shifted(alpha, *(round(d / step) for d in shadow.offset)), (side, side))
-    keep = cv2.multiply(~alpha, ~cv2.convertScaleAbs(shade, alpha=shadow.depth), scale=1 / 255)
+    lit = cv2.bitwise_not(cv2.convertScaleAbs(shade, alpha=shadow.depth))
+    keep = cv2.multiply(cv2.bitwise_not(alpha), lit, scale=1 / 255)
     if step > 1:
         colour, keep = (cv2.resize(image, None, fx=step, fy=step) for image in (colour, keep))
     left, top = patch.x * step, patch.y * step

@@ -1,6 +1,6 @@
 """How one rendered game looks: its deck, table, hands and light."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -48,10 +48,21 @@ class Looks:
         x, y = across[None] + self.shadow[0], across[:, None] + self.shadow[1]
         level = settings.brightness * (1 - self.falloff * np.minimum((x**2 + y**2) / 2, 1.3))
         coarse = (255 * level[..., None] * np.array(self.tint)).astype(np.float32)
-        return cv2.convertScaleAbs(cv2.resize(coarse, settings.size))
+        return np.asarray(cv2.convertScaleAbs(cv2.resize(coarse, settings.size)))
 
 
 def arms(art: Art, seed: int, tone: float) -> dict[str, Arm]:
     """One person's hand in each shape. Starting from the same seed keeps the skin and the sleeve."""
     shapes = "flat", "spread", "pinch"
-    return {shape: random_arm(art, np.random.default_rng(seed), tone, shape) for shape in shapes}
+    return {shape: _right(random_arm(art, np.random.default_rng(seed), tone, shape)) for shape in shapes}
+
+
+def _right(arm: Arm) -> Arm:
+    """Makes it a right hand. The thumb's side is the wider one just above the wrist."""
+    x, y = map(round, arm.wrist)
+    palm = arm.image[max(y - 80, 0) : y, :, 3]
+    if palm[:, :x].sum() >= palm[:, x:].sum():
+        return arm
+    last = arm.image.shape[1] - 1
+    fingertips, wrist = ((last - x, y) for x, y in (arm.fingertips, arm.wrist))
+    return replace(arm, image=cv2.flip(arm.image, 1), fingertips=fingertips, wrist=wrist)

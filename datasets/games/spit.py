@@ -26,7 +26,6 @@ def play_spit(settings: Settings) -> Stage:
     for number in range(1, settings.rounds + 1):
         table.deal()
         won = _Round(table).play()
-        table.first_round_ends = table.first_round_ends or max(t for t, _ in table.lines)
         emptied = any(not (won[seat] or cards_left(seat) or seat.reserve.pieces) for seat in table.seats)
         if emptied or number == settings.rounds:
             break
@@ -48,7 +47,7 @@ class _Round:
         """Plays to the slap, and gives the centre piles that each player takes."""
         table = self.table
         if "before-spit" in self.fouls:
-            before_spit(table, pick(self.rng, table.seats))
+            any(before_spit(table, table.seats[index]) for index in self.rng.permutation(2))
         self._spit(0.3)
         while all(cards_left(seat) for seat in table.seats):
             plans = [plan for seat in table.seats if (plan := self._plan(seat))]
@@ -60,6 +59,7 @@ class _Round:
                 self._spit(self.rng.uniform(1.2, 2) / self.settings.pace**0.5)
             else:
                 break
+        table.first_round_ends = table.first_round_ends or table.free_at
         return self._finish()
 
     def _spit(self, pause: float) -> None:

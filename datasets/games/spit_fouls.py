@@ -33,7 +33,10 @@ def _offend_by_any(table: SpitTable, seat: Seat, moves: list[tuple[Pile, Pile]])
 
 
 def before_spit(table: SpitTable, seat: Seat) -> bool:
-    return _offend_by_any(table, seat, [(pile, table.in_use[0]) for pile in seat.row[1:-1] if pile.top])
+    """With a card that nobody could play on, or leaving it there would make the spit a foul too."""
+    tops = [pile.top for each in table.seats for pile in each.row]
+    lonely = [pile for pile in seat.row if pile.top and not any(adjacent(pile.top, top) for top in tops)]
+    return _offend_by_any(table, seat, [(pile, table.in_use[0]) for pile in lonely if len(pile.pieces) > 1])
 
 
 def _rank(table: SpitTable, seat: Seat) -> bool:
@@ -59,9 +62,19 @@ def _opponents_pile(table: SpitTable, seat: Seat) -> bool:
 
 
 def _buried_card(table: SpitTable, seat: Seat) -> bool:
-    for source, target in product(seat.row, table.in_use):
-        if source.top and len(source.pieces) > 1 and adjacent(source.pieces[-2], target.top):
-            return _offend(table, seat, source, target, source.pieces[-2])
+    """Stacks two cards that both fit, then plays the lower one."""
+    for (pile, target), other in product(plays(table, seat), seat.row):
+        lower, upper = pile.top, other.top
+        if (
+            "stacking" not in table.settings.rules
+            and lower
+            and upper
+            and lower is not upper
+            and lower.rank == upper.rank
+        ):
+            table.move(seat.hand, other, pile, target.ready_at)
+            seat.hand.free_at += 0.8
+            return _offend(table, seat, pile, target, lower)
     return False
 
 

@@ -1,0 +1,138 @@
+"""Refereeing a rendered game from its pixels, and comparing the verdicts with the right ones."""
+
+import time
+from argparse import ArgumentParser, ArgumentTypeError
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from datasets.games import SPIT, RenderedGame
+from datasets.games.options import add_options
+from referee.events import Event
+from referee.judging import judge_log
+from vision.detector import Detector
+from vision.watcher import TableWatcher
+
+Call = dict[str, Any]  # a verdict as JSON
+GROUPS = {
+    "spit": "plays", "play": "plays", "discard": "plays", "illegal": "fouls", "stall": "stalls",
+    "late": "returns", "take_back": "returns", "slap": "slaps",
+    "round_over": "endings", "game_over": "endings",
+}  # fmt: skip
+SLACK_SECONDS = {"plays": 0.75, "fouls": 1.0, "stalls": 1.5, "slaps": 0.5, "endings": 1.5, "returns": 1.0}
+
+
+@dataclass
+class Outcome:
+    """What the referee made of one game."""
+
+    game: RenderedGame
+    calls: list[Call]
+    advice: set[str] = field(default_factory=set)  # the topics raised before the first card was played
+    cpu_seconds: float = 0.0
+    found: list[tuple[Call, Call]] = field(default_factory=list)  # the truth, and the call that matched it
+    missed: list[Call] = field(default_factory=list)
+    extra: list[Call] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.extra = [call for call in self.calls if call["kind"] in GROUPS]
+        for truth in (truth for truth in self.game.truth if truth["kind"] in GROUPS):
+            matches = [call for call in self.extra if self._agree(truth, call)]
+            if matches:
+                self.extra.remove(matches[0])
+            if not truth.get("optional"):
+                if matches:
+                    self.found.append((truth, matches[0]))
+                else:
+                    self.missed.append(truth)
+
+    def _agree(self, truth: Call, call: Call) -> bool:
+        names = {"kind", "player", "card", "rule", "cards", "pile"} & truth.keys()
+        if truth.get("rule") == "must-play":
+            names.discard("card")  # any playable card will do
+        if self.game.settings.game != SPIT or truth["kind"] == "illegal":
+            names.discard("pile")  # stacks come and go, and nothing marks their places
+        in_time = abs(call["t"] - truth["t"]) <= SLACK_SECONDS[GROUPS[truth["kind"]]]
+        return in_time and all(call.get(name) == truth[name] for name in names)
+
+    @property
+    def tally(self) -> Counter[str]:
+        """Counts such as "found plays", "missed rank" and "extra fouls"."""
+        tally = Counter(games=1, frames=round(self.game.seconds * self.game.settings.fps))
+        tally["seconds"] = round(self.game.seconds)
+        tally["cpu_ms"] = round(1000 * self.cpu_seconds)
+        tally["doubts"] = sum(call["kind"] in ("unsure", "resync") for call in self.calls)
+        found = [truth for truth, _ in self.found]
+        for fate, calls in (("found", found), ("missed", self.missed), ("extra", self.extra)):
+            tally.update(f"{fate} {GROUPS[call['kind']]}" for call in calls)
+            tally.update(f"{fate} {call['rule']}" for call in calls if call["kind"] == "illegal")
+        return tally
+
+    def mistakes(self) -> list[str]:
+        doubts = [call for call in self.calls if call["kind"] in ("unsure", "resync")]
+        fates = (("missed", self.missed), ("extra", self.extra), ("doubt", doubts))
+        listed = sorted(
+            ((fate, call) for fate, calls in fates for call in calls), key=lambda row: row[1]["t"]
+        )
+        names = "kind", "player", "card", "pile", "rule", "cards", "margin_ms"
+        return [
+            f"{call['t']:8.2f} {fate:6} " + " ".join(str(call[name]) for name in names if name in call)
+            for fate, call in listed
+        ]
+
+
+@cache
+def _detector() -> Detector:
+    return Detector.load()
+
+
+def referee(game: RenderedGame) -> Outcome:
+    watcher = TableWatcher(game.settings.game, detector=_detector())
+    log: dict[str, Event] = {}
+    advice: set[str] = set()
+    first_play = game.truth[0]["t"] if game.truth else game.seconds
+    updates, cpu_seconds = [], 0.0
+    for frame in game.frames():
+        began = time.process_time()
+        updates.append(watcher.update(frame))
+        cpu_seconds += time.process_time() - began
+        if frame.t < first_play:
+            advice |= {note.topic for note in watcher.view.advice}
+    for news in [*updates, watcher.finish()]:
+        for retracted in news.retracted:
+            log.pop(retracted, None)
+        log |= {event.id: event for event in news.events}
+    verdicts = judge_log(game.settings.game, game.settings.rules, log.values()).verdicts
+    return Outcome(game, [verdict.to_json() for verdict in verdicts], advice, cpu_seconds)
+
+
+def seed_range(text: str) -> range:
+    first, colon, last = text.partition(":")
+    if not (first.isdecimal() and (not colon or (last.isdecimal() and int(last) > int(first)))):
+        raise ArgumentTypeError(f"{text} is neither a seed nor a range of seeds such as 0:20")
+    return range(int(first), int(last) if colon else int(first) + 1)
+
+
+def benchmark_parser(module: str, description: str | None) -> ArgumentParser:
+    parser = ArgumentParser(prog=f"python -m benchmarks.{module}", description=description)
+    parser.add_argument(
+        "--seeds", type=seed_range, metavar="FIRST:END", help="one game a seed; END is left out"
+    )
+    parser.add_argument("-v", "--verbose", action="store_true", help="list each mistake")
+    add_options(parser)
+    return parser
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part}/{whole} ({part / whole:.1%})" if whole else "-"
+
+
+def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, ready for the docs."""
+    cells = [list(heading), ["---"] * len(heading), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    print()
+    for row in cells:
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) + " |")
