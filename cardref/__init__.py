@@ -1,1 +1,52 @@
-"""A camera referee for the card games Spit and Spite and Malice."""
+"""A camera referee for the card games Spit and Spite and Malice.
+
+These names are the Python API, which docs/python.md describes. Importing them loads no vision code.
+"""
+
+from cardref.judging import judge
+from referee.cards import Card, Player, Rank, Suit, card
+from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SetCounts, SettleSlap
+from referee.errors import BadInput, BadRecord
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.judging import Judgement
+from referee.record import Record, read_record, write_record
+from referee.standing import Standing
+from referee.verdicts import Kind, Rule, Verdict
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AddEvent",
+    "BadInput",
+    "BadRecord",
+    "Blind",
+    "Card",
+    "Correction",
+    "Deal",
+    "Event",
+    "Face",
+    "FixCard",
+    "Handle",
+    "Judgement",
+    "Kind",
+    "Move",
+    "Overrule",
+    "Player",
+    "Rank",
+    "Record",
+    "RemoveEvent",
+    "Rule",
+    "See",
+    "SetCounts",
+    "SettleSlap",
+    "Slap",
+    "Standing",
+    "Suit",
+    "Turn",
+    "TwoHands",
+    "Verdict",
+    "card",
+    "judge",
+    "read_record",
+    "write_record",
+]

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cardref import __version__
 from cardref.commands import judge, serve
 from cardref.console import forgive_encodings, missing_library
 from referee.errors import BadInput
@@ -32,9 +33,7 @@ def start(
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
     if version:
-        from importlib import metadata
-
-        print(f"cardref {metadata.version('cardref')}")
+        print(f"cardref {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cardref.commands.options import JsonOption, RuleOption, print_verdicts
+from cardref.judging import record_bytes
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 from referee.judging import judge_record
@@ -23,22 +24,12 @@ def judge(
 ) -> None:
     """Referee a typed game record."""
     rules = parse_rules(rule or ())
+    data = sys.stdin.buffer.read(MAX_RECORD_BYTES + 1) if file == "-" else record_bytes(Path(file))
     try:
-        record = read_record(_contents(file), game=game, rules=rules)
+        record = read_record(data, game=game, rules=rules)
         verdicts = judge_record(record).verdicts
-    except OSError as error:
-        cause = "it is a folder" if Path(file).is_dir() else error.strerror
-        raise BadInput(f"cannot read {file}: {cause}") from None
     except BadInput as error:
         raise BadInput(f"{'standard input' if file == '-' else file}: {error}") from None
     print_verdicts(verdicts, as_json=as_json, timed=record.timed)
     if not verdicts:
         print("Nothing in this record calls for a verdict.", file=sys.stderr)
-
-
-def _contents(file: str) -> bytes:
-    """No more than it takes to tell that a file is too long."""
-    if file == "-":
-        return sys.stdin.buffer.read(MAX_RECORD_BYTES + 1)
-    with Path(file).open("rb") as stream:
-        return stream.read(MAX_RECORD_BYTES + 1)

@@ -9,7 +9,7 @@ from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.standing import LegalMove
 from referee.table import Table
-from referee.verdicts import Rule
+from referee.verdicts import Kind, Rule
 from referee.wording import either, the, who, whose
 
 LATE_SECONDS = 0.5
@@ -54,7 +54,11 @@ class Play:
         rival = self._rival(lifted, LATE_SECONDS)
         if rival is None or not self.fits(lifted.card, lifted.target.cards[-2].card):
             return None
-        return rival
+        # A card that was itself late beats only those that it spoils.
+        harmless = (
+            rival.claim and rival.claim.verdict.kind is Kind.LATE and self.fits(lifted.card, rival.card)
+        )
+        return None if harmless else rival
 
     def _rival(self, lifted: Lifted, seconds: float) -> Laid | None:
         cards, move = lifted.target.cards, lifted.move
