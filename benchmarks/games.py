@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.scoring import Outcome, benchmark_parser, print_table, referee, share
+from benchmarks.scoring import Outcome, benchmark_parser, print_table, share
+from benchmarks.watching import referee
 from datasets.games import CARD_FOULS, MALICE, SPIT, RenderedGame, Settings
 from referee.errors import BadInput
 

@@ -1,19 +1,13 @@
-"""Refereeing a rendered game from its pixels, and comparing the verdicts with the right ones."""
+"""Comparing the verdicts on a rendered game with the right ones, and printing the results."""
 
-import time
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from datasets.games import SPIT, RenderedGame
 from datasets.games.options import add_options
-from referee.events import Event
-from referee.judging import judge_log
-from vision.detector import Detector
-from vision.watcher import TableWatcher
 
 Call = dict[str, Any]  # a verdict as JSON
 GROUPS = {
@@ -81,31 +75,6 @@ class Outcome:
             f"{call['t']:8.2f} {fate:6} " + " ".join(str(call[name]) for name in names if name in call)
             for fate, call in listed
         ]
-
-
-@cache
-def _detector() -> Detector:
-    return Detector.load()
-
-
-def referee(game: RenderedGame) -> Outcome:
-    watcher = TableWatcher(game.settings.game, detector=_detector())
-    log: dict[str, Event] = {}
-    advice: set[str] = set()
-    first_play = game.truth[0]["t"] if game.truth else game.seconds
-    updates, cpu_seconds = [], 0.0
-    for frame in game.frames():
-        began = time.process_time()
-        updates.append(watcher.update(frame))
-        cpu_seconds += time.process_time() - began
-        if frame.t < first_play:
-            advice |= {note.topic for note in watcher.view.advice}
-    for news in [*updates, watcher.finish()]:
-        for retracted in news.retracted:
-            log.pop(retracted, None)
-        log |= {event.id: event for event in news.events}
-    verdicts = judge_log(game.settings.game, game.settings.rules, log.values()).verdicts
-    return Outcome(game, [verdict.to_json() for verdict in verdicts], advice, cpu_seconds)
 
 
 def seed_range(text: str) -> range:

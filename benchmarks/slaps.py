@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.scoring import Call, Outcome, benchmark_parser, print_table, referee, share
+from benchmarks.scoring import Call, Outcome, benchmark_parser, print_table, share
+from benchmarks.watching import referee
 from datasets.games import HAND_FOULS, RenderedGame, Settings
 from referee.errors import BadInput
 

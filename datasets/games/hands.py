@@ -195,8 +195,7 @@ class Hand:
         goal = self.along_arm(pile.spot, SLAP_OVERSHOOT + self.rng.normal(0, 0.1))
         goal = goal.shifted(self.rng.normal(0, 0.08), 0)
         start, layer = contact - self.rng.uniform(0.2, 0.3), AIR + contact
-        shape = "spread" if self.rng.random() < 0.5 else "flat"
-        self.track.add(Leg(start, contact, goal, layer, layer, 0.45, self._bow(), strike, shape))
+        self.track.add(Leg(start, contact, goal, layer, layer, 0.45, self._bow(), strike))
         self.free_at = contact + stay
         self.retreat(0)
 

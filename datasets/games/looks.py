@@ -53,7 +53,7 @@ class Looks:
 
 def arms(art: Art, seed: int, tone: float) -> dict[str, Arm]:
     """One person's hand in each shape. Starting from the same seed keeps the skin and the sleeve."""
-    shapes = "flat", "spread", "pinch"
+    shapes = "flat", "pinch"
     return {shape: _right(random_arm(art, np.random.default_rng(seed), tone, shape)) for shape in shapes}
 
 

@@ -16,7 +16,7 @@ DECK, TABLE = "fomin", "blendswap_couch_Plain001"
 BACK_SEED, ARM_SEEDS = 6, (2, 1)
 BAIZE = 72, 104, 36  # blue, green and red
 SETTINGS = Settings(
-    seed=0, finish="race", pace=0.72, races=0.6, fouls=("rank",), slap_margin=0.07, stacking=0.5,
+    seed=18, finish="race", pace=0.72, races=0.6, fouls=("rank",), slap_margin=0.07, stacking=0.5,
     untidiness=0.8, hands_back=1.1, skin_tones=(0.25, 0.68), tilt=10, brightness=0.97, noise=0,
     shutter=1 / 120,
 )  # fmt: skip
@@ -24,14 +24,14 @@ SETTINGS = Settings(
 
 def sample(art: Art) -> RenderedGame:
     weave = cv2.cvtColor(art.backgrounds[TABLE], cv2.COLOR_BGR2GRAY)
+    weave = cv2.resize(weave, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)
     weave = 0.65 + 0.35 * weave / weave.mean()
     looks = Looks(
         DeckStyle.printed(art, DECK, np.random.default_rng(BACK_SEED)),
         (weave[..., None] * BAIZE).astype(np.uint8),
         # With no art folder, every hand is drawn.
         [arms(Art(), seed, tone) for seed, tone in zip(ARM_SEEDS, SETTINGS.skin_tones, strict=True)],
-        tint=(0.97, 0.99, 1),
-        falloff=0.25,
+        falloff=0.18,
         shadow=(0.15, 0.25),
     )
     return RenderedGame(SETTINGS, looks=looks)
@@ -44,7 +44,9 @@ def main() -> None:
     args = parser.parse_args()
     if DECK not in args.art.decks or TABLE not in args.art.backgrounds:
         parser.error(f"the art folder needs decks/{DECK} and backgrounds/{TABLE}.jpg")
-    sample(args.art).write(args.video, quality=25, preset="medium")
+    sample(args.art).write(args.video, quality=23, preset="medium")
+    # The package ships the record alone, and the verdicts follow from it.
+    args.video.with_suffix(".truth.jsonl").unlink()
 
 
 if __name__ == "__main__":
