@@ -92,16 +92,17 @@ class SpitTable(Stage):
             self._shuffle(seat, pack)
 
     def _shuffle(self, seat: Seat, pack: Pile) -> None:
-        """Overhand: packets are lifted off and dropped back."""
+        """Over the player's own row: packets are lifted off and dropped back."""
         if len(pack.pieces) < 2:
             return
-        aside = Pile(
-            "packet", pack.spot.shifted(-0.5 * seat.facing if seat.hand.left else 0.5 * seat.facing, 0)
-        )
-        seat.other_hand.grasp(pack.spot, pack.ready_at)
-        for _ in range(2):
-            seat.hand.move_all(pack, aside, count=len(pack.pieces) // 2)
-            seat.hand.move_all(aside, pack)
+        side = -1 if seat.hand.left else 1
+        held, aside = (Pile("packet", seat.place(side * x, self.row_distance - 0.3)) for x in (-0.2, 0.5))
+        seat.hand.move_all(pack, held)
+        seat.other_hand.grasp(held.spot, held.ready_at - 0.3)
+        for _ in range(3):
+            seat.hand.move_all(held, aside, count=len(held.pieces) // 2)
+            seat.hand.move_all(aside, held)
         seat.other_hand.free_at = seat.hand.free_at
         seat.other_hand.retreat()
-        self.rng.shuffle(pack.pieces)
+        self.rng.shuffle(held.pieces)
+        seat.hand.move_all(held, pack)

@@ -11,7 +11,7 @@ def game():
     return RenderedGame(Settings(fouls=("rank",)))
 
 
-def changed(game, kind, **fields):
+def changed(game, kind, /, **fields):
     """The truth, with the first verdict of one kind altered."""
     first = next(verdict for verdict in game.truth if verdict["kind"] == kind)
     return [verdict | fields if verdict is first else verdict for verdict in game.truth]
