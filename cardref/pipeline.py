@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from cardref.decks import deck_path
 from cardref.evidence import RecentFrames
-from cardref.home import data_folder
 from cardref.saved.game import SavedGame
 from cardref.settings import Settings
 from cardref.shapes import ViewJson
-from referee.errors import BadInput, quoted
 from vision.frames import Frame
 from vision.view import News, PileView, Point, TableView
 
@@ -37,14 +36,6 @@ class Watcher(Protocol):
 WatcherMaker = Callable[[Settings], Watcher]
 
 
-def deck_path(deck: str) -> Path:
-    """The file of a deck, given its name or its path."""
-    path = Path(deck) if deck.endswith(".deck") else data_folder("decks") / f"{deck}.deck"
-    if not path.is_file():
-        raise BadInput(f"there is no deck {quoted(deck)}: teach it with `cardref deck learn`")
-    return path
-
-
 def table_watcher(settings: Settings, weights: Path | None = None) -> Watcher:
     # Loading the networks' runtime takes a while, and saved games are opened without it.
     from vision.detector import Detector
@@ -60,8 +51,7 @@ class Pipeline:
     def __init__(self, game: SavedGame, watcher: Watcher) -> None:
         self.game = game
         self.watcher = watcher
-        # A watcher's ids are its own, and a resumed game already holds another's.
-        self._prefix = f"{secrets.token_hex(3)}-" if game.log else ""
+        self._prefix = _new_prefix() if game.log else ""
         self._recent = RecentFrames()
         self._unsaved: list[News] = []
         self._views: list[ViewJson] = []
@@ -81,8 +71,11 @@ class Pipeline:
         if self._unsaved or self._t - self._saved_t >= SAVE_EVERY_SECONDS:
             self._save()
 
+    def replace_watcher(self, watcher: Watcher) -> None:
+        self.watcher, self._prefix = watcher, _new_prefix()
+
     def flush(self) -> None:
-        """This watcher will get no more frames, though the game may go on with another."""
+        """No more frames will come for now, though the game may be resumed."""
         self._take(self.watcher.finish())
         self._save()
 
@@ -105,6 +98,11 @@ class Pipeline:
             self._views, self._unsaved, self._saved_t = [], self._unsaved[1:], self._t
             if not self._unsaved:
                 return
+
+
+def _new_prefix() -> str:
+    """A watcher's ids are its own, and the game may already hold another's."""
+    return f"{secrets.token_hex(3)}-"
 
 
 def _prefixed(news: News, prefix: str) -> News:

@@ -44,6 +44,7 @@ class Settings(BaseModel):
     crop: tuple[Fraction, Fraction, Fraction, Fraction] | None = Field(
         default=None, description="The table's part of the picture: left, top, right, bottom, as fractions."
     )
+    camera: str | None = Field(default=None, max_length=200, description='A number, a name or "browser".')
     deck: str | None = Field(default=None, max_length=1000, description="A deck that was taught.")
     silenced: tuple[Kind | Rule, ...] = Field(default=(), description="Calls that are not announced.")
     stop_on_foul: bool = False
@@ -68,6 +69,10 @@ class Settings(BaseModel):
         if self.crop and min(self.crop[2] - self.crop[0], self.crop[3] - self.crop[1]) < MIN_CROP:
             raise ValueError("the crop must keep at least a tenth of the picture each way")
         return self
+
+    def with_camera(self, camera: str | None) -> "Settings":
+        """A crop belongs to the camera whose picture it was drawn on."""
+        return self.changed(camera=camera, crop=self.crop if camera == self.camera else None)
 
     def changed(self, **choices: object) -> "Settings":
         """A checked copy with other choices."""

@@ -69,14 +69,14 @@ class Library:
 
     def game_folder(self, game_id: int) -> Path:
         """For the game's own files, such as a recording. It is deleted with the game."""
-        folder = self._folder_of(game_id)
+        folder = self.folder_of(game_id)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def disk_bytes(self, game_id: int) -> int:
         with self._database.reading() as sql:
             total = Rows(sql, game_id).stored_bytes()
-        for path in self._folder_of(game_id).rglob("*"):
+        for path in self.folder_of(game_id).rglob("*"):
             with suppress(OSError):
                 total += path.stat().st_size if path.is_file() else 0
         return total
@@ -86,10 +86,11 @@ class Library:
         with self._database.writing() as sql:
             Rows(sql, game_id).revision()
             sql.execute("DELETE FROM games WHERE id = ?", (game_id,))
-        shutil.rmtree(self._folder_of(game_id), ignore_errors=True)
+        shutil.rmtree(self.folder_of(game_id), ignore_errors=True)
 
     def close(self) -> None:
         self._database.close()
 
-    def _folder_of(self, game_id: int) -> Path:
+    def folder_of(self, game_id: int) -> Path:
+        """Where `game_folder` is or would be."""
         return self.folder / "games" / str(game_id)

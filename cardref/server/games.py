@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Response
 
-from cardref.home import data_folder
+from cardref.decks import deck_names
 from cardref.saved.rows import NotFound
 from cardref.server.corrections import CorrectionJson, EventJson, read_correction
 from cardref.server.requests import TheGame
@@ -41,7 +41,7 @@ def choices() -> Choices:
     """The games, their house rules, and the decks that have been taught."""
     return Choices(
         games=tuple(map(GameChoice.model_validate, GAMES.values())),
-        decks=tuple(sorted(path.stem for path in data_folder("decks").glob("*.deck"))),
+        decks=tuple(deck_names()),
     )
 
 

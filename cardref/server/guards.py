@@ -58,6 +58,8 @@ class Guard:
         self._names = {host.lower(), machine, f"{machine}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # For routes that hand out links to this listener.
+        scope["token"] = self._token
         connection = HTTPConnection(scope)
         if scope["type"] == "http" and scope["path"] == PING:
             await Response(status_code=204)(scope, receive, send)

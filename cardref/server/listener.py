@@ -1,6 +1,8 @@
 """Serves the application on one address, from a thread of its own."""
 
+import asyncio
 import errno
+import logging
 import secrets
 import socket
 import threading
@@ -20,6 +22,15 @@ DEFAULT_PORT = 8452
 PORTS_TRIED = 20
 # A 4K frame from a browser's camera, as a JPEG, is under half of this.
 MAX_MESSAGE_BYTES = 8 * 2**20
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Requests that Ctrl+C cuts short are no fault."""
+    was_cancelled = record.exc_info is not None and record.exc_info[0] is asyncio.CancelledError
+    return not was_cancelled and "graceful shutdown" not in record.getMessage()
+
+
+logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
 
 
 class Listener:

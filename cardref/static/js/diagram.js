@@ -5,7 +5,7 @@ import { el, fill } from "./dom.js";
 import { pileName } from "./report.js";
 
 function place(game, pile, { onPile, fouled, hinted }) {
-  const note = (fouled.includes(pile.name) && "✕ back") || (hinted.includes(pile.name) && "▲ play");
+  const note = (fouled.includes(pile.name) && "✕ back") || (hinted.includes(pile.name) && "▲ move");
   const states = [pile.covered && "covered", fouled.includes(pile.name) ? "fouled" : note && "hinted"];
   const face = cardFace(pile.card, pile.state);
   const label = `${pileName(game, pile.name)}: ${face.getAttribute("aria-label")}`;

@@ -1,0 +1,76 @@
+"""The live table in the terminal: verdicts on standard output, the source's troubles on standard error."""
+
+import json
+import queue
+import sys
+
+from cardref.commands.options import clock
+from cardref.live.table import LiveTable
+from cardref.saved.game import SavedGame
+from cardref.shapes import Report, VerdictJson
+from vision.live.feed import State
+
+
+class Commentary:
+    """Prints from the caller's thread, because a console that is blocked must not hold up the referee."""
+
+    def __init__(self, table: LiveTable, as_json: bool) -> None:
+        self._table = table
+        self._as_json = as_json
+        self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
+        self._game: SavedGame | None = None
+        self._printed: dict[str, VerdictJson] = {}
+        self._said = ""
+        self._follow()
+
+    def catch_up(self, wait_seconds: float) -> None:
+        self._follow()
+        self._describe_source()
+        try:
+            while True:
+                self._print(self._reports.get(timeout=wait_seconds))
+                wait_seconds = 0
+        except queue.Empty:
+            sys.stdout.flush()
+
+    def _follow(self) -> None:
+        if self._game is self._table.game:
+            return
+        if self._game:
+            self._game.listeners.remove(self._reports.put)
+        self._game = self._table.game
+        self._game.listeners.append(self._reports.put)
+        self._printed = {verdict.id: verdict for verdict in self._game.report().verdicts}
+
+    def _describe_source(self) -> None:
+        status, sitting = self._table.feed.status, self._table.sitting
+        news = " ".join(filter(None, (status.message, sitting.trouble, sitting.recorder_trouble)))
+        granted = f"{self._table.feed.source.name}: {'x'.join(map(str, status.size or ()))}"
+        if not news and status.state is State.LIVE and status.rate and self._said != granted:
+            print(f"{granted} at {status.rate} frames a second", file=sys.stderr, flush=True)
+            self._said = granted
+        elif news and news != self._said:
+            print(news, file=sys.stderr, flush=True)
+            self._said = news
+
+    def _print(self, report: Report) -> None:
+        for verdict_id in report.removed:
+            if (old := self._printed.pop(verdict_id, None)) and not old.withdrawn:
+                withdrawal = {"t": old.t, "kind": "withdrawn", "id": old.id, "sentence": old.sentence}
+                print(json.dumps(withdrawal) if self._as_json else _line(old, "withdrawn"))
+        for verdict in report.verdicts:
+            old, self._printed[verdict.id] = self._printed.get(verdict.id), verdict
+            if verdict.withdrawn or verdict == old:
+                continue
+            if self._as_json:
+                print(
+                    json.dumps(
+                        verdict.model_dump(mode="json", exclude={"evidence", "withdrawn"}, exclude_unset=True)
+                    )
+                )
+            elif old is None or old.sentence != verdict.sentence:
+                print(_line(verdict, verdict.kind.replace("_", " ")))
+
+
+def _line(verdict: VerdictJson, kind: str) -> str:
+    return f"{clock(verdict.t):>7}  {kind:10}  {verdict.sentence}"

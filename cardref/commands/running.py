@@ -1,0 +1,65 @@
+"""Runs a live table with its dashboard until it is stopped."""
+
+import time
+from contextlib import closing, suppress
+
+from cardref.commands.commentary import Commentary
+from cardref.commands.serving import announce, say
+from cardref.live.table import LiveTable
+from cardref.server.listener import Listener
+from cardref.server.live.app import create_live_app
+from cardref.server.live.audience import Audience
+from referee.errors import BadInput
+from vision.live.playback import Playback
+
+# A file waits this long for the browser to open, so that its first moves are seen.
+BROWSER_SECONDS = 10.0
+# Long enough to reload a page without the command exiting.
+LINGER_SECONDS = 3.0
+TICK_SECONDS = 0.1
+
+
+def run_table(
+    table: LiveTable,
+    host: str,
+    port: int | None,
+    *,
+    no_browser: bool,
+    as_json: bool,
+    needs_setup: bool = False,
+    stay: bool = False,
+) -> None:
+    """Returns on Ctrl+C. Unless told to `stay`, it also returns once a file has ended and no page is open."""
+    app, live = create_live_app(table, needs_setup)
+    commentary = Commentary(table, as_json)
+    with suppress(KeyboardInterrupt), Listener(app, host, port) as listener, closing(live.phones):
+        announce(listener.url(), no_browser)
+        if table.resumable:
+            say(f"{table.resumable.title} was left unfinished. The dashboard offers to resume it.")
+        if table.is_playback and not no_browser:
+            _wait_for_page(live.audience)
+        table.start()
+        last_watched = 0.0
+        while stay or not table.ended or time.monotonic() - last_watched < LINGER_SECONDS:
+            commentary.catch_up(TICK_SECONDS)
+            if live.audience.pages:
+                last_watched = time.monotonic()
+        commentary.catch_up(0)
+        _check_file(table)
+
+
+def _wait_for_page(audience: Audience) -> None:
+    deadline = time.monotonic() + BROWSER_SECONDS
+    while not audience.pages and time.monotonic() < deadline:
+        time.sleep(TICK_SECONDS)
+
+
+def _check_file(table: LiveTable) -> None:
+    source, watcher = table.feed.source, table.sitting.watcher
+    if failure := table.feed.status.message:
+        raise BadInput(failure)
+    for warning in source.video.warnings if isinstance(source, Playback) else ():
+        say(warning)
+    if not watcher.found_game and not table.game.log:
+        advice = "".join(f". {each.message}" for each in watcher.view.advice[:1])
+        raise BadInput(f"no game was found in {source.name}{advice}")

@@ -1,0 +1,121 @@
+"""`cardref watch` and `cardref demo`."""
+
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cardref.commands.options import JsonOption, RuleOption
+from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption
+from cardref.decks import has_deck
+from referee.errors import BadInput
+from referee.games import GAMES, find_game
+from referee.house_rules import parse_rules
+
+if TYPE_CHECKING:
+    from cardref.settings import Settings
+
+SAMPLE = Path(__file__).parent.parent / "sample" / "spit.mp4"
+
+SourceArgument = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[SOURCE]",
+        help="A camera's number or name, a stream's URL, `browser`, or a file. Default: the last camera.",
+    ),
+]
+GameOption = Annotated[
+    str | None, typer.Option("--game", metavar="GAME", help=f"{' or '.join(GAMES)}. Default: as last set up.")
+]
+
+
+def watch(
+    source: SourceArgument = None,
+    game: GameOption = None,
+    rule: RuleOption = None,
+    swap_sides: Annotated[
+        bool, typer.Option("--swap-sides", help="Player A sits at the top or right.")
+    ] = False,
+    deck: Annotated[str | None, typer.Option(metavar="NAME", help="A deck that was taught.")] = None,
+    weights: Annotated[Path | None, typer.Option(metavar="PATH", help="Other trained weights.")] = None,
+    record: Annotated[bool, typer.Option("--record", help="Keep the video with the game.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on with the last, unfinished game.")
+    ] = False,
+    as_json: JsonOption = False,
+    host: HostOption = DEFAULT_HOST,
+    port: PortOption = None,
+    no_browser: NoBrowserOption = False,
+) -> None:
+    """Referee a live table."""
+    from cardref.commands.running import run_table
+    from cardref.live.sources import camera_source, names_camera, open_source
+    from cardref.live.table import LiveTable, last_unfinished
+    from cardref.pipeline import table_watcher
+    from cardref.saved.library import Library
+    from cardref.settings import Settings, remembered_settings
+    from vision.live.playback import Playback
+
+    opened = None if source is None else open_source(source)
+    # A file shows another table than the one that was set up.
+    is_file = isinstance(opened, Playback)
+    remembered = Settings() if is_file else remembered_settings()
+    with closing(Library()) as library:
+        unfinished = last_unfinished(library) if resume and not is_file else None
+        if resume and unfinished is None:
+            raise BadInput(
+                "a file cannot resume a game" if is_file else "there is no unfinished game to resume"
+            )
+        settings = (
+            unfinished.settings if unfinished else (remembered or Settings()).changed(swap_sides=swap_sides)
+        )
+        settings = _with_options(settings, game, rule, deck)
+        if source is not None:
+            settings = settings.with_camera(source if names_camera(source) else None)
+        if unfinished:
+            library.open(unfinished.id).change_settings(settings)
+        with LiveTable(
+            library,
+            opened or camera_source(settings.camera),
+            settings,
+            partial(table_watcher, weights=weights),
+            record=record,
+            resume=unfinished.id if unfinished else None,
+        ) as table:
+            needs_setup = remembered is None and not resume
+            run_table(table, host, port, no_browser=no_browser, as_json=as_json, needs_setup=needs_setup)
+
+
+def _with_options(
+    settings: "Settings", game: str | None, rule: list[str] | None, deck: str | None
+) -> "Settings":
+    name = find_game(game).name if game else settings.game
+    rules = (settings.rules if name == settings.game else {}) | parse_rules(rule or ())
+    # A remembered deck may since have been deleted.
+    kept_deck = settings.deck if settings.deck and has_deck(settings.deck) else None
+    return settings.changed(game=name, rules=rules, deck=deck or kept_deck)
+
+
+def demo(
+    as_json: JsonOption = False,
+    host: HostOption = DEFAULT_HOST,
+    port: PortOption = None,
+    no_browser: NoBrowserOption = False,
+) -> None:
+    """Referee the bundled sample game on the dashboard. Needs no camera."""
+    from cardref.commands.running import run_table
+    from cardref.live.table import LiveTable
+    from cardref.pipeline import table_watcher
+    from cardref.saved.library import Library
+    from cardref.settings import Settings
+    from vision.live.playback import Playback
+
+    settings = Settings().changed(rules={"finish": "race"}, names={"A": "Player A", "B": "Player B"})
+    with (
+        closing(Library()) as library,
+        LiveTable(library, Playback(SAMPLE), settings, table_watcher) as table,
+    ):
+        table.game.update(title="Sample game")
+        run_table(table, host, port, no_browser=no_browser, as_json=as_json, stay=not as_json)

@@ -1,0 +1,1 @@
+"""A table that is refereed as it is played."""

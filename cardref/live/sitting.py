@@ -1,0 +1,148 @@
+"""One unbroken spell of refereeing one game, from when it is begun or resumed until the table moves on."""
+
+import logging
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from cardref.pipeline import Pipeline, Watcher, WatcherMaker
+from cardref.saved.database import CannotSave
+from cardref.saved.game import SavedGame
+from cardref.saved.library import Library
+from referee.errors import BadInput
+from referee.events import Blind
+from vision.decoded import DecodedFrame
+from vision.live.recorder import Recorder
+from vision.live.source import retimed
+from vision.view import News, TableView
+
+# How much time a resumed game, or another camera, is taken to have missed.
+BREAK_SECONDS = 2.0
+# After a fault, so that one that keeps recurring does not flood the terminal.
+REST_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class Sitting:
+    """All but `tap` is for the referee's thread alone."""
+
+    def __init__(self, library: Library, game: SavedGame, make_watcher: WatcherMaker, record: bool) -> None:
+        self.game = game
+        self.trouble: str | None = None
+        self._library = library
+        self._make_watcher = make_watcher
+        self._pipeline = Pipeline(game, make_watcher(game.settings))
+        self._recorder = self._start_recorder() if record else None
+        self._t = game.info.end
+        self._offset: float | None = None
+        self._size: tuple[int, int] | None = None
+        self._was_away = bool(game.log)
+        self._resting_until = 0.0
+        self._has_ended = False
+
+    @property
+    def watcher(self) -> Watcher:
+        return self._pipeline.watcher
+
+    @property
+    def t(self) -> float:
+        """The time on the game's clock."""
+        return self._t
+
+    @property
+    def is_recording(self) -> bool:
+        return self._recorder is not None and self._recorder.trouble is None
+
+    @property
+    def recorder_trouble(self) -> str | None:
+        return self._recorder.trouble if self._recorder else None
+
+    def tap(self, frame: DecodedFrame) -> None:
+        offset = self._offset
+        if self._recorder and offset is not None:
+            self._recorder.add(retimed(frame, frame.t + offset))
+
+    def judge(self, frame: DecodedFrame) -> TableView | None:
+        """Referee a frame from the feed. Returns what was seen in it."""
+        if self._offset is None:
+            self._offset = (self._t + BREAK_SECONDS if self._t else 0) - frame.t
+            self.tap(frame)
+        frame = retimed(frame, frame.t + self._offset)
+        self._t = frame.t
+        if frame.t < self._resting_until:
+            return None
+        try:
+            if self._size not in (None, frame.size):
+                self.look_afresh()
+            self._size = frame.size
+            if self._was_away:
+                self._own_up(frame.t)
+            self._pipeline.step(frame)
+            self.trouble = None
+        except CannotSave as error:
+            self.trouble = f"No calls can be made: {error}. Free some space, and they will catch up."
+        except BadInput as error:
+            self.trouble = f"No calls can be made: {error}."
+        except Exception:
+            # The players would otherwise be left with a referee that looks alive and says nothing.
+            log.exception("The tracker failed, and is starting again")
+            self.trouble = "The tracker failed, and is starting again. The game is kept."
+            self._resting_until, self._size = frame.t + REST_SECONDS, (0, 0)
+            return None
+        return self.watcher.view
+
+    def look_afresh(self, watcher: Watcher | None = None) -> None:
+        """Carry on with a new watcher, because the picture is no longer the one that the last knew."""
+        self._pipeline.replace_watcher(watcher or self._make_watcher(self.game.settings))
+        self._was_away, self._size = bool(self.game.log), None
+
+    def change_clock(self) -> None:
+        """The next frame comes from another feed."""
+        self._offset, self._has_ended = None, False
+        self.look_afresh()
+
+    def end(self, finished: bool) -> None:
+        """A game that is not `finished` is offered for resuming."""
+        if self._has_ended:
+            return
+        self._has_ended = True
+        if self._recorder:
+            self._recorder.close()
+            self._recorder = None
+        try:
+            self._pipeline.flush()
+            self.game.update(finished=finished or self.game.judgement.standing.game_over)
+        except BadInput as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("The tracker failed at the end of the game")
+
+    def discard_if_empty(self) -> None:
+        is_recorded = any(self._library.folder_of(self.game.id).glob("*"))
+        if not self.game.log and not self.game.corrections and not is_recorded:
+            with suppress(BadInput):
+                self._library.delete(self.game.id)
+
+    def _own_up(self, t: float) -> None:
+        """Nothing that happened while no watcher was looking may be held against anyone."""
+        unseen = Blind(min(self.game.info.end, t), t, id=f"away-{secrets.token_hex(4)}")
+        self.game.record(News((unseen,)), t)
+        self._was_away = False
+
+    def _start_recorder(self) -> Recorder:
+        try:
+            folder = self._library.game_folder(self.game.id)
+        except OSError as error:
+            raise CannotSave(f"cannot record in {self._library.folder}: {error.strerror}") from None
+        path = folder / f"recording-{secrets.token_hex(3)}.mp4"
+        video = self.game.info.video
+        earlier: Path | None = video if video and video.parent == folder and video.is_file() else None
+
+        def on_started() -> None:
+            with suppress(BadInput, OSError):
+                self.game.update(video=path)
+                if earlier:
+                    earlier.unlink()
+
+        return Recorder(path, earlier, on_started)

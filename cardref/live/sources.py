@@ -1,0 +1,33 @@
+"""From what a person types to a live source."""
+
+from pathlib import Path
+
+from vision.live.cameras import Camera
+from vision.live.playback import Playback
+from vision.live.remote import RemoteCamera
+from vision.live.source import Source
+from vision.live.streams import Stream
+from vision.video import SUFFIXES
+
+BROWSER = "browser"
+LONGEST_NAME = 80
+DEVICE_PREFIX = "/dev/video"
+
+
+def camera_source(name: str | None) -> Source:
+    """Never a file or an address, so a page may choose it."""
+    return RemoteCamera() if name == BROWSER else Camera(name)
+
+
+def names_camera(text: str) -> bool:
+    if text == BROWSER or text.isdecimal():
+        return True
+    is_path = "/" in text or "\\" in text or len(text) > LONGEST_NAME
+    return not (is_path or Path(text).suffix.lower() in SUFFIXES or Path(text).exists())
+
+
+def open_source(text: str) -> Source:
+    text = text.removeprefix(DEVICE_PREFIX)
+    if "://" in text:
+        return Stream(text)
+    return camera_source(text) if names_camera(text) else Playback(Path(text))

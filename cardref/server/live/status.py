@@ -1,0 +1,50 @@
+"""How the live table is doing, apart from the game itself."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from cardref.live.table import LiveTable
+from cardref.shapes import Shape
+from vision.live.feed import State
+
+
+class Resumable(Shape):
+    id: int
+    title: str
+
+
+class Status(Shape):
+    type: Literal["status"] = "status"
+    game: int
+    source: str
+    is_file: bool
+    state: State
+    problems: tuple[str, ...] = Field(description="What is wrong, and what to do about it.")
+    size: tuple[int, int] | None
+    rate: int | None = Field(description="Frames a second, as counted.")
+    paused: bool
+    muted: bool
+    recording: bool
+    resumable: Resumable | None = Field(description="A game that was left unfinished.")
+    needs_setup: bool = Field(description="Whether this computer has yet to be asked how its table plays.")
+    speaker: bool = Field(default=False, description="Whether this page is the one that makes sound.")
+
+
+def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
+    feed, sitting = table.feed.status, table.sitting
+    return Status(
+        game=sitting.game.id,
+        source=table.feed.source.name,
+        is_file=table.is_playback,
+        # The last frames are still being judged when the feed ends.
+        state=State.LIVE if feed.state is State.ENDED and not table.ended else feed.state,
+        problems=tuple(filter(None, (feed.message, sitting.trouble, sitting.recorder_trouble))),
+        size=feed.size,
+        rate=feed.rate,
+        paused=table.paused,
+        muted=muted,
+        recording=sitting.is_recording,
+        resumable=Resumable.model_validate(table.resumable) if table.resumable else None,
+        needs_setup=needs_setup,
+    )

@@ -1,0 +1,76 @@
+// The players' counts, the diagram of the piles, and the list of verdicts.
+
+import { isSilenced, verdictRow } from "../calls.js";
+import { openPile, openVerdict } from "../corrections.js";
+import { drawDiagram } from "../diagram.js";
+import { byId, el, fill } from "../dom.js";
+import { playerName } from "../report.js";
+import { counts, highlights } from "./standing.js";
+
+// The review page has the rest.
+const LISTED = 80;
+
+let drawnPiles = "";
+let rows = new Map();
+
+export function drawScores(game) {
+  const { turn, round, rounds_won, stock, winner } = game.standing;
+  const isSpit = game.info.settings.game === "spit";
+  for (const player of ["A", "B"]) {
+    const figures = [...counts(game, player), ...(isSpit ? [[rounds_won[player] ?? 0, "rounds"]] : [])];
+    const note = (winner === player && "★ Winner") || (turn === player && "▶\ufe0e To play");
+    fill(
+      byId(`score-${player}`),
+      el("b", { class: "seat" }, player),
+      el("p", { class: "name" }, el("span", {}, playerName(game, player)), note && el("small", {}, note)),
+      figures.map(([number, label]) =>
+        el("p", { class: "figure" }, el("b", {}, String(number)), el("small", {}, label)),
+      ),
+    );
+  }
+  fill(
+    byId("round"),
+    el("small", {}, isSpit ? "Round" : "Stock"),
+    el("b", {}, String(isSpit ? round : (stock ?? "–"))),
+  );
+}
+
+/** Before the camera has found any piles, and for a resumed game, show what the referee last knew. */
+function knownPiles(game) {
+  return Object.entries(game.standing.piles).map(([name, { top }]) => {
+    const state = { down: "face_down", empty: "empty" }[top] ?? "face_up";
+    return { name, state, card: state === "face_up" ? top : null, covered: false };
+  });
+}
+
+export function drawPiles(table, now) {
+  const { game, view } = table;
+  const piles = view?.piles.length ? view.piles : knownPiles(game);
+  const options = highlights(game);
+  const gist = JSON.stringify([
+    piles.map(({ name, state, card, covered }) => [name, state, card, covered]),
+    options,
+    game.info.settings.names,
+  ]);
+  if (gist === drawnPiles) return;
+  drawnPiles = gist;
+  drawDiagram(byId("diagram"), game, piles, {
+    ...options,
+    onPile: (pile) => openPile(table.game, pile, now()),
+  });
+}
+
+export function drawLog(table) {
+  const { game } = table;
+  const listed = game.verdicts
+    .filter((verdict) => !isSilenced(game, verdict))
+    .slice(-LISTED)
+    .reverse();
+  const row = (verdict) => rows.get(verdict) ?? verdictRow(verdict, () => openVerdict(table.game, verdict));
+  rows = new Map(listed.map((verdict) => [verdict, row(verdict)]));
+  const list = byId("verdicts");
+  const focused = list.querySelector(":focus");
+  fill(list, [...rows.values()]);
+  focused?.focus({ preventScroll: true });
+  byId("undo").disabled = game.corrections === 0;
+}

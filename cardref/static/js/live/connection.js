@@ -1,0 +1,84 @@
+// Following the live table, through drops and restarts.
+
+import { socketUrl } from "../api.js";
+import { applyReport } from "../report.js";
+
+const RETRY_MS = 1000;
+// A call about something longer ago than this comes from a correction, and is not announced.
+const FRESH_SECONDS = 4;
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+function callKey(verdict) {
+  return `${verdict.id} ${verdict.kind} ${verdict.player}`;
+}
+
+function freshVerdicts(game, report) {
+  const known = new Set(game.verdicts.map(callKey));
+  const isRecent = (verdict) => report.info.end - verdict.t < FRESH_SECONDS;
+  return report.verdicts.filter((verdict) => !known.has(callKey(verdict)) && isRecent(verdict));
+}
+
+/**
+ * Returns the table: { game, status, view, online, send }, kept up to date.
+ * `onChange(part, fresh)` names the part that changed, with the verdicts that have only just been given.
+ */
+export function followTable(onChange, { delayMs = 0 } = {}) {
+  let socket;
+  const table = {
+    game: null,
+    status: null,
+    view: null,
+    online: false,
+    send: (text) => socket.readyState === WebSocket.OPEN && socket.send(text),
+  };
+
+  function receive(message) {
+    if (message.type === "view" || message.type === "status") {
+      table[message.type] = message;
+      return onChange(message.type, []);
+    }
+    const fresh = message.type === "changes" ? freshVerdicts(table.game, message) : [];
+    if (table.game?.info.id !== message.info.id) table.view = null;
+    table.game = applyReport(table.game, message);
+    onChange("game", fresh);
+    if (!table.online) setOnline(true);
+  }
+
+  function setOnline(online) {
+    table.online = online;
+    onChange("online", []);
+  }
+
+  function connect() {
+    const later = (action) => (delayMs ? setTimeout(action, delayMs) : action());
+    socket = new WebSocket(socketUrl("/api/live/verdicts?views=true"));
+    socket.onmessage = (event) => later(() => receive(JSON.parse(event.data)));
+    socket.onclose = () => {
+      later(() => setOnline(false));
+      setTimeout(connect, RETRY_MS);
+    };
+  }
+
+  connect();
+  return table;
+}
+
+/** Calls `onPicture` with each JPEG. Asking for one at a time means that a slow page just gets fewer. */
+export async function followPictures(onPicture, size = "small") {
+  let seen = 0;
+  for (;;) {
+    try {
+      // A tab that is out of sight gets no animation frames, and so asks for nothing.
+      await new Promise(requestAnimationFrame);
+      const response = await fetch(`/api/live/picture?size=${size}&seen=${seen}`);
+      if (!response.ok) throw new Error(response.statusText);
+      if (response.status === 204) continue;
+      seen = response.headers.get("picture-number");
+      await onPicture(await response.blob());
+    } catch {
+      seen = 0;
+      await sleep(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+// The live dashboard.
+
+import { api, hideToken } from "../api.js";
+import { isTooClose } from "../calls.js";
+import {
+  canOverrule,
+  openAddMove,
+  openCounts,
+  openVerdict,
+  overrule,
+  settleSlap,
+  undo,
+} from "../corrections.js";
+import { byId, onKeys, reporting } from "../dom.js";
+import { drawLog, drawPiles, drawScores } from "./board.js";
+import { drawCall, drawTakeover, shownCall } from "./call-panel.js";
+import { followPictures, followTable } from "./connection.js";
+import { createCountdown } from "./countdown.js";
+import { openMenu } from "./menu.js";
+import { drawNotices, drawStatus } from "./notices.js";
+import { createSender } from "./sender.js";
+import { createSetup } from "./setup.js";
+import { createSound } from "./sound.js";
+import { createStage } from "./stage.js";
+import { highlights, isStalled } from "./standing.js";
+import { keepAwake } from "./wake.js";
+
+hideToken();
+keepAwake();
+
+const table = followTable(onChange);
+const stage = createStage(byId("stage"));
+const sound = createSound(table, () => table.send("can-speak"));
+const countdown = createCountdown(sound, draw);
+const sender = createSender(draw);
+const setup = createSetup(table, sender);
+let wasAskedToSetUp = false;
+let picture = null;
+
+const now = () => Math.max(table.view?.t ?? 0, table.game.info.end);
+const flip = reporting((switches) => api("PATCH", "/api/live", switches));
+
+function onChange(part, fresh) {
+  const { game, status } = table;
+  if (part === "game") {
+    sound.announce(fresh);
+    const stalls = fresh.some((verdict) => verdict.kind === "stall" && !verdict.withdrawn);
+    if (stalls && game.info.settings.countdown && isStalled(game) && !game.standing.awaiting_slap)
+      countdown.start();
+    else if (fresh.length) countdown.stop();
+    drawScores(game);
+    drawLog(table);
+    drawTakeover(game);
+    showPicture();
+    sender.follow(game.info.settings.camera === "browser");
+  }
+  if (part === "online" && table.online && sound.isReady()) table.send("can-speak");
+  if (part === "status" && (status.muted || !status.speaker)) sound.hush();
+  if (part === "status" && status.needs_setup && !wasAskedToSetUp) {
+    wasAskedToSetUp = true;
+    openSetup();
+  }
+  draw();
+}
+
+function draw() {
+  const { game, status, view } = table;
+  if (!game || !status) return;
+  drawCall(game, view, now());
+  drawPiles(table, now);
+  drawStatus(table);
+  drawNotices(table, sender);
+  stage.showMarks(status.paused && !status.is_file ? null : view, highlights(game), game.info.settings.crop);
+  setup.draw();
+
+  const signal = (status.paused && "Paused") || countdown.word || (isStalled(game) && "Stall");
+  byId("signal").hidden = !signal;
+  byId("signal").textContent = signal || "";
+  byId("stage").classList.toggle("stalled", isStalled(game));
+  byId("pause").firstChild.textContent = status.paused ? "Resume" : "Pause";
+  byId("sound").firstChild.textContent = status.muted ? "Unmute" : status.speaker ? "Mute" : "Sound here";
+  byId("sound").classList.toggle("primary", !status.muted && !sound.isReady());
+}
+
+function showPicture() {
+  if (!picture) return;
+  stage.showPicture(picture, table.game?.info.settings.crop);
+  setup.showPicture(picture);
+}
+
+async function openSetup() {
+  await setup.open();
+  showPicture();
+}
+
+function toggleSound() {
+  const { muted, speaker } = table.status;
+  if (muted || speaker) flip({ muted: !muted });
+  if (!speaker) table.send("speak-here");
+}
+
+/** An action on the call that is on show, if it `applies` to that call. */
+const onCall = (applies, act) => () => {
+  const call = shownCall(table.game, now());
+  if (call && applies(call)) act(table.game, call);
+};
+
+const ACTIONS = [
+  { key: "p", id: "pause", does: "Pause or resume", act: () => flip({ paused: !table.status.paused }) },
+  { key: "m", id: "sound", does: "Mute or unmute", act: toggleSound },
+  { key: "o", does: "Overrule the call", act: onCall(canOverrule, overrule) },
+  { key: "e", does: "See the call's evidence", act: onCall(() => true, openVerdict) },
+  {
+    key: "1",
+    does: "Give a close slap to A",
+    act: onCall(isTooClose, (game, call) => settleSlap(game, call, "A")),
+  },
+  {
+    key: "2",
+    does: "Give a close slap to B",
+    act: onCall(isTooClose, (game, call) => settleSlap(game, call, "B")),
+  },
+  { key: "a", id: "add-move", does: "Add a missed move", act: () => openAddMove(table.game, now()) },
+  { key: "c", id: "counts", does: "Correct the counts", act: () => openCounts(table.game, now()) },
+  { key: "u", id: "undo", does: "Undo the last correction", act: () => undo(table.game) },
+  { key: "r", does: "Count down to a spit", act: () => countdown.start(true) },
+  { key: "s", id: "setup", does: "Setup", act: openSetup },
+  { key: "?", id: "more", does: "This menu", act: () => openMenu(table, ACTIONS) },
+];
+
+const whenReady = (act) => () => table.status && act();
+onKeys(Object.fromEntries(ACTIONS.map(({ key, act }) => [key, whenReady(act)])));
+for (const { id, act } of ACTIONS) if (id) byId(id).onclick = whenReady(act);
+
+followPictures(async (jpeg) => {
+  const next = await createImageBitmap(jpeg);
+  picture?.close();
+  picture = next;
+  showPicture();
+});

@@ -1,0 +1,26 @@
+// All that is not needed in the middle of play.
+
+import { el, openDialog } from "../dom.js";
+import { nextGame } from "./notices.js";
+import { openOverlay, openPhone } from "./sharing.js";
+
+export function openMenu(table, actions) {
+  const item = (label, act) => {
+    const onclick = () => {
+      dialog.close();
+      act();
+    };
+    return el("button", { type: "button", onclick }, label);
+  };
+  const link = (label, href) => el("a", { class: "button", href, target: "_blank" }, label);
+  const items = [
+    item(table.status.is_file ? "Play it again" : "New game", () => nextGame()),
+    item("Join with a phone", () => openPhone()),
+    item("Stream overlay", openOverlay),
+    item("Count down to a spit", actions.find(({ key }) => key === "r").act),
+    link("Review this game", `/review?game=${table.game.info.id}`),
+    link("Saved games", "/library"),
+  ];
+  const keys = actions.map(({ key, does }) => el("li", {}, el("kbd", {}, key.toUpperCase()), does));
+  const dialog = openDialog("More", [el("div", { class: "menu" }, items), el("ul", { class: "keys" }, keys)]);
+}

@@ -1,0 +1,75 @@
+// The transparent overlay for OBS. It never shows an error: when cardref is away, it is simply clear.
+
+import { headline, kindOf, sign } from "../calls.js";
+import { byId, el, fill } from "../dom.js";
+import { drawMarks } from "../marks.js";
+import { playerName } from "../report.js";
+import { followPictures, followTable } from "./connection.js";
+import { paint } from "./stage.js";
+import { counts, highlights, isCall, isStalled, latestCall } from "./standing.js";
+
+const CALL_MS = 5000;
+const LONGEST_DELAY_MS = 30000;
+
+const query = new URLSearchParams(location.search);
+const isOn = (name) => query.has(name) && !["0", "false", "off"].includes(query.get(name));
+const delayMs = Math.min(Math.max(Number(query.get("delay")) || 0, 0), LONGEST_DELAY_MS);
+const table = followTable(draw, { delayMs });
+let calledAt = -Infinity;
+
+function drawScore(game, player) {
+  const [[number, label]] = counts(game, player);
+  const rounds = game.standing.rounds_won[player];
+  fill(
+    byId(`score-${player}`),
+    el("span", { class: "name" }, game.standing.turn === player && "▶\ufe0e ", playerName(game, player)),
+    el("b", {}, String(number)),
+    el("small", {}, label, rounds > 0 && ` · ${rounds} won`),
+  );
+}
+
+function drawCall(game) {
+  const call = latestCall(game);
+  const isRecent = performance.now() - calledAt < CALL_MS;
+  const node = byId("call");
+  node.hidden = !call || !(call.kind === "stall" ? isStalled(game) : isRecent);
+  if (node.hidden) return;
+  node.dataset.tone = call.withdrawn ? "quiet" : kindOf(call).tone;
+  const title = el("h2", {}, sign(call), call.withdrawn ? "Withdrawn" : headline(game, call));
+  fill(node, title, el("p", {}, call.withdrawn ? el("s", {}, call.sentence) : call.sentence));
+}
+
+let shownCall = "";
+
+function draw(part, fresh = []) {
+  const { game, view, status, online } = table;
+  byId("graphics").hidden = !online;
+  byId("picture").hidden = !online || !isOn("picture");
+  if (!game) return;
+  if (part === "game") {
+    const call = latestCall(game);
+    const key = `${call?.id} ${call?.player}`;
+    // A call that is overruled or settled while the table waits is news too.
+    if (fresh.some((verdict) => isCall(game, verdict)) || (online && key !== shownCall)) {
+      calledAt = performance.now();
+      setTimeout(() => drawCall(table.game), CALL_MS + 20);
+    }
+    shownCall = key;
+    drawCall(game);
+  }
+  if (isOn("calls")) return;
+  if (part === "game") for (const player of ["A", "B"]) drawScore(game, player);
+  const isCurrent = status?.state === "live" && !status.paused;
+  // Hints are for the players, and a stream could spoil their game.
+  drawMarks(byId("marks"), isCurrent ? view : null, { fouled: highlights(game).fouled, flip: isOn("flip") });
+}
+
+async function showPicture(jpeg) {
+  const bitmap = await createImageBitmap(jpeg);
+  paint(byId("picture"), bitmap);
+  bitmap.close();
+}
+
+byId("picture").classList.toggle("flipped", isOn("flip"));
+if (isOn("picture"))
+  followPictures((jpeg) => (delayMs ? setTimeout(showPicture, delayMs, jpeg) : showPicture(jpeg)), "large");

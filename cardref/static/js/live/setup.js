@@ -1,0 +1,147 @@
+// Setting the table up: the camera and its picture on one side, the game on the other.
+
+import { api } from "../api.js";
+import { checkbox, el, field, fill, openDialog, reporting, select } from "../dom.js";
+import { gameForm } from "../game-form.js";
+import { createFraming } from "./framing.js";
+import { cameraButtons } from "./notices.js";
+import { silencingForm } from "./silencing.js";
+import { deckChooser } from "./teaching.js";
+
+const OPTIONS = {
+  hints: "Hint at legal moves, for learners",
+  countdown: "Count down “ready, spit” after a stall",
+  stop_on_foul: "Stop on a foul, and show how to put it back",
+};
+
+const heading = (number, text) => el("h3", { class: "step" }, el("b", {}, String(number)), text);
+
+function cameraChooser(cameras, { game, status }, save) {
+  const { camera } = game.info.settings;
+  const choices = [
+    ...cameras.map((each) => [each.camera, each.name]),
+    ["browser", "A phone, or this browser"],
+  ];
+  if (!choices.some(([value]) => value === camera))
+    choices.unshift([camera ?? "", `In use: ${status.source}`]);
+  const chooser = select("camera", choices, camera ?? "");
+  chooser.onchange = reporting(() => save({ camera: chooser.value || null, crop: null }));
+  return field("Camera", chooser);
+}
+
+function findings({ status, view, game }, sender) {
+  if (sender.problem) return [["!", sender.problem]];
+  if (game.info.settings.camera === "browser" && !status.size) return [["!", "No camera is sending yet."]];
+  if (status.problems.length || !view) return status.problems.map((text) => ["!", text]);
+  const advice = view.advice.map(({ message }) => ["!", message]);
+  return view.piles.length ? [["✓", `${view.piles.length} piles found.`], ...advice] : advice;
+}
+
+export function createSetup(table, sender) {
+  let page = null;
+  let isOpening = false;
+
+  const save = (changes) => api("PUT", "/api/live/settings", { ...table.game.info.settings, ...changes });
+
+  function build(choices, cameras) {
+    const { settings } = table.game.info;
+    const framing = createFraming(
+      table,
+      reporting((crop) => save({ crop })),
+    );
+    const found = el("ul", { class: "findings", role: "status" });
+    const senders = el("div", { class: "row" }, cameraButtons(sender));
+    const game = gameForm(choices, settings);
+    const deck = deckChooser(table, choices.decks);
+    const calls = silencingForm(settings.silenced);
+    const error = el("p", { class: "error", role: "alert" });
+
+    async function submit(event) {
+      event.preventDefault();
+      const options = Object.keys(OPTIONS).map((name) => [name, form.elements[name].checked]);
+      try {
+        await save({
+          ...game.read(),
+          ...Object.fromEntries(options),
+          silenced: calls.read(),
+          deck: deck.read(),
+        });
+        dialog.close();
+      } catch (refusal) {
+        error.textContent = refusal.message;
+      }
+    }
+
+    const placement = el("img", {
+      class: "placement",
+      src: "/static/placement.svg",
+      alt: "Fix the camera 60 to 90 cm above the table, looking down, with both rows and the centre piles in view.",
+    });
+    const form = el(
+      "form",
+      { class: "setup", onsubmit: submit },
+      el(
+        "section",
+        { class: "stack" },
+        heading(1, "Point the camera, and deal"),
+        !table.status.is_file && cameraChooser(cameras, table, save),
+        senders,
+        framing.nodes,
+        found,
+        placement,
+      ),
+      el(
+        "section",
+        { class: "stack" },
+        heading(2, "Players and rules"),
+        game.node,
+        deck.node,
+        heading(3, "What to call"),
+        calls.node,
+        el(
+          "div",
+          {},
+          Object.entries(OPTIONS).map(([name, label]) => checkbox(label, { name, checked: settings[name] })),
+        ),
+        error,
+        el("button", { class: "primary play" }, "Save and play"),
+      ),
+    );
+    const dialog = openDialog("Set up the table", form, { wide: true });
+    dialog.addEventListener("close", () => (page = null));
+    return { framing, found, senders, listed: "" };
+  }
+
+  function draw() {
+    if (!page) return;
+    page.framing.draw();
+    page.senders.hidden = table.game.info.settings.camera !== "browser" || sender.isSending;
+    const lines = findings(table, sender);
+    if (page.listed === lines.join()) return;
+    page.listed = lines.join();
+    fill(
+      page.found,
+      lines.map(([mark, text]) =>
+        el(
+          "li",
+          { "data-tone": mark === "✓" ? "result" : "stall" },
+          el("span", { class: "sign" }, mark),
+          text,
+        ),
+      ),
+    );
+  }
+
+  const open = reporting(async () => {
+    if (page || isOpening) return;
+    isOpening = true;
+    try {
+      page = build(...(await Promise.all([api("GET", "/api/choices"), api("GET", "/api/live/cameras")])));
+    } finally {
+      isOpening = false;
+    }
+    draw();
+  });
+
+  return { open, draw, showPicture: (bitmap) => page?.framing.showPicture(bitmap) };
+}

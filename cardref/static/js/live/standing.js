@@ -1,0 +1,50 @@
+// What the dashboard and the overlay make of how the game stands.
+
+import { isSilenced } from "../calls.js";
+
+const CALLS = ["illegal", "late", "stall", "slap", "round_over", "game_over"];
+
+export const isCall = (game, verdict) => CALLS.includes(verdict.kind) && !isSilenced(game, verdict);
+
+/** The call to show large. A slap says more than the end of the round that follows from it. */
+export function latestCall(game) {
+  const calls = game.verdicts.filter((verdict) => isCall(game, verdict));
+  const standing = calls.filter((verdict) => !verdict.withdrawn);
+  const [before, last] = [standing.at(-2), standing.at(-1)];
+  if (calls.at(-1)?.withdrawn && !(last?.t >= calls.at(-1).t)) return calls.at(-1);
+  const endsBySlap = last?.kind === "round_over" && before?.kind === "slap" && last.t - before.t < 1;
+  return endsBySlap ? before : last;
+}
+
+export const isStalled = (game) => game.standing.stalled && !game.info.settings.silenced.includes("stall");
+
+/** The cards that should go back, each with the call that says so. */
+export function disputes(game) {
+  return game.standing.disputes
+    .map((dispute) => ({
+      ...dispute,
+      verdict: game.verdicts.findLast(({ id }) => id === dispute.verdict_id),
+    }))
+    .filter(({ verdict }) => verdict && !isSilenced(game, verdict));
+}
+
+/** The piles to pick out, for `drawMarks` and `drawDiagram`. */
+export function highlights(game) {
+  const plays = game.standing.legal_moves.filter((move) => move.target[0] === "C");
+  const moves = plays.length ? plays : game.standing.legal_moves;
+  const source = (move) => (/^[AB]/.test(move.source) ? move.source : `${move.player} ${move.source}`);
+  return {
+    fouled: disputes(game).map((dispute) => dispute.pile),
+    hinted: game.info.settings.hints && !game.standing.stalled ? moves.map(source) : [],
+  };
+}
+
+/** [number, label] pairs. The first is the count that the player is racing to bring to zero. */
+export function counts(game, player) {
+  const held = game.standing.counts[player] ?? {};
+  const wanted =
+    game.info.settings.game === "spit"
+      ? { stockpiles: "to play", spit: "spit" }
+      : { payoff: "pay-off", hand: "in hand" };
+  return Object.entries(wanted).map(([name, label]) => [held[name] ?? "–", label]);
+}

@@ -1,0 +1,21 @@
+"""A video file, played at its own speed as if it were a camera."""
+
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+from threading import Event
+
+from vision.decoded import DecodedFrame
+from vision.live.source import paced
+from vision.video import Video
+
+
+class Playback:
+    def __init__(self, path: Path, speed: float = 1) -> None:
+        self.video = Video(path)
+        self.name = self.video.name
+        self._speed = speed
+
+    def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
+        with closing(self.video.frames()) as frames:
+            yield from paced(frames, stop, self._speed)
