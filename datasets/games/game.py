@@ -54,9 +54,10 @@ class RenderedGame:
         self._camera = Camera(stage, self._start, self._start + self.seconds)
 
     def frames(self, start: float = 0, end: float = math.inf) -> Iterator[ImageFrame]:
-        fps = self.settings.fps
+        # A painter holds tens of megabytes, which should go when the last frame has been taken.
+        fps, painter = self.settings.fps, self._new_painter()
         for number in range(math.ceil(start * fps), math.ceil(min(end, self.seconds) * fps)):
-            yield ImageFrame(number / fps, self.picture(number / fps))
+            yield ImageFrame(number / fps, painter.paint(self._start + number / fps))
 
     def picture(self, t: float) -> Image:
         return self._painter.paint(self._start + t)
@@ -143,6 +144,9 @@ class RenderedGame:
 
     @cached_property
     def _painter(self) -> Painter:
+        return self._new_painter()
+
+    def _new_painter(self) -> Painter:
         return Painter(self._stage, self._camera, self._looks or Looks.random(self._art, self.settings))
 
     def _as_dealt_from_left(self, line: str) -> str:
