@@ -1,12 +1,9 @@
 """What people at the table put right. The log itself is never changed, so each can be undone."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import reduce
-from operator import attrgetter
+from dataclasses import dataclass
 
 from referee.cards import Card, Player
-from referee.events import Deal, Event, Move, See, Turn
+from referee.events import Event
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,33 +58,3 @@ class SetCounts:
 
 
 Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts
-
-
-def corrected(events: Iterable[Event], corrections: Iterable[Correction]) -> list[Event]:
-    """The log in time order, with events added, removed and fixed. Unknown ids are passed over."""
-    log = list(events)
-    fixes: dict[str, list[FixCard]] = {}
-    removed = set()
-    for correction in corrections:
-        if isinstance(correction, AddEvent):
-            log.append(correction.event)
-        elif isinstance(correction, RemoveEvent):
-            removed.add(correction.event_id)
-        elif isinstance(correction, FixCard):
-            fixes.setdefault(correction.event_id, []).append(correction)
-    if fixes or removed:
-        log = [reduce(_fixed, fixes.get(event.id, ()), event) for event in log if event.id not in removed]
-    return sorted(log, key=attrgetter("t"))
-
-
-def _fixed(event: Event, fix: FixCard) -> Event:
-    """Only the card is settled: a move that was doubtful may still not have happened."""
-    if isinstance(event, Move | Turn):
-        return replace(event, card=fix.card)
-    if isinstance(event, See):
-        return replace(event, top=fix.card)
-    if isinstance(event, Deal):
-        return replace(
-            event, cards=tuple(fix.card if n == fix.position else c for n, c in enumerate(event.cards))
-        )
-    return event

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from heapq import merge
 from operator import attrgetter
 
+from referee.amending import corrected
 from referee.calls import Calls
-from referee.corrections import Correction, SetCounts, corrected
+from referee.corrections import Correction, SetCounts
 from referee.errors import BadInput, BadRecord, Impossible
 from referee.events import Blind, Event
 from referee.game import Referee, Setup

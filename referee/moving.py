@@ -50,6 +50,8 @@ def take_back(table: Table, move: Move, source: Pile, target: Pile) -> Laid | No
     laid = _returning(table, move, source, target)
     if laid is None:
         return None
+    if laid.claim:
+        target = laid.claim.home
     owner = laid.claim.owner if laid.claim else target.owner or move.player
     grounds = (laid.move,)
     _remove(table, move, laid)
@@ -64,13 +66,18 @@ def take_back(table: Table, move: Move, source: Pile, target: Pile) -> Laid | No
 def _returning(table: Table, move: Move, source: Pile, target: Pile) -> Laid | None:
     for laid in reversed(table.disputed):
         claim = laid.claim
-        if claim and laid.pile is source and claim.home is target and _could_be(laid, move):
+        if claim and laid.pile is source and _is_home(claim, move, target) and _could_be(laid, move):
             # A last card never stands, so there must be a way to get it back from under others.
             return laid if laid is source.top or claim.last or not table.exact else None
     top = source.top
     if top and not source.owner and target.owner and not top.fair and not top.claim and _could_be(top, move):
         return top
     return None
+
+
+def _is_home(claim: Claim, move: Move, target: Pile) -> bool:
+    """Whoever hands a card back, "hand" or "payoff" can only mean its owner's."""
+    return claim.home is target or claim.home.name == f"{claim.owner} {move.target}"
 
 
 def _could_be(laid: Laid, move: Move) -> bool:

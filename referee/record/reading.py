@@ -75,7 +75,7 @@ class _Draft:
         if keyword not in EXAMPLES:
             raise unknown("word", keyword, EXAMPLES)
         try:
-            if keyword == "cards" and self.events:
+            if keyword == "cards" and (self.events or (self.cards and t is not None)):
                 a, b = map(whole_number, rest)
                 counts = SetCounts(self.now if t is None else self._advance(t), a, b)
                 self.corrections.append(counts)

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 
+from referee.amending import corrected
 from referee.cards import Card
-from referee.corrections import Overrule, SetCounts, SettleSlap, corrected
+from referee.corrections import Overrule, SetCounts, SettleSlap
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
 from referee.record.model import FORMAT_VERSION, Record
 

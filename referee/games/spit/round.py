@@ -244,7 +244,7 @@ class Round:
             self.finish.slap(slap)
             return
         wording = f"{who(slap.player)} slapped too soon: the round is not over."
-        firm = self.table.exact or (all(map(self._surely_holds, PLAYERS)) and not self.play.nothing_fits())
+        firm = self.table.exact or (all(map(self._surely_holds, PLAYERS)) and self._surely_not_stalled_out())
         foul = self._calls.accuse(slap, slap.player, Fault(Rule.EARLY_SLAP, wording, firm), pile=slap.pile)
         if foul:
             self._early_slaps.append((slap, foul))
@@ -263,6 +263,12 @@ class Round:
                 self._end(Ending(slap, out, firm=False, presumed=True))
             elif self.play.nothing_fits() and not any(self.counts.spit_bounds(p)[0] for p in PLAYERS):
                 self._end_stalled(slap, presumed=True)
+
+    def _surely_not_stalled_out(self) -> bool:
+        """Whether a stall without spit cards can be ruled out, even if one spit was missed."""
+        if any(all(map(self.table.vouches, pair)) for p in PLAYERS for pair in self.play.playable(p)):
+            return True
+        return any(self.counts.spit_bounds(p)[0] > 1 for p in PLAYERS) and not self.play.nothing_fits()
 
     def _surely_holds(self, player: Player) -> bool:
         held = any(pile.cards and self.table.firm(pile) for pile in self.table.rows[player])

@@ -4,15 +4,15 @@ from referee.calls import Fault
 from referee.cards import PLAYERS, Card, Player
 from referee.events import Event, Move
 from referee.games.spit.counts import Counts
-from referee.games.spit.play import Play
+from referee.games.spit.play import LATE_SECONDS, Play
 from referee.moving import let_stand, lift, place
-from referee.piles import Pile
+from referee.piles import Laid, Pile
 from referee.table import Table
 from referee.verdicts import Kind, Rule
 from referee.wording import the, who
 
 # Where a card may have been missed, two spit cards further apart than this are not taken for one spit.
-ONE_SPIT_SECONDS = 3.0
+ONE_SPIT_SECONDS = 1.5
 
 
 class Spits:
@@ -62,32 +62,33 @@ class Spits:
         # This may really be the slow second card of the last spit.
         surely_new = table.calls.trusts(move) and not (self.first and self.first.player is not move.player)
         surely_new &= table.exact or self.made > 0 or not self._counts.from_deal
-        self._passed = {}
-        for player in PLAYERS:
-            playable = list(self._play.playable(player))
-            firm = [
-                pair
-                for pair in playable
-                if all(map(table.vouches, pair)) and self._settled(pair[1].event, move)
-            ]
-            if playable:
-                laid, centre = (firm or playable)[0]
-                wording = f"{who(player)} can't pass: {the(laid.card)} could have gone on {the(centre.card)}."
-                fault = Fault(Rule.MUST_PLAY, wording, surely_new and bool(firm), (laid.event, centre.event))
-                self._passed[player] = laid.card, fault
+        passes = ((player, self._pass(player, move, firm=surely_new)) for player in PLAYERS)
+        self._passed = {player: found for player, found in passes if found}
         let_stand(table, table.disputed, firmly=table.calls.trusts(move))
         if self.turn_over_due:
             self._turn_over(move, target)
         self.made += 1
 
-    def _settled(self, shown: Event | None, spit: Move) -> bool:
-        """False for a centre card that appeared unexplained just now: it may be this spit's first card."""
-        return (
-            isinstance(shown, Move)
-            or shown is None
-            or self._table.exact
-            or spit.t - shown.t > ONE_SPIT_SECONDS
-        )
+    def _pass(self, player: Player, spit: Move, *, firm: bool) -> tuple[Card | None, Fault] | None:
+        """The player's leftmost playable card, preferring one that is beyond doubt."""
+        playable = list(self._play.playable(player))
+        if not playable:
+            return None
+        vouches = self._table.vouches
+        plain = [
+            (a, b) for a, b in playable if vouches(a) and vouches(b) and not self._may_be_part_of(spit, b)
+        ]
+        laid, centre = (plain or playable)[0]
+        wording = f"{who(player)} can't pass: {the(laid.card)} could have gone on {the(centre.card)}."
+        return laid.card, Fault(Rule.MUST_PLAY, wording, firm and bool(plain), (laid.event, centre.event))
+
+    def _may_be_part_of(self, spit: Move, centre: Laid) -> bool:
+        """Whether a centre card that has only just appeared may really be this spit's first card."""
+        shown = centre.event
+        if shown is None or (self._table.exact and self._counts.from_deal):
+            return False
+        was_played = isinstance(shown, Move) and shown.source != spit.source
+        return not was_played and spit.t - shown.t < (LATE_SECONDS if self._table.exact else ONE_SPIT_SECONDS)
 
     def _turn_over(self, move: Move, target: Pile) -> None:
         """The first to spit has taken the pile that lay where they spit, and the opponent the other."""
