@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cardref import __version__
-from cardref.commands import cameras, detect, judge, serve, watch
+from cardref.commands import cameras, deck, dataset, detect, judge, review, serve, watch
 from cardref.console import forgive_encodings, missing_library
 from referee.errors import BadInput
 
@@ -25,10 +25,13 @@ app = typer.Typer(
 # In the order that --help lists them.
 app.command()(watch.demo)
 app.command()(watch.watch)
+app.command()(review.review)
 app.command()(judge.judge)
 app.command()(detect.detect)
 app.command()(serve.serve)
 app.command()(cameras.cameras)
+app.add_typer(deck.app, name="deck")
+app.command()(dataset.dataset)
 
 
 @app.callback(invoke_without_command=True)

@@ -27,7 +27,9 @@ def read_photo(source: Path | bytes, name: str | None = None) -> Image:
     """A photo from a file or from its bytes: upright, 8-bit and without alpha. Errors call it `name`."""
     name = name or ("the photo" if isinstance(source, bytes) else source.name or str(source))
     try:
-        if not (len(source) if isinstance(source, bytes) else source.is_dir() or source.stat().st_size):
+        if isinstance(source, Path) and source.is_dir():
+            raise BadInput(f"{name} cannot be read: it is a folder")
+        if not (len(source) if isinstance(source, bytes) else source.stat().st_size):
             raise BadInput(f"{name} is empty")
         with _open(io.BytesIO(source) if isinstance(source, bytes) else source) as photo:
             PIL.ImageOps.exif_transpose(photo, in_place=True)
@@ -36,15 +38,14 @@ def read_photo(source: Path | bytes, name: str | None = None) -> Image:
         raise
     except FileNotFoundError:
         raise BadInput(f"{name} does not exist") from None
-    except (IsADirectoryError, PermissionError) as error:
-        cause = "it is a folder" if isinstance(source, Path) and source.is_dir() else error.strerror
-        raise BadInput(f"{name} cannot be read: {cause}") from None
     except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
         raise BadInput(f"{name} is larger than the limit of {MAX_MEGAPIXELS} megapixels") from None
     except PIL.UnidentifiedImageError:
         raise BadInput(f"{name} is not a photo (JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF)") from None
     # Pillow's decoders report damage with any of these.
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise BadInput(f"{name} cannot be read: {error.strerror}") from None
         raise BadInput(f"{name} is damaged or cut off") from None
 
 

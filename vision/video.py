@@ -1,6 +1,7 @@
 """Video files, read as upright frames with their own timestamps."""
 
 import math
+import os
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -30,6 +31,11 @@ SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"}
     | {".ts", ".webm", ".wmv"}
 )
+
+
+def is_folder(path: Path) -> bool:
+    # Unlike Path.is_dir, this takes a name that is too long, or a folder that is closed to us, for a no.
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 class Video:
@@ -81,6 +87,15 @@ class Video:
                 return found
         raise BadInput(f"{self.name} has no picture that can be decoded")
 
+    def frame_times(self) -> list[float]:
+        """When each frame is shown, from the file's index and without decoding."""
+        times = []
+        with self.open() as container, suppress(av.FFmpegError):
+            for packet in container.demux(self.track(container)):
+                if packet.pts is not None and packet.time_base:
+                    times.append(round(float(packet.pts * packet.time_base) - self.origin, 4))
+        return sorted(t for t in times if t >= 0)
+
     def open(self) -> InputContainer:
         try:
             with self.path.open("rb") as file:
@@ -88,7 +103,7 @@ class Video:
         except FileNotFoundError:
             raise BadInput(f"{self.name} does not exist") from None
         except OSError as error:
-            cause = "it is a folder" if self.path.is_dir() else error.strerror
+            cause = "it is a folder" if is_folder(self.path) else error.strerror
             raise BadInput(f"{self.name} cannot be read: {cause}") from None
         if not head:
             raise BadInput(f"{self.name} is empty")

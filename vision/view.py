@@ -78,5 +78,9 @@ class News:
     retracted: tuple[str, ...] = ()
     finishes: tuple[PhotoFinish, ...] = ()
 
+    def __add__(self, later: "News") -> "News":
+        events = tuple(event for event in self.events if event.id not in later.retracted) + later.events
+        return News(events, self.retracted + later.retracted, self.finishes + later.finishes)
+
     def __bool__(self) -> bool:
         return bool(self.events or self.retracted or self.finishes)

@@ -1,0 +1,107 @@
+"""A table under a camera, which remembers what was put on it and how much of each thing still shows."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from datasets.camera import smear
+from datasets.faces import Face, Index, Rectangle
+from datasets.hands import Arm
+from datasets.printed import HEIGHT, WIDTH
+from datasets.sprites import Patch, blend, cast_shadow, placement, project, warp
+from vision.frames import Image
+
+Point = tuple[float, float]
+MOST_THINGS = 250  # `owners` holds a byte for each pixel
+
+
+@dataclass(frozen=True)
+class LaidCard:
+    number: int
+    name: str | None  # None when face down
+    matrix: Image
+    indices: tuple[Index, ...]
+    area: int
+
+    @property
+    def corners(self) -> Image:
+        return project(self.matrix, [(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)])
+
+
+@dataclass(frozen=True)
+class LaidArm:
+    number: int
+    fingertips: Image
+    wrist: Image
+
+
+class Stage:
+    """Positions on the table are in card heights from the middle of the picture."""
+
+    def __init__(self, rng: Generator, table: Image, card_height: float, tilt: float) -> None:
+        self.rng, self.image, self.card_height = rng, table, card_height
+        self.size = table.shape[1], table.shape[0]
+        self.owners = np.zeros(table.shape[:2], np.uint8)  # the number of the thing that each pixel shows
+        self.card_owners = self.owners.copy()  # the same, if there were no arms
+        self.cards: list[LaidCard] = []
+        self.arms: list[LaidArm] = []
+        self._count = 0
+        self._light = rng.normal(0, 1, 2)
+        self._edge_depth = rng.uniform(0.08, 0.55)
+        distance = max(rng.uniform(7, 14), 2.5 * self.size[0] / card_height)
+        lean = np.array([[1, 0, 0], [0, np.cos(tilt), 0], [0, np.sin(tilt) / distance, 1]])
+        middle = self.size[0] / 2, self.size[1] / 2
+        self._view = placement((0, 0), middle, rng.uniform(0, 2 * np.pi), card_height) @ lean
+
+    def lay_card(self, face: Face, name: str | None, at: Point, angle: float, blur: float = 0) -> None:
+        # Real cards differ in width, and bow a little.
+        bend = np.array([[self.rng.uniform(0.9, 1.03), self.rng.normal(0, 0.015), 0], [0, 1, 0], [0, 0, 1]])
+        matrix = self._view @ placement((WIDTH / 2, HEIGHT / 2), at, angle, 1 / HEIGHT) @ bend
+        if patch := self._put(face.image, matrix, 0.06 if blur else 0.006, self._edge_depth, blur):
+            solid = patch.alpha > 127
+            self.card_owners[patch.region][solid] = self._count
+            self.cards.append(
+                LaidCard(self._count, name, matrix, () if blur else face.indices, int(solid.sum()))
+            )
+
+    def lay_arm(self, arm: Arm, fingertips: Point, angle: float, size: float, blur: float = 0) -> None:
+        matrix = self._view @ placement(arm.fingertips, fingertips, angle, size / arm.card_height)
+        if self._put(arm.image, matrix, self.rng.uniform(0.02, 0.12), self.rng.uniform(0.1, 0.5), blur):
+            self.arms.append(LaidArm(self._count, *project(matrix, [arm.fingertips, arm.wrist])))
+
+    def lay_thing(self, sprite: Image, at: Point, angle: float) -> None:
+        middle = sprite.shape[1] / 2, sprite.shape[0] / 2
+        if patch := self._put(sprite, self._view @ placement(middle, at, angle, 1 / HEIGHT), 0.03, 0.35, 0):
+            self.card_owners[patch.region][patch.alpha > 127] = self._count
+
+    def _put(self, sprite: Image, matrix: Image, lift: float, depth: float, blur: float) -> Patch | None:
+        reach = lift * self.card_height
+        patch = warp(sprite, matrix, self.size, margin=int(3 * reach + blur + 3))
+        if patch is None or self._count == MOST_THINGS:
+            return None
+        if blur:
+            patch = _smeared(patch, blur, self.rng.uniform(0, np.pi))
+        cast_shadow(self.image, patch, tuple(self._light * reach), max(reach, 1), depth)
+        # No two things catch the light quite alike.
+        lit = cv2.convertScaleAbs(patch.pixels, alpha=self.rng.uniform(0.9, 0.97))
+        lit[..., 3] = patch.alpha
+        blend(self.image, Patch(lit, patch.x, patch.y))
+        self._count += 1
+        self.owners[patch.region][patch.alpha > 127] = self._count
+        return patch
+
+    def showing(self, card: LaidCard, mark: Rectangle) -> float:
+        """The share of a printed mark that is in the picture and not covered."""
+        x, y = np.round(project(card.matrix, mark[:2] + _SAMPLES * mark[2:])).astype(int).T
+        inside = (x >= 0) & (y >= 0) & (x < self.size[0]) & (y < self.size[1])
+        return float((self.owners[y[inside], x[inside]] == card.number).sum() / len(_SAMPLES))
+
+
+_SAMPLES = np.array([(x, y) for x in np.linspace(-0.42, 0.42, 6) for y in np.linspace(-0.42, 0.42, 6)])
+
+
+def _smeared(patch: Patch, length: float, angle: float) -> Patch:
+    weighted = smear(cv2.cvtColor(patch.pixels, cv2.COLOR_RGBA2mRGBA), length, angle)
+    return Patch(cv2.cvtColor(weighted, cv2.COLOR_mRGBA2RGBA), patch.x, patch.y)

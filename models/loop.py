@@ -1,0 +1,91 @@
+"""The training loop that all three networks share."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.random import Generator
+
+from vision.frames import Image
+
+WARM_UP_STEPS = 150
+SAVE_EVERY_SECONDS = 45
+
+
+@dataclass(frozen=True)
+class Course:
+    """What one network learns from."""
+
+    network: torch.nn.Module
+    batches: Callable[[Generator], Iterator[Any]]
+    loss: Callable[[Any], torch.Tensor]
+    rate: float
+
+
+def train(course: Course, checkpoint: Path, steps: int) -> None:
+    """Goes on from the checkpoint until `steps`. Asking a finished run for more steps trains it further."""
+    network = course.network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    groups = [
+        {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": 0.03},
+        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, fused=True)
+    step, seconds = 0, 0.0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        network.load_state_dict(saved["network"])
+        optimiser.load_state_dict(saved["optimiser"])
+        step, seconds = saved["step"], saved["seconds"]
+    batches, losses = course.batches(np.random.default_rng(step)), []
+    first, saved_at, counted_to = step, time.monotonic(), time.process_time()
+    while step < steps:
+        for group in optimiser.param_groups:
+            group["lr"] = course.rate * min((step - first + 1) / WARM_UP_STEPS, 1) * (1 - step / steps)
+        loss = course.loss(next(batches))
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
+        optimiser.step()
+        step += 1
+        losses.append(loss.item())
+        if step == steps or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+            seconds += time.process_time() - counted_to
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            torch.save(state | {"step": step, "seconds": seconds}, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+            print(
+                f"{checkpoint.stem}: step {step} of {steps}, loss {np.mean(losses):.4f}, {seconds:.0f} s of CPU"
+            )
+            losses, saved_at, counted_to = [], time.monotonic(), time.process_time()
+    network.to(memory_format=torch.contiguous_format).eval()
+
+
+def fast_precision() -> torch.autocast:
+    """bfloat16 where the processor has it, which is about twice as fast."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
+def as_tensor(images: list[Image]) -> torch.Tensor:
+    """Bytes in rows, columns and channels, as a channels-last batch from 0 to 1."""
+    return torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float().div_(255)
+
+
+def export(
+    network: torch.nn.Module, example: torch.Tensor, path: Path, axes: dict[int, str], outputs: list[str]
+) -> None:
+    torch.onnx.export(
+        network.eval(), (example,), path, input_names=["images"], output_names=outputs,
+        dynamic_axes={"images": axes}, opset_version=17, dynamo=False,
+    )  # fmt: skip
+
+
+def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> torch.nn.Sequential:
+    return torch.nn.Sequential(
+        torch.nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False),
+        torch.nn.BatchNorm2d(outputs),
+        torch.nn.ReLU(inplace=True),
+    )

@@ -1,0 +1,145 @@
+"""The reader, which names the rank and suit in an upright crop, and its training."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import nn
+from torch.nn import functional
+
+from datasets.chance import pick
+from datasets.labels import Example, Showing
+from datasets.printed import RANKS, SUITS
+from datasets.scenes import CARDS
+from models.loop import Course, as_tensor, convolution, export, fast_precision, train
+from vision import crops
+from vision.frames import Image
+from vision.locator import locate, same_index, spans
+from vision.networks import Network
+
+BATCH, MOST_PER_SCENE = 128, 8
+# Each head has one more class, for a crop that shows no readable rank or suit.
+NO_RANK, NO_SUIT = len(RANKS), len(SUITS)
+# These ranks, mirrored, are taught as unreadable, which is how a mirrored camera gives itself away.
+LOPSIDED = [RANKS.index(rank) for rank in "2345679TJK"]
+# How far a mark counts as readable, by Showing.
+RANK_BELIEF, SUIT_BELIEF = np.array([0, 0.55, 1]), np.array([0, 0.85, 1])
+
+
+class Reader(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            convolution(3, 16), convolution(16, 32, 2), convolution(32, 32), convolution(32, 64, 2),
+            convolution(64, 64), convolution(64, 96, 2), convolution(96, 96), nn.Flatten(),
+        )  # fmt: skip
+        self.head = nn.Sequential(
+            nn.Linear(96 * 6 * 4, 160, bias=False), nn.BatchNorm1d(160), nn.ReLU(), nn.Dropout(0.1),
+            nn.Linear(160, NO_RANK + NO_SUIT + 2),
+        )  # fmt: skip
+
+    def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Rank and suit logits, and the features that a learned deck is fitted on."""
+        # The brightest part of a crop is the card's paper, whatever the light.
+        smooth = functional.avg_pool2d(images, 2)
+        paper = smooth.amax(dim=(2, 3), keepdim=True) + 0.02
+        contrast = 1.1 - (smooth / paper).amin(dim=(1, 2, 3), keepdim=True)
+        features = self.body((1 - images / paper) / contrast - 0.3)
+        logits = self.head(features)
+        return logits[:, : NO_RANK + 1], logits[:, NO_RANK + 1 :], features
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A scene's indices and decoys, each with what the two heads should say."""
+
+    example: Example
+    keypoints: Image
+    ranks: Image
+    suits: Image
+
+
+def train_reader(examples: list[Example], checkpoint: Path, steps: int, onnx: Path) -> None:
+    """The locator must already lie beside `onnx`: its false finds are the reader's hardest lessons."""
+    locator = Network(onnx.with_name("locator.onnx"))
+    scenes = [marked for example in examples if len((marked := _mark(example, locator)).keypoints)]
+    reader = Reader()
+
+    def loss(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
+        images, ranks, suits = batch
+        with fast_precision():
+            rank_logits, suit_logits, _ = reader(images)
+        return functional.cross_entropy(rank_logits.float(), ranks) + functional.cross_entropy(
+            suit_logits.float(), suits
+        )
+
+    train(Course(reader, lambda rng: _batches(scenes, rng), loss, rate=3e-3), checkpoint, steps)
+    example = torch.zeros(2, 3, crops.HEIGHT, crops.WIDTH)
+    export(reader, example, onnx, {0: "crops"}, ["ranks", "suits", "features"])
+
+
+def _mark(example: Example, locator: Network) -> Marked:
+    image = example.image()
+    true = example.keypoints[..., :2] * len(image)
+    showing = example.keypoints[..., 2].astype(int)
+    finds, _ = locate(locator, image, least_score=0.08)
+    decoys = [pair for pair in finds if not same_index(true, pair).any()]
+    # A near miss of a real index is neither right nor wrong, unless it is upside down or sideways.
+    decoys = [pair for pair in decoys if not _near_miss(true, pair)]
+    ranks = np.zeros((len(true) + len(decoys), NO_RANK + 1), np.float32)
+    suits = np.zeros((len(ranks), NO_SUIT + 1), np.float32)
+    for row, label in enumerate(example.classes):
+        if label < len(CARDS):
+            ranks[row, label // NO_SUIT] = RANK_BELIEF[showing[row, 0]]
+            suits[row, label % NO_SUIT] = SUIT_BELIEF[showing[row, 1]]
+    ranks[:, NO_RANK], suits[:, NO_SUIT] = 1 - ranks.sum(axis=1), 1 - suits.sum(axis=1)
+    # A foreign card's suit is not recorded, so it teaches the suit head nothing.
+    suits[: len(true)][example.classes == len(CARDS)] = 0
+    keypoints = np.concatenate([true, np.reshape(decoys, (-1, 2, 2))])
+    worthwhile = np.concatenate([(showing > Showing.HIDDEN).any(axis=1), np.ones(len(decoys), bool)])
+    worthwhile &= spans(keypoints) > 4
+    return Marked(example, keypoints[worthwhile], ranks[worthwhile], suits[worthwhile])
+
+
+def _near_miss(true: Image, pair: Image) -> bool:
+    return bool((np.linalg.norm(true - pair, axis=-1).max(axis=-1) < 0.7 * spans(true)).any())
+
+
+def _batches(scenes: list[Marked], rng: Generator) -> Iterator[tuple[torch.Tensor, ...]]:
+    # Crops from a few hundred scenes are shuffled together, so that a batch holds many decks.
+    while True:
+        lessons: list[tuple[Image, Image, Image]] = []
+        while len(lessons) < 16 * BATCH:
+            scene = pick(rng, scenes)
+            image = scene.example.image()
+            lessons += [
+                _lesson(rng, scene, image, row)
+                for row in rng.permutation(len(scene.keypoints))[:MOST_PER_SCENE]
+            ]
+        for rows in rng.permutation(len(lessons))[: 16 * BATCH].reshape(-1, BATCH):
+            images, ranks, suits = zip(*(lessons[row] for row in rows), strict=True)
+            yield (
+                as_tensor(list(images)),
+                torch.from_numpy(np.stack(ranks)),
+                torch.from_numpy(np.stack(suits)),
+            )
+
+
+def _lesson(rng: Generator, scene: Marked, image: Image, row: int) -> tuple[Image, Image, Image]:
+    pair, rank, suit = scene.keypoints[row], scene.ranks[row], scene.suits[row]
+    span = float(spans(pair))
+    matrix = crops.crop_matrix(pair + rng.normal(0, (0.035 * span + 0.25) * rng.uniform(0.4, 1.7), (2, 2)))
+    stretch = rng.uniform(0.85, 1.18)
+    if rng.random() < 0.05 and rank.argmax() in LOPSIDED:
+        stretch, rank = -stretch, np.eye(NO_RANK + 1, dtype=np.float32)[NO_RANK]
+    matrix[:, 2] += matrix[:, 0] * (1 - stretch) * crops.RANK_AT[0]
+    matrix[:, 0] *= stretch
+    crop = crops.cut(image, matrix)
+    if span > 14 and rng.random() < 0.15:  # ink that has spread, or worn thin
+        changed = pick(rng, [cv2.erode, cv2.dilate])(crop, np.ones((2, 2), np.uint8))
+        crop = cv2.addWeighted(crop, 0.4, changed, 0.6, 0)
+    return crop, rank, suit

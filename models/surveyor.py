@@ -1,0 +1,157 @@
+"""The surveyor, which maps cards and arms in a small copy of the frame, and its training.
+
+Its output channels are described in vision/survey.py.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import nn
+from torch.nn import functional
+
+from datasets.chance import pick
+from datasets.labels import TABLE_CLASSES, Example
+from models.loop import Course, as_tensor, convolution, export, fast_precision, train
+from vision import survey
+from vision.frames import Image
+
+BATCH = 16
+HAND = TABLE_CLASSES.index("hand")
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(convolution(channels, channels), convolution(channels, channels))
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return torch.add(features, self.body(features))
+
+
+class Surveyor(nn.Module):
+    """A small U-Net: down to a 32nd of the picture, and back up to a quarter."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down = nn.ModuleList([
+            nn.Sequential(convolution(3, 16, 2), convolution(16, 32, 2)),
+            nn.Sequential(convolution(32, 48, 2), convolution(48, 48)),
+            nn.Sequential(convolution(48, 64, 2), Residual(64)),
+            nn.Sequential(convolution(64, 96, 2), Residual(96)),
+        ])  # fmt: skip
+        self.narrow = nn.ModuleList(convolution(a, b, size=1) for a, b in ((96, 64), (64, 48), (48, 32)))
+        self.up = nn.ModuleList([convolution(64, 64), convolution(48, 48), convolution(32, 32, size=1)])
+        self.head = nn.Conv2d(32, survey.CHANNELS, 1)
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        levels = [images - 0.5]
+        for stage in self.down:
+            levels.append(stage(levels[-1]))
+        features = levels.pop()
+        for narrow, up in zip(self.narrow, self.up, strict=True):
+            features = up(functional.interpolate(narrow(features), scale_factor=2.0) + levels.pop())
+        output: torch.Tensor = self.head(features)
+        return output
+
+
+class Exported(nn.Module):
+    """Turns logits into shares, and puts the channels last."""
+
+    def __init__(self, surveyor: Surveyor) -> None:
+        super().__init__()
+        self.surveyor = surveyor
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        raw = self.surveyor(images)
+        kinds = raw[:, survey.KINDS].sigmoid()
+        return torch.cat([kinds, raw[:, survey.KINDS.stop :]], dim=1)
+
+
+def train_surveyor(examples: list[Example], checkpoint: Path, steps: int, onnx: Path) -> None:
+    surveyor = Surveyor()
+
+    def loss(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
+        images, targets, weights = batch
+        with fast_precision():
+            raw = surveyor(images)
+        raw, split = raw.float().permute(0, 2, 3, 1), survey.KINDS.stop
+        shares = functional.binary_cross_entropy_with_logits(
+            raw[..., :split], targets[..., :split], weights[..., :split], reduction="sum"
+        )
+        errors = functional.smooth_l1_loss(
+            raw[..., split:], targets[..., split:], beta=0.05, reduction="none"
+        )
+        return 10 * (shares + (errors * weights[..., split:]).sum()) / targets[..., 0].numel()
+
+    train(Course(surveyor, lambda rng: _batches(examples, rng), loss, rate=4e-3), checkpoint, steps)
+    export(Exported(surveyor), torch.zeros(1, 3, 192, 192), onnx, {2: "height", 3: "width"}, ["map"])
+
+
+def _batches(examples: list[Example], rng: Generator) -> Iterator[tuple[torch.Tensor, ...]]:
+    while True:
+        images, targets, weights = zip(
+            *(_lesson(rng, pick(rng, examples)) for _ in range(BATCH)), strict=True
+        )
+        yield (
+            as_tensor(list(images)),
+            torch.from_numpy(np.stack(targets)),
+            torch.from_numpy(np.stack(weights)),
+        )
+
+
+def _lesson(rng: Generator, example: Example) -> tuple[Image, Image, Image]:
+    assert example.mask is not None
+    image, mask = example.image(), example.mask
+    points = example.keypoints * len(image)
+    if rng.random() < 0.5:
+        image, mask, points = cv2.transpose(image), cv2.transpose(mask), points[..., ::-1]
+    for axis in (0, 1):
+        if rng.random() < 0.5:
+            image, mask = cv2.flip(image, 1 - axis), cv2.flip(mask, 1 - axis)
+            points = np.where(np.arange(2) == axis, len(image) - points, points)
+    image = cv2.transform(image, np.diag(rng.uniform(0.8, 1.2) * rng.uniform(0.92, 1.08, 3)))
+    return image, *_targets(example.classes, points, mask)
+
+
+def _targets(classes: Image, points: Image, mask: Image) -> tuple[Image, Image]:
+    """For each cell of the map: what every channel should say, and how much that matters."""
+    hand = classes == HAND
+    long = (points[:, 3] - points[:, 0] + points[:, 2] - points[:, 1]) / 2
+    short = (points[:, 1] - points[:, 0] + points[:, 2] - points[:, 3]) / 2
+    reach = points[:, 0] - points[:, 1]
+    angle = np.arctan2(long[:, 1], long[:, 0])
+    by_label = np.zeros((len(classes) + 1, survey.CHANNELS), np.float32)
+    labels = by_label[1:]
+    labels[np.arange(len(classes)), classes] = 1
+    labels[:, survey.TO_CENTRE] = points.mean(axis=1) / survey.CARD_UNIT
+    labels[:, survey.AXIS] = np.column_stack([np.cos(2 * angle), np.sin(2 * angle)])
+    labels[:, survey.SIDES] = np.linalg.norm([long, short], axis=2).T / survey.CARD_UNIT - 2
+    labels[:, survey.HEADING] = reach / np.maximum(np.linalg.norm(reach, axis=1, keepdims=True), 1e-3)
+    labels[:, survey.TO_FINGERTIPS] = points[:, 0] / survey.ARM_UNIT
+
+    owner = mask[::2, ::2, 0]
+    side = len(owner)
+    cells = (np.dstack(np.meshgrid(np.arange(side), np.arange(side))) * survey.CELL + 1).astype(np.float32)
+    targets = by_label[owner]
+    targets[..., :3] = cv2.resize(by_label[:, :3][mask[..., 0]], (side, side), interpolation=cv2.INTER_AREA)
+    targets[..., survey.TO_CENTRE] -= cells / survey.CARD_UNIT
+    targets[..., survey.TO_FINGERTIPS] -= cells / survey.ARM_UNIT
+    uncovered = mask[::2, ::2, 1] / np.float32(255)
+    targets[..., survey.TOP] = np.clip((uncovered - 0.7) / 0.25, 0, 1)
+
+    on_arm, on_card = np.append(False, hand)[owner], np.append(False, ~hand)[owner]
+    hand_length = np.append(1, np.linalg.norm(reach, axis=1))[owner] / survey.ARM_UNIT
+    on_hand = on_arm & (np.linalg.norm(targets[..., survey.TO_FINGERTIPS], axis=2) < 1.15 * hand_length)
+    targets[..., survey.HAND] = on_hand
+    weights = np.zeros_like(targets)
+    weights[..., :3] = 1.5
+    weights[..., survey.TOP] = 2.0 * on_card
+    weights[..., survey.HAND] = 0.5 * on_arm
+    weights[..., survey.TO_CENTRE.start : survey.SIDES.stop] = (on_card * uncovered**3)[..., None] * 1.2
+    weights[..., survey.HEADING] = on_arm[..., None]
+    weights[..., survey.TO_FINGERTIPS] = on_hand[..., None] * 1.5
+    return targets, weights

@@ -1,0 +1,144 @@
+"""A made-up table that gives the tracker sightings with no pictures behind them."""
+
+from itertools import count
+
+import numpy as np
+
+from referee.cards import DECK, card
+from referee.games import find_game
+from referee.judging import judge_log
+from vision.sighting import SeenCard, Sighting
+from vision.survey import Hand, Outline
+from vision.tracker import Tracker
+
+LENGTH = 48
+LOOK = 1 / 15
+PLACES = {
+    **{f"A{n}": (100 + 45 * n, 215) for n in range(1, 7)},
+    **{f"B{n}": (370 - 45 * n, 55) for n in range(1, 7)},
+    "C1": (195, 135),
+    "C2": (275, 135),
+    "C3": (340, 135),
+    "A payoff": (420, 215),
+    "B payoff": (50, 55),
+}
+DOWN = "down"
+
+
+class Pretend:
+    """Piles are lists from the bottom up. A card in brackets, like "(4H)", lies face down."""
+
+    def __init__(self, game="spit", rules=None, turned=False, **piles):
+        self.game, self.rules, self.turned = game, rules or {}, turned
+        self.tracker = Tracker(find_game(game))
+        self.t, self.log = 0.0, {}
+        self._keys = count()
+        self.piles = {name: [] for name in PLACES}
+        self.misread, self.hands, self.hidden = {}, {}, set()
+        self._tops = {}
+        for name, cards in piles.items():
+            self.piles[name.replace("_", " ")] = cards.split()
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / LOOK)):
+            self.t += LOOK
+            self._take(self.tracker.update(self._sighting()))
+        return self
+
+    def reach(self, player, pile, seconds=0.15, beyond=0):
+        self.hands[player] = pile, beyond
+        self.wait(seconds)
+        del self.hands[player]
+        return self
+
+    def move(self, player, source, target, then=0.6):
+        """`source` is a pile or, for a card from a hidden place, the card's name."""
+        name = source
+        if source in PLACES:
+            self.reach(player, source)
+            name = self.piles[source].pop()
+            self.wait(0.2)
+        self.hands[player] = target, 0
+        self.wait(LOOK)
+        self.piles[target].append(name)
+        self.landed = self.t
+        return self.reach(player, target).wait(then)
+
+    def turn(self, pile):
+        self.reach(pile[0], pile)
+        self.piles[pile][-1] = self.piles[pile][-1].strip("()")
+        return self.wait(0.4)
+
+    def spit(self, a, b):
+        return self.move("A", a, "C2", then=0).move("B", b, "C1")
+
+    def hover(self, player, source, target):
+        self.reach(player, source)
+        name = self.piles[source].pop()
+        self.piles[target].append(name + " held")
+        self.wait(0.8)
+        self.piles[target].pop()
+        self.wait(0.3)
+        self.piles[source].append(name)
+        return self.reach(player, source).wait(0.5)
+
+    def verdicts(self, *kinds):
+        """Those given so far, as "kind player card pile", or with the rule in place of the pile."""
+        verdicts = judge_log(self.game, self.rules, self.log.values()).verdicts
+        rows = [verdict.to_json() for verdict in verdicts if not kinds or verdict.kind in kinds]
+        fields = ("kind", "player", "card", "rule")
+        return [
+            " ".join(str(row[f]) for f in (*fields, *["pile"] * ("rule" not in row)) if row.get(f))
+            for row in rows
+        ]
+
+    def _take(self, news):
+        for name in news.retracted:
+            del self.log[name]
+        self.log |= {event.id: event for event in news.events}
+
+    def _point(self, x, y):
+        return np.array([300 - y, x] if self.turned else [x, y], float)
+
+    def _sighting(self):
+        arms, cover = np.zeros((120, 120), np.float32), np.zeros((120, 120), np.float32)
+        covered = self.hidden | {pile for pile, _ in self.hands.values()}
+        cards = []
+        for name, pile in self.piles.items():
+            x, y = (self._point(*PLACES[name]) / 4).astype(int)
+            area = slice(y - 5, y + 6), slice(x - 5, x + 6)
+            if name in covered:
+                arms[area] = 1
+            elif pile:
+                cover[area] = 1
+                cards.append(self._top(name, pile))
+            if not pile:
+                self._tops.pop(name, None)
+        hands = []
+        for player, (pile, beyond) in self.hands.items():
+            way = -1 if player == "A" else 1
+            x, y = PLACES[pile]
+            tips = self._point(x, y + way * beyond * LENGTH)
+            hands.append(Hand(tips, self._point(0, way) - self._point(0, 0), tips, 3000))
+        return Sighting(self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover)
+
+    def _top(self, name, pile):
+        top, _, held = pile[-1].partition(" ")
+        if self._tops.get(name, (None,))[0] != (len(pile), pile[-1]):
+            self._tops[name] = (len(pile), pile[-1]), next(self._keys), self.t - 0.15
+        _, key, since = self._tops[name]
+        odds, face_up = np.zeros(len(DECK)), not top.startswith("(")
+        read, corners = self.misread.get((name, top), (top, 2))
+        if face_up and read:
+            odds[DECK.index(card(read))] = 0.99
+        outline = Outline(self._point(*PLACES[name]), 0 if self.turned else np.pi / 2, LENGTH, 0.7 * LENGTH)
+        heaped = name.startswith("C") and len(pile) > 1
+        return SeenCard(key, outline, face_up, odds, corners * face_up, since, bool(held), heaped)
+
+
+def dealt(**options):
+    rows = {
+        "A1": "5H", "A2": "(2C) 9C", "A3": "(8D) (3D) 9D", "A4": "(TS) (JD) (6C) 2S", "A5": "(KD) (KH) (4C) (4D) QD",
+        "B1": "3C", "B2": "(TH) JS", "B3": "(5C) (6D) 7H", "B4": "(8S) (8C) (2D) 7S", "B5": "(AH) (AS) (QS) (QC) KC",
+    }  # fmt: skip
+    return Pretend(**rows | options).wait(1)

@@ -1,0 +1,42 @@
+from tests.tracking.pretend import Pretend, dealt
+
+MALICE = "spite-and-malice"
+
+
+def begun(game=MALICE):
+    return Pretend(game, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H").wait(1.5)
+
+
+def test_cards_from_the_hand_start_stacks_and_end_turns():
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "B payoff", "C1").turn("B payoff")
+    assert table.verdicts() == ["play A AS C1", "discard A 9D A1", "play B 2H C1"]
+
+
+def test_the_twin_of_a_card_on_show_may_come_from_the_hand():
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "2H", "C1").wait(1)
+    move = max(table.log.values(), key=lambda event: event.t)
+    assert (str(move.card), move.source) == ("2H", "hand")
+
+
+def test_a_wrong_card_goes_back_to_the_hand():
+    table = begun().move("A", "AS", "C1").move("A", "7D", "C1").wait(1).reach("A", "C1")
+    table.piles["C1"].pop()
+    assert table.wait(3).verdicts()[1:] == ["illegal A 7D rank", "take_back A 7D C1"]
+
+
+def test_a_side_stack_shows_its_lower_card_again_without_a_verdict():
+    table = begun().move("A", "9D", "A1").move("B", "8S", "B1").move("A", "AC", "A1").move("B", "8D", "B2")
+    table.move("A", "A1", "C1").wait(3)
+    assert table.verdicts()[4:] == ["play A AC C1"]
+
+
+def test_the_wrong_game_is_named_and_nobody_is_accused():
+    table = begun("spit").move("A", "AS", "C1").move("A", "9D", "A1").move("B", "B payoff", "C1").wait(2)
+    assert table.tracker.search.other_game.name == MALICE
+    assert table.verdicts() == []
+
+
+def test_a_deal_of_spit_is_not_taken_for_spite_and_malice():
+    table = dealt(game=MALICE).spit("4H", "AD").move("A", "A1", "C2").wait(2)
+    assert table.tracker.search.other_game.name == "spit"
+    assert table.verdicts() == []

@@ -1,0 +1,143 @@
+import pytest
+
+from referee.events import Blind
+from tests.tracking.pretend import Pretend, dealt
+
+CALLS = "play", "illegal", "take_back", "late", "unsure", "resync"
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_the_layout_is_found_from_the_deal_however_the_players_sit(turned):
+    table = dealt(turned=turned).spit("4H", "AD").move("A", "A1", "C2").move("B", "B5", "C1")
+    assert table.verdicts() == ["spit A 4H C2", "spit B AD C1", "play A 5H C2", "play B KC C1"]
+
+
+def test_a_wrong_card_is_called_and_seen_to_go_back():
+    table = dealt().spit("4H", "AD").move("A", "A2", "C2").wait(1).move("A", "C2", "A2")
+    assert table.verdicts(*CALLS) == ["illegal A 9C rank", "take_back A 9C C2"]
+
+
+def test_a_card_that_only_hovers_is_not_played():
+    table = dealt().spit("4H", "AD").hover("A", "A2", "C2").wait(4)
+    assert table.verdicts(*CALLS) == []
+
+
+def test_a_lasting_misreading_in_the_centre_is_mended_by_the_card_that_left():
+    table = dealt().spit("4H", "AD")
+    table.misread["C2", "5H"] = "8H", 1
+    table.move("A", "A1", "C2").wait(4)
+    assert table.verdicts("play", "illegal", "spit")[2:] == ["play A 5H C2"]
+
+
+def test_a_misread_stockpile_accuses_nobody():
+    table = Pretend(A1="5H", A2="9C", A3="9D", A4="2S", A5="QD", B1="3C", B2="JS", B3="7H", B4="7S", B5="KC")
+    table.misread["A1", "5H"] = "8H", 2
+    table.wait(1).spit("4H", "AD").move("A", "A1", "C2").wait(4)
+    assert table.verdicts("illegal") == []
+    assert len(table.verdicts("play", "unsure")) == 1
+
+
+def test_a_spit_card_read_by_one_corner_supports_no_foul():
+    table = dealt()
+    table.misread["C2", "4H"] = "AH", 1
+    table.spit("4H", "AD").move("A", "A1", "C2").wait(3)
+    assert table.verdicts("illegal") == []
+    assert table.verdicts("unsure") != []
+
+
+def test_a_card_covered_before_it_was_seen_is_recovered():
+    table = dealt(B1="6S").spit("4H", "AD")
+    table.hidden.add("C2")
+    table.move("A", "A1", "C2", then=0).move("B", "B1", "C2", then=0)
+    table.hidden.clear()
+    assert table.wait(4).verdicts(*CALLS) == ["play A 5H C2", "play B 6S C2"]
+
+
+def test_a_foul_is_never_called_even_briefly_while_a_card_is_missing():
+    table = dealt(B1="6S").spit("4H", "AD")
+    table.hidden.add("C2")
+    table.move("A", "A1", "C2", then=0).move("B", "B1", "C2", then=0)
+    table.hidden.clear()
+    assert [table.wait(0.1).verdicts("illegal") for _ in range(30)] == [[]] * 30
+
+
+def test_a_covered_pile_keeps_its_card():
+    table = dealt().spit("4H", "AD")
+    table.hidden |= {"A1", "A2", "C2"}
+    table.wait(5).hidden.clear()
+    assert table.move("A", "A1", "C2").verdicts(*CALLS) == ["play A 5H C2"]
+
+
+def test_stacking_and_filling_a_space_are_followed_without_a_word():
+    table = dealt().spit("4H", "AD").move("A", "A1", "C2").move("A", "A2", "A3").turn("A2")
+    table.move("A", "A5", "A1").turn("A5").move("A", "A2", "C1")
+    assert table.verdicts(*CALLS) == ["play A 5H C2", "play A 2C C1"]
+
+
+def test_what_changes_while_the_camera_is_away_is_believed_and_not_judged():
+    table = dealt().spit("4H", "AD")
+    table.piles["C2"].append(table.piles["A2"].pop())
+    table.t += 5
+    table.wait(2)
+    assert any(isinstance(event, Blind) for event in table.log.values())
+    assert table.verdicts("illegal") == []
+    assert table.verdicts("resync") != []
+
+
+def near_the_end(**options):
+    return Pretend(A2="5H", B1="9C", B4="JS", C1="2D 3S KD", C2="7C 8C 4H", **options).wait(1)
+
+
+def test_a_recording_may_start_in_the_middle_of_a_round():
+    assert near_the_end().move("B", "B1", "C2").wait(1).verdicts(*CALLS) == ["illegal B 9C rank"]
+
+
+def test_the_player_who_goes_out_slaps():
+    table = near_the_end().move("A", "A2", "C2").reach("A", "C1", 0.6, beyond=0.5)
+    assert table.verdicts("slap", "illegal") == ["slap A KD C1"]
+
+
+def test_the_other_player_may_not_choose():
+    table = near_the_end().move("A", "A2", "C2").reach("B", "C1", 0.6, beyond=0.5)
+    assert table.verdicts("slap", "illegal") == ["illegal B not-your-choice"]
+
+
+def test_fingers_that_straighten_a_pile_are_no_slap():
+    table = dealt().spit("4H", "AD").reach("A", "C1", 1.0).wait(1)
+    assert table.verdicts("slap", "illegal", "unsure") == []
+
+
+def test_a_slap_in_the_middle_of_play_is_early():
+    table = dealt().spit("4H", "AD").reach("A", "C1", 0.7, beyond=0.5).wait(1)
+    assert table.verdicts("illegal") == ["illegal A early-slap"]
+
+
+def test_lifting_a_heap_before_choosing_is_called():
+    table = near_the_end().move("A", "A2", "C2").reach("A", "C1")
+    heap, table.piles["C1"] = table.piles["C1"], []
+    table.wait(1.5).piles["C1"] = heap
+    assert table.reach("A", "C1").wait(1).verdicts("illegal") == ["illegal A handled-pile"]
+
+
+def test_gathering_gives_no_verdicts_and_the_next_deal_is_found():
+    table = near_the_end().move("A", "A2", "C2").reach("A", "C1", 0.6, beyond=0.5).wait(1)
+    before = table.verdicts()
+    for pile in ("C1", "C2", "B1", "B4"):
+        table.reach("B", pile).piles[pile].clear()
+    table.wait(8)
+    assert table.verdicts() == before
+    for name, pile in dealt().piles.items():
+        table.wait(0.5).piles[name] = pile
+    table.wait(1).spit("4H", "AD").move("A", "A1", "C2")
+    assert table.verdicts("spit", "play", "illegal")[-3:] == ["spit A 4H C2", "spit B AD C1", "play A 5H C2"]
+
+
+def test_a_row_dealt_from_the_right_is_counted_from_there():
+    table = dealt(A1="(KD) (KH) (4C) (4D) 5H", A2="(TS) (JD) (6C) 9C", A4="(2C) 2S", A5="QD").spit("4H", "AD")
+    table.move("A", "A1", "C2").turn("A1").move("A", "A1", "C2").turn("A1").wait(1)
+    assert table.verdicts(*CALLS) == ["play A 5H C2", "play A 4D C2"]
+
+
+def test_old_events_stand_once_their_books_are_closed():
+    table = dealt().spit("4H", "AD").move("A", "A1", "C2").wait(30).move("B", "B5", "C1").wait(30)
+    assert table.verdicts(*CALLS) == ["play A 5H C2", "play B KC C1"]

@@ -1,0 +1,163 @@
+"""Reads the face of one card whose outline is known."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vision.detector import IndexModel
+from vision.frames import Image
+from vision.lens import Shot
+from vision.marks import Mark
+from vision.survey import Outline
+
+# Close-ups are scaled so that an index's rank and suit are this many pixels apart.
+SPAN = 16.0
+USUAL_SPAN_SHARE = 0.115  # of a card's length
+# How much more a close-up shows than the outline, which may be a little off.
+SURROUND = (1.25, 1.55)
+# Readings are tried both ways round until one way leads by this many indices.
+MIRROR_LEAD = 8.0
+LEAST_FIT = 0.3
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Marks are in table coordinates."""
+
+    own: list[Mark]
+    buried: list[Mark]
+
+
+class FaceReader:
+    def __init__(self, model: IndexModel) -> None:
+        self._model = model
+        self._span_share = USUAL_SPAN_SHARE
+        self._mirror_lead = 0.0
+        self.mirrored = False
+        self._history: deque[tuple[Mark, float]] = deque(maxlen=400)  # and when each was last on top
+
+    def read(self, shot: Shot, outline: Outline) -> Reading:
+        close_up, to_table = self._close_up(shot, outline)
+        marks = self._model.marks(close_up, self.mirrored)
+        if marks and abs(self._mirror_lead) < MIRROR_LEAD:
+            marks = self._weigh_mirror(close_up, marks)
+        marks = [mark.moved(mark.keypoints @ to_table[:, :2].T + to_table[:, 2]) for mark in marks]
+        marks = [mark for mark in marks if mark.confidence > 0.25]
+        own = _own_marks(marks, outline, self._priors(marks))
+        self._remember(marks, own, shot.t)
+        for mark in own:
+            self._span_share += 0.1 * (np.clip(mark.span / _size(outline), 0.07, 0.22) - self._span_share)
+        return Reading(own, [mark for mark in marks if mark not in own and mark.confidence > 0.7])
+
+    def reread(self, shot: Shot, outline: Outline, marks: list[Mark]) -> list[Mark]:
+        """What now lies exactly where these marks did."""
+        close_up, to_table = self._close_up(shot, outline)
+        keypoints = (np.array([m.keypoints for m in marks]) - to_table[:, 2]) @ np.linalg.inv(
+            to_table[:, :2]
+        ).T
+        odds = self._model.reread(close_up, keypoints, self.mirrored)
+        return [Mark(mark.keypoints, new, mark.score) for mark, new in zip(marks, odds, strict=True)]
+
+    def _priors(self, marks: list[Mark]) -> list[float]:
+        """Old indices stay in view round a heap. A new one is likeliest on top, then the latest of the old."""
+        last_on_top = [self._last_on_top(mark) for mark in marks]
+        latest = max((t for t in last_on_top if t is not None), default=-np.inf)
+        newest = {mark.card for mark, t in zip(marks, last_on_top, strict=True) if t == latest > -np.inf}
+        return [
+            1.0 if t is None else 0.75 if m.card in newest else 0.45
+            for m, t in zip(marks, last_on_top, strict=True)
+        ]
+
+    def _last_on_top(self, mark: Mark) -> float | None:
+        same = [
+            t
+            for old, t in self._history
+            if old.card is mark.card and np.hypot(*(old.centre - mark.centre)) < 0.5 * mark.span
+        ]
+        return max(same, default=None)
+
+    def _remember(self, marks: list[Mark], own: list[Mark], t: float) -> None:
+        self._history.extend((mark, t) for mark in own)
+        # A mark counts as buried only under a card that was plainly read.
+        if len(own) > 1:
+            self._history.extend(
+                [(m, -np.inf) for m in marks if m not in own and self._last_on_top(m) is None]
+            )
+
+    def _close_up(self, shot: Shot, outline: Outline) -> tuple[Image, Image]:
+        step = self._span_share * _size(outline) / SPAN
+        width, height = (
+            max(round(side / step / 16), 1) * 16
+            for side in np.multiply((outline.length, outline.width), SURROUND)
+        )
+        turn = outline.axes.T * step
+        to_table = np.column_stack([turn, outline.centre - turn @ [width / 2, height / 2]])
+        return shot.close_up(to_table, (width, height)), to_table
+
+    def _weigh_mirror(self, close_up: Image, marks: list[Mark]) -> list[Mark]:
+        odds = self._model.reread(close_up, np.array([mark.keypoints for mark in marks]), not self.mirrored)
+        other = [Mark(mark.keypoints, new, mark.score) for mark, new in zip(marks, odds, strict=True)]
+        gain = sum(
+            (new.confidence - old.confidence) * old.score for old, new in zip(marks, other, strict=True)
+        )
+        self._mirror_lead += -gain if self.mirrored else gain
+        was_mirrored, self.mirrored = self.mirrored, self._mirror_lead > 0.8
+        return marks if self.mirrored == was_mirrored else other
+
+
+def _size(outline: Outline) -> float:
+    """The length that the card would have if it were seen squarely."""
+    return float(np.sqrt(outline.length * outline.width / 0.69))
+
+
+def _own_marks(marks: list[Mark], outline: Outline, priors: list[float]) -> list[Mark]:
+    """The marks of whichever card lies most as the outline does."""
+    fits = {mark: _fit(mark, outline) * prior for mark, prior in zip(marks, priors, strict=True)}
+    marks = [mark for mark in marks if fits[mark] > LEAST_FIT / 3]
+    if not marks:
+        return []
+    best = int(np.argmax(np.sum([mark.odds * fits[mark] for mark in marks], axis=0)))
+    agreeing = [mark for mark in marks if mark.odds[best] > 0.2]
+    if sum(fits[mark] for mark in agreeing) < LEAST_FIT:
+        return []
+    # The opposite corner casts doubt if it reads otherwise.
+    return agreeing + [
+        m for m in marks if len(agreeing) == 1 and m not in agreeing and _opposite(m, agreeing[0], outline)
+    ]
+
+
+def _fit(mark: Mark, outline: Outline) -> float:
+    """How well a mark lies as one of this card's corners, from 0 to 1."""
+    down, across = outline.centre - mark.centre, np.array([mark.down[1], -mark.down[0]])
+    off = np.hypot(
+        down @ mark.down - (0.46 * outline.length - mark.span),
+        abs(down @ across) - (0.46 * outline.width - 0.4 * mark.span),
+    )
+    squareness = float(mark.down @ outline.axes[0]) ** 2
+    return float(
+        np.exp(-((off / (0.24 * outline.length)) ** 2))
+        * (0.15 + 0.85 * squareness**2)
+        * min(1, 0.4 + mark.score)
+    )
+
+
+def _opposite(first: Mark, second: Mark, outline: Outline) -> bool:
+    middle = (first.centre + second.centre) / 2
+    return bool(
+        first.down @ second.down < -0.985 and np.hypot(*(middle - outline.centre)) < 0.04 * outline.length
+    )
+
+
+def trued(outline: Outline, marks: list[Mark]) -> Outline:
+    """Indices are placed far more exactly than the surveyor's outline."""
+    if not marks:
+        return outline
+    downs = np.array([mark.down for mark in marks])
+    facing = np.sign(downs @ downs[0])
+    x, y = facing @ downs
+    centres = np.array([mark.centre for mark in marks])
+    centre = centres.mean(axis=0)
+    if facing.sum() or np.hypot(*(centre - outline.centre)) > 0.2 * outline.length:
+        centre = outline.centre
+    return replace(outline, centre=centre, angle=float(np.arctan2(y, x)))

@@ -1,0 +1,165 @@
+"""What hands do besides moving cards: slapping, and playing two-handed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.cards import PLAYERS, Player
+from referee.events import Event, Face, Move, Slap, TwoHands
+from vision.ledger import Ledger
+from vision.rests import Rest, Rests
+from vision.table import Table
+
+# A slapping hand lies across the pile; one that plays a card has its fingertips on it. In card lengths.
+FLAT_OVERSHOOT = 0.12
+SLAP_SPEED = 4.0  # card lengths a second
+# How long a hand must stay: flat or only by the fingers once a player is out, and flat while cards remain.
+FLAT_SECONDS, FINGERS_SECONDS, MID_PLAY_SECONDS = 0.12, 0.6, 0.3
+# A hand that stops this near in time to its card's landing was playing that card.
+PLAYING_SECONDS = 0.3
+# Cards that land further apart than this could both have been played by one hand.
+TWO_HANDS_SECONDS = 0.4
+RACE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Gestures:
+    """Reads the hands in the light of what the cards did."""
+
+    table: Table
+    rests: Rests
+    ledger: Ledger
+    moves: Sequence[Move]
+
+    def events(self) -> list[Event]:
+        if not self.table.layout.slaps:
+            return []
+        slaps = [slap for rest in self.rests.all if (slap := self._slap(rest))]
+        return [*slaps, *self._two_handed()]
+
+    def _slap(self, rest: Rest) -> Slap | None:
+        flat, out = rest.overshoot > FLAT_OVERSHOOT, self._gone_out(rest.start + PLAYING_SECONDS)
+        if rest.start > self.table.closed_at + 2 * RACE_SECONDS or self._moved_a_card(
+            rest, flat and rest.player in out
+        ):
+            return None
+        if out and rest.seconds >= (FLAT_SECONDS if flat else FINGERS_SECONDS):
+            plain = flat and (rest.player in out or self._is_plainly_first(rest, out))
+        elif (
+            flat
+            and rest.seconds >= MID_PLAY_SECONDS
+            and rest.approach > SLAP_SPEED
+            and not self._may_carry(rest)
+        ):
+            plain = self._is_unchanged(rest)
+        else:
+            return None
+        return Slap(
+            rest.start,
+            rest.player,
+            rest.pile.key,
+            rest.uncertainty,
+            id=rest.id,
+            doubtful=not plain,
+            confidence=0.95 if plain else 0.6,
+        )
+
+    def _gone_out(self, by: float) -> dict[Player, float]:
+        """Players with nothing left in their row, and when their last card landed."""
+        books, out = self.ledger.books, {}
+        for player in PLAYERS:
+            row = self.table.row(player)
+            landed = max(
+                (m.t for m in self.moves if m.source in {pile.key for pile in row}), default=self.table.start
+            )
+            seen_bare = [pile.top.face is Face.EMPTY for pile in row]
+            # A pile under the slapping arm is not seen to be empty until the arm lifts.
+            unseen = [
+                not books.stack(pile) and not pile.top.face and pile.top.until < landed + 0.2 for pile in row
+            ]
+            if landed <= by and all(np.logical_or(seen_bare, unseen)):
+                out[player] = landed
+        return out
+
+    def _moved_a_card(self, rest: Rest, may_follow_through: bool) -> bool:
+        """The player who goes out may slap straight after laying the last card."""
+        earliest = rest.start - (0.05 if may_follow_through else PLAYING_SECONDS)
+        latest = rest.start + PLAYING_SECONDS
+        for move in self.moves:
+            if move.player is rest.player and move.target == rest.pile.key and earliest < move.t < latest:
+                return True
+            flight = self.ledger.flights.get(move.id)
+            if flight and flight.source is rest.pile and flight.last_seen - 0.5 < rest.start < move.t:
+                return True
+        told = {move.id for move in self.moves}
+        hovering = [s for s in rest.pile.showings[-2:] if s.id not in told and not s.released]
+        return any(
+            earliest < s.since < latest and rest.pile.nearest_hand(s.since) is rest.player for s in hovering
+        )
+
+    def _may_carry(self, rest: Rest) -> bool:
+        """One of the player's cards has been out of sight since before the hand came."""
+        flights = [
+            *self.ledger.unaccounted,
+            *(self.ledger.flights.get(m.id) for m in self.moves if m.t > rest.start),
+        ]
+        return any(
+            f
+            and f.source.owner is rest.player
+            and f.last_seen < rest.start < f.missed + 1
+            and f.missed < rest.end
+            for f in flights
+        ) or any(
+            f.source.owner is rest.player
+            for f in self.ledger.unaccounted
+            if f.last_seen < rest.start < f.missed
+        )
+
+    def _is_plainly_first(self, rest: Rest, out: dict[Player, float]) -> bool:
+        """The player who is out may already have chosen, without a slap that could be seen."""
+        opponent = rest.player.opponent
+        chosen = any(opponent in pile.visitors(out[opponent] + 0.7, rest.start) for pile in self.table.centre)
+        racing = any(
+            r.player is opponent and abs(r.start - rest.start) < RACE_SECONDS and r.overshoot > FLAT_OVERSHOOT
+            for r in self.rests.all
+        )
+        return (racing or not chosen) and rest.seconds >= 2 * FLAT_SECONDS and not self._may_carry(rest)
+
+    @staticmethod
+    def _is_unchanged(rest: Rest) -> bool:
+        return any(
+            s.released and not s.face and s.since < rest.start - PLAYING_SECONDS and s.until > rest.end
+            for s in rest.pile.showings[-12:]
+        )
+
+    def _two_handed(self) -> list[TwoHands]:
+        found = []
+        for player in PLAYERS:
+            moves = [move for move in self.moves if move.player is player and move.id in self.ledger.flights]
+            for first, second in zip(moves, moves[1:], strict=False):
+                together = (
+                    self.ledger.flights[second.id].last_seen < first.t
+                    and second.t - first.t < TWO_HANDS_SECONDS
+                )
+                if together and (
+                    looks := self._looks_with_both_hands(player, first.t - 0.15, second.t + 0.15)
+                ):
+                    doubtful = looks < 3 or first.doubtful or second.doubtful
+                    found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))
+        return found
+
+    def _looks_with_both_hands(self, player: Player, start: float, end: float) -> int:
+        """How often two of the player's hands were seen apart, both well inside the table."""
+        seating = self.table.seating
+        by_time: dict[float, list[float]] = {}
+        for t, owner, fingertips in self.table.hand_log:
+            across, depth = seating.locate(fingertips)
+            if (
+                owner is player
+                and start <= t <= end
+                and abs(depth) < 0.65 * seating.row_distance
+                and abs(across) < 2
+            ):
+                by_time.setdefault(t, []).append(across)
+        return sum(bool(np.ptp(places) > 0.3) for places in by_time.values())

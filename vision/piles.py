@@ -1,0 +1,232 @@
+"""Each pile's history: what has shown on top of it, and when."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from referee.cards import Card, Player
+from referee.events import Face
+from vision.frames import Image
+from vision.marks import Mark
+from vision.sighting import SeenCard, Sighting, likeliest
+from vision.survey import Outline
+
+# A back, a bare place or an unreadable face is believed after this long, since hands and blur mimic them.
+PATIENCE_SECONDS = {Face.DOWN: 0.06, Face.EMPTY: 0.12, None: 0.9}
+SURE_CHANCE = 0.9
+# A card that a hand stays on for this long has been played.
+HELD_SECONDS = 2.5
+
+
+@dataclass(eq=False)
+class Showing:
+    """One spell during which a pile showed the same thing."""
+
+    pile: "Pile"
+    number: int
+    since: float
+    until: float
+    face: Face | None = None  # None for a face-up card
+    seen: SeenCard | None = None
+    released: bool = True  # it has been seen with no hand on it
+    after_gap: bool = False  # the camera was not watching when it came
+    astray: bool = False  # it lies about as near another pile
+
+    @property
+    def card(self) -> Card | None:
+        return likeliest(self.seen.odds) if self.seen and self.face is None else None
+
+    @property
+    def chance(self) -> float:
+        return round(float(self.seen.odds.max()), 3) if self.seen else 0.0
+
+    @property
+    def is_sure(self) -> bool:
+        """One corner alone may be a lasting misreading, or belong to the card underneath."""
+        return self.seen is not None and self.seen.corners >= 2 and self.chance >= SURE_CHANCE
+
+    @property
+    def id(self) -> str:
+        return f"{self.pile.key}.{self.number}"
+
+    @property
+    def following(self) -> "Showing | None":
+        after = None
+        for showing in reversed(self.pile.showings):
+            if showing.number <= self.number:
+                break
+            after = showing
+        return after
+
+    def lies_like(self, other: "Showing") -> bool:
+        return self.seen is not None and other.seen is not None and _same_pose(self.seen, other.seen)
+
+    def resembles(self, other: "Showing") -> bool:
+        """Whether one of the two could be a misreading of the other."""
+        if self.card is None or other.card is None:
+            return True
+        # Two sure readings differ only by a slip of the rank or of the suit.
+        return (
+            not (self.is_sure and other.is_sure)
+            or self.card.rank is other.card.rank
+            or self.card.suit is other.card.suit
+        )
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A player's fingers were at a pile."""
+
+    player: Player
+    t: float
+    distance: float  # from the pile's centre, in card lengths
+
+
+@dataclass(eq=False)
+class Pile:
+    key: str
+    owner: Player | None  # None in the centre
+    outline: Outline | None  # None for a place that has not been seen in use
+    special: str | None = None  # one of the layout's face-up piles
+    showings: list[Showing] = field(default_factory=list)
+    visits: list[Visit] = field(default_factory=list)
+    buried: list[tuple[float, Mark]] = field(default_factory=list)
+    covered: bool = False
+    twins: bool = False  # whether the same card can lie on itself
+    _count: int = -1
+    _followed: int = -1
+    _waiting: tuple[Face | None, float] | None = None
+
+    @property
+    def top(self) -> Showing:
+        return self.showings[-1]
+
+    def visitors(self, start: float, end: float) -> set[Player]:
+        return {visit.player for visit in self.visits if start <= visit.t <= end}
+
+    def glimpsed(self, card: Card | None, after: float) -> bool:
+        """Whether this card's index has been read under the top card."""
+        return any(t >= after and mark.card == card for t, mark in self.buried)
+
+    def nearest_hand(self, t: float) -> Player | None:
+        """Whose fingers were nearest as a card landed."""
+        near = [visit for visit in self.visits if -0.15 <= visit.t - t <= 0.25]
+        return (
+            min(near, key=lambda visit: visit.distance + 2 * abs(visit.t - t - 0.04)).player if near else None
+        )
+
+    def begin(self, t: float, face: Face | None, seen: SeenCard | None = None) -> Showing:
+        self._count += 1
+        self.showings.append(Showing(self, self._count, t, t, face, seen, released=not (seen and seen.held)))
+        return self.top
+
+    def observe(self, sighting: Sighting, seen: SeenCard | None) -> bool:
+        """Takes in what lies here now. Returns whether that is news."""
+        self.covered = self.outline is not None and sighting.covered(self.outline) > 0.25
+        if seen and seen.card:
+            self._waiting = None
+            return self._observe_card(sighting.t, seen)
+        if seen and not (seen.face_up and seen.held):
+            return self._observe_blank(sighting.t, None if seen.face_up else Face.DOWN, seen)
+        if not seen and (self.outline is None or sighting.is_bare(self.outline)):
+            return self._observe_blank(sighting.t, Face.EMPTY, None)
+        self._waiting = None
+        return False
+
+    def _observe_card(self, t: float, seen: SeenCard) -> bool:
+        news = self._forget_hover(seen.card, None)
+        top = self.top
+        twin = (
+            self.twins
+            and top.released
+            and top.seen
+            and top.seen.key != seen.key
+            and not seen.held
+            and not _same_pose(top.seen, seen)
+        )
+        if top.seen and top.face is None and _is_same_card(top.seen, seen) and not twin:
+            news |= (not top.released and not seen.held) or (top.card, top.is_sure) != _gist(top, seen)
+            if not top.released and not _same_pose(top.seen, seen):  # it was still on its way
+                top.since = max(top.since, seen.since)
+            top.released |= not seen.held or t - top.since > HELD_SECONDS
+            if not (self.twins and top.released and seen.held):
+                top.seen = _better(top.seen, seen)
+        else:
+            self.begin(
+                max(seen.since, top.since + 1e-3, min(top.until, t) if top.released else 0), None, seen
+            )
+            news = True
+        self.top.until = t
+        self._follow(seen)
+        return news
+
+    def _observe_blank(self, t: float, face: Face | None, seen: SeenCard | None) -> bool:
+        top = self.top
+        if top.face is face and (face is not None or top.card is None):
+            top.until, self._waiting = t, None
+            self._follow(seen)
+            return False
+        if self._waiting is None or self._waiting[0] is not face:
+            self._waiting = face, t
+        since = self._waiting[1]
+        if t - since < PATIENCE_SECONDS[face] * (4 if seen and seen.held else 1):
+            return False
+        if face is None or not self._forget_hover(None, face):
+            self.begin(
+                max(seen.since if seen and face is None else since, top.until + 1e-3), face, seen
+            ).released = True
+        self.top.until, self._waiting = t, None
+        return True
+
+    def _forget_hover(self, card: Card | None, face: Face | None) -> bool:
+        """A card that was never let go, and after which the pile looks as before, was never played."""
+        earlier = next((n for n in reversed(range(len(self.showings))) if self.showings[n].released), None)
+        if earlier is None or self.top.released:
+            return False
+        if (self.showings[earlier].card, self.showings[earlier].face) != (card, face):
+            return False
+        del self.showings[earlier + 1 :]
+        return True
+
+    def _follow(self, seen: SeenCard | None) -> None:
+        if seen and not seen.held and seen.outline is not self.outline:
+            # A heap's top card may lie well off its middle.
+            pull = 1.0 if self.owner or self.outline is None or not seen.heaped else 0.0
+            if pull:
+                self.outline = seen.outline
+            elif self.outline and self._followed != seen.key:
+                self.outline = replace(
+                    seen.outline, centre=(2 * self.outline.centre + seen.outline.centre) / 3
+                )
+            self._followed = seen.key
+
+
+def _gist(top: Showing, seen: SeenCard) -> tuple[Card | None, bool]:
+    assert top.seen
+    updated = replace(top, seen=_better(top.seen, seen))
+    return updated.card, updated.is_sure
+
+
+def _is_same_card(before: SeenCard, now: SeenCard) -> bool:
+    """An unread card that has not moved since is the one that is read now."""
+    return (
+        before.key == now.key
+        or before.card == now.card
+        or (before.card is None and now.since <= before.since + 0.2)
+    )
+
+
+def _same_pose(before: SeenCard, now: SeenCard) -> bool:
+    near = np.hypot(*(before.outline.centre - now.outline.centre)) < 0.1 * now.outline.length
+    return bool(near and abs(np.sin(before.outline.angle - now.outline.angle)) < 0.2)
+
+
+def _better(before: SeenCard, now: SeenCard) -> SeenCard:
+    stronger = (now.corners, _peak(now.odds)) >= (before.corners, _peak(before.odds))
+    return (
+        now if now.key == before.key or stronger else replace(now, odds=before.odds, corners=before.corners)
+    )
+
+
+def _peak(odds: Image) -> float:
+    return float(odds.max())

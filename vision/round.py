@@ -1,0 +1,186 @@
+"""One round on one layout: from sightings to named events."""
+
+from dataclasses import replace
+
+from referee.cards import PLAYERS, Player
+from referee.events import Event, Face, Handle, Move, See, Slap, Turn
+from referee.game import Layout
+from vision.books import Books, opening_events
+from vision.doubts import with_doubts
+from vision.gestures import Gestures
+from vision.ledger import LONGEST_FLIGHT_SECONDS, Ledger
+from vision.piles import Pile, Showing
+from vision.rests import Rest, Rests
+from vision.seating import Fit
+from vision.sighting import Sighting
+from vision.table import Table
+
+# With no news, the recent past is explained again this often, since waits run out.
+REVIEW_SECONDS = 0.25
+# What is older than this is final, so that a long game costs no more than a short one.
+OPEN_SECONDS = LONGEST_FLIGHT_SECONDS + 2
+# A heap that has been gone this long was really lifted; after the second time, it is not coming back.
+SWEPT_SECONDS, GATHERING_SECONDS = 0.7, 5.0
+GLIMPSE_SECONDS = 0.3
+LOST_SURPRISES, LOST_SECONDS = 5, 5.0
+
+
+class Round:
+    def __init__(self, layout: Layout, fit: Fit, t: float) -> None:
+        self.table = Table(layout, fit, t)
+        self._rests = Rests(self.table)
+        self._gestures: dict[str, Event] = {}
+        self.books = Books.opened(self.table)
+        self._closed_books: Books | None = None
+        self._final: list[Event] = []
+        self._recent: list[Event] = []
+        self._old_surprises: list[float] = []
+        self.surprises: list[float] = []
+        self._reviewed = self._closed_at = -float("inf")
+
+    def update(self, sighting: Sighting) -> bool:
+        """Returns whether the events may have changed."""
+        news = self.table.update(sighting)
+        self._rests.update(sighting)
+        news |= any(rest.end == sighting.t and rest.seconds < 0.7 for rest in list(self._rests.all)[-2:])
+        if not news and sighting.t - self._reviewed < REVIEW_SECONDS:
+            return False
+        self._reviewed = sighting.t
+        self._look_for_sweep()
+        self._close_old_books(sighting.t)
+        self._review(float("inf") if self.is_over else sighting.t)
+        return True
+
+    def slapping(self) -> list[Rest]:
+        return [rest for rest in self._rests.all if rest.id in self._gestures]
+
+    def reconsider(self) -> None:
+        """A rest has been timed more exactly."""
+        self._review(self._reviewed)
+
+    def finish(self) -> None:
+        self._review(float("inf"))
+
+    @property
+    def is_over(self) -> bool:
+        """The cards are being gathered, or the piles can no longer be followed."""
+        lost = sum(t > self._reviewed - LOST_SECONDS for t in self.surprises) >= LOST_SURPRISES
+        return lost or self._reviewed - self.table.closed_at > GATHERING_SECONDS
+
+    @property
+    def is_proven(self) -> bool:
+        """Something has happened that only happens in a game, so the layout was rightly found."""
+        keys = {pile.key: pile for pile in self.table.piles}
+        moves = [event for event in self._final + self._recent if isinstance(event, Move)]
+        played = [move for move in moves if move.target in keys and keys[move.target].owner is None]
+        if self.table.layout.discards:
+            return len(moves) > self.table.joined
+        slapped = any(isinstance(event, Slap) for event in self._gestures.values())
+        return any(move.source in keys or not self.table.joined for move in played) or (
+            self.table.joined and slapped
+        )
+
+    @property
+    def has_moves(self) -> bool:
+        return any(isinstance(event, Move) for event in self._final + self._recent)
+
+    @property
+    def is_still_being_dealt(self) -> bool:
+        """A card has been turned up where there was no pile."""
+        turned = {event.pile for event in self._recent if isinstance(event, Turn)}
+        return any(pile.key in turned and pile.showings[0].face is Face.EMPTY for pile in self.table.piles)
+
+    def names(self, mirrored: bool) -> dict[str, str]:
+        return self.table.names(
+            mirrored, {player for player in PLAYERS if self._is_dealt_from_right(player, mirrored)}
+        )
+
+    def events(self, names: dict[str, str]) -> list[Event]:
+        events = [*opening_events(self.table, names), *self._final, *self._recent, *self._gestures.values()]
+        return [_named(event, names) for event in events]
+
+    def _review(self, now: float) -> None:
+        ledger = Ledger(self.table, self._closed_books or Books.opened(self.table), now, end=float("inf"))
+        self.books, self.surprises = ledger.books, self._old_surprises + ledger.surprises
+        self._recent = with_doubts(self.table, ledger, self.surprises)
+        moves = sorted(
+            (e for e in self._final[-20:] + self._recent if isinstance(e, Move)), key=lambda e: e.t
+        )
+        # Gestures older than the open books are final too.
+        settled = self._reviewed - OPEN_SECONDS / 2
+        self._gestures = {name: event for name, event in self._gestures.items() if event.t < settled}
+        self._gestures |= {
+            e.id: e for e in Gestures(self.table, self._rests, ledger, moves).events() if e.t >= settled
+        }
+
+    def _close_old_books(self, now: float) -> None:
+        if now - self._closed_at < OPEN_SECONDS / 2:
+            return
+        end = now - OPEN_SECONDS
+        ledger = Ledger(self.table, self._closed_books or Books.opened(self.table), now, end)
+        if ledger.is_balanced and ledger.events:
+            told = {event.id: event for event in self._recent}
+            self._final += [told.get(event.id, event) for event in ledger.events]
+            self._old_surprises = self._old_surprises[-LOST_SURPRISES:] + ledger.surprises
+            self._closed_books = ledger.books
+            self.table.forget_before(end)
+        self._closed_at = now if ledger.is_balanced else now - OPEN_SECONDS / 2 + 1
+
+    def _look_for_sweep(self) -> None:
+        """A heap that leaves the centre is being gathered, unless it comes back as it was."""
+        self.table.closed_at = float("inf")
+        for pile in self.table.centre if not self.table.layout.centre_clears else ():
+            gone = next((s for s in pile.showings[1:] if s.face and self._was_a_heap(pile, s)), None)
+            if gone is None:
+                continue
+            before = [s for s in pile.showings if s.number < gone.number and not s.face and s.released]
+            top = next((s for s in reversed(before) if s.until - s.since > GLIMPSE_SECONDS), before[-1])
+            if pile.top is not gone and pile.top.card == top.card and pile.top.number > gone.number:
+                self._note_handling(pile, top, gone)
+            else:
+                self.table.closed_at = min(self.table.closed_at, top.until)
+
+    def _was_a_heap(self, pile: Pile, gone: Showing) -> bool:
+        """One card alone may simply have been taken back."""
+        cards = {s.card for s in pile.showings if s.number < gone.number and not s.face and s.released}
+        return len(cards) > 1 or (self.table.joined and pile.showings[0].face is None)
+
+    def _note_handling(self, pile: Pile, top: Showing, gone: Showing) -> None:
+        hands = pile.visitors(top.until - 0.3, gone.since)
+        if hands and gone.face is Face.EMPTY:
+            doubtful = len(hands) > 1 or pile.top.since - top.until < SWEPT_SECONDS
+            self._final.append(
+                Handle(top.until + 0.2, min(hands), pile.key, id=f"{gone.id}h", doubtful=doubtful)
+            )
+        top.until, top.seen = pile.top.until, pile.top.seen
+        del pile.showings[pile.showings.index(top) + 1 :]
+
+    def _is_dealt_from_right(self, player: Player, mirrored: bool) -> bool:
+        """A deal's first pile has one card and its fifth five, which shows as they run out."""
+        if self.table.joined or not self.table.layout.dealt:
+            return False
+        names = self.table.names(mirrored, set())
+        row = sorted((p for p in self.table.founders if p.owner is player), key=lambda pile: names[pile.key])
+        misfits = [0, 0]
+        for pile in row:
+            events = [
+                e for e in self._final + self._recent if isinstance(e, Turn | See) and e.pile == pile.key
+            ]
+            emptied = next((e.t for e in events if isinstance(e, See) and e.top is Face.EMPTY), float("inf"))
+            hidden = [e for e in events if e.t < emptied]
+            cards = (
+                1 + sum(isinstance(e, Turn) for e in hidden) + (bool(hidden) and isinstance(hidden[-1], See))
+            )
+            for way, dealt in enumerate((row.index(pile) + 1, len(row) - row.index(pile))):
+                misfits[way] += max(cards - dealt, 0) + (emptied < float("inf")) * 0.5 * max(dealt - cards, 0)
+        return misfits[1] < misfits[0]
+
+
+def _named(event: Event, names: dict[str, str]) -> Event:
+    if isinstance(event, Move):
+        return replace(
+            event, source=names.get(event.source, event.source), target=names.get(event.target, event.target)
+        )
+    if isinstance(event, Turn | See | Slap | Handle):
+        return replace(event, pile=names[event.pile])
+    return event

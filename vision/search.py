@@ -1,0 +1,105 @@
+"""Looks for a game on a table whose layout is not yet known."""
+
+import numpy as np
+
+from referee.game import Game, Layout
+from referee.games import GAMES
+from vision.frames import Image
+from vision.seating import Fit, Scene, find_game_in_play, find_opening
+from vision.sighting import SeenCard, Sighting
+
+# A table that is joined in play is given this long for hands to clear and show all its piles.
+CLEARING_SECONDS = 1.2
+# Another game's opening must lie this long, since a deal in progress can look like one.
+OTHER_GAME_SECONDS = 0.7
+
+
+class Search:
+    def __init__(self, game: Game) -> None:
+        self._game, self._layout = game, game.layout()
+        self.cards: list[SeenCard] = []  # on show, or last seen where an arm now is
+        self.other_game: Game | None = None
+        self._arm_axis: Image = np.zeros(2)
+        self._never_seen: Image | None = None
+        self._began = self._changed_at = 0.0
+        self._gist: object = None
+        self._seen_at: dict[int, float] = {}
+        self._opening: Fit | None = None
+        self._in_play: Fit | None = None
+        self._fitted = self._others_tried = False
+
+    def update(self, sighting: Sighting) -> None:
+        lying = [card for card in sighting.cards if not card.held]
+        self._seen_at = {card.key: self._seen_at.get(card.key, sighting.t) for card in self.cards}
+        self._seen_at |= {card.key: sighting.t for card in sighting.cards}
+        hidden = [
+            card
+            for card in self.cards
+            if not any(np.abs(new.outline.local(card.outline.centre)).max() < 1 for new in lying)
+            and (
+                sighting.covered(card.outline) > 0.02
+                or not sighting.is_bare(card.outline)
+                and self._seen_at[card.key] > sighting.t - 1
+            )
+        ]
+        self.cards = _one_to_a_pile(lying + hidden)
+        for hand in sighting.hands:
+            x, y = hand.heading
+            self._arm_axis += 0.05 * (np.array([x * x - y * y, 2 * x * y]) - self._arm_axis)
+        if self._never_seen is None:
+            self._never_seen, self._began = sighting.arm_map > 0.5, sighting.t
+        self._never_seen &= sighting.arm_map > 0.5
+        gist = sorted((card.key, card.face_up) for card in self.cards)
+        if gist != self._gist:
+            self._gist, self._changed_at = gist, sighting.t
+            self._fitted = self._others_tried = False
+        if len(self.cards) < 2 and sighting.t - self._changed_at > 3:
+            self.other_game = None
+
+    def opening(self, sighting: Sighting) -> Fit | None:
+        self._fit(sighting)
+        return self._opening
+
+    def game_in_play(self, sighting: Sighting) -> Fit | None:
+        self._fit(sighting)
+        if (
+            not self._others_tried
+            and sighting.t - self._changed_at > OTHER_GAME_SECONDS
+            and not self._opening
+        ):
+            self._others_tried = True
+            others = (game for game in GAMES.values() if game is not self._game)
+            self.other_game = next((g for g in others if self._opens(sighting, g.layout())), self.other_game)
+        if self._in_play is None or self.other_game:
+            return None
+        assert self._never_seen is not None
+        rows, columns = np.nonzero(self._never_seen)
+        depths = self._in_play.seating.locate(np.column_stack([columns, rows]) * sighting.cell)[:, 1]
+        unseen = (np.abs(depths) < self._in_play.seating.row_distance + 0.2).sum() * sighting.cell**2
+        clear = unseen < 0.2 * sighting.card_length**2 or sighting.t - self._began > CLEARING_SECONDS
+        return self._in_play if clear else None
+
+    def _fit(self, sighting: Sighting) -> None:
+        if not self._fitted:
+            scene = self._scene(sighting)
+            self._opening, self._fitted = find_opening(scene, self._layout), True
+            self._in_play = None if self._opening else find_game_in_play(scene, self._layout)
+            if self._opening:
+                self.other_game = None
+
+    def _opens(self, sighting: Sighting, layout: Layout) -> bool:
+        return find_opening(self._scene(sighting), layout) is not None
+
+    def _scene(self, sighting: Sighting) -> Scene:
+        middle = np.array(sighting.arm_map.shape[::-1]) * sighting.cell / 2
+        return Scene(self.cards, sighting.card_length, middle, self._arm_axis)
+
+
+def _one_to_a_pile(cards: list[SeenCard]) -> list[SeenCard]:
+    kept: list[SeenCard] = []
+    for card in sorted(cards, key=lambda card: (-card.corners, -card.since)):
+        apart = all(np.abs(other.outline.local(card.outline.centre)).max() > 1.2 for other in kept)
+        # A face with no index is more often a sheet of paper than a card.
+        if apart and (card.corners or not card.face_up or card.heaped):
+            kept.append(card)
+    return kept

@@ -1,0 +1,149 @@
+"""Reads a photograph: every index at every size, then one entry for each physical card."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from referee.cards import DECK, Card
+from vision.detector import IndexModel
+from vision.frames import Image
+from vision.locator import same_index
+from vision.marks import Mark, pooled_odds
+
+# A larger picture starts at this size, where a card that is a 30th of its side can still be read.
+LONGEST_SIDE = 2600
+SHORTEST_SIDE = 80
+# Indices smaller than this are found more surely in an enlarged picture.
+SMALL_SPAN = 13
+LEAST_CONFIDENCE = 0.75
+# Each index is read again from slightly different keypoints, in spans; a true reading survives that.
+NUDGES = (
+    np.array([[[0, 0], [0, 0]], [[1, 0], [-1, 0]], [[-1, 0], [1, 0]], [[0, 1], [0, -1]], [[0, -1], [0, 1]]])
+    * 0.05
+)
+
+
+@dataclass(frozen=True)
+class FoundCard:
+    card: Card
+    confidence: float
+    box: tuple[int, int, int, int]  # x0, y0, x1, y1: round the card's indices that show
+
+
+def find_cards(model: IndexModel, image: Image) -> list[FoundCard]:
+    found = []
+    for marks in _physical_cards([mark for mark in find_marks(model, image) if mark.confidence > 0.2]):
+        odds = pooled_odds(marks)
+        confidence = float(odds.max()) * _belief(marks)
+        if confidence >= LEAST_CONFIDENCE:
+            found.append(FoundCard(DECK[int(odds.argmax())], confidence, _box(marks, image)))
+    return sorted(found, key=lambda each: (each.box[1], each.box[0]))
+
+
+def _belief(marks: list[Mark]) -> float:
+    """The locator must believe in at least one of the indices, too."""
+    return min(1.0, 0.5 + sum(mark.score for mark in marks))
+
+
+def find_marks(model: IndexModel, image: Image) -> list[Mark]:
+    """Each index once, in the picture's own pixels."""
+    scale = min(1.0, LONGEST_SIDE / max(image.shape[:2]))
+    marks, level = [], scale
+    while level == scale or min(image.shape[:2]) * level >= SHORTEST_SIDE:
+        marks += _marks_at(model, image, level)
+        level /= 2
+    sure = [mark.span * scale for mark in marks if mark.score > 0.5]
+    if (not sure or np.percentile(sure, 20) < SMALL_SPAN) and max(image.shape[:2]) * scale <= 2000:
+        marks += _marks_at(model, image, scale * 1.7)
+    return _merged(marks)
+
+
+def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
+    size = max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1)
+    level = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    marks = []
+    for mark in model.marks(level):
+        odds = mark.odds
+        if mark.confidence > 0.05:
+            odds = model.reread(level, mark.keypoints + NUDGES * mark.span).mean(axis=0)
+        marks.append(Mark((mark.keypoints + 0.5) / scale - 0.5, odds, mark.score))
+    return marks
+
+
+def _merged(marks: list[Mark]) -> list[Mark]:
+    """One mark for each index that was found at several sizes."""
+    merged = []
+    marks = sorted(marks, key=lambda mark: -mark.score)
+    while marks:
+        same = same_index(np.array([mark.keypoints for mark in marks]), marks[0].keypoints)
+        twins = [mark for mark, is_same in zip(marks, same, strict=True) if is_same]
+        odds = np.average([mark.odds for mark in twins], axis=0, weights=[mark.score**2 for mark in twins])
+        merged.append(Mark(marks[0].keypoints, odds, marks[0].score))
+        marks = [mark for mark, is_same in zip(marks, same, strict=True) if not is_same]
+    return merged
+
+
+def _physical_cards(marks: list[Mark]) -> list[list[Mark]]:
+    """Joins corners that read alike and lie as one card's corners do, the best-fitting first."""
+    groups = {mark: [mark] for mark in marks}
+    pairs = [
+        (misfit, first, second)
+        for first, second in combinations(marks, 2)
+        if _alike(first, second) and (misfit := _misfit(first, second)) < np.inf
+    ]
+    for _, first, second in sorted(pairs, key=lambda pair: pair[0]):
+        ours, theirs = groups[first], groups[second]
+        if ours is not theirs and _one_card(ours, theirs):
+            ours += theirs
+            groups.update(dict.fromkeys(theirs, ours))
+    return list({id(group): group for group in groups.values()}.values())
+
+
+def _alike(first: Mark, second: Mark) -> bool:
+    return first.card == second.card or float(first.odds @ second.odds) > 0.03
+
+
+def _one_card(ours: list[Mark], theirs: list[Mark]) -> bool:
+    together = ours + theirs
+    downward = sum(mark.down @ together[0].down > 0 for mark in together)
+    if max(downward, len(together) - downward) > 2 or any(
+        _misfit(a, b) == np.inf for a in ours for b in theirs
+    ):
+        return False
+    if len(together) < 4:
+        return True
+    # A four-cornered card's top pair and bottom pair face each other squarely; two copies' corners do not.
+    across = np.array([together[0].down[1], -together[0].down[0]])
+    slant = sum(np.sign(mark.down @ together[0].down) * (mark.centre @ across) for mark in together) / 2
+    return bool(abs(slant) < 2.5 * together[0].span)
+
+
+def _misfit(first: Mark, second: Mark) -> float:
+    """How unlike two corners of one card these lie, from 0; infinite if they cannot be."""
+    if not 0.55 < first.span / second.span < 1.8:
+        return np.inf
+    facing = float(first.down @ second.down)
+    down = first.down + np.sign(facing) * second.down
+    down /= np.linalg.norm(down)
+    offset = (second.keypoints[0] - first.keypoints[0]) / ((first.span + second.span) / 2)
+    along, right = float(offset @ down), float(offset @ [down[1], -down[0]])
+    if facing < -0.8 and 2.8 < along < 14 and abs(right) < 16 and np.hypot(along, right) < 19:
+        diagonal = abs(right / along - 0.65)
+        return min(diagonal, 1 + abs(abs(right) / along - 0.65)) + abs(along - 7.5) / 20
+    if facing > 0.9 and 2 < abs(right) < 12 and abs(along) < 0.5 * abs(right):
+        return 2 + abs(along)
+    return np.inf
+
+
+def _box(marks: list[Mark], image: Image) -> tuple[int, int, int, int]:
+    points = np.concatenate([mark.keypoints for mark in marks])
+    if len(marks) == 2 and marks[0].down @ marks[1].down < 0:  # opposite corners give the other two
+        first, second = marks[0].keypoints[0], marks[1].keypoints[0]
+        length = marks[0].down * ((second - first) @ marks[0].down)
+        points = np.array([first, second, first + length, second - length])
+    margin = 0.8 * marks[0].span
+    x0, y0 = np.maximum(points.min(axis=0) - margin, 0)
+    x1, y1 = np.minimum(points.max(axis=0) + margin, image.shape[1::-1])
+    return round(x0), round(y0), round(x1), round(y1)

@@ -1,0 +1,179 @@
+"""The surveyor's map of a small copy of the frame: what covers each cell, and the cards and hands it implies."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.frames import Image
+from vision.networks import Network
+
+CELL = 4  # pixels to a cell of the map
+STRIDE = 32  # the network takes pictures whose sides are multiples of this
+
+# The map's channels. First the shares of the cell that show a face, a back and an arm; whether its card has
+# no other card on it; and whether its arm is the hand.
+FACE, BACK, ARM, TOP, HAND = range(5)
+KINDS = slice(0, 5)
+# Then pairs. For a card: the way to its centre, the cosine and sine of twice its long side's angle, and its
+# long and short sides less 2 units. For an arm: the unit vector towards the fingers, and the way to their tips.
+TO_CENTRE, AXIS, SIDES, HEADING, TO_FINGERTIPS = (slice(start, start + 2) for start in range(5, 15, 2))
+CHANNELS = 15
+CARD_UNIT, ARM_UNIT = 16.0, 32.0
+
+# A card is reported when this share of it shows and has no other card on it.
+LEAST_SHOWING = 0.2
+
+Box = tuple[int, int, int, int]  # x0, y0, x1, y1
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    centre: Image
+    angle: float  # of the long side, in radians
+    length: float
+    width: float
+
+    @cached_property
+    def axes(self) -> Image:
+        """Unit vectors along the card, then across it."""
+        cos, sin = np.cos(self.angle), np.sin(self.angle)
+        return np.array([[cos, sin], [-sin, cos]])
+
+    @cached_property
+    def cells(self) -> Image:
+        """The corners, on the map."""
+        return (self.corners(1.05) / CELL).round().astype(np.int32)
+
+    def corners(self, grow: float = 1.0) -> Image:
+        signs = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
+        return np.asarray(self.centre + signs * [self.length, self.width] * grow / 2 @ self.axes)
+
+    def local(self, points: Image) -> Image:
+        """Points as shares of the half length and half width: the card runs from -1 to 1 both ways."""
+        return np.asarray((points - self.centre) @ self.axes.T / [self.length / 2, self.width / 2])
+
+    def grid(self, steps: Image) -> Image:
+        """The points at these local positions."""
+        return np.asarray(self.centre + steps * [self.length / 2, self.width / 2] @ self.axes)
+
+
+@dataclass(frozen=True)
+class TopCard:
+    outline: Outline
+    face_up: bool
+    showing: float
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    fingertips: Image
+    heading: Image  # a unit vector, from wrist to fingers
+    middle: Image  # of the part that shows
+    area: float
+
+
+class Survey:
+    def __init__(self, network: Network, width: int, height: int) -> None:
+        self._network = network
+        self.size = width + -width % STRIDE, height + -height % STRIDE
+        self.map = np.zeros((CHANNELS, self.size[1] // CELL, self.size[0] // CELL), np.float32)
+
+    def refresh(self, image: Image, box: Box, margin: int) -> None:
+        """Maps the box again, looking `margin` pixels beyond it for context."""
+        x0, y0, x1, y1 = box
+        (left, right), (top, bottom) = (
+            _widened(x0, x1, margin, self.size[0]),
+            _widened(y0, y1, margin, self.size[1]),
+        )
+        part = image[top:bottom, left:right]
+        part = cv2.copyMakeBorder(
+            part, 0, bottom - top - part.shape[0], 0, right - left - part.shape[1], cv2.BORDER_REPLICATE
+        )
+        (mapped,) = self._network(cv2.dnn.blobFromImage(part, 1 / 255))
+        rows, columns = slice(y0 // CELL, -(-y1 // CELL)), slice(x0 // CELL, -(-x1 // CELL))
+        self.map[:, rows, columns] = mapped[
+            0,
+            :,
+            rows.start - top // CELL : rows.stop - top // CELL,
+            columns.start - left // CELL : columns.stop - left // CELL,
+        ]
+
+    def top_cards(self, ignoring: Iterable[Outline] = ()) -> list[TopCard]:
+        """Every cell of an uncovered card votes for that card's centre."""
+        strength = np.minimum(self.map[FACE] + self.map[BACK], 1) * self.map[TOP]
+        for outline in ignoring:
+            cv2.fillConvexPoly(strength, outline.cells, 0.0)
+        rows, columns = np.nonzero(strength > 0.25)
+        cells, weights = self.map[:, rows, columns].T, strength[rows, columns]
+        votes = _pixels(rows, columns) + cells[:, TO_CENTRE] * CARD_UNIT
+        cards = []
+        for members in _clusters(votes, weights, radius=9):
+            weight = weights[members].sum()
+            mean = weights[members] @ cells[members] / weight
+            length, width = np.maximum((mean[SIDES] + 2) * CARD_UNIT, 4).tolist()
+            showing = float(weight * CELL**2 / (length * width))
+            if showing >= LEAST_SHOWING:
+                angle = float(np.arctan2(mean[AXIS][1], mean[AXIS][0]) / 2)
+                outline = Outline(weights[members] @ votes[members] / weight, angle, length, width)
+                cards.append(TopCard(outline, bool(mean[FACE] > mean[BACK]), showing))
+        return cards
+
+    def hands(self, card_length: float) -> list[Hand]:
+        """Cells vote for their fingertips and heading together, which parts hands that lie on one another."""
+        strength = self.map[ARM] * self.map[HAND]
+        rows, columns = np.nonzero(strength > 0.4)
+        cells, weights, points = self.map[:, rows, columns].T, strength[rows, columns], _pixels(rows, columns)
+        tips = points + cells[:, TO_FINGERTIPS] * ARM_UNIT
+        votes = np.column_stack([tips, cells[:, HEADING] * card_length * 0.7])
+        hands = []
+        for members in _clusters(votes, weights, radius=0.6 * card_length):
+            area = float(weights[members].sum()) * CELL**2
+            if area > 0.15 * card_length**2:
+                heading = weights[members] @ cells[members, HEADING]
+                # Cells near the tips know best where they are.
+                trust = weights[members] / (0.3 + np.linalg.norm(cells[members, TO_FINGERTIPS], axis=1)) ** 2
+                middle = np.average(points[members], axis=0, weights=weights[members])
+                heading /= max(float(np.hypot(*heading)), 1e-6)
+                hands.append(Hand(trust @ tips[members] / trust.sum(), heading, middle, area))
+        return hands
+
+
+def sample(plane: Image, points: Image, cell: int = CELL) -> Image:
+    """A map's values at these pixels; those outside it take the nearest edge's."""
+    columns = (points[..., 0] / cell).astype(int).clip(0, plane.shape[1] - 1)
+    rows = (points[..., 1] / cell).astype(int).clip(0, plane.shape[0] - 1)
+    return np.asarray(plane[rows, columns])
+
+
+def _pixels(rows: Image, columns: Image) -> Image:
+    return (np.column_stack([columns, rows]) * CELL + 0.5).astype(np.float32)
+
+
+def _widened(start: int, end: int, margin: int, limit: int) -> tuple[int, int]:
+    """A stretch that holds this one and its margins, and that the network can take."""
+    length = min(-(-(end - start + 2 * margin + CELL) // STRIDE) * STRIDE, limit)
+    first = min(max((start + end - length) // 2 // CELL * CELL, 0), limit - length)
+    return first, first + length
+
+
+def _clusters(votes: Image, weights: Image, radius: float) -> list[Image]:
+    """The rows of the votes that crowd together, starting from the busiest square of a coarse grid."""
+    if not len(votes):
+        return []
+    squares = np.floor(votes / radius).astype(np.int64) @ (1024 ** np.arange(votes.shape[1]))
+    _, square_of = np.unique(squares, return_inverse=True)
+    totals = np.bincount(square_of, weights)
+    free, clusters = np.ones(len(votes), bool), []
+    for square in np.argsort(-totals)[: int((totals >= 3).sum())]:
+        members = np.flatnonzero((square_of == square) & free)
+        if len(members) >= 3:
+            for _ in range(2):
+                offsets = votes - votes[members].mean(axis=0)
+                near = np.flatnonzero((np.einsum("ij,ij->i", offsets, offsets) < radius**2) & free)
+                members = near if len(near) else members
+            free[members] = False
+            clusters.append(members)
+    return clusters

@@ -1,0 +1,255 @@
+"""The piles of one round: where they are, what they are called, and which card belongs to which."""
+
+from collections import deque
+from collections.abc import Mapping
+from itertools import count
+
+import numpy as np
+
+from referee.cards import PLAYERS, A, Player
+from referee.events import Face
+from referee.game import Layout
+from vision.frames import Image
+from vision.piles import Pile, Showing, Visit
+from vision.seating import Fit
+from vision.sighting import SeenCard, Sighting
+
+# In card lengths. A card this far from a pile still belongs to it: across a row, along a fan, on a heap.
+ACROSS_REACH, FAN_REACH, HEAP_REACH = 0.42, 0.85, 0.62
+# Once the centre is full, a card may land this far off.
+STRAY_REACH = 1.25
+# Fingers this near a pile may be doing something to it.
+VISIT_REACH = 0.8
+HISTORY_SECONDS = 40.0
+
+
+class Table:
+    def __init__(self, layout: Layout, fit: Fit, t: float) -> None:
+        self.layout, self.seating, self.joined = layout, fit.seating, not fit.is_opening
+        self.start = t
+        self.closed_at = np.inf  # when the cards began to be gathered
+        self.piles: list[Pile] = []
+        self._keys = count()
+        self._gap_until = -np.inf
+        self._dealt_at: dict[str, float] = {}
+        self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=120)
+        for card in fit.centre:
+            self._add(None, card, t)
+        for player, cards in fit.rows.items():
+            piles = [self._add(player, card, t) for card in cards]
+            for name, pile in zip(layout.face_up_piles, self._set_apart(piles), strict=False):
+                pile.special = name
+            while self.joined and len(self.row(player)) < layout.player_piles:
+                self._add(player, None, t)
+        while self.joined and len(self.centre) < layout.centre_piles and not layout.centre_clears:
+            self._add(None, None, t)
+        self.founders = list(self.piles)
+
+    @property
+    def centre(self) -> list[Pile]:
+        return [pile for pile in self.piles if pile.owner is None]
+
+    def row(self, player: Player) -> list[Pile]:
+        return [pile for pile in self.piles if pile.owner is player and not pile.special]
+
+    @property
+    def is_fully_dealt(self) -> bool:
+        each = self.layout.player_piles if self.layout.dealt else len(self.layout.face_up_piles)
+        return not self.joined and self.layout.dealt and len(self.founders) == 2 * each
+
+    @property
+    def is_cleared(self) -> bool:
+        """No card has been seen in the centre for a while."""
+        latest = max(pile.top.until for pile in self.piles)
+        return all(pile.top.face or pile.top.until < latest - 3 for pile in self.centre)
+
+    def lies_as(self, fit: Fit) -> bool:
+        """Whether this opening shows nothing that the table did not start with."""
+        cards = [card for row in fit.rows.values() for card in row]
+        homes = {self._pile_of(card) for card in cards}
+        return not self.joined and homes <= set(self.founders)
+
+    def shares_piles_with(self, fit: Fit) -> bool:
+        """Whether most of these cards are the ones that these piles are known to show."""
+        cards = [card for row in fit.rows.values() for card in row]
+        known = [
+            (pile := self._pile_of(card)) and pile.top.card == card.card and pile.owner for card in cards
+        ]
+        return (
+            not self.layout.dealt
+            and all(known)
+            and not all(pile.top.face for pile in self.piles if not pile.special)
+        )
+
+    def showings_after(self, entered: Mapping[Pile, Showing]) -> list[Showing]:
+        """In the order in which they came."""
+        news = [
+            showing
+            for pile in self.piles
+            for showing in pile.showings
+            if showing.number > (entered[pile].number if pile in entered else 0)
+            and showing.since < self.closed_at
+        ]
+        return sorted(news, key=lambda showing: showing.since)
+
+    def names(self, mirrored: bool, from_right: set[Player]) -> dict[str, str]:
+        """Each pile's public name, by its key. A row that was dealt from the right is numbered from there."""
+        names = {pile.key: f"{pile.owner} {pile.special}" for pile in self.piles if pile.special}
+        for owner in (None, *PLAYERS):
+            backwards = mirrored ^ (owner is not None and owner is not A) ^ (owner in from_right)
+            piles = self.row(owner) if owner else self.centre
+            ordered = self._in_order(piles, -1 if backwards else 1)
+            names |= {pile.key: f"{owner or 'C'}{number}" for number, pile in enumerate(ordered, 1)}
+        return names
+
+    def _in_order(self, piles: list[Pile], sign: int) -> list[Pile]:
+        """Dealt piles keep the order of the deal, however they wander. Piles beyond the limit come last."""
+
+        def place(pile: Pile) -> tuple[bool, float]:
+            if pile.owner and self.layout.dealt:
+                across = self._dealt_at.get(pile.key)
+            else:
+                across = self.seating.locate(pile.outline.centre)[0] if pile.outline else None
+            limit = self.layout.player_piles if pile.owner else self.layout.centre_piles
+            return across is None or piles.index(pile) >= limit, sign * (across or 0)
+
+        return sorted(piles, key=place)
+
+    def note_gap(self, until: float) -> None:
+        """Whatever changed before this time was not seen to change."""
+        self._gap_until = until
+
+    def update(self, sighting: Sighting) -> bool:
+        """Returns whether any pile shows something new."""
+        on_top: dict[Pile, SeenCard] = {}
+        # The newest card of a spread-out heap is its top, and a card in the hand hides none that was let go.
+        for card in sorted(sighting.cards, key=lambda card: (card.since, card.card is not None, -card.key)):
+            pile = self._pile_of(card) or self._new_pile(card, sighting)
+            if pile and (card.card or not card.held or pile not in on_top):
+                on_top[pile] = card
+        news = False
+        for pile in self.piles:
+            before = pile.top
+            news |= pile.observe(sighting, on_top.get(pile))
+            if pile.top.number > before.number:
+                pile.top.after_gap = before.until < self._gap_until
+                pile.top.astray = pile in on_top and self._is_astray(on_top[pile], pile)
+        self._note_hands_and_marks(sighting)
+        return news
+
+    def forget_before(self, t: float) -> None:
+        t -= HISTORY_SECONDS
+        for pile in self.piles:
+            pile.visits = [visit for visit in pile.visits if visit.t > t]
+            pile.buried = [glimpse for glimpse in pile.buried if glimpse[0] > t]
+
+    def _note_hands_and_marks(self, sighting: Sighting) -> None:
+        placed = [(pile, pile.outline.centre) for pile in self.piles if pile.outline]
+        if not placed:
+            return
+        centres = np.array([centre for _, centre in placed])
+        for hand in sighting.hands:
+            if player := self.seating.reaching(hand.heading):
+                self.hand_log.append((sighting.t, player, hand.fingertips))
+                distances = np.hypot(*(centres - hand.fingertips).T) / self.seating.card_length
+                for near in np.flatnonzero(distances < VISIT_REACH):
+                    placed[near][0].visits.append(Visit(player, sighting.t, float(distances[near])))
+        for mark in sighting.buried:
+            # An index is at its card's corner, so step towards the card's middle.
+            inward = mark.centre + mark.down * 0.35 * self.seating.card_length
+            placed[int(np.hypot(*(centres - inward).T).argmin())][0].buried.append((sighting.t, mark))
+
+    def _distance(self, card: SeenCard, pile: Pile) -> float:
+        """How far a card is from a pile, where 1 is as far as it could be and belong to it."""
+        if pile.outline is None:
+            return np.inf
+        across, along = self.seating.axes @ (card.outline.centre - pile.outline.centre)
+        size = np.sqrt(pile.outline.length * pile.outline.width / 0.69)
+        if pile.owner is None:
+            return float(np.hypot(across, along) / size / HEAP_REACH)
+        return float(
+            np.hypot(
+                across / ACROSS_REACH,
+                along / (FAN_REACH if card.face_up or pile.top.face is not Face.EMPTY else ACROSS_REACH),
+            )
+            / size
+        )
+
+    def _pile_of(self, card: SeenCard) -> Pile | None:
+        side = self.seating.side(card.outline.centre)
+        pile = min(
+            self.piles,
+            key=lambda pile: self._distance(card, pile) + 0.4 * (pile.owner is not side),
+            default=None,
+        )
+        if pile and self._distance(card, pile) < 1:
+            return pile
+        if side is None and card.face_up and self._centre_is_full:
+            pile = min(self.centre, key=lambda pile: self._distance(card, pile))
+            return pile if self._distance(card, pile) < STRAY_REACH / HEAP_REACH else None
+        return None
+
+    @property
+    def _centre_is_full(self) -> bool:
+        in_use = [pile for pile in self.centre if pile.top.face is not Face.EMPTY]
+        return not self.layout.centre_clears and len(in_use) >= self.layout.centre_piles
+
+    def _is_astray(self, card: SeenCard, pile: Pile) -> bool:
+        others = [
+            self._distance(card, other)
+            for other in self.piles
+            if other is not pile and other.top.face is not Face.EMPTY
+        ]
+        return min(others, default=np.inf) < 1.3 * self._distance(card, pile)
+
+    def _new_pile(self, card: SeenCard, sighting: Sighting) -> Pile | None:
+        """A card that is let go away from every pile fills the nearest empty place, or makes a new one."""
+        across, depth = np.abs(self.seating.locate(card.outline.centre))
+        owner = self.seating.side(card.outline.centre)
+        if not card.card or (card.held and owner) or depth > self.seating.row_distance + 1.3 or across > 6:
+            return None
+        neighbours = self.row(owner) if owner else self.centre
+        vacant = [
+            pile for pile in neighbours if pile.top.face is Face.EMPTY and pile.top.since < card.since + 0.5
+        ]
+        if owner is None and not self.layout.centre_clears and len(neighbours) < self.layout.centre_piles:
+            vacant = [pile for pile in vacant if pile.outline is None or self._distance(card, pile) < 1.5]
+        if vacant:
+            pile = min(vacant, key=lambda pile: self._distance(card, pile))
+        elif card.held and self.layout.centre_clears or len(neighbours) >= 9:
+            return None
+        else:
+            pile = self._add(owner, None, self.start)
+            pile.top.until = card.since
+        pile.outline = card.outline
+        for t, player, fingertips in self.hand_log:
+            if (
+                distance := float(np.hypot(*(fingertips - card.outline.centre))) / sighting.card_length
+            ) < VISIT_REACH:
+                pile.visits.append(Visit(player, t, distance))
+        return pile
+
+    def _add(self, owner: Player | None, card: SeenCard | None, t: float) -> Pile:
+        pile = Pile(
+            f"p{next(self._keys)}", owner, card.outline if card else None, twins=self.layout.decks > 1
+        )
+        face = Face.EMPTY if card is None else None if card.face_up else Face.DOWN
+        pile.begin(t, face, card).released = True
+        if card:
+            self._dealt_at[pile.key] = float(self.seating.locate(card.outline.centre)[0])
+        self.piles.append(pile)
+        return pile
+
+    def _set_apart(self, piles: list[Pile]) -> list[Pile]:
+        """A row's piles, starting with the one that lies furthest from the others and from the middle."""
+
+        def apartness(pile: Pile) -> float:
+            assert pile.outline
+            gaps = [self._gap(pile.outline.centre, other) for other in piles if other is not pile]
+            return min(gaps, default=0) + 0.3 * abs(self._dealt_at[pile.key])
+
+        return sorted(piles, key=apartness, reverse=True)
+
+    def _gap(self, point: Image, pile: Pile) -> float:
+        assert pile.outline
+        return float(np.hypot(*(point - pile.outline.centre))) / self.seating.card_length
