@@ -12,7 +12,8 @@ from fastapi.staticfiles import StaticFiles
 from cardref.saved.database import CannotSave
 from cardref.saved.library import Library
 from cardref.saved.rows import NotFound
-from cardref.server import games
+from cardref.server import analysis, games, jobs, playback
+from cardref.server import library as library_routes
 from cardref.settings import first_problem
 from referee.errors import BadInput
 
@@ -26,7 +27,9 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     # FastAPI's own documentation pages load from another site.
     app = FastAPI(title="cardref", version=API_VERSION, docs_url=None, redoc_url=None)
     app.state.library = library
-    app.include_router(games.router)
+    app.state.jobs = jobs.Jobs()
+    for routes in (games, library_routes, analysis, playback, jobs):
+        app.include_router(routes.router)
 
     for path, file in {"/": home, **PAGES}.items():
         add_page(app, path, file)

@@ -60,6 +60,7 @@ def test_bad_photos_are_refused_by_cause(tmp_path):
     for source, cause in [
         (tmp_path / "lost.jpg", "lost.jpg does not exist"),
         (tmp_path, "it is a folder"),
+        (tmp_path / ("x" * 5000), "cannot be read|does not exist"),
         (b"", "is empty"),
         (b"just words", "is not a photo"),
         (jpeg[: len(jpeg) // 2], "is damaged or cut off"),

@@ -1,0 +1,168 @@
+"""`cardref review`: referee recordings."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cardref.commands.options import (
+    DEFAULT_GAME,
+    GameOption,
+    JsonOption,
+    RuleOption,
+    chosen_game,
+    clock,
+    print_verdicts,
+)
+from cardref.commands.serving import say
+from referee.errors import BadInput, unknown
+
+if TYPE_CHECKING:
+    from cardref.review.batch import Outcome, Plan
+
+BAD_INPUT = 2
+
+
+def review(
+    videos: Annotated[
+        list[Path], typer.Argument(metavar="VIDEO...", help="Files, or folders of them.", readable=False)
+    ],
+    game: GameOption = DEFAULT_GAME,
+    rule: RuleOption = None,
+    names: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="A B", help="The players at the bottom (or left) and opposite."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME", help="Start here, as in 1:30.")
+    ] = None,
+    end: Annotated[str | None, typer.Option("--to", metavar="TIME", help="Stop here.")] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Settle this moment: legal, illegal or not visible.")
+    ] = None,
+    export: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="video, clips, html, csv, jsonl or game; repeat for more."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For the exports. Default: here.")
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="How many files to review at once.")] = 1,
+    deck: Annotated[str | None, typer.Option(metavar="NAME", help="A deck taught by `deck learn`.")] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own 52-class card model.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Referee recordings as fast as the machine allows."""
+    game, rules = chosen_game(game, rule)
+
+    from cardref.decks import deck_path
+    from cardref.review.batch import Plan, videos_in
+    from cardref.settings import Settings
+
+    if deck:
+        deck_path(deck)
+    if weights and not os.path.isfile(weights):  # noqa: PTH113 (Path's raises on too long a name)
+        raise BadInput(f"there is no model file {weights}")
+    settings = Settings().changed(
+        game=game, rules=rules, names=dict(zip("AB", names or (), strict=False)), deck=deck
+    )
+    plan = Plan(settings, weights, *_times(start, end, at), exports=_formats(export or []), folder=out)
+    paths = videos_in(videos)
+
+    failures = 0
+    for outcome in _with_progress_bars(paths, plan, jobs):
+        _print(outcome, plan, as_json, one_of_many=len(paths) > 1)
+        if outcome.problem:
+            failures += 1
+            print("cardref:", *outcome.problem.split(), file=sys.stderr)
+    if failures < len(paths):
+        say("Saved: `cardref serve` shows the evidence and statistics.")
+    if failures:
+        raise typer.Exit(BAD_INPUT)
+
+
+def _times(*texts: str | None) -> tuple[float, float | None, float | None]:
+    from cardref.review.moment import read_time
+
+    start, end, at = (None if text is None else read_time(text) for text in texts)
+    start = start or 0
+    if end is not None and end <= start:
+        raise BadInput(f"--to must be later than {clock(start)}")
+    if at is not None and not start <= at <= (end or at):
+        raise BadInput("--at must lie between --from and --to")
+    return start, end, at
+
+
+def _formats(chosen: list[str]) -> tuple[str, ...]:
+    from cardref.exports.files import FORMATS
+
+    names = [name.strip(" .").lower() for each in chosen for name in each.split(",")]
+    for name in names:
+        if name not in FORMATS:
+            raise unknown("export", name, FORMATS)
+    return tuple(dict.fromkeys(names))
+
+
+def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Iterator["Outcome"]:
+    from rich import progress as bars
+    from rich.console import Console
+
+    from cardref.review.batch import review_all
+
+    console = Console(stderr=True)
+    label = bars.TextColumn("{task.description}", markup=False)
+    columns = (label, bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeRemainingColumn())
+    display = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    tasks: dict[Path, bars.TaskID] = {}
+
+    def show(path: Path, stage: str, share: float | None) -> None:
+        if not console.is_terminal:
+            return
+        if path not in tasks:
+            tasks[path] = display.add_task("", total=None if share is None else 1)
+        display.start()
+        display.update(tasks[path], description=f"{stage} {path.name}", completed=share)
+
+    def hide() -> None:
+        if display.live.is_started:
+            display.stop()
+
+    try:
+        for outcome in review_all(paths, plan, jobs, show):
+            if outcome.path in tasks:
+                display.remove_task(tasks.pop(outcome.path))
+            hide()
+            yield outcome
+    finally:
+        hide()
+
+
+def _print(outcome: "Outcome", plan: "Plan", as_json: bool, one_of_many: bool) -> None:
+    summary, ruling = outcome.summary, outcome.ruling
+    if summary is None:
+        return
+    tell = say if as_json else typer.echo
+    if one_of_many:
+        tell(f"== {outcome.path}")
+    file = {"file": str(outcome.path)}
+    shown = ruling.nearby if ruling else outcome.verdicts
+    print_verdicts(shown, as_json=as_json, names=plan.settings.names, extra=file)
+    if ruling is None:
+        tell("\n".join(["", *summary.lines()]))
+    elif as_json:
+        fields = {"t": plan.at, "kind": "ruling", "finding": ruling.finding, "sentence": ruling.reason}
+        frames = outcome.stills and str(outcome.stills)
+        print(json.dumps(fields | {"rules": plan.settings.rules, "frames": frames} | file))
+    else:
+        tell(f"\n{clock(ruling.t)} {typer.style(ruling.finding.upper(), bold=True)}. {ruling.reason}")
+        tell(f"Rules: {summary.rules}" + (f"\nFrames: {outcome.stills}" if outcome.stills else ""))
+    for path in outcome.files:
+        tell(f"Wrote {path}")
+    if one_of_many:
+        tell("")

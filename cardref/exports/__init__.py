@@ -1,0 +1,1 @@
+"""A saved game as files to share: video, report, spreadsheet, record and training data."""

@@ -1,0 +1,107 @@
+"""H.264 MP4 with AAC sound: the one form of video that every phone and browser plays."""
+
+import math
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import av.filter
+from av.video.reformatter import ColorRange, Colorspace
+
+from vision.frames import Image
+from vision.video import Video
+
+TICK = Fraction(1, 90_000)
+SAMPLE_RATE = 48_000
+BT709 = 1
+# A key frame each second or so keeps seeking, and stepping backwards, quick.
+X264_OPTIONS = {"preset": "veryfast", "crf": "22", "g": "30"}
+
+
+def encode(
+    video: Video,
+    target: Path,
+    on_frame: Callable[[Image, float], None],
+    *,
+    start: float = 0,
+    end: float | None = None,
+    longest_side: int = 1920,
+    max_rate: float = math.inf,
+) -> int:
+    """Writes part of `video`, upright and timed from zero, and returns how many frames that took.
+
+    `on_frame` gets each picture with its time in `video`, and may draw on it or raise to stop.
+    """
+    width, height = _even_size(video.size, longest_side)
+    count = 0
+    with (
+        av.open(str(target.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as output,
+        closing(video.frames(start, end)) as frames,
+        closing(_sound(video, start)) as sound,
+    ):
+        rate = Fraction(min(video.frame_rate, max_rate)).limit_denominator(1001)
+        pictures = output.add_stream("libx264", rate, X264_OPTIONS)
+        pictures.width, pictures.height, pictures.pix_fmt = width, height, "yuv420p"
+        context = pictures.codec_context
+        context.time_base = TICK
+        context.thread_type = "FRAME"
+        context.colorspace = context.color_primaries = context.color_trc = BT709
+        samples = next(sound, None)
+        track = output.add_stream("aac", SAMPLE_RATE, layout="stereo") if samples else None
+
+        due = 0.0
+        for frame in frames:
+            if count and frame.t < due:
+                continue
+            # The margin keeps every frame of a video whose rate wavers around the limit.
+            due = frame.t + 0.75 / max_rate
+            image = frame.resized(width, height)
+            on_frame(image, frame.t)
+            picture = av.VideoFrame.from_ndarray(image, format="bgr24").reformat(
+                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1
+            )
+            picture.pts, picture.time_base = round((frame.t - start) / TICK) if count else 0, TICK
+            output.mux(pictures.encode(picture))
+            count += 1
+            while track and samples and (samples.time or 0) <= frame.t - start:
+                output.mux(track.encode(samples))
+                samples = next(sound, None)
+        if count:
+            output.mux(pictures.encode())
+            output.mux(track.encode() if track else [])
+    return count
+
+
+def _even_size(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    scale = min(longest_side / max(size), 1)
+    return max(round(size[0] * scale) // 2 * 2, 2), max(round(size[1] * scale) // 2 * 2, 2)
+
+
+def _sound(video: Video, start: float) -> Generator[av.AudioFrame, None, None]:
+    """Stereo sound whose zero is the video's `start`: trimmed, or padded with silence, to stay in step."""
+    # Sound that cannot be decoded ends there, and the picture goes on.
+    with video.open() as container, suppress(av.FFmpegError):
+        stream = next((each for each in container.streams.audio if each.codec_context), None)
+        if stream is None:
+            return
+        zero = video.origin + start
+        if start > 1:
+            container.seek(int((zero - 1) * av.time_base))
+        graph = av.filter.Graph()
+        graph.link_nodes(
+            graph.add_abuffer(template=stream),
+            graph.add("aresample", f"{SAMPLE_RATE}:async=1:min_hard_comp=0.03:first_pts=0"),
+            graph.add("aformat", "sample_fmts=fltp:channel_layouts=stereo"),
+            graph.add("abuffersink"),
+        ).configure()
+        for samples in container.decode(stream):
+            if samples.pts is not None and samples.time_base:
+                samples.pts -= round(zero / samples.time_base)
+                if samples.pts * samples.time_base + samples.samples / samples.sample_rate < 0:
+                    continue
+            graph.push(samples)
+            with suppress(av.BlockingIOError):
+                while isinstance(ready := graph.pull(), av.AudioFrame):
+                    yield ready

@@ -1,0 +1,157 @@
+"""The video with the referee's marks on it: all of it, a clip of one call, or stills of one moment."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from cardref.commands.options import clock
+from cardref.exports.encoding import encode
+from cardref.review.corrected import corrected_views
+from cardref.review.reviewing import Progress
+from cardref.review.summary import unjudged
+from cardref.saved.game import SavedGame
+from cardref.shapes import ViewJson
+from referee.cards import PLAYERS, card
+from referee.errors import BadInput
+from referee.verdicts import Kind, Verdict
+from vision import drawing
+from vision.drawing import Caption
+from vision.frames import Image
+from vision.video import Video
+from vision.view import PileView, TableView
+
+HEADINGS = {
+    Kind.ILLEGAL: ("Foul", drawing.FOUL),
+    Kind.STALL: ("Stall", drawing.STALL),
+    Kind.SLAP: ("Slap", drawing.SLAP),
+    Kind.ROUND_OVER: ("Round over", drawing.GOOD),
+    Kind.GAME_OVER: ("Game over", drawing.GOOD),
+    Kind.LATE: ("Too late", drawing.MUTED),
+    Kind.UNSURE: ("Unsure", drawing.MUTED),
+}
+# Long enough to read a sentence. The pile is marked for less, as play soon moves on.
+CAPTION_SECONDS, PILE_SECONDS = 2.5, 1.2
+MOST_CAPTIONS = 3
+CLIP_BEFORE_SECONDS, CLIP_AFTER_SECONDS = 3.0, 2.5
+# Older phones play no faster.
+MAX_RATE = 60
+PLAYABLE_SIDE = 1280
+STILL_OFFSETS_SECONDS = (-0.6, -0.3, -0.1, 0.0, 0.2, 0.6)
+STILL_SIDE = 960
+
+
+class Annotator:
+    """Draws on a picture what the referee saw and said at that time."""
+
+    def __init__(self, game: SavedGame) -> None:
+        self._names = game.settings.names
+        self._views = corrected_views(game)
+        self._calls = [verdict for verdict in game.judgement.verdicts if verdict.kind in HEADINGS]
+        self._gaps = [gap for gap in unjudged(game) if gap.end > gap.start]
+
+    def draw(self, image: Image, t: float) -> None:
+        captions = [
+            self._caption(call, t) for call in self._calls if 0 <= t - call.t + 1e-3 < CAPTION_SECONDS
+        ]
+        captions += [
+            Caption("Not judged", gap.reason, drawing.MUTED) for gap in self._gaps if gap.start <= t < gap.end
+        ]
+        if seen := bisect_right(self._views, t, key=lambda view: view.t):
+            drawing.draw_table(image, _table_view(self._views[seen - 1]), captions)
+        drawing.draw_captions(image, captions[-MOST_CAPTIONS:])
+        names = [(self._names[player], drawing.PLAYER_COLOURS[player]) for player in PLAYERS]
+        drawing.draw_footer(image, [(clock(t), drawing.PAPER), *names])
+
+    def _caption(self, call: Verdict, t: float) -> Caption:
+        heading, colour = HEADINGS[call.kind]
+        return Caption(
+            heading, call.sentence(self._names), colour, call.pile if t - call.t < PILE_SECONDS else None
+        )
+
+
+def write_annotated(
+    game: SavedGame, video: Video, target: Path, progress: Progress, call: Verdict | None = None
+) -> None:
+    """All that was judged, or only the seconds around `call`."""
+    start, end = game.info.start, game.info.end
+    if call:
+        start, end = max(call.t - CLIP_BEFORE_SECONDS, 0), call.t + CLIP_AFTER_SECONDS
+    annotator = Annotator(game)
+
+    def on_frame(image: Image, t: float) -> None:
+        annotator.draw(image, t)
+        progress(min((t - start) / max(end - start, 1e-3), 1))
+
+    _whole_or_nothing(
+        target, lambda part: encode(video, part, on_frame, start=start, end=end, max_rate=MAX_RATE)
+    )
+
+
+def plays_in_browsers(video: Video) -> bool:
+    """Whether every browser shows it as it was judged, and on the same clock."""
+    is_plain = (video.codec, video.pixel_format) in (("h264", "yuv420p"), ("h264", "yuvj420p"))
+    turn = video.orientation
+    is_mirrored = turn.swap_axes ^ turn.flip_x ^ turn.flip_y
+    return (
+        is_plain
+        and "mp4" in video.container
+        and video.sound_codec in (None, "aac", "mp3")
+        and abs(video.origin) < 1e-3
+        and not is_mirrored
+    )
+
+
+def write_playable(video: Video, target: Path, progress: Progress) -> None:
+    """A small, unmarked copy with every frame, for the review page."""
+
+    def on_frame(image: Image, t: float) -> None:
+        progress(min(t / video.duration, 1) if video.duration else None)
+
+    _whole_or_nothing(target, lambda part: encode(video, part, on_frame, longest_side=PLAYABLE_SIDE))
+
+
+def stills(game: SavedGame, video: Video, t: float) -> bytes:
+    """One JPEG of the frames before, at and after `t`."""
+    annotator = Annotator(game)
+    scale = min(STILL_SIDE / max(video.size), 1)
+    pictures = []
+    for offset in STILL_OFFSETS_SECONDS:
+        frame = video.frame_at(max(t + offset, 0))
+        picture = frame.resized(round(video.size[0] * scale), round(video.size[1] * scale))
+        annotator.draw(picture, frame.t)
+        pictures.append(cv2.copyMakeBorder(picture, 2, 2, 2, 2, cv2.BORDER_CONSTANT))
+    sheet = np.vstack([np.hstack(pictures[:3]), np.hstack(pictures[3:])])
+    return cv2.imencode(".jpg", sheet)[1].tobytes()
+
+
+def _whole_or_nothing(target: Path, write: Callable[[Path], int]) -> None:
+    part = target.with_name(f"{target.name}.part")
+    try:
+        if not write(part):
+            raise BadInput("the video has no frames at that time")
+        part.replace(target)
+    except (OSError, av.FFmpegError) as error:
+        raise BadInput(f"cannot write {target}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            part.unlink()
+
+
+def _table_view(view: ViewJson) -> TableView:
+    piles = (
+        PileView(
+            each.name,
+            each.outline,
+            each.state,
+            card(each.card) if each.card else None,
+            each.covered,
+            each.confidence,
+        )
+        for each in view.piles
+    )
+    return TableView(view.t, view.size, tuple(piles))

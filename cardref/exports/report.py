@@ -1,0 +1,102 @@
+"""A game as one HTML file that needs nothing else: no script, no network."""
+
+import base64
+from importlib import resources
+from xml.etree.ElementTree import Element
+
+from cardref.commands.options import clock
+from cardref.exports.movies import HEADINGS
+from cardref.review.charts import charts
+from cardref.review.markup import html, tag
+from cardref.review.statistics import measure
+from cardref.review.summary import Summary, counted, summarise
+from cardref.saved.game import SavedGame
+from referee.cards import A, B
+from referee.games import find_game
+from referee.verdicts import Kind, Verdict
+
+STYLES = ("base.css", "statistics.css", "report.css")
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+TONES = {
+    Kind.ILLEGAL: "foul",
+    Kind.STALL: "stall",
+    Kind.SLAP: "slap",
+    Kind.ROUND_OVER: "result",
+    Kind.GAME_OVER: "result",
+}
+SHOWN_WITH_EVIDENCE = (Kind.ILLEGAL, Kind.SLAP, Kind.UNSURE, Kind.LATE, Kind.STALL)
+
+
+def report(game: SavedGame) -> str:
+    info, settings, verdicts = game.info, game.settings, game.judgement.verdicts
+    folder = resources.files("cardref") / "static" / "css"
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="content-security-policy", content=POLICY),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{info.title} · cardref"),
+        tag("style", ((folder / name).read_text(encoding="utf-8") for name in STYLES)),
+    )
+    day = info.created.astimezone()
+    heading = tag(
+        "header",
+        tag(
+            "p",
+            f"{find_game(settings.game).title} · refereed by cardref on {day.day} {day:%B %Y}",
+            class_="eyebrow",
+        ),
+        tag("h1", info.title),
+        tag(
+            "p",
+            tag("b", settings.names[A], data_player=A),
+            " against ",
+            tag("b", settings.names[B], data_player=B),
+        ),
+    )
+    statistics = measure(settings.game, settings.rules, game.log, game.corrections)
+    calls = [_call(game, verdict) for verdict in verdicts if verdict.kind in SHOWN_WITH_EVIDENCE]
+    main = tag(
+        "main",
+        heading,
+        _section("Summary", *_summary(summarise(game), len(game.corrections))),
+        _section("Statistics", charts(statistics, verdicts, settings.names)),
+        _section("Calls", tag("div", calls, class_="calls")) if calls else None,
+        _section("Every verdict", tag("table", (_row(game, each) for each in verdicts), class_="log")),
+        class_="report",
+    )
+    return f"<!doctype html>\n{html(tag('html', head, tag('body', main), lang='en'))}\n"
+
+
+def _section(title: str, *content: Element) -> Element:
+    return tag("section", tag("h2", title), content, class_="panel stack")
+
+
+def _summary(summary: Summary, corrections: int) -> list[Element]:
+    gaps = [tag("li", str(gap)) for gap in (*summary.unjudged, *summary.warnings)]
+    corrected = f" The players made {counted(corrections, 'correction')}." if corrections else ""
+    return [
+        tag("p", summary.headline, class_="headline"),
+        *(tag("p", result) for result in summary.results),
+        tag("h3", "Could not be judged" if gaps else "Every stretch could be judged", class_="eyebrow"),
+        *([tag("ul", gaps)] if gaps else []),
+        tag("p", f"Rules: {summary.rules}.{corrected}", class_="muted"),
+    ]
+
+
+def _call(game: SavedGame, verdict: Verdict) -> Element:
+    jpeg = game.evidence(verdict.id)
+    source = jpeg and f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    heading = tag("b", f"{HEADINGS[verdict.kind][0]} at {clock(verdict.t)}")
+    return tag(
+        "figure",
+        tag("img", src=source, alt=f"The table at {clock(verdict.t)}") if source else None,
+        tag("figcaption", heading, verdict.sentence(game.settings.names)),
+        data_tone=TONES.get(verdict.kind, "quiet"),
+    )
+
+
+def _row(game: SavedGame, verdict: Verdict) -> Element:
+    word = "foul" if verdict.kind is Kind.ILLEGAL else verdict.kind.replace("_", " ")
+    cells = (clock(verdict.t), word, verdict.sentence(game.settings.names))
+    return tag("tr", (tag("td", cell) for cell in cells), data_tone=TONES.get(verdict.kind, "quiet"))

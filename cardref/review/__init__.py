@@ -1,0 +1,1 @@
+"""Recorded games: refereeing them, and what can be said of them afterwards."""

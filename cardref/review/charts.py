@@ -1,0 +1,103 @@
+"""Statistics as charts, the same on the review page and in the report. Styled by statistics.css."""
+
+import math
+from collections.abc import Mapping, Sequence
+from xml.etree.ElementTree import Element
+
+from cardref.review.markup import tag
+from cardref.review.statistics import Figures, Statistics
+from referee.cards import PLAYERS, A, Player
+from referee.verdicts import Kind, Verdict
+
+# Each figure's field, label and format.
+ROWS = (
+    ("plays", "Plays", "{}"),
+    ("plays_per_minute", "Plays a minute", "{:.1f}"),
+    ("reaction_seconds", "Reaction time", "{:.2f} s"),
+    ("longest_run", "Longest run", "{}"),
+    ("overlooked", "Playable cards overlooked", "{}"),
+    ("races_won", "Races won", "{}"),
+    ("slaps_won", "Slaps won", "{}"),
+    ("payoff_played", "Pay-off cards played", "{}"),
+    ("payoff_missed", "Pay-off plays missed", "{}"),
+    ("fouls", "Fouls", "{}"),
+)
+WIDTH, HEIGHT = 560, 300
+LEFT, RIGHT, TOP, BOTTOM = 30, WIDTH - 24, 24, HEIGHT - 26
+TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
+MOST_TICKS = 7
+
+
+def charts(statistics: Statistics, verdicts: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
+    if not statistics.rounds:
+        return tag("p", "No card was played, so there are no statistics.", class_="muted")
+
+    def both(figures: Figures) -> Element:
+        return tag(
+            "div", _cards_left(figures, verdicts, names), _comparison(figures, names), class_="figures"
+        )
+
+    rounds = statistics.rounds if len(statistics.rounds) > 1 else ()
+    details = (tag("details", tag("summary", f"Round {n}"), both(each)) for n, each in enumerate(rounds, 1))
+    return tag("div", both(statistics.whole), details, class_="statistics")
+
+
+def _comparison(figures: Figures, names: Mapping[Player, str]) -> Element:
+    def row(field: str, label: str, form: str) -> Element | None:
+        values = {player: getattr(figures.players[player], field) for player in PLAYERS}
+        if all(value is None for value in values.values()):
+            return None
+        most = max(value or 0 for value in values.values()) or 1
+        a, b = (cell(player, value, form, most) for player, value in values.items())
+        return tag("tr", a, tag("th", label, scope="row"), b, data_figure=field)
+
+    def cell(player: Player, value: float | None, form: str, most: float) -> Element:
+        length = round(100 * (value or 0) / most)
+        bar = tag("rect", x=f"{100 - length if player is A else 0}%", width=f"{length}%", height="100%", rx=4)
+        number = tag("b", "–" if value is None else form.format(value))
+        return tag("td", tag("div", number, tag("svg", bar, aria_hidden="true")), data_player=player)
+
+    a, b = (tag("th", names[player], scope="col", data_player=player) for player in PLAYERS)
+    head = tag("thead", tag("tr", a, tag("td"), b))
+    return tag("table", head, tag("tbody", (row(*each) for each in ROWS)), class_="comparison")
+
+
+def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
+    series = {player: figures.players[player].cards_left for player in PLAYERS}
+    title = "Stockpile cards left" if figures.players[A].payoff_played is None else "Pay-off cards left"
+    points = [point for each in series.values() for point in each]
+    if not points:
+        return tag("p", f"{title} are not known: the video joined the game too late.", class_="muted")
+    start, end = figures.start, max(figures.end, figures.start + 1, *(t for t, _ in points))
+    most = max(count for _, count in points)
+    count_step = 1 if most <= 6 else 5
+    top = max(math.ceil(most / count_step), 1) * count_step
+    time_step = next((step for step in TIME_STEPS if (end - start) / step <= MOST_TICKS), math.ceil(end))
+
+    def x(t: float) -> float:
+        return round(LEFT + (RIGHT - LEFT) * (t - start) / (end - start), 1)
+
+    def y(count: float) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * count / top, 1)
+
+    marks = []
+    for count in range(0, top + 1, count_step):
+        marks.append(tag("path", d=f"M{LEFT} {y(count)}H{RIGHT}", class_="grid"))
+        marks.append(tag("text", str(count), x=LEFT - 8, y=y(count) + 4, text_anchor="end"))
+    for t in range(math.ceil(start / time_step) * time_step, math.floor(end) + 1, time_step):
+        marks.append(tag("text", f"{t // 60}:{t % 60:02}", x=x(t), y=HEIGHT - 6, text_anchor="middle"))
+    for player, steps in series.items():
+        if steps:
+            line = f"M{x(steps[0][0])} {y(steps[0][1])}" + "".join(f"H{x(t)}V{y(n)}" for t, n in steps[1:])
+            marks.append(tag("path", d=f"{line}H{RIGHT}", class_="line", data_player=player))
+    for foul in verdicts:
+        if foul.kind is Kind.ILLEGAL and start <= foul.t <= end:
+            note = tag("title", foul.sentence(names))
+            marks.append(tag("text", "✕", note, x=x(foul.t), y=TOP - 8, text_anchor="middle", class_="foul"))
+
+    told = [f"{names[player]} from {each[0][1]} to {each[-1][1]}" for player, each in series.items() if each]
+    key = (tag("span", names[player], data_player=player) for player in PLAYERS)
+    chart = tag(
+        "svg", marks, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=f"{title}: {', '.join(told)}"
+    )
+    return tag("figure", tag("figcaption", tag("b", title), key), chart, class_="cards-left")

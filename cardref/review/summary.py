@@ -1,0 +1,113 @@
+"""A game in a few lines. "No fouls" is never said without what could not be judged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cardref.commands.options import clock
+from cardref.saved.game import SavedGame
+from referee.cards import PLAYERS
+from referee.events import Blind
+from referee.verdicts import Kind
+
+# Finding the piles takes a moment, and the tracker then accounts for it.
+FINDING_SECONDS = 1.5
+# Hands cross the centre all the time. Under one that stays this long, a card could come and go unseen.
+HIDDEN_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A time that could not be judged. A single doubtful move starts and ends at once."""
+
+    start: float
+    end: float
+    reason: str
+
+    def __str__(self) -> str:
+        when = clock(self.start) if self.start == self.end else f"{clock(self.start)} to {clock(self.end)}"
+        return f"{when}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    results: tuple[str, ...]
+    unjudged: tuple[Stretch, ...]
+    warnings: tuple[str, ...]
+    rules: str
+
+    def lines(self) -> list[str]:
+        gaps = [f"  {gap}" for gap in (*self.unjudged, *self.warnings)]
+        coverage = ["Could not be judged:", *gaps] if gaps else ["Every stretch could be judged."]
+        return [self.headline, *self.results, *coverage, f"Rules: {self.rules}"]
+
+
+def summarise(game: SavedGame) -> Summary:
+    info, verdicts = game.info, game.judgement.verdicts
+    stretches = unjudged(game)
+    stopped = () if info.finished else (f"Nothing after {clock(info.end)} has been judged",)
+    warnings = (*info.warnings, *stopped)
+    fouls = [verdict.player for verdict in verdicts if verdict.kind is Kind.ILLEGAL]
+    if fouls:
+        shares = ", ".join(f"{game.settings.names[each]} {fouls.count(each)}" for each in PLAYERS)
+        headline = f"{counted(len(fouls), 'foul')} ({shares})"
+    else:
+        headline = "No fouls in what could be judged" if stretches or warnings else "No fouls"
+    plays = sum(verdict.kind is Kind.PLAY for verdict in verdicts)
+    endings = (each for each in verdicts if each.kind in (Kind.ROUND_OVER, Kind.GAME_OVER))
+    return Summary(
+        headline=f"{headline}; {counted(plays, 'play')} in {clock(info.end - info.start)}.",
+        results=tuple(verdict.sentence(game.settings.names) for verdict in endings),
+        unjudged=stretches,
+        warnings=warnings,
+        rules=rules_assumed(game),
+    )
+
+
+def rules_assumed(game: SavedGame) -> str:
+    return ", ".join(
+        [game.settings.game, *(f"{name}={value}" for name, value in game.settings.rules.items())]
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def unjudged(game: SavedGame) -> tuple[Stretch, ...]:
+    judgement = game.judgement
+    blinds = {event.id: event for event in judgement.events if isinstance(event, Blind)}
+    spans = [Stretch(each.t, each.until, "the table could not be seen") for each in blinds.values()]
+    if game.info.start > 0 and not game.info.live:
+        spans.append(Stretch(0, game.info.start, "not reviewed"))
+    spans += _out_of_view(game)
+    doubts = [
+        Stretch(verdict.t, verdict.t, verdict.sentence(game.settings.names).rstrip("."))
+        for verdict in judgement.verdicts
+        if verdict.kind in (Kind.UNSURE, Kind.RESYNC) and not blinds.keys() & verdict.events[:1]
+    ]
+    return tuple(sorted([*_joined(spans), *doubts], key=lambda stretch: stretch.start))
+
+
+def _out_of_view(game: SavedGame) -> Iterator[Stretch]:
+    shortest = {"no game was in view": FINDING_SECONDS}
+    since = {"no game was in view": game.info.start}
+    moments: list[tuple[float, list[str]]] = []
+    for view in game.views():
+        hidden = [f"{pile.name} was hidden" for pile in view.piles if pile.covered and pile.name[0] == "C"]
+        moments.append((view.t, hidden if view.piles else ["no game was in view"]))
+    for t, reasons in (*moments, (game.info.end, [])):
+        for reason, start in since.items():
+            if reason not in reasons and t - start >= shortest.get(reason, HIDDEN_SECONDS):
+                yield Stretch(start, t, reason)
+        since = {reason: since.get(reason, t) for reason in reasons}
+
+
+def _joined(spans: list[Stretch]) -> list[Stretch]:
+    joined: list[Stretch] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if joined and span.start < joined[-1].end:
+            joined[-1] = Stretch(joined[-1].start, max(span.end, joined[-1].end), joined[-1].reason)
+        else:
+            joined.append(span)
+    return joined

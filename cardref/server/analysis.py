@@ -1,0 +1,80 @@
+"""What can be said of a saved game, and its exports."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Body, Response
+from fastapi.responses import HTMLResponse
+
+from cardref.exports.documents import DOCUMENTS
+from cardref.exports.files import MAX_STEM_LENGTH, movie_name
+from cardref.exports.movies import write_annotated
+from cardref.review.charts import charts
+from cardref.review.corrected import corrected_views
+from cardref.review.markup import html
+from cardref.review.reviewing import video_of
+from cardref.review.statistics import Statistics, measure
+from cardref.review.summary import Summary, summarise
+from cardref.saved.game import SavedGame
+from cardref.saved.rows import NotFound
+from cardref.server.jobs import Job, JobJson, TheJobs
+from cardref.server.requests import TheGame, TheLibrary
+from cardref.shapes import ViewJson
+
+router = APIRouter(prefix="/api/games/{game_id}", tags=["review"])
+
+
+@router.get("/summary")
+def summary(game: TheGame) -> Summary:
+    """The game in a few lines, with the stretches that could not be judged."""
+    return summarise(game)
+
+
+@router.get("/corrected-views")
+def views(game: TheGame) -> list[ViewJson]:
+    """The piles after each change, with the cards that the players put right."""
+    return corrected_views(game)
+
+
+@router.get("/statistics")
+def statistics(game: TheGame) -> Statistics:
+    """Each player's figures, for the whole game and for each round."""
+    return measure(game.settings.game, game.settings.rules, game.log, game.corrections)
+
+
+@router.get("/charts", response_class=HTMLResponse)
+def statistics_as_charts(game: TheGame) -> str:
+    """The statistics as a piece of HTML."""
+    return html(charts(statistics(game), game.judgement.verdicts, game.settings.names))
+
+
+@router.get("/export/{form}", response_class=Response)
+def export_document(game: TheGame, form: Literal["html", "csv", "jsonl", "game"]) -> Response:
+    """The report, the verdicts or the record, as a file to save."""
+    name = quote(f"{_stem(game)}.{form}")
+    headers = {"content-disposition": f"attachment; filename*=utf-8''{name}"}
+    return Response(DOCUMENTS[form].text(game), media_type=DOCUMENTS[form].media_type, headers=headers)
+
+
+@router.post("/export/video", status_code=202)
+def export_video(
+    library: TheLibrary, jobs: TheJobs, game: TheGame, verdict: Annotated[str | None, Body(embed=True)] = None
+) -> JobJson:
+    """Make the annotated video or, given a verdict's id, a clip of it. The job then has the file."""
+    call = next((each for each in game.judgement.verdicts if each.id == verdict), None)
+    if verdict is not None and call is None:
+        raise NotFound("there is no such call in this game")
+    video = video_of(library, game)
+
+    def work(job: Job) -> Path:
+        target = library.game_folder(game.id) / movie_name("export", call)
+        write_annotated(game, video, target, job.report, call)
+        return target
+
+    return JobJson.model_validate(jobs.start("export", game.id, movie_name(_stem(game), call), work))
+
+
+def _stem(game: SavedGame) -> str:
+    return re.sub(r'[\\/:*?"<>|]', "-", game.info.title)[:MAX_STEM_LENGTH].strip(" .") or "game"

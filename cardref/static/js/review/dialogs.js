@@ -1,0 +1,97 @@
+// The review page's own dialogs: exports, house rules and keys.
+
+import { api } from "../api.js";
+import { el, openDialog, reporting } from "../dom.js";
+import { gameForm } from "../game-form.js";
+import { gamePath } from "../report.js";
+import { finished, showProgress } from "./transfers.js";
+
+const DOCUMENTS = [
+  ["html", "Report", "One HTML file with the summary, charts and evidence"],
+  ["csv", "Spreadsheet", "Every verdict, as CSV"],
+  ["jsonl", "JSON Lines", "Every verdict, for scripts"],
+  ["game", "Game record", "What happened on the table, for “cardref judge”"],
+];
+const KEYS = [
+  ["Space", "Play or pause"],
+  [", and .", "One frame back or on"],
+  ["← and →", "Two seconds back or on"],
+  ["[ and ]", "Slower or faster"],
+  ["P and N", "Previous or next call"],
+  ["E", "Evidence for the chosen call, and corrections"],
+  ["M", "Hide or show the marks"],
+  ["U", "Undo the last correction"],
+];
+
+/** Make and download the annotated video or, given a verdict, a clip of it. */
+export const exportVideo = reporting(async (game, verdict) => {
+  const job = await api("POST", `${gamePath(game)}/export/video`, { verdict: verdict?.id });
+  const stop = new AbortController();
+  const bar = el("progress", { "aria-label": "Exporting" });
+  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const dialog = openDialog(verdict ? "Making the clip" : "Making the video", [bar, cancel]);
+  dialog.addEventListener("close", () => stop.abort());
+  try {
+    if (await finished(job, (share) => showProgress(bar, share), stop.signal)) {
+      el("a", { href: `/api/jobs/${job.id}/file`, download: true }).click();
+    }
+  } finally {
+    dialog.close();
+  }
+});
+
+export function openExports(game) {
+  const words = (name, description) => [el("b", {}, name), el("span", { class: "muted" }, description)];
+  const onclick = () => {
+    dialog.close();
+    exportVideo(game);
+  };
+  const video = words("Annotated video", "MP4 with the calls drawn on, and its sound");
+  const links = DOCUMENTS.map(([form, name, description]) =>
+    el(
+      "a",
+      { class: "button", href: `${gamePath(game)}/export/${form}`, download: true },
+      words(name, description),
+    ),
+  );
+  const dialog = openDialog("Export", [
+    el(
+      "div",
+      { class: "exports" },
+      el("button", { type: "button", disabled: !game.info.video, onclick }, video),
+      links,
+    ),
+    el("p", { class: "muted" }, "For a short clip, choose a verdict and then “Save a clip”."),
+  ]);
+}
+
+/** Each change is judged at once, from the saved log. */
+export const openRules = reporting(async (game, onReport) => {
+  const { settings } = game.info;
+  const form = gameForm(await api("GET", "/api/choices"), settings, { fixedGame: true });
+  form.node.querySelector("details")?.setAttribute("open", "");
+  const outcome = el("p", { class: "muted", role: "status" }, "The game is judged again as you change them.");
+  let saving = Promise.resolve();
+  let saved = JSON.stringify(form.read());
+
+  const save = reporting(async () => {
+    const chosen = form.read();
+    if (JSON.stringify(chosen) === saved) return;
+    const report = await api("PUT", `${gamePath(game)}/settings`, { ...settings, ...chosen });
+    saved = JSON.stringify(chosen);
+    const fouls = report.verdicts.filter(({ kind, withdrawn }) => kind === "illegal" && !withdrawn).length;
+    outcome.textContent = `Judged again. Fouls called: ${fouls}.`;
+    onReport(report);
+  });
+  const dialog = openDialog("Rules and names", [form.node, outcome]);
+  for (const type of ["change", "click", "close"]) {
+    dialog.addEventListener(type, () => {
+      saving = saving.then(save);
+    });
+  }
+});
+
+export function openKeys() {
+  const rows = KEYS.map(([keys, action]) => [el("dt", {}, keys), el("dd", {}, action)]);
+  openDialog("Keys", el("dl", { class: "keys" }, rows));
+}

@@ -1,0 +1,226 @@
+// The library page: saved games, and videos on their way to becoming one.
+
+import { api, hideToken } from "../api.js";
+import { cardFace } from "../cards.js";
+import { byId, clock, el, field, fill, openDialog, reporting, select } from "../dom.js";
+import { gameForm } from "../game-form.js";
+import { sendFile, showProgress, sizeText } from "./transfers.js";
+
+const BUSY_POLL_MS = 400;
+const IDLE_POLL_MS = 5000;
+const MAX_TITLE_LENGTH = 120;
+
+const button = (label, onclick, kind = "small") =>
+  el("button", { type: "button", class: kind, onclick }, label);
+
+let choices;
+let listing;
+let shownGames;
+let timer;
+let uploads = 0;
+const reviewRows = new Map();
+
+async function refresh() {
+  clearTimeout(timer);
+  try {
+    listing = await api("GET", "/api/games");
+    showReviews(listing.reviews);
+    showGames();
+  } finally {
+    const isBusy = listing?.reviews.some((job) => job.state !== "failed");
+    clearTimeout(timer);
+    timer = setTimeout(() => refresh().catch(() => {}), isBusy ? BUSY_POLL_MS : IDLE_POLL_MS);
+  }
+}
+
+function showGames() {
+  const inReview = new Set(listing.reviews.map((job) => job.game));
+  const isArriving = ({ info }) => inReview.has(info.id) || (uploads > 0 && !info.live && !info.video);
+  const games = listing.games.filter((entry) => !isArriving(entry));
+  byId("disk").textContent = `${sizeText(listing.disk_bytes)} on disk`;
+  byId("limit").textContent = `MP4, MOV, MKV, WebM or AVI, up to ${sizeText(listing.max_upload_bytes)}`;
+  byId("nothing").hidden = games.length > 0;
+  // Drawing the same list again would take the keyboard's focus away.
+  if (JSON.stringify(games) === shownGames) return;
+  shownGames = JSON.stringify(games);
+  fill(byId("games"), games.map(gameRow));
+}
+
+function gameRow(entry) {
+  const { info } = entry;
+  const { names, game } = info.settings;
+  const facts = [
+    choices.games.find(({ name }) => name === game)?.title ?? game,
+    info.live ? "live" : "reviewed",
+    new Date(info.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+    clock(info.end - info.start, 0),
+    sizeText(entry.disk_bytes),
+    !info.finished && "unfinished",
+  ];
+  const player = (seat) => el("b", { "data-player": seat }, names[seat]);
+  return el(
+    "li",
+    { class: "panel", "data-game": info.id },
+    el(
+      "div",
+      {},
+      el("h3", {}, el("a", { href: `/review?game=${info.id}` }, info.title)),
+      el(
+        "p",
+        { class: "muted" },
+        player("A"),
+        " against ",
+        player("B"),
+        ` · ${facts.filter(Boolean).join(" · ")}`,
+      ),
+    ),
+    el(
+      "div",
+      { class: "row" },
+      button("Rename", () => openRename(info)),
+      button("Delete", () => openDelete(entry)),
+    ),
+  );
+}
+
+function ask(title, content, label, kind, action) {
+  const onsubmit = reporting(async (event) => {
+    event.preventDefault();
+    await action();
+    dialog.close();
+    await refresh();
+  });
+  const dialog = openDialog(
+    title,
+    el("form", { class: "stack", onsubmit }, content, el("button", { class: kind }, label)),
+  );
+}
+
+function openRename(info) {
+  const title = el("input", {
+    value: info.title,
+    required: true,
+    maxlength: MAX_TITLE_LENGTH,
+    autofocus: true,
+  });
+  const save = () => api("PATCH", `/api/games/${info.id}`, { title: title.value });
+  ask("Rename the game", field("Title", title), "Save", "primary", save);
+  title.select();
+}
+
+function openDelete({ info, keeps_video: keepsVideo }) {
+  const copy = info.live
+    ? "So does its recording."
+    : "So does cardref's copy of the video; your own file stays.";
+  const video = keepsVideo ? copy : info.video && "Your video stays where it is.";
+  const warning = el("p", {}, `“${info.title}” goes for good, with its calls and corrections. `, video);
+  ask("Delete this game?", warning, "Delete for good", "danger", () =>
+    api("DELETE", `/api/games/${info.id}`),
+  );
+}
+
+/** A row with a progress bar and a button that cancels, or dismisses a failure. */
+function workRow(title, onCancel) {
+  const status = el("p", { role: "status" });
+  const bar = el("progress", { "aria-label": title });
+  const cancel = button("Cancel", onCancel);
+  const node = el("li", { class: "panel" }, el("div", {}, el("h3", {}, title), status, bar), cancel);
+  byId("work").append(node);
+  return {
+    remove: () => node.remove(),
+    show(text, share, hasFailed = false) {
+      if (status.textContent !== text) status.textContent = text;
+      status.className = hasFailed ? "error" : "muted";
+      cancel.textContent = hasFailed ? "Dismiss" : "Cancel";
+      bar.hidden = hasFailed;
+      showProgress(bar, share);
+    },
+  };
+}
+
+function showReviews(jobs) {
+  for (const [id, row] of reviewRows) {
+    if (jobs.some((job) => job.id === id)) continue;
+    row.remove();
+    reviewRows.delete(id);
+  }
+  for (const job of jobs) {
+    const cancel = reporting(() => api("DELETE", `/api/jobs/${job.id}`).then(refresh));
+    if (!reviewRows.has(job.id)) reviewRows.set(job.id, workRow(job.title, cancel));
+    const text = job.problem ?? (job.state === "waiting" ? "Waiting for its turn" : "Refereeing");
+    reviewRows.get(job.id).show(text, job.progress, job.state === "failed");
+  }
+}
+
+async function upload(file, settings) {
+  const stop = new AbortController();
+  const row = workRow(file.name, () => {
+    stop.abort();
+    row.remove();
+  });
+  uploads += 1;
+  try {
+    if (file.size > listing.max_upload_bytes) {
+      throw new Error(`The limit is ${sizeText(listing.max_upload_bytes)}. “cardref review” takes any size.`);
+    }
+    row.show("Copying", 0);
+    const query = new URLSearchParams({ name: file.name, settings: JSON.stringify(settings) });
+    await sendFile(
+      "POST",
+      `/api/uploads/video?${query}`,
+      file,
+      (share) => row.show("Copying", share),
+      stop.signal,
+    );
+    await refresh();
+    row.remove();
+  } catch (error) {
+    row.show(error.message, null, true);
+  } finally {
+    uploads -= 1;
+  }
+}
+
+function openReview(files) {
+  if (!files.length || !listing || document.querySelector("dialog[open]")) return;
+  const last = listing.games[0]?.info.settings ?? { game: choices.games[0].name };
+  const form = gameForm(choices, { ...last, swap_sides: false });
+  const decks = select(
+    "deck",
+    [["", "An ordinary deck"], ...choices.decks.map((name) => [name, name])],
+    last.deck,
+  );
+  const what = el("p", { class: "muted" }, files.length > 1 ? `${files.length} videos` : files[0].name);
+  const content = [what, form.node, choices.decks.length > 0 && field("Deck", decks)];
+  ask("Review a game", content, "Start the review", "primary", () => {
+    for (const file of files) upload(file, { ...form.read(), deck: decks.value || null });
+  });
+}
+
+function acceptFiles() {
+  const input = byId("files");
+  byId("choose").onclick = () => input.click();
+  input.onchange = () => {
+    openReview([...input.files]);
+    input.value = "";
+  };
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, (event) => {
+      event.preventDefault();
+      byId("drop").classList.toggle("over", type === "dragover");
+      if (type === "drop") openReview([...event.dataTransfer.files]);
+    });
+  }
+  addEventListener("beforeunload", (event) => uploads > 0 && event.preventDefault());
+}
+
+hideToken();
+fill(
+  byId("fan"),
+  ["9C", "TD", "JS", "QH"].map((card) => cardFace(card)),
+);
+await reporting(async () => {
+  choices = await api("GET", "/api/choices");
+  await refresh();
+  acceptFiles();
+})();

@@ -1,0 +1,27 @@
+// The game in a few lines, always with what could not be judged.
+
+import { clock, el, fill } from "../dom.js";
+
+export function showSummary(node, summary, onTime) {
+  const stretch = ({ start, end, reason }) => {
+    const when = start === end ? clock(start) : `${clock(start)} to ${clock(end)}`;
+    return el(
+      "li",
+      {},
+      el("button", { type: "button", class: "small", onclick: () => onTime(start) }, when),
+      reason,
+    );
+  };
+  const gaps = [
+    ...summary.unjudged.map(stretch),
+    ...summary.warnings.map((warning) => el("li", {}, warning)),
+  ];
+  fill(
+    node,
+    el("p", { class: "headline" }, summary.headline),
+    summary.results.map((result) => el("p", {}, result)),
+    el("h3", { class: "eyebrow" }, gaps.length ? "Could not be judged" : "Every stretch could be judged"),
+    gaps.length > 0 && el("ul", { class: "gaps" }, gaps),
+    el("p", { class: "muted" }, `Rules: ${summary.rules}`),
+  );
+}

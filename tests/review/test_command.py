@@ -1,0 +1,134 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cardref import pipeline
+from cardref.cli import main
+from tests.live.scripted import ScriptedWatcher, frames
+from tests.media.filming import Form, film
+from vision.photos import read_photo
+from vision.video import Video
+
+pytestmark = pytest.mark.usefixtures("scripted")
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        status = main(["review", *map(str, arguments)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_a_review_prints_verdicts_and_a_summary_and_saves_the_game(run, video, library):
+    status, out, _ = run(video, "--names", "Ann", "Bob")
+    assert status == 0
+    assert "0:01.4  illegal" in out
+    assert "1 foul (Ann 1, Bob 0); 2 plays in 0:05.0." in out
+    [info] = library.games()
+    assert (info.title, info.video, info.finished) == ("Café match", video, True)
+
+
+def test_json_is_only_verdicts_in_time_order(run, video):
+    _, out, err = run(video, "--json")
+    verdicts = [json.loads(line) for line in out.splitlines()]
+    assert [each["kind"] for each in verdicts][:6] == ["spit", "spit", "illegal", "take_back", "play", "play"]
+    assert {each["file"] for each in verdicts} == {str(video)}
+    assert "1 foul" in err
+
+
+def test_a_part_keeps_the_videos_clock_and_says_what_was_left_out(run, video, monkeypatch):
+    watcher = ScriptedWatcher()
+    monkeypatch.setattr(pipeline, "table_watcher", lambda settings, weights: watcher)
+    _, out, _ = run(video, "--from", "0:01", "--to", "3")
+    assert (watcher.seen[0], watcher.seen[-1]) == (1, 3)
+    assert "0:00.0 to 0:01.0: not reviewed" in out
+    assert "The video after 0:03.0 was not reviewed" in out
+
+
+def test_one_moment_is_settled_with_its_frames_and_rules(run, video):
+    _, out, _ = run(video, "--at", "0:01", "--rule", "finish=race")
+    assert "0:01.4 ILLEGAL" in out and "finish=race" in out
+    ruling = json.loads(run(video, "--at", "2.6", "--json")[1].splitlines()[-1])
+    assert (ruling["kind"], ruling["finding"], ruling["rules"]["finish"]) == ("ruling", "legal", "choice")
+    assert read_photo(Path(ruling["frames"])).shape == (2 * 184, 3 * 324, 3)
+
+
+def test_exports_never_replace_a_file_and_the_video_is_never_changed(run, video, tmp_path):
+    original = video.read_bytes()
+    (tmp_path / "Café match.csv").write_text("mine", encoding="utf-8")
+    assert run(video, "--export", "video,clips,html", "--export", "csv,jsonl,game")[0] == 0
+    made = {path.name.removeprefix("Café match") for path in tmp_path.glob("Café*")}
+    assert made >= {".refereed.mp4", " illegal 0m01.4s.refereed.mp4", ".html", " (2).csv", ".jsonl", ".game"}
+    assert (tmp_path / "Café match.csv").read_text(encoding="utf-8") == "mine"
+    assert Video(tmp_path / "Café match illegal 0m01.4s.refereed.mp4").duration == pytest.approx(4, abs=0.15)
+    assert video.read_bytes() == original
+
+
+def test_verdicts_are_still_given_when_an_export_cannot_be_written(run, video):
+    status, out, err = run(video, "--export", "csv", "--out", video)
+    assert (status, "1 foul" in out, "cannot write" in err) == (2, True, True)
+
+
+def test_a_bad_file_in_a_folder_does_not_stop_the_rest(run, video, tmp_path):
+    folder = tmp_path / "evening"
+    (folder / "later").mkdir(parents=True)
+    (folder / "a.mp4").write_bytes(b"no video here")
+    for name in ("b.MP4", "later/c.mov", "b.refereed.mp4", "._b.MP4", "notes.txt"):
+        shutil.copy(video, folder / name)
+    status, out, err = run(folder, "--json")
+    assert status == 2
+    assert {Path(json.loads(line)["file"]).name for line in out.splitlines()} == {"b.MP4", "c.mov"}
+    assert "a.mp4 is not a video" in err
+
+
+def test_a_cut_off_file_is_judged_as_far_as_it_goes(run, tmp_path):
+    path = film(
+        tmp_path / "cut",
+        [(each.t, each.image()) for each in frames(9)],
+        Form(".avi", "mjpeg", "yuvj420p", rate=10),
+    )
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    status, out, _ = run(path)
+    assert (status, "illegal" in out, "cut.avi is cut off" in out) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--rule", "finish=never"], "finish cannot be"),
+        (["--game", "snap"], "unknown game"),
+        (["--from", "soon"], "is not a time"),
+        (["--from", "3", "--to", "2"], "--to must be later"),
+        (["--from", "9:00"], "has no frames from 9:00.0"),
+        (["--from", "3", "--at", "1"], "--at must lie between"),
+        (["--at", "7:42"], "there is nothing at 7:42.0"),
+        (["--export", "pdf"], "unknown export"),
+        (["--deck", "tarot"], "there is no deck"),
+        (["--weights", "lost.onnx"], "there is no model file"),
+        (["--names", "x" * 99, "Bob"], "at most 40"),
+        (["--jobs", "0"], "--jobs"),
+    ],
+)
+def test_bad_input_gets_one_line_and_saves_nothing(run, video, library, arguments, cause):
+    status, out, err = run(video, *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+    assert library.games() == []
+
+
+def test_the_deck_and_weights_reach_the_watcher(run, video, home, monkeypatch):
+    def watcher(settings, weights):
+        given.extend([settings.deck, weights])
+        return ScriptedWatcher()
+
+    given = []
+    monkeypatch.setattr(pipeline, "table_watcher", watcher)
+    (home / "decks").mkdir(parents=True)
+    for path in (home / "decks/skat.deck", Path("mine.onnx")):
+        path.touch()
+    run(video, "--deck", "skat", "--weights", "mine.onnx")
+    assert given == ["skat", Path("mine.onnx")]

@@ -1,0 +1,114 @@
+import csv
+import io
+import json
+from html.parser import HTMLParser
+
+import cv2
+import numpy as np
+import pytest
+
+from cardref.cli import main
+from cardref.exports.dataset import CLASSES
+from cardref.exports.documents import as_csv, as_json_lines, as_record
+from cardref.exports.movies import write_annotated
+from cardref.exports.report import report
+from cardref.review.corrected import corrected_views
+from referee.cards import card
+from referee.corrections import AddEvent, FixCard, Overrule
+from referee.events import Face, See
+from referee.verdicts import Kind
+from tests.review.saving import reviewed
+from vision import drawing
+from vision.video import Video
+
+
+def foul_of(game):
+    return next(verdict for verdict in game.judgement.verdicts if verdict.kind is Kind.ILLEGAL)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "＝1+1", "x;=1+1", 'x;"=1+1'])
+def test_no_cell_can_run_as_a_formula(library, video, name):
+    text = as_csv(reviewed(library, video, names={"A": name}))
+    assert text.startswith('\ufeff"t","kind"')
+    for delimiter in ",;":
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
+        assert any(name[-2:] in cell for cell in cells)
+        assert not [cell for cell in cells if cell.lstrip('" ').startswith(("=", "+", "-", "@", "＝"))]
+
+
+@pytest.mark.parametrize("correction", ["none", "overrule", "fix"])
+def test_the_record_is_judged_to_the_same_verdicts(library, video, tmp_path, capsys, correction):
+    def calls(lines):
+        fields = ("t", "kind", "player", "card", "pile", "rule")
+        return [[json.loads(line).get(name) for name in fields] for line in lines.splitlines()]
+
+    game = reviewed(library, video)
+    if correction != "none":
+        game.correct(Overrule(foul_of(game).id) if correction == "overrule" else FixCard("jack", card("5S")))
+    (tmp_path / "match.game").write_text(as_record(game), encoding="utf-8")
+    assert main(["judge", "match.game", "--json"]) == 0
+    assert calls(capsys.readouterr().out) == calls(as_json_lines(game)) != []
+
+
+def test_the_report_needs_nothing_else_and_keeps_text_as_text(library, video):
+    page = report(reviewed(library, video, names={"A": "<script>x</script>"}, title="</title><img src=x>"))
+    tags = []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda name, attributes: tags.append((name, dict(attributes)))
+    parser.feed(page)
+    assert not {"script", "link"} & {name for name, _ in tags}
+    assert {each["src"][:5] for _, each in tags if "src" in each} == {"data:"}
+    assert "1 foul (&lt;script&gt;x&lt;/script&gt; 1, B 0)" in page
+
+
+def test_the_annotated_video_shows_the_foul_when_it_happens_and_keeps_its_sound(library, video, tmp_path):
+    def foul_colour(t):
+        return int((np.abs(marked.frame_at(t).image() - np.array(drawing.FOUL)).max(axis=2) < 30).sum())
+
+    write_annotated(reviewed(library, video), Video(video), tmp_path / "marked.mp4", lambda share: None)
+    marked = Video(tmp_path / "marked.mp4")
+    assert (marked.codec, marked.sound_codec, len(marked.frame_times())) == ("h264", "aac", 51)
+    assert max(foul_colour(1.3), foul_colour(4.5)) < 20
+    assert foul_colour(1.4) > 100
+
+
+def test_an_export_that_is_stopped_leaves_no_file(library, video, tmp_path):
+    def stop(share):
+        if share > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_annotated(reviewed(library, video), Video(video), tmp_path / "marked.mp4", stop)
+    assert not list(tmp_path.glob("marked*"))
+
+
+def test_a_corrected_card_shows_until_its_pile_changes(library, video):
+    def shown(name, t):
+        view = [view for view in corrected_views(game) if view.t <= t][-1]
+        return next(pile.card or pile.state for pile in view.piles if pile.name == name)
+
+    game = reviewed(library, video)
+    game.correct(FixCard("jack", card("JH")))
+    game.correct(AddEvent(See(4.2, "A1", Face.DOWN, id="seen")))
+    assert [shown("C1", t) for t in (2.5, 2.8, 3.5)] == ["TD", "JH", "QD"]
+    assert [shown("A1", t) for t in (4.1, 4.2)] == ["5H", "face_down"]
+
+
+def test_corrected_frames_export_as_an_ultralytics_dataset(library, video, tmp_path, capsys):
+    game = reviewed(library, video)
+    assert main(["dataset", "cards"]) == 2
+    game.correct(FixCard("jack", card("JH")))
+    assert main(["dataset", "cards"]) == 0
+
+    [labels] = (tmp_path / "cards/labels/train").iterdir()
+    rows = [line.split() for line in labels.read_text(encoding="ascii").splitlines()]
+    boxes = {CLASSES[int(number)]: [float(each) for each in box] for number, *box in rows}
+    assert boxes["JH"] == pytest.approx([0.42, 0.5, 0.08, 0.2], abs=0.006)
+    assert "JS" not in boxes and "5H" in boxes
+    jpeg = (tmp_path / "cards/images/train" / labels.name).with_suffix(".jpg").read_bytes()
+    assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (180, 320, 3)
+    description = (tmp_path / "cards/data.yaml").read_text(encoding="ascii")
+    assert "val: images/train" in description and '51: "KS"' in description
+
+    assert main(["dataset", "cards"]) == 2
+    assert "is not empty" in capsys.readouterr().err

@@ -1,0 +1,196 @@
+"""The library and review pages, in real Chromium."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from cardref import pipeline
+from cardref.server.app import create_app
+from cardref.server.listener import Listener
+from cardref.settings import Settings
+from referee.cards import A
+from referee.events import TwoHands
+from tests.live.chromium import checked_page, chromium
+from tests.live.scripted import ROUND, ScriptedWatcher, felt, frames
+from tests.media.filming import Form, film
+from tests.review.saving import reviewed
+from vision.video import Video
+
+pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("scripted")]
+expect.set_options(timeout=20_000)
+
+SHOWN_FRAME = """() => {
+  const video = document.querySelector("video"), context = new OffscreenCanvas(8, 8).getContext("2d");
+  if (video.seeking || video.readyState < 2) return null;
+  context.drawImage(video, 0, 0, 8, 8);
+  return Math.round(context.getImageData(4, 4, 1, 1).data[1] / 10);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, library):
+    with (
+        Listener(create_app(library), port=0) as server,
+        checked_page(browser, base_url=server.url()) as page,
+    ):
+        yield page
+
+
+def open_review(page, game):
+    page.goto(f"/review?game={game.id}")
+    expect(page.locator(".headline")).to_be_visible()
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def test_a_video_is_uploaded_reviewed_renamed_and_deleted(page, video):
+    page.goto("/")
+    expect(page.locator("#nothing")).to_be_visible()
+    page.set_input_files("#files", video)
+    page.fill("[name=name-A]", "<i>Ann</i>")
+    page.select_option("[name=finish]", "race")
+    click(page, "Start the review")
+    page.get_by_role("link", name="Café match").click()
+    expect(page.locator("#summary")).to_contain_text(re.compile(r"1 foul \(<i>Ann</i> 1, B 0\).*finish=race"))
+    expect(page.locator(".comparison thead")).to_contain_text("<i>Ann</i>")
+
+    page.get_by_role("link", name="Saved games").click()
+    expect(page.locator("#disk")).to_have_text(re.compile(r"[1-9][\d.]* KB on disk"))
+    click(page, "Rename")
+    page.get_by_label("Title").fill("The final")
+    page.keyboard.press("Enter")
+    expect(page.locator("#games h3")).to_have_text("The final")
+    click(page, "Delete")
+    click(page, "Delete for good")
+    expect(page.locator("#nothing")).to_be_visible()
+
+
+def test_a_dropped_file_that_is_no_video_says_so(page):
+    page.goto("/")
+    expect(page.locator("#nothing")).to_be_visible()
+    page.evaluate("""() => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File(["words"], "notes.mp4"));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }""")
+    click(page, "Start the review")
+    expect(page.locator("#work")).to_contain_text("notes.mp4 is not a video")
+    click(page, "Dismiss")
+    expect(page.locator("#work li")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "form", [Form(rate=10), Form(".avi", "mjpeg", "yuvj420p", rate=10)], ids=["mp4", "avi"]
+)
+def test_the_timeline_and_keys_show_the_very_frame(page, library, tmp_path, form):
+    def shows(number):
+        page.wait_for_function(f"() => ({SHOWN_FRAME})() === {number}")
+        expect(page.locator("#clock")).to_contain_text(f"0:{number / 10:05.2f}")
+
+    # Each frame's grey is ten times its number.
+    greys = [(number / 10, felt() * 0 + number * 10) for number in range(25)]
+    open_review(page, reviewed(library, film(tmp_path / "greys", greys, form)))
+    shows(0)
+    click(page, "Foul, Ann at 0:01.4")
+    shows(14)
+    expect(page.locator("#captions")).to_contain_text("Foul, Ann")
+    page.keyboard.press(".")
+    shows(15)
+    expect(page.locator("#diagram [data-pile=C2]")).to_have_attribute("aria-label", re.compile("2 of spades"))
+    expect(page.locator("#marks .fouled")).to_have_attribute("data-pile", "C2")
+    for _ in range(2):
+        page.keyboard.press(",")
+    shows(13)
+    expect(page.locator("#diagram [data-pile=C2]")).to_have_attribute("aria-label", re.compile("4 of hearts"))
+    page.locator("#verdicts [data-kind=take_back] button").click()
+    shows(20)
+
+    for key in ("[", "[", "Space"):
+        page.keyboard.press(key)
+    assert page.evaluate("document.querySelector('video').playbackRate") == 0.25
+    shows(24)
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_a_correction_changes_the_verdicts_and_can_be_undone(page, library, video):
+    open_review(page, reviewed(library, video, ROUND[:5]))
+    page.keyboard.press("n")
+    page.keyboard.press("e")
+    page.wait_for_function("() => document.querySelector('img.evidence')?.naturalWidth > 0")
+    click(page, "It was another card")
+    click(page, "3 of spades")
+    expect(page.locator(".headline")).to_contain_text("No fouls")
+    expect(page.locator("#timeline [data-kind=illegal]")).to_have_count(0)
+    click(page, "Next frame")
+    expect(page.locator("#diagram [data-pile=C2]")).to_have_attribute("aria-label", re.compile("3 of spades"))
+    click(page, "Undo correction")
+    expect(page.locator(".headline")).to_contain_text("1 foul")
+
+
+def test_a_rule_change_is_judged_at_once_without_the_video(page, library, video):
+    game = reviewed(library, video, (*ROUND, TwoHands(4, A, id="both")))
+    video.unlink()
+    open_review(page, game)
+    expect(page.locator("[data-figure=fouls] [data-player=A]")).to_have_text("2")
+    click(page, "Rules and names")
+    page.select_option("[name=hands]", "2")
+    expect(page.locator("[data-figure=fouls] [data-player=A]")).to_have_text("1")
+    expect(page.locator("#timeline [data-kind=illegal]")).to_have_count(1)
+
+
+def test_every_export_downloads(page, library, video, tmp_path):
+    def download(control):
+        with page.expect_download() as downloading:
+            control.click()
+        path = tmp_path / "downloads" / downloading.value.suggested_filename
+        downloading.value.save_as(path)
+        return path
+
+    def text(name):
+        return download(page.get_by_role("link", name=name)).read_text(encoding="utf-8-sig")
+
+    open_review(page, reviewed(library, video, title="Final"))
+    page.keyboard.press("n")
+    clip = download(page.locator("#clip"))
+    assert (clip.name, Video(clip).duration) == (
+        "Final illegal 0m01.4s.refereed.mp4",
+        pytest.approx(4, abs=0.15),
+    )
+    click(page, "Export")
+    assert "1 foul (Ann 1, Bob 0)" in text("Report")
+    assert '1.4,"illegal","A","Ann","2S"' in text("Spreadsheet")
+    assert json.loads(text("JSON Lines").splitlines()[2])["rule"] == "rank"
+    assert "move A 2S A4 C2" in text("Game record")
+    whole = Video(download(page.get_by_role("button", name="Annotated video")))
+    assert (whole.sound_codec, whole.duration) == ("aac", pytest.approx(5.1, abs=0.15))
+
+
+def test_a_moved_video_is_asked_for(page, library, video, tmp_path):
+    game = reviewed(library, video)
+    moved = video.rename(tmp_path / "elsewhere.mp4")
+    open_review(page, game)
+    expect(page.locator("#notice")).to_contain_text("Where did the video go?")
+    page.get_by_label("Its new path or folder").fill(str(moved))
+    click(page, "Look there")
+    page.wait_for_function("() => document.querySelector('video').videoWidth === 320")
+    expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_a_live_game_that_was_not_recorded_replays_from_its_piles(page, library):
+    game = library.create(Settings(), "Live", live=True)
+    pipeline.Pipeline(game, ScriptedWatcher()).run(frames(2))
+    open_review(page, game)
+    expect(page.locator("#notice")).to_contain_text("not recorded")
+    click(page, "Play")
+    expect(page.locator("#captions")).to_contain_text("Foul, A")
+    expect(page.locator("#marks .mark")).to_have_count(12)

@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import pytest
+
+from cardref.review.moment import Finding, read_time, settle
+from cardref.review.summary import summarise
+from referee.errors import BadInput
+from referee.events import Blind
+from tests.live.scripted import ROUND, ScriptedWatcher
+from tests.review.saving import reviewed
+
+FAIR = tuple(event for event in ROUND if event.id not in ("foul", "back"))
+
+
+class HandOnTheCentre(ScriptedWatcher):
+    def _pile(self, name, size):
+        return replace(super()._pile(name, size), covered=name == "C2" and 1 <= self.seen[-1] < 4.5)
+
+
+def test_no_fouls_is_said_outright_only_when_everything_was_judged(library, video):
+    lines = summarise(reviewed(library, video, FAIR)).lines()
+    assert lines[:2] == ["No fouls; 2 plays in 0:05.0.", "Every stretch could be judged."]
+
+
+@pytest.mark.parametrize(
+    ("watcher", "stretch"),
+    [
+        (ScriptedWatcher((*FAIR, Blind(4, 4.8, id="dark"))), "0:04.0 to 0:04.8: the table could not be seen"),
+        (HandOnTheCentre(FAIR), "0:01.0 to 0:04.5: C2 was hidden"),
+        (ScriptedWatcher([replace(e, t=e.t + 2) for e in FAIR]), "0:00.0 to 0:02.3: no game was in view"),
+        (ScriptedWatcher([replace(e, doubtful=e.id == "foul") for e in ROUND]), "0:01.4: Not sure"),
+    ],
+    ids=["blind", "covered", "empty table", "doubtful"],
+)
+def test_what_could_not_be_judged_is_listed_and_qualifies_no_fouls(library, video, watcher, stretch):
+    headline, heading, listed, *_ = summarise(reviewed(library, video, watcher=watcher)).lines()
+    assert headline.startswith("No fouls in what could be judged")
+    assert heading == "Could not be judged:"
+    assert listed.strip().startswith(stretch)
+
+
+def test_a_moment_is_legal_illegal_or_not_visible(library, video):
+    game = reviewed(library, video, (*ROUND, Blind(4, 4.8, id="dark")))
+    findings = {t: settle(game, t).finding for t in (0.65, 1, 1.5, 2.7, 4.4)}
+    assert list(findings.values()) == ["legal", "illegal", "illegal", "legal", Finding.NOT_VISIBLE]
+    assert settle(game, 1).t == 1.4
+    with pytest.raises(BadInput, match=r"the video ends at 0:05\.0"):
+        settle(game, 60)
+
+
+def test_times_are_read_as_people_write_them():
+    written = {
+        "462": 462,
+        "7:42": 462,
+        " 7:42.5": 462.5,
+        "1:07:42": 4062,
+        "0:5": 5,
+        "75:00": 4500,
+        "1,5s": 1.5,
+    }
+    assert {text: read_time(text) for text in written} == written
+    for text in ("", "-3", "7:75", "7:420", "1:75:00", "nan", "1e9", "7:", "noon"):
+        with pytest.raises(BadInput, match="is not a time"):
+            read_time(text)
