@@ -5,7 +5,16 @@ These names are the Python API, which docs/python.md describes. Importing them l
 
 from cardref.judging import judge
 from referee.cards import Card, Player, Rank, Suit, card
-from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SetCounts, SettleSlap
+from referee.corrections import (
+    AddEvent,
+    Correction,
+    FixCard,
+    Overrule,
+    RemoveEvent,
+    SetCounts,
+    SettleSlap,
+    Waive,
+)
 from referee.errors import BadInput, BadRecord
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
 from referee.judging import Judgement
@@ -45,6 +54,7 @@ __all__ = [
     "Turn",
     "TwoHands",
     "Verdict",
+    "Waive",
     "card",
     "judge",
     "read_record",

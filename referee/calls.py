@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from referee.cards import Card, Player
-from referee.corrections import Correction, Overrule, SettleSlap
+from referee.corrections import Correction, Overrule, SettleSlap, Waive
 from referee.events import Blind, Event
 from referee.verdicts import Kind, Rule, Verdict
 
@@ -29,11 +29,14 @@ class Calls:
     def __init__(self, corrections: Iterable[Correction] = ()) -> None:
         self._verdicts: dict[str, Verdict] = {}
         self._overruled: set[str] = set()
+        self._waived: set[Rule] = set()
         self.settled: dict[str, Player] = {}  # who won, by the id of a slap
         self.blind_until = -math.inf
         for correction in corrections:
             if isinstance(correction, Overrule):
                 self._overruled.add(correction.verdict_id)
+            elif isinstance(correction, Waive):
+                self._waived.add(correction.rule)
             elif isinstance(correction, SettleSlap):
                 self.settled[correction.event_id] = correction.player
 
@@ -48,6 +51,13 @@ class Calls:
 
     def overruled(self, event: Event, tag: str) -> bool:
         return f"{event.id}:{tag}" in self._overruled
+
+    def first_fault(self, *faults: Fault | None) -> Fault | None:
+        """The first that breaks a rule which this table enforces."""
+        for fault in faults:
+            if fault and fault.rule not in self._waived:
+                return fault
+        return None
 
     def say(
         self,
@@ -92,9 +102,9 @@ class Calls:
     def accuse(
         self, event: Event, player: Player, fault: Fault, card: Card | None = None, pile: str | None = None
     ) -> Verdict | None:
-        """Calls a foul, or says `unsure` if anything is in doubt. None if the players overruled it."""
+        """Calls a foul, or says `unsure` if anything is in doubt. None if the players let it pass."""
         tag = f"{fault.rule}-{player}"
-        if self.overruled(event, tag) or self.overruled(event, f"maybe-{tag}"):
+        if fault.rule in self._waived or self.overruled(event, tag) or self.overruled(event, f"maybe-{tag}"):
             return None
         foul = self.say(
             event,

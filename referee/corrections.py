@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from referee.cards import Card, Player
 from referee.events import Event
+from referee.verdicts import Rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,4 +58,11 @@ class SetCounts:
     b: int
 
 
-Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts
+@dataclass(frozen=True, slots=True)
+class Waive:
+    """This table does not enforce the rule, at any point of the game."""
+
+    rule: Rule
+
+
+Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts | Waive

@@ -50,17 +50,28 @@ def take_back(table: Table, move: Move, source: Pile, target: Pile) -> Laid | No
     laid = _returning(table, move, source, target)
     if laid is None:
         return None
+    owner = target.owner or move.player
     if laid.claim:
-        target = laid.claim.home
-    owner = laid.claim.owner if laid.claim else target.owner or move.player
-    grounds = (laid.move,)
+        owner, target = laid.claim.owner, laid.claim.home
     _remove(table, move, laid)
     table.show(laid, move.card, move)
+    announce_return(table, move, owner, laid)
     place(table, move, laid, target)
     laid.move, laid.fair = None, True
-    wording = f"{whose(owner, laid.card)} goes back."
-    table.calls.say(move, Kind.TAKE_BACK, wording, owner, laid.card, source.name, grounds=grounds)
     return laid
+
+
+def announce_return(table: Table, move: Move, owner: Player, laid: Laid) -> None:
+    wording = f"{whose(owner, laid.card)} goes back."
+    table.calls.say(move, Kind.TAKE_BACK, wording, owner, laid.card, laid.pile.name, grounds=(laid.move,))
+
+
+def announce_unread(table: Table, lifted: Lifted) -> None:
+    move, card = lifted.move, lifted.card
+    wording = (
+        f"{who(move.player)} played {the(card)}, but {'the card under it' if card else 'it'} was not read."
+    )
+    table.calls.say(move, Kind.UNSURE, wording, move.player, card, lifted.target.name)
 
 
 def _returning(table: Table, move: Move, source: Pile, target: Pile) -> Laid | None:

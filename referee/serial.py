@@ -6,10 +6,20 @@ from dataclasses import MISSING, fields
 from typing import Any, TypeVar
 
 from referee.cards import Card, card, player
-from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SetCounts, SettleSlap
+from referee.corrections import (
+    AddEvent,
+    Correction,
+    FixCard,
+    Overrule,
+    RemoveEvent,
+    SetCounts,
+    SettleSlap,
+    Waive,
+)
 from referee.errors import BadInput, quoted, unknown
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
 from referee.piles import pile_name
+from referee.verdicts import find_rule
 
 T = TypeVar("T")
 
@@ -30,6 +40,7 @@ CORRECTIONS: dict[str, type[Correction]] = {
     "remove_event": RemoveEvent,
     "settle_slap": SettleSlap,
     "set_counts": SetCounts,
+    "waive": Waive,
 }
 KINDS = {cls: kind for classes in (EVENTS, CORRECTIONS) for kind, cls in classes.items()}
 # No game has this many cards.
@@ -108,6 +119,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("a", "b", "position"), _count),
     "doubtful": lambda value: _only(bool, value),
     "player": lambda value: player(_only(str, value)),
+    "rule": lambda value: find_rule(_only(str, value)),
     "card": _card,
     "cards": lambda values: tuple(_card(value) for value in _only(list, values)),
     "top": lambda value: Face(value) if value in tuple(Face) else _card(value),

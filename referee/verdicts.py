@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from referee.cards import Card, Player
+from referee.errors import unknown
 
 
 class Kind(StrEnum):
@@ -46,6 +47,15 @@ class Rule(StrEnum):
     TOO_MANY_STACKS = "too-many-stacks"
     PAYOFF_TO_SIDE = "payoff-to-side"
     SIDE_TO_SIDE = "side-to-side"
+
+
+def find_rule(name: str) -> Rule:
+    """Takes any letter case, and spaces or nothing for hyphens."""
+    letters = name.lower().replace("-", "").replace(" ", "")
+    for rule in Rule:
+        if rule.replace("-", "") == letters:
+            return rule
+    raise unknown("rule", name, Rule)
 
 
 # Fields that these kinds always have in JSON, even when they are null.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from referee.cards import Card, card, player
-from referee.corrections import Correction, Overrule, SetCounts, SettleSlap
+from referee.corrections import Correction, Overrule, SetCounts, SettleSlap, Waive
 from referee.errors import BadInput, BadRecord, quoted, unknown
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
 from referee.games import find_game
@@ -14,10 +14,12 @@ from referee.house_rules import spelling
 from referee.piles import pile_name
 from referee.record.model import FORMAT_VERSION, Record
 from referee.record.words import decode, looks_like_time, seconds, split_lines, split_words, whole_number
+from referee.verdicts import find_rule
 
 EXAMPLES = {
     "game": "game spit",
     "rule": "rule finish race",
+    "waive": "waive two-hands",
     "cards": "cards 26 26",
     "format": f"format {FORMAT_VERSION}",
     "source": "source camera",
@@ -30,7 +32,7 @@ EXAMPLES = {
     "see": "see C2 8D",
     "blind": "blind 17.5",
 }
-_HEADINGS = ("game", "rule", "cards", "format", "source")
+_HEADINGS = ("game", "rule", "waive", "cards", "format", "source")
 # No rule depends on when these happen, so they may go without a time among lines that have one.
 _TIMELESS = ("deal", "turn", "see")
 _MARKS = ("confidence", "overrule", "winner")
@@ -48,7 +50,7 @@ def read_record(
                 draft.read(number, words)
         except BadInput as error:
             raise BadRecord(number, str(error)) from None
-    if not draft.named and not draft.events:
+    if not (draft.named or draft.events or draft.rules or draft.cards):
         raise BadInput("this is not a game record: it has no game line and no events")
     return draft.finish(rules or {})
 
@@ -100,6 +102,8 @@ class _Draft:
         elif keyword == "rule":
             first, *others, value = " ".join(words).replace("=", " ").replace(":", " ").split()
             self.rules.append((number, spelling(" ".join([first, *others])), value))
+        elif keyword == "waive":
+            self.corrections.append(Waive(find_rule(" ".join(words))))
         elif keyword == "cards":
             a, b = map(whole_number, words)
             self.cards, self.lines[f"cards {-math.inf}"] = (a, b), number

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from referee.amending import corrected
 from referee.cards import Card
-from referee.corrections import Overrule, SetCounts, SettleSlap
+from referee.corrections import Overrule, SetCounts, SettleSlap, Waive
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
 from referee.record.model import FORMAT_VERSION, Record
 
@@ -25,6 +25,8 @@ def write_record(record: Record) -> str:
                 marks[event_id].append(f"overrule={tag}")
         elif isinstance(correction, SettleSlap):
             marks[correction.event_id].append(f"winner={correction.player}")
+        elif isinstance(correction, Waive):
+            lines.append(f"waive {correction.rule}")
         elif isinstance(correction, SetCounts):
             counts.append(correction)
 

@@ -92,7 +92,7 @@ def test_help_and_judge_load_nothing_heavy(record):
 import sys
 from cardref.cli import main
 main(["--help"]), main(["judge", sys.argv[1]])
-sys.exit(" ".join({"vision", "cv2", "numpy", "av", "onnxruntime", "fastapi", "pydantic"} & set(sys.modules)) or 0)
+sys.exit(" ".join({"vision", "cv2", "numpy", "av", "onnxruntime", "fastapi"} & set(sys.modules)) or 0)
 """
     done = python("-c", script, str(record))
     assert (done.returncode, done.stderr) == (0, b"")

@@ -115,3 +115,34 @@ def test_a_verdict_names_its_events_and_is_as_sure_as_the_weakest():
 def test_a_malformed_correction_is_refused_with_its_cause(data, cause):
     with pytest.raises(cardref.BadInput, match=cause):
         correction_from_json(data)
+
+
+@pytest.mark.parametrize(
+    ("story", "rule", "heard"),
+    [
+        (AFTER_SPIT + "2 twohands A", "two-hands", []),
+        (AFTER_SPIT + "2 move A QH B1 C1", "opponents-pile", ["play A QH"]),
+        (AFTER_SPIT + "2 move A QH B1 C2", "opponents-pile", ["illegal A QH rank"]),
+        (
+            AFTER_SPIT + "2 move A 6D A4 C2\n3 move A 6D C2 A4",
+            "no-take-back",
+            ["play A 6D", "take_back A 6D"],
+        ),
+        (
+            MALICE + A_STARTS + "2 move B AH hand C1\n3 move B 4H hand B1",
+            "out-of-turn",
+            ["play B AH", "discard B 4H"],
+        ),
+        (
+            MALICE + A_STARTS + "2 move A AH hand C1\n3 move A AH C1 hand",
+            "no-take-back",
+            ["play A AH", "take_back A AH"],
+        ),
+    ],
+)
+def test_a_waived_rule_is_never_called_but_the_others_are(story, rule, heard):
+    assert corrected(story, cardref.Waive(cardref.Rule(rule))) == heard
+
+
+def test_a_fix_follows_a_misread_card_forwards_too():
+    assert corrected(FOUL + "3 see C2 TS", FixCard("e1", card("8S"), position=4)) == ["play A 8S"]

@@ -223,6 +223,7 @@ def nonsense(chance, count):
         SettleSlap(pick(events).id, pick(list(Player))),
         SetCounts(chance.uniform(0, t), share, pick([52 - share, 3])),
     ]
+    corrections += map(cardref.Waive, chance.sample(list(cardref.Rule), 4))
     return events, chance.sample(corrections, chance.randint(0, 5))
 
 
@@ -275,3 +276,20 @@ def test_events_and_corrections_survive_json(seed):
     events, corrections = nonsense(random.Random(seed), 40)
     assert [event_from_json(to_json(event)) for event in events] == events
     assert [correction_from_json(to_json(each)) for each in corrections] == corrections
+
+
+def mirrored(event, player):
+    """The event if the player's row ran the other way."""
+    if isinstance(event, Deal):
+        return replace(event, cards=event.cards[::-1]) if event.player == player else event
+    names = {f"{player}{n}": f"{player}{6 - n}" for n in range(1, 6)}
+    piles = {field: getattr(event, field, None) for field in ("pile", "source", "target")}
+    return replace(event, **{field: names[name] for field, name in piles.items() if name in names})
+
+
+@examples(100)
+@given(spit_games(a_holds=26), st.sampled_from("AB"))
+def test_a_camera_follows_a_row_that_was_dealt_from_the_right(game, player):
+    record = read_record(game.text)
+    events = tuple(mirrored(event, player) for event in record.events)
+    assert said(replace(record, events=events, camera=True)) == game.expected

@@ -51,11 +51,15 @@ class Match:
         self._look_for_end(event)
 
     def set_payoffs(self, sizes: dict[Player, int]) -> None:
-        if not self._dealt and not self._moved and not any(pile.cards for pile in self.payoffs.values()):
+        if self._moved or any(pile.cards for pile in self.payoffs.values()):
+            self._size_payoffs(sizes)
+        else:
             self._sizes = sizes
-            return
+
+    def _size_payoffs(self, sizes: dict[Player, int]) -> None:
         for player, pile in self.payoffs.items():
-            del pile.cards[: max(len(pile.cards) - sizes[player], 0)]
+            while len(pile.cards) > sizes[player]:
+                self.table.lose(pile.cards.pop(0))
             pile.cards[:0] = [Laid(pile) for _ in range(sizes[player] - len(pile.cards))]
             pile.counted = True
 
@@ -71,9 +75,8 @@ class Match:
         return [pile for pile in self.table.piles.values() if pile.number]
 
     def _deal(self, event: Event) -> None:
-        self.set_payoffs(self._sizes)
         self._dealt = True
-        self.set_payoffs(self._sizes)
+        self._size_payoffs(self._sizes)
         self.stock.deal(sum(self._sizes.values()))
         for pile in self._common_piles:
             self.table.clear(pile, event)
@@ -82,26 +85,26 @@ class Match:
         """A pay-off card is turned up before the first move, to find who starts."""
         if not self._dealt and not any(pile.cards for pile in self._common_piles):
             self._deal(turn)
-        a, b = (pile.top_card for pile in self.payoffs.values())
-        if a and b and starting_rank(a) == starting_rank(b):
+        if self._lead() == 0:  # both shuffle, and turn again
             for pile in self.payoffs.values():
                 pile.cards[-1] = Laid(pile)
         self.table.look(turn)
-        self._choose_starter()
-
-    def _choose_starter(self) -> None:
-        a, b = (pile.top_card for pile in self.payoffs.values())
-        decided = self._dealt and a and b and starting_rank(a) != starting_rank(b)
-        self.turn = (A if starting_rank(a) > starting_rank(b) else B) if decided and a and b else None
+        lead = self._lead()
+        self.turn = (A if lead > 0 else B) if lead and self._dealt else None
         self._turn_sure = all(map(self.table.firm, self.payoffs.values())) and not self.table.shaken
+
+    def _lead(self) -> int | None:
+        """How much higher A's pay-off card is than B's."""
+        a, b = (pile.top_card for pile in self.payoffs.values())
+        return starting_rank(a) - starting_rank(b) if a and b else None
 
     def _look(self, event: See | Turn) -> None:
         table, known = self.table, self.table.piles.get(event.pile)
         if known and isinstance(event, See) and self._is_being_cleared(known, event):
             return
-        resyncs = self._calls.bookmark()
+        said = self._calls.bookmark()
         pile = table.look(event)
-        if self._calls.bookmark() > resyncs:
+        if self._calls.bookmark() > said:  # a resync: the move that was missed may have been a discard
             self._turn_sure, self._foul = False, None
         if pile:
             self.stacks.clear_if_complete(pile, event)
@@ -181,21 +184,22 @@ class Match:
 
     def _judge(self, lifted: Lifted) -> None:
         table, move, target, laid = self.table, lifted.move, lifted.target, lifted.laid
-        fault = self._turn_fault(move) or moving.source_fault(table, lifted) or self.stacks.fault(lifted)
-        readable = target.owner or (lifted.card and (target.empty or target.top_card))
+        misplaced = self.stacks.fault(lifted) if lifted.source.owner or not target.owner else None
+        fault = self._calls.first_fault(self._turn_fault(move), moving.source_fault(table, lifted), misplaced)
         firm = lifted.firm and (bool(target.owner) or self.stacks.firm(target))
+        discard = bool(target.owner and target.number and not lifted.source.number)
         laid.value = None if target.owner else self.stacks.value(lifted.card, target)
-        foul = self._foul = moving.accuse(table, lifted, fault) if fault else None
-        if not foul:
+        self._foul = moving.accuse(table, lifted, fault) if fault else None
+        if not self._foul:
             laid.fair = firm
-            self._announce(lifted, readable=bool(readable))
+            self._announce(lifted, discard=discard)
         moving.place(table, move, laid, target)
-        self._turn_sure &= firm and table.calls.trusts(move)
-        if foul:
+        self._turn_sure &= firm
+        if self._foul:
             return
-        if fault and fault.rule is Rule.OUT_OF_TURN:
+        if self.turn is not move.player:  # the players let it pass
             self._begin_turn(move.player)
-        if target.owner and target.number:
+        if discard:
             self._begin_turn(move.player.opponent)
             self._turn_sure = self._calls.trusts(move)
         else:
@@ -212,25 +216,24 @@ class Match:
         self.turn, self._turn_sure = move.player, False
         return None
 
-    def _announce(self, lifted: Lifted, *, readable: bool) -> None:
+    def _announce(self, lifted: Lifted, *, discard: bool) -> None:
         move, card, target = lifted.move, lifted.card, lifted.target
         player, value = move.player, lifted.laid.value
         if target.owner:
-            kind, wording = (
-                Kind.DISCARD,
-                f"{who(player)} discards {the(card)}: {who(player.opponent)}'s turn.",
-            )
-        elif not readable:
-            unread = "the card under it" if card else "it"
-            kind, wording = Kind.UNSURE, f"{who(player)} played {the(card)}, but {unread} could not be read."
-        else:
-            wild = card is not None and card.rank in WILD
-            rank = value if wild else card and card.rank
+            if discard:
+                wording = f"{who(player)} discards {the(card)}: {who(player.opponent)}'s turn."
+                self._calls.say(move, Kind.DISCARD, wording, player, card, target.name)
+            elif not lifted.laid.pile.owner:
+                moving.announce_return(self.table, move, target.owner, lifted.laid)
+        elif card and (target.empty or target.top_card):
+            wild = card.rank in WILD
             acting = f" as {Rank(value).spoken}" if wild and value and value <= Rank.QUEEN else ""
-            ending = ", which completes the stack" if rank == Rank.QUEEN else ""
-            kind, wording = Kind.PLAY, f"{who(player)} plays {the(card)}{acting}{ending}."
-        grounds = [] if target.owner else [laid.event for laid in target.cards[-1:]]
-        self._calls.say(move, kind, wording, player, card, target.name, grounds=grounds)
+            ending = ", which completes the stack" if (value if wild else card.rank) == Rank.QUEEN else ""
+            wording = f"{who(player)} plays {the(card)}{acting}{ending}."
+            grounds = [laid.event for laid in target.cards[-1:]]
+            self._calls.say(move, Kind.PLAY, wording, player, card, target.name, grounds=grounds)
+        else:
+            moving.announce_unread(self.table, lifted)
 
     def _look_for_end(self, event: Event) -> None:
         for player, pile in self.payoffs.items():

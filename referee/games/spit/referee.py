@@ -21,6 +21,8 @@ EVEN_SHARE = (DECK_SIZE // 2,)
 DEALING_SECONDS = 8.0
 # An undealt round with fewer plays than this was only cards being gathered up.
 REAL_ROUND_MOVES = 3
+# Each try judges the round again, and the first few piles to run out settle the matter.
+DEAL_DIRECTION_TRIES = 4
 
 
 class SpitReferee:
@@ -29,12 +31,14 @@ class SpitReferee:
         self._number = 1
         self._won: Counter[Player] = Counter()
         self._last_action = -math.inf
+        self._from_right: frozenset[Player] = frozenset()  # who deals the tallest pile at their left
         self._start(ANY_SHARE)
         self._carried: tuple[int, ...] = EVEN_SHARE
 
     def _start(self, shares: Iterable[int]) -> None:
         self._carried = tuple(shares)  # what A holds if this round turns out not to have begun
-        self._round = Round(self._setup, self._calls, self._carried)
+        self._round = Round(self._setup, self._calls, self._carried, self._from_right)
+        self._misjudged: Counter[Player] = Counter()
         self._bookmark = self._calls.bookmark()
         self._heard: list[Event] = []
         self._between: dict[str, See | Turn] = {}  # the latest sight of each pile since the round ended
@@ -51,13 +55,39 @@ class SpitReferee:
                 if not event.target.startswith("C"):
                     return
                 self._join_next_round(event)
-        self._tell(event)
+        if (player := self._tell(event)) and self._misjudged[player] <= DEAL_DIRECTION_TRIES:
+            self._try_other_direction(player)
 
-    def _tell(self, event: Event) -> None:
-        if not self._round.closed and (isinstance(event, Move) or not self._round.finish):
+    def _tell(self, event: Event) -> Player | None:
+        """Passes the event to the round. Returns the player whose stockpiles it shows to be miscounted."""
+        now = self._round
+        if not now.closed and (isinstance(event, Move) or not now.finish):
             self._last_action = event.t
+        player = now.misjudged_depth(event) if self._setup.camera else None
         self._heard.append(event)
-        self._round.hear(event)
+        now.hear(event)
+        if player and player in now.dealt:
+            self._misjudged[player] += 1
+            return player
+        return None
+
+    def _try_other_direction(self, player: Player) -> None:
+        """Some people deal from the right, which a camera finds out only when a pile runs out."""
+        from_right = self._from_right ^ {player}
+        trial, misjudged = Round(self._setup, Calls(), self._carried, from_right), 0
+        for event in self._heard:
+            misjudged += trial.misjudged_depth(event) is player
+            trial.hear(event)
+        if misjudged < self._misjudged[player]:
+            self._from_right = from_right
+            self._replay(self._carried)
+
+    def _replay(self, shares: Iterable[int]) -> None:
+        heard = self._heard
+        self._calls.rewind(self._bookmark)
+        self._start(shares)
+        for event in heard:
+            self._tell(event)
 
     def _starts_round(self, deal: Deal) -> bool:
         """False for the second player's deal."""
@@ -67,18 +97,18 @@ class SpitReferee:
 
     def _is_afterwards(self, event: Event) -> bool:
         """Whether the event may belong to a new round whose deal was not seen."""
-        finish = self._round.finish
+        now = self._round
+        goes_on = now.endings.is_undone_by(event)
+        if now.closed and isinstance(event, See) and not goes_on:
+            return True
         if not self._setup.camera:
             # Only `see` starts one in a typed record: other cards after the end get no verdict.
-            return bool(self._between) or (
-                self._round.closed and isinstance(event, See) and not self._round.goes_on(event)
-            )
-        ended = (
-            max(self._last_action, finish.closed_by.t) if finish and finish.closed_by else self._last_action
+            return bool(self._between)
+        closed_by = now.finish.closed_by if now.finish else None
+        ended = max(self._last_action, closed_by.t) if closed_by else self._last_action
+        return event.t - ended > DEALING_SECONDS and not (
+            goes_on and isinstance(event, Move) and not now.closed and not self._between
         )
-        if event.t - ended > DEALING_SECONDS:
-            return True
-        return self._round.closed and isinstance(event, See) and not self._round.goes_on(event)
 
     def _join_next_round(self, move: Move) -> None:
         # A sight of an empty pile may date from before the deal.
@@ -101,7 +131,7 @@ class SpitReferee:
         if not real and not last.closed:
             self._start(self._carried)
             return
-        finish = last.abandon(event)
+        finish = last.endings.abandon(event)
         shares = finish.possible_shares()
         self._number += 1
         if finish.leader:
@@ -122,12 +152,8 @@ class SpitReferee:
             )
         if finish:
             finish.close(finish.closed_by or finish.first or finish.ending.event, {A: counts.a, B: counts.b})
-            return
-        heard = self._heard
-        self._calls.rewind(self._bookmark)
-        self._start((counts.a,))
-        for event in heard:
-            self._tell(event)
+        else:
+            self._replay((counts.a,))
 
     def conclude(self) -> Standing:
         now, finish = self._round, self._round.finish
@@ -150,7 +176,7 @@ class SpitReferee:
             disputes=() if now.closed else disputes(now.table),
             round=self._number,
             rounds_won={player: self._won[player] + (player is leader) for player in PLAYERS},
-            stalled=now.stalls.called and not finish,
+            stalled=now.endings.stalls.called and not finish,
             went_out=finish.ending.out if finish else None,
             awaiting_slap=finish is not None and not now.closed,
             round_over=now.closed,
