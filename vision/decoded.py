@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from av import VideoFrame
 from av.sidedata.sidedata import Type as SideDataType
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from vision import colour
 from vision.frames import Image
@@ -106,12 +106,15 @@ class DecodedFrame:
     def _converted_whole(self) -> Image:
         # At full size FFmpeg's converter is several times faster than working plane by plane.
         is_tagged = self.picture.colorspace in colour.LUMA_WEIGHTS
-        return self.picture.to_ndarray(
+        # Not the picture's own reformatter, which another thread may be using.
+        converted = VideoReformatter().reformat(
+            self.picture,
             format="bgr24",
             src_colorspace=None if is_tagged else Colorspace.ITU601,
             src_color_range=ColorRange.JPEG if self._is_full_range else self.picture.color_range,
             threads=1,
         )
+        return converted.to_ndarray()
 
     def _cut(self, plane: Image, x0: int, y0: int, x1: int, y1: int) -> Image:
         step_x, step_y = (

@@ -19,6 +19,8 @@ FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF")
 # Shown through transparent parts. Against white or black, a card's edge or its ink would vanish.
 BACKDROP = (128, 128, 128, 255)
 
+# Damaged metadata is no news to someone who asked about cards.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
 pillow_heif.register_heif_opener()
 PIL.Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 1_000_000
 

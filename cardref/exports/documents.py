@@ -60,7 +60,7 @@ def as_json_lines(game: SavedGame) -> str:
 def as_record(game: SavedGame) -> str:
     settings = game.settings
     return write_record(
-        Record(settings.game, settings.rules, game.log, corrections=game.corrections, camera=True)
+        Record(settings.game, settings.rules, game.log, corrections=game.rulings, camera=True)
     )
 
 

@@ -54,7 +54,7 @@ def report(game: SavedGame) -> str:
             tag("b", settings.names[B], data_player=B),
         ),
     )
-    statistics = measure(settings.game, settings.rules, game.log, game.corrections)
+    statistics = measure(settings.game, settings.rules, game.log, game.rulings)
     calls = [_call(game, verdict) for verdict in verdicts if verdict.kind in SHOWN_WITH_EVIDENCE]
     main = tag(
         "main",

@@ -87,6 +87,8 @@ def review_file(path: Path, plan: Plan, progress: BatchProgress) -> Outcome:
     try:
         if is_folder(path):
             raise BadInput(f"the folder {path} holds no videos")
+        if any("\ud800" <= letter <= "\udfff" for letter in str(path.absolute())):
+            raise BadInput(f"the path of {path} is not valid Unicode, so it cannot be saved: rename it")
         video = Video(path, str(path))
         with closing(Library()) as library:
             _review(library, video, plan, outcome, progress)

@@ -7,7 +7,7 @@ from cardref.commands.options import clock
 from cardref.saved.game import SavedGame
 from referee.cards import PLAYERS
 from referee.events import Blind
-from referee.verdicts import Kind
+from referee.verdicts import Kind, Rule
 
 # Finding the piles takes a moment, and the tracker then accounts for it.
 FINDING_SECONDS = 1.5
@@ -60,14 +60,15 @@ def summarise(game: SavedGame) -> Summary:
         results=tuple(verdict.sentence(game.settings.names) for verdict in endings),
         unjudged=stretches,
         warnings=warnings,
-        rules=rules_assumed(game),
+        rules=_rules_assumed(game),
     )
 
 
-def rules_assumed(game: SavedGame) -> str:
-    return ", ".join(
-        [game.settings.game, *(f"{name}={value}" for name, value in game.settings.rules.items())]
-    )
+def _rules_assumed(game: SavedGame) -> str:
+    settings = game.settings
+    rules = ", ".join([settings.game, *(f"{name}={value}" for name, value in settings.rules.items())])
+    waived = ", ".join(each for each in settings.silenced if isinstance(each, Rule))
+    return f"{rules}; waived: {waived}" if waived else rules
 
 
 def counted(number: int, noun: str) -> str:

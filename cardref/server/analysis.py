@@ -41,7 +41,7 @@ def views(game: TheGame) -> list[ViewJson]:
 @router.get("/statistics")
 def statistics(game: TheGame) -> Statistics:
     """Each player's figures, for the whole game and for each round."""
-    return measure(game.settings.game, game.settings.rules, game.log, game.corrections)
+    return measure(game.settings.game, game.settings.rules, game.log, game.rulings)
 
 
 @router.get("/charts", response_class=HTMLResponse)

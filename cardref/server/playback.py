@@ -57,7 +57,7 @@ def make_playable(library: TheLibrary, jobs: TheJobs, game: TheGame) -> JobJson:
     source = video_of(library, game)
 
     def work(job: Job) -> None:
-        write_playable(source, _playable(library, game), job.report)
+        write_playable(source, _playable(library, game, source), job.report)
 
     begun = (
         job for job in jobs.all() if (job.kind, job.game) == ("playable", game.id) and not job.ended.is_set()
@@ -94,11 +94,13 @@ async def upload_again(request: Request, library: TheLibrary, game: TheGame, nam
         raise
 
 
-def _playable(library: Library, game: SavedGame) -> Path:
-    return library.game_folder(game.id) / "playable.mp4"
+def _playable(library: Library, game: SavedGame, original: Video) -> Path:
+    # A resumed game's recording grows, and then needs a new copy.
+    return library.game_folder(game.id) / f"playable-{original.path.stat().st_size}.mp4"
 
 
 def _to_play(library: Library, game: SavedGame) -> Video:
     # Even with a copy to play, exports need the original, so a moved one is asked for.
-    original, copy = video_of(library, game), _playable(library, game)
+    original = video_of(library, game)
+    copy = _playable(library, game, original)
     return Video(copy) if copy.is_file() else original

@@ -120,6 +120,11 @@ def test_bad_input_gets_one_line_and_saves_nothing(run, video, library, argument
     assert library.games() == []
 
 
+def test_a_path_that_is_not_unicode_is_refused_in_words(run):
+    status, _, err = run("caf\udce9.mp4")
+    assert (status, "not valid Unicode" in err) == (2, True)
+
+
 def test_the_deck_and_weights_reach_the_watcher(run, video, home, monkeypatch):
     def watcher(settings, weights):
         given.extend([settings.deck, weights])

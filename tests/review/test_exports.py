@@ -36,14 +36,17 @@ def test_no_cell_can_run_as_a_formula(library, video, name):
         assert not [cell for cell in cells if cell.lstrip('" ').startswith(("=", "+", "-", "@", "＝"))]
 
 
-@pytest.mark.parametrize("correction", ["none", "overrule", "fix"])
+@pytest.mark.parametrize("correction", ["none", "overrule", "fix", "waive"])
 def test_the_record_is_judged_to_the_same_verdicts(library, video, tmp_path, capsys, correction):
     def calls(lines):
         fields = ("t", "kind", "player", "card", "pile", "rule")
         return [[json.loads(line).get(name) for name in fields] for line in lines.splitlines()]
 
     game = reviewed(library, video)
-    if correction != "none":
+    if correction == "waive":
+        game.change_settings(game.settings.changed(silenced=["rank"]))
+        assert "waived: rank" in report(game)
+    elif correction != "none":
         game.correct(Overrule(foul_of(game).id) if correction == "overrule" else FixCard("jack", card("5S")))
     (tmp_path / "match.game").write_text(as_record(game), encoding="utf-8")
     assert main(["judge", "match.game", "--json"]) == 0
