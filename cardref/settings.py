@@ -46,7 +46,9 @@ class Settings(BaseModel):
     )
     camera: str | None = Field(default=None, max_length=200, description='A number, a name or "browser".')
     deck: str | None = Field(default=None, max_length=1000, description="A deck that was taught.")
-    silenced: tuple[Kind | Rule, ...] = Field(default=(), description="Calls that are not announced.")
+    silenced: tuple[Kind | Rule, ...] = Field(
+        default=(), description="Calls that are not made, and rules that are waived."
+    )
     stop_on_foul: bool = False
     hints: bool = False
     countdown: bool = False

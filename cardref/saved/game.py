@@ -10,11 +10,21 @@ from cardref.saved.database import Database
 from cardref.saved.rows import Rows
 from cardref.settings import Settings
 from cardref.shapes import FinishJson, GameInfo, Report, StandingJson, VerdictJson, ViewJson
-from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SettleSlap
+from referee.corrections import (
+    AddEvent,
+    Correction,
+    FixCard,
+    Overrule,
+    RemoveEvent,
+    SetCounts,
+    SettleSlap,
+    Waive,
+)
 from referee.errors import BadInput, quoted
 from referee.events import Event
-from referee.judging import Judgement, judge_log
-from referee.verdicts import Kind, Verdict
+from referee.judging import Judgement, judge_log, judge_record
+from referee.record import Record
+from referee.verdicts import Kind, Rule, Verdict
 from vision.view import News
 
 # What players act on. When one of these no longer holds, it stays on show as withdrawn.
@@ -69,6 +79,11 @@ class SavedGame:
     def judgement(self) -> Judgement:
         return self._state.judgement
 
+    @property
+    def rulings(self) -> tuple[Correction, ...]:
+        """All that the log is judged with: the corrections, and a waiver for each rule that is silenced."""
+        return _rulings(self.settings, self.corrections)
+
     def report(self) -> Report:
         """The whole game, with withdrawn calls among the verdicts."""
         state = self._state
@@ -110,9 +125,10 @@ class SavedGame:
             rows.save_events(news.events, news.retracted)
             for finish in news.finishes:
                 rows.save_finish(FinishJson.of(finish))
-            log = {**state.log, **{event.id: event for event in news.events}}
+            log = dict(state.log)
             for event_id in news.retracted:
                 log.pop(event_id, None)
+            log |= {event.id: event for event in news.events}
             state = _judged(replace(state, log=log, finishes=rows.finish_ids()))
             for verdict in state.judgement.verdicts:
                 is_new = verdict.kind in PICTURED and verdict.id not in state.pictured
@@ -126,7 +142,7 @@ class SavedGame:
 
     def correct(self, correction: Correction) -> None:
         def change(rows: Rows, state: _State) -> _State:
-            _check(correction, state.judgement)
+            _check(correction, state.info.settings, state.judgement)
             return _with_corrections(rows, state, (*state.corrections, correction))
 
         self._change(change)
@@ -185,6 +201,11 @@ class SavedGame:
             listener(report)
 
 
+def _rulings(settings: Settings, corrections: tuple[Correction, ...]) -> tuple[Correction, ...]:
+    # Merely hiding such a foul would leave its card in dispute, with nobody told to take it back.
+    return *(Waive(each) for each in settings.silenced if isinstance(each, Rule)), *corrections
+
+
 def _load(rows: Rows) -> _State:
     revision, info = rows.revision(), rows.info()
     events, corrections = rows.events(), tuple(rows.corrections())
@@ -193,7 +214,9 @@ def _load(rows: Rows) -> _State:
         info=info,
         log={event.id: event for event in events},
         corrections=corrections,
-        judgement=judge_log(info.settings.game, info.settings.rules, events, corrections),
+        judgement=judge_log(
+            info.settings.game, info.settings.rules, events, _rulings(info.settings, corrections)
+        ),
         withdrawn={verdict.id: verdict for verdict in rows.withdrawn()},
         pictured=frozenset(rows.evidence_ids()),
         finishes=rows.finish_ids(),
@@ -202,7 +225,9 @@ def _load(rows: Rows) -> _State:
 
 def _judged(state: _State) -> _State:
     settings = state.info.settings
-    judgement = judge_log(settings.game, settings.rules, state.log.values(), state.corrections)
+    judgement = judge_log(
+        settings.game, settings.rules, state.log.values(), _rulings(settings, state.corrections)
+    )
     return replace(state, judgement=judgement)
 
 
@@ -211,7 +236,7 @@ def _with_corrections(rows: Rows, state: _State, corrections: tuple[Correction, 
     return _judged(replace(state, corrections=corrections))
 
 
-def _check(correction: Correction, judgement: Judgement) -> None:
+def _check(correction: Correction, settings: Settings, judgement: Judgement) -> None:
     event_ids = {event.id for event in judgement.events}
     match correction:
         case Overrule(verdict_id=verdict_id):
@@ -221,6 +246,9 @@ def _check(correction: Correction, judgement: Judgement) -> None:
         case FixCard(event_id=event_id) | RemoveEvent(event_id=event_id) | SettleSlap(event_id=event_id):
             if event_id not in event_ids:
                 raise BadInput(f"there is no event {quoted(event_id)} in this game")
+        case SetCounts():
+            # In a camera's log the referee passes over impossible counts, and in a typed one it says why.
+            judge_record(Record(settings.game, settings.rules, (), (correction,), camera=False))
         case AddEvent(event=event) if event.id in event_ids:
             raise BadInput(f"there is already an event {quoted(event.id)}")
 

@@ -45,11 +45,11 @@ class Rows:
 
     def save_events(self, events: Iterable[Event], retracted: Iterable[str]) -> None:
         self.sql.executemany(
-            "INSERT INTO events VALUES (?, ?, ?) ON CONFLICT (game, id) DO UPDATE SET json = excluded.json",
-            [(self.game, event.id, json.dumps(to_json(event), default=float)) for event in events],
+            "DELETE FROM events WHERE game = ? AND id = ?", [(self.game, each) for each in retracted]
         )
         self.sql.executemany(
-            "DELETE FROM events WHERE game = ? AND id = ?", [(self.game, each) for each in retracted]
+            "INSERT INTO events VALUES (?, ?, ?) ON CONFLICT (game, id) DO UPDATE SET json = excluded.json",
+            [(self.game, event.id, json.dumps(to_json(event), default=float)) for event in events],
         )
 
     def corrections(self) -> list[Correction]:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
@@ -17,8 +17,6 @@ from starlette.websockets import WebSocket
 MAX_BODY_BYTES = 64 * 1024
 # Routes under this path read their body as a stream, and apply their own, larger limit.
 UPLOADS = "/api/uploads"
-# Says only that the server is up, which any page could tell from being refused.
-PING = "/ping"
 
 SAFETY_HEADERS = {
     "content-security-policy": (
@@ -61,9 +59,7 @@ class Guard:
         # For routes that hand out links to this listener.
         scope["token"] = self._token
         connection = HTTPConnection(scope)
-        if scope["type"] == "http" and scope["path"] == PING:
-            await Response(status_code=204)(scope, receive, send)
-        elif refusal := self._refusal(connection):
+        if refusal := self._refusal(connection):
             await _refuse(refusal, scope, receive, send)
         elif scope["type"] == "websocket":
             await self._app(scope, receive, send)
@@ -159,4 +155,5 @@ async def _refuse(refusal: Refusal, scope: Scope, receive: Receive, send: Send) 
     if scope["type"] == "websocket":
         await WebSocket(scope, receive, send).close(1008, refusal.reason)
     else:
+        # Without the safety headers: the overlay's local file takes being refused to mean that cardref is up.
         await JSONResponse({"detail": refusal.reason}, refusal.status)(scope, receive, send)

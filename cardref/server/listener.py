@@ -26,7 +26,7 @@ MAX_MESSAGE_BYTES = 8 * 2**20
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """Requests that Ctrl+C cuts short are no fault."""
-    was_cancelled = record.exc_info is not None and record.exc_info[0] is asyncio.CancelledError
+    was_cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError
     return not was_cancelled and "graceful shutdown" not in record.getMessage()
 
 

@@ -15,7 +15,7 @@ def cards(names):
     return tuple(map(card, names.split()))
 
 
-# A plays a 2 on a 4 and takes it back; then each plays fairly, and play stalls.
+# A plays a 2 on a 4 and takes it back; then each plays fairly.
 ROUND = (
     Deal(0.2, A, cards("5H 9C 9D 2S QD"), id="deal-a"),
     Deal(0.2, B, cards("KH JS 9H 9S KC"), id="deal-b"),

@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
@@ -114,9 +115,12 @@ def _copy(path: Path, output: OutputContainer, stream: av.VideoStream) -> int:
     """Copy a recording as far as it can be read, and return the time of its last frame in ticks."""
     last = -1
     with suppress(av.InvalidDataError, av.EOFError, IndexError), av.open(str(path)) as recording:
-        for packet in recording.demux(recording.streams.video[0]):
-            if packet.pts is not None and packet.time_base and not packet.is_corrupt:
-                last = round(packet.pts * packet.time_base / TICK)
-                packet.stream = stream
+        # The muxer takes all of a stream's packets to be framed as its encoder frames them.
+        reframer = BitStreamFilterContext("h264_mp4toannexb", recording.streams.video[0])
+        for stored in recording.demux(recording.streams.video[0]):
+            if stored.pts is None or stored.is_corrupt:
+                break
+            for packet in reframer.filter(stored):
+                packet.stream, packet.time_base, last = stream, TICK, packet.pts or 0
                 output.mux(packet)
     return last

@@ -2,8 +2,6 @@
 
 import json
 
-from cardref.server.guards import PING
-
 _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <title>cardref overlay</title>
@@ -11,7 +9,8 @@ _PAGE = """<!doctype html>
 <script>
   const overlay = new URL(%s);
   function look() {
-    fetch(new URL(%s, overlay), { mode: "no-cors", cache: "no-store" }).then(
+    // From another site this is refused, but only a server that is up can refuse.
+    fetch(overlay.origin, { method: "POST", mode: "no-cors", cache: "no-store" }).then(
       () => location.replace(overlay),
       () => setTimeout(look, 1000),
     );
@@ -22,4 +21,4 @@ _PAGE = """<!doctype html>
 
 
 def launcher_page(overlay_url: str) -> str:
-    return _PAGE % (json.dumps(overlay_url).replace("<", "\\u003c"), json.dumps(PING))
+    return _PAGE % (json.dumps(overlay_url).replace("<", "\\u003c"))

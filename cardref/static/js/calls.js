@@ -61,11 +61,12 @@ export function verdictRow(verdict, onclick) {
     "span",
     { class: "words" },
     !isRoutine(verdict) && el("b", {}, verdict.withdrawn ? "Withdrawn" : word),
+    " ",
     el(verdict.withdrawn ? "s" : "span", {}, verdict.sentence),
   );
   return el(
     "li",
-    { "data-kind": verdict.kind, "data-tone": verdict.withdrawn ? "quiet" : tone },
+    { "data-id": verdict.id, "data-kind": verdict.kind, "data-tone": verdict.withdrawn ? "quiet" : tone },
     el(
       "button",
       { type: "button", class: isRoutine(verdict) || verdict.withdrawn ? "routine" : "", onclick },

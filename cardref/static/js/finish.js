@@ -86,7 +86,7 @@ async function build(game, finish) {
       { "data-player": who },
       el("b", { class: "seat" }, who),
       el("span", {}, playerName(game, who)),
-      el("b", {}, signedMs(t - first)),
+      el("b", {}, t === first ? "first" : signedMs(t - first)),
     ),
   );
   const strip = stripOf(finish).map((index) => {

@@ -8,8 +8,9 @@ import { photoFinish } from "../finish.js";
 import { finishOf, pileName, playerName } from "../report.js";
 import { disputes, isStalled, latestCall } from "./standing.js";
 
-// A call that needs nothing done stays bright for this long.
+// A call that needs nothing done stays bright for a while, and then dim for a while longer.
 const BRIGHT_SECONDS = 6;
+const LINGER_SECONDS = 30;
 
 const drawn = new Map();
 let dismissed = null;
@@ -36,9 +37,8 @@ function isPressing(game, call, now) {
 export function shownCall(game, now) {
   const call = latestCall(game);
   if (!call || isPressing(game, call, now)) return call;
-  if (call.withdrawn) return now - call.t < 60 && call.kind !== "stall" ? call : undefined;
-  const hasPassed = !["illegal", "late"].includes(call.kind);
-  return hasPassed || (game.standing.awaiting_slap && game.standing.went_out) ? undefined : call;
+  const lingers = call.withdrawn ? call.kind !== "stall" : ["illegal", "late"].includes(call.kind);
+  return lingers && now - call.t < LINGER_SECONDS && !game.standing.awaiting_slap ? call : undefined;
 }
 
 function quietWords(game, view) {

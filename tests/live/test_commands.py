@@ -1,0 +1,128 @@
+"""`cardref watch` as people run it, on the sample game's real pixels."""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import av
+import cv2
+import pytest
+from playwright.sync_api import expect
+
+from cardref.cli import main
+from cardref.commands.watch import SAMPLE
+from referee.judging import judge_record
+from referee.record import read_record
+from tests.live.chromium import checked_page, chromium
+from tests.live.hosting import decoded
+from vision.live import feed
+from vision.video import Video
+
+# The sample's opening holds a spit, a lost race, a foul, and both cards going back.
+OPENING_SECONDS = 11.7
+TRUTH = judge_record(read_record(SAMPLE.with_suffix(".game").read_bytes())).verdicts
+
+
+@contextmanager
+def running(*arguments):
+    """Yields the dashboard's address."""
+    command = [sys.executable, "-m", "cardref", *arguments, "--no-browser", "--port", "0"]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as process:
+        try:
+            yield next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line)))
+        finally:
+            process.kill()
+
+
+def fake_camera(path):
+    """Chromium plays such a file at 30 frames a second, over and over, so it ends on a still."""
+    with path.open("wb") as file:
+        for frame in Video(SAMPLE).frames(0, OPENING_SECONDS):
+            file.write(jpeg := cv2.imencode(".jpg", frame.image())[1].tobytes())
+        for _ in range(150):
+            file.write(jpeg)
+    return "--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={path}"
+
+
+@pytest.mark.browser
+def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts(tmp_path):
+    with (
+        chromium(*fake_camera(tmp_path / "table.mjpeg"), "--use-fake-ui-for-media-stream") as browser,
+        running("watch", "browser", "--rule", "finish=race") as url,
+        checked_page(browser) as page,
+    ):
+        page.goto(url)
+        page.get_by_role("button", name="Save and play").click()
+        expect(page.locator("dialog")).to_have_count(0, timeout=20_000)
+        page.get_by_role("button", name="Use this device's camera").click()
+        sentences = [verdict.sentence() for verdict in TRUTH if verdict.t < OPENING_SECONDS]
+        expect(page.locator("#verdicts")).to_contain_text(sentences[-1], timeout=40_000)
+        listed = page.locator("#verdicts .words > span").all_inner_texts()
+    # The two cards of a spit may land within one frame.
+    assert sorted(listed) == sorted(sentences)
+
+
+@pytest.mark.browser
+def test_a_denied_camera_is_explained():
+    with (
+        chromium("--use-fake-device-for-media-stream", "--deny-permission-prompts") as browser,
+        running("watch", "browser") as url,
+        checked_page(browser) as page,
+    ):
+        page.goto(f"{url}camera")
+        page.get_by_role("button", name="Start the camera").click()
+        expect(page.locator("#message")).to_contain_text("The camera was denied", timeout=20_000)
+
+
+def write_video(path, frames):
+    with av.open(str(path), "w") as output:
+        stream = output.add_stream("libx264", 30, {"preset": "ultrafast"})
+        for number, frame in enumerate(frames):
+            if not number:
+                stream.width, stream.height = frame.size
+            picture = av.VideoFrame.from_ndarray(frame.image(), format="bgr24")
+            picture.pts = number
+            output.mux(stream.encode(picture))
+        output.mux(stream.encode())
+    return str(path)
+
+
+def test_a_file_is_refereed_to_its_end_and_printed_as_json(tmp_path, capsys, monkeypatch):
+    # However busy this machine is, no frame is skipped.
+    for limit in ("THIN_AFTER_SECONDS", "MAX_LAG_SECONDS", "MAX_WAITING"):
+        monkeypatch.setattr(feed, limit, 1000)
+    video = write_video(tmp_path / "spit.mp4", islice(Video(SAMPLE).frames(), 108))
+    assert main(["watch", video, "--json", "--no-browser", "--port", "0"]) == 0
+    printed = map(json.loads, capsys.readouterr().out.splitlines())
+    assert {(each["kind"], each["player"], each["card"]) for each in printed} == {
+        (verdict.kind, verdict.player, str(verdict.card)) for verdict in TRUTH[:2]
+    }
+
+
+def test_a_file_with_no_game_in_it_is_bad_input_and_leaves_nothing_behind(tmp_path, capsys, library):
+    video = write_video(tmp_path / "felt.mp4", [decoded(0)] * 5)
+    assert main(["watch", video, "--no-browser", "--port", "0"]) == 2
+    assert "no game was found in felt.mp4" in capsys.readouterr().err.splitlines()[-1]
+    assert library.games() == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.mp4"], "missing.mp4 does not exist"),
+        (["browser", "--rule", "finish=never"], "choice or race"),
+        (["browser", "--game", "snap"], "unknown game"),
+        (["browser", "--deck", "tarot"], "no deck 'tarot'"),
+        (["browser", "--resume"], "no unfinished game"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, cause, capsys, library):
+    assert main(["watch", *arguments, "--no-browser", "--port", "0"]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert library.games() == []
