@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from referee.cards import Card, Player
 from referee.corrections import Correction, Overrule, SettleSlap, Waive
@@ -40,11 +42,17 @@ class Calls:
             elif isinstance(correction, SettleSlap):
                 self.settled[correction.event_id] = correction.player
 
+    def __deepcopy__(self, memo: object) -> "Calls":
+        """Verdicts are frozen, so a copy need not visit each."""
+        twin = copy(self)
+        twin._verdicts = self._verdicts.copy()
+        return twin
+
     def verdicts(self) -> tuple[Verdict, ...]:
         kept = (
             v for v in self._verdicts.values() if not (v.id in self._overruled and v.kind in _DISMISSIBLE)
         )
-        return tuple(sorted(kept, key=lambda verdict: verdict.t))
+        return tuple(sorted(kept, key=attrgetter("t")))
 
     def trusts(self, event: Event) -> bool:
         return not event.doubtful and event.t >= self.blind_until
@@ -133,6 +141,9 @@ class Calls:
     def withdraw(self, *verdicts: Verdict) -> None:
         for verdict in verdicts:
             self._verdicts.pop(verdict.id, None)
+
+    def reinstate(self, verdict: Verdict) -> None:
+        self._verdicts[verdict.id] = verdict
 
     def bookmark(self) -> int:
         return len(self._verdicts)

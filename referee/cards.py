@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 from referee.errors import BadInput, quoted
+from referee.frozen import Frozen
 
 
 class Player(StrEnum):
@@ -61,7 +62,7 @@ _PRINTED = {rank: rank.letter.replace("T", "10") for rank in Rank}
 
 
 @dataclass(frozen=True, slots=True)
-class Card:
+class Card(Frozen):
     rank: Rank
     suit: Suit
 

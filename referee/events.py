@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 from referee.cards import Card, Player
+from referee.frozen import Frozen
 
 
 class Face(StrEnum):
@@ -18,7 +19,7 @@ class Face(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class _Event:
+class _Event(Frozen):
     t: float
     _: KW_ONLY
     id: str

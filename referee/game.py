@@ -8,6 +8,7 @@ from referee.calls import Calls
 from referee.cards import PLAYERS
 from referee.corrections import SetCounts
 from referee.events import Event
+from referee.frozen import Frozen
 from referee.house_rules import HouseRule, complete
 from referee.standing import Standing
 
@@ -38,7 +39,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Setup:
+class Setup(Frozen):
     """What a referee is told before the first event."""
 
     rules: Mapping[str, str]
@@ -54,8 +55,7 @@ class Referee(Protocol):
 
     def set_counts(self, counts: SetCounts) -> None: ...
 
-    def conclude(self) -> Standing:
-        """Called once, after the last event."""
+    def standing(self) -> Standing: ...
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from heapq import merge
 from operator import attrgetter
 
 from referee.amending import corrected
@@ -11,7 +10,7 @@ from referee.calls import Calls
 from referee.corrections import Correction, SetCounts
 from referee.errors import BadInput, BadRecord, Impossible
 from referee.events import Blind, Event
-from referee.game import Referee, Setup
+from referee.game import Setup
 from referee.games import find_game
 from referee.record import Record
 from referee.standing import Standing
@@ -38,36 +37,55 @@ def judge_log(
 
 def judge_record(record: Record) -> Judgement:
     """Unless the record came from a camera, an event that cannot have happened raises BadInput."""
-    game = find_game(record.game)
-    rules = game.rules(record.rules)
-    calls = Calls(record.corrections)
-    referee = game.referee(Setup(rules, game.lay_out(rules), record.camera, record.timed), calls)
     events = corrected(record.events, record.corrections)
-    counts = [SetCounts(-math.inf, *record.cards)] if record.cards else []
-    counts += sorted(
-        (each for each in record.corrections if isinstance(each, SetCounts)), key=attrgetter("t")
-    )
-    steps: Iterable[Event | SetCounts] = merge(events, counts, key=attrgetter("t"))
+    hearing = Hearing(record)
     try:
-        for step in steps:
-            if isinstance(step, SetCounts):
-                _set_counts(referee, step, record)
-                continue
-            if isinstance(step, Blind):
-                calls.go_blind(step)
-            referee.hear(step)
-        standing = referee.conclude()
+        hearing.hear(in_order(record, events))
+        return hearing.conclude(events)
     except Impossible as error:
         raise _located(error, record.lines.get(error.event_id)) from None
-    return Judgement(calls.verdicts(), standing, tuple(events))
 
 
-def _set_counts(referee: Referee, counts: SetCounts, record: Record) -> None:
-    try:
-        referee.set_counts(counts)
-    except BadInput as error:
-        if not record.camera:
-            raise _located(error, record.lines.get(f"cards {counts.t}")) from None
+def in_order(record: Record, events: list[Event]) -> list[Event | SetCounts]:
+    """The events with the counts that people gave, each after the events of its own moment."""
+    counts = [SetCounts(-math.inf, *record.cards)] if record.cards else []
+    counts += (each for each in record.corrections if isinstance(each, SetCounts))
+    return sorted([*events, *counts], key=attrgetter("t"))
+
+
+class Hearing:
+    """A referee part of the way through a log."""
+
+    def __init__(self, record: Record) -> None:
+        game = find_game(record.game)
+        rules = game.rules(record.rules)
+        self._camera, self._lines = record.camera, record.lines
+        self._calls = Calls(record.corrections)
+        self._referee = game.referee(
+            Setup(rules, game.lay_out(rules), record.camera, record.timed), self._calls
+        )
+
+    def hear(self, steps: Iterable[Event | SetCounts]) -> None:
+        for step in steps:
+            if isinstance(step, SetCounts):
+                self._set_counts(step)
+                continue
+            if isinstance(step, Blind):
+                self._calls.go_blind(step)
+            self._referee.hear(step)
+
+    def standing(self) -> Standing:
+        return self._referee.standing()
+
+    def conclude(self, events: Iterable[Event]) -> Judgement:
+        return Judgement(self._calls.verdicts(), self.standing(), tuple(events))
+
+    def _set_counts(self, counts: SetCounts) -> None:
+        try:
+            self._referee.set_counts(counts)
+        except BadInput as error:
+            if not self._camera:
+                raise _located(error, self._lines.get(f"cards {counts.t}")) from None
 
 
 def _located(error: BadInput, line: int | None) -> BadInput:

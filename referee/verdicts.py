@@ -7,6 +7,7 @@ from typing import Any
 
 from referee.cards import Card, Player
 from referee.errors import unknown
+from referee.frozen import Frozen
 
 
 class Kind(StrEnum):
@@ -68,7 +69,7 @@ _NULLABLE = {
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Frozen):
     """One call. Two verdicts are equal when they make the same call, whatever their ids and wording."""
 
     t: float

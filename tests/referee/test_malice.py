@@ -170,7 +170,8 @@ def test_a_draw_is_withdrawn_if_play_goes_on():
 
 def test_a_win_is_withdrawn_if_the_winner_turns_up_another_pay_off_card():
     story = turns(*run("A23456789T"), "A JD payoff C1", "turn A 4C payoff", rules=["payoff 1"])
-    assert calls(story)[-2:] == ["play A JD", "resync"]
+    assert (calls(story)[-1], standing(story).game_over) == ("play A JD", False)
+    assert calls(story, "20 move A 9S hand A1")[-3:] == ["play A JD", "resync", "discard A 9S"]
 
 
 def test_two_fresh_pay_off_cards_start_a_rematch():

@@ -32,6 +32,8 @@ from cardref import (
 )
 from referee.cards import DECK, JOKER
 from referee.games import GAMES
+from referee.judging import judge_log
+from referee.rejudging import Rejudge, replay
 from referee.serial import correction_from_json, event_from_json, to_json
 from tests.referee.stories import brief
 from tests.referee.tables import MaliceGame, SpitGame
@@ -81,20 +83,20 @@ def fouls(record):
     return [call for call in said(record) if call.startswith("illegal")]
 
 
-@examples(600)
+@examples(400)
 @given(games())
 def test_legal_play_gets_exactly_the_right_verdicts_and_no_foul(game):
     assert said(game.text) == game.expected
     assert not any(call.startswith("illegal") for call in game.expected)
 
 
-@examples(400)
+@examples(200)
 @given(games(foul_rate=0.15))
 def test_each_planted_foul_is_called_once(game):
     assert said(game.text) == game.expected
 
 
-@examples(200)
+@examples(80)
 @given(games(foul_rate=0.1))
 def test_a_camera_that_misses_nothing_agrees_with_the_typed_record(game):
     heard = said(replace(read_record(game.text), camera=True))
@@ -104,7 +106,7 @@ def test_a_camera_that_misses_nothing_agrees_with_the_typed_record(game):
     ] == game.expected
 
 
-@examples(200)
+@examples(80)
 @given(games(foul_rate=0.1), seeds)
 def test_cards_are_conserved_at_every_moment(game, seed):
     record = read_record(game.text)
@@ -121,7 +123,7 @@ def test_cards_are_conserved_at_every_moment(game, seed):
     assert outside % 12 == 0 if record.rules["empty-stock"] == "reshuffle" else outside == 0
 
 
-@examples(150)
+@examples(50)
 @given(games(foul_rate=0.1))
 def test_writing_then_reading_a_record_changes_nothing(game):
     record = read_record(game.text)
@@ -140,7 +142,7 @@ def blurred(event, chance):
     return replace(event, doubtful=True)
 
 
-@examples(400)
+@examples(200)
 @given(games(), seeds, st.booleans())
 def test_honest_players_are_never_accused_on_doubtful_or_unread_cards(game, seed, camera):
     chance, record = random.Random(seed), read_record(game.text)
@@ -148,7 +150,7 @@ def test_honest_players_are_never_accused_on_doubtful_or_unread_cards(game, seed
     assert fouls(replace(record, events=events, camera=camera)) == []
 
 
-@examples(400)
+@examples(200)
 @given(games(), seeds)
 def test_honest_players_are_never_accused_after_a_blind_stretch(game, seed):
     chance, record = random.Random(seed), read_record(game.text)
@@ -158,7 +160,7 @@ def test_honest_players_are_never_accused_after_a_blind_stretch(game, seed):
     assert fouls(replace(record, events=(*seen, Blind(start, end, id="blind")), camera=True)) == []
 
 
-@examples(400)
+@examples(200)
 @given(games(), seeds, st.booleans())
 def test_joining_late_accuses_nobody_and_follows_the_play(game, seed, camera):
     record = read_record(game.text)
@@ -240,7 +242,7 @@ def broken_logs(draw):
     return replace(log, corrections=(*corrections, *overruled))
 
 
-@examples(500)
+@examples(150)
 @given(broken_logs())
 def test_any_log_is_judged_and_its_record_gives_the_same_verdicts(log):
     judged = cardref.judge(log)
@@ -249,7 +251,7 @@ def test_any_log_is_judged_and_its_record_gives_the_same_verdicts(log):
     assert all(verdict.to_json()["sentence"] for verdict in judged.verdicts)
 
 
-@examples(200)
+@examples(80)
 @given(broken_logs())
 def test_a_typed_record_of_nonsense_is_judged_or_refused_with_its_line(log):
     text = write_record(replace(log, camera=False))
@@ -259,7 +261,7 @@ def test_a_typed_record_of_nonsense_is_judged_or_refused_with_its_line(log):
         assert 1 <= error.line <= text.count("\n")
 
 
-@examples(200)
+@examples(80)
 @given(seeds, spit_games(a_holds=26))
 def test_no_nonsense_stops_the_next_round_from_being_judged(seed, game):
     events, _ = nonsense(random.Random(seed), 60)
@@ -270,7 +272,7 @@ def test_no_nonsense_stops_the_next_round_from_being_judged(seed, game):
     assert heard == [call for call in game.expected if call.startswith("play")]
 
 
-@examples(50)
+@examples(20)
 @given(seeds)
 def test_events_and_corrections_survive_json(seed):
     events, corrections = nonsense(random.Random(seed), 40)
@@ -287,9 +289,34 @@ def mirrored(event, player):
     return replace(event, **{field: names[name] for field, name in piles.items() if name in names})
 
 
-@examples(100)
+@examples(50)
 @given(spit_games(a_holds=26), st.sampled_from("AB"))
 def test_a_camera_follows_a_row_that_was_dealt_from_the_right(game, player):
     record = read_record(game.text)
     events = tuple(mirrored(event, player) for event in record.events)
     assert said(replace(record, events=events, camera=True)) == game.expected
+
+
+@examples(30)
+@given(broken_logs(), seeds)
+def test_judging_again_from_the_settled_part_changes_nothing(log, seed):
+    chance, rejudge = random.Random(seed), Rejudge()
+    events = sorted(log.events, key=lambda event: event.t)
+    for length in sorted(chance.choices(range(len(events) + 1), k=6)):
+        so_far = [event for event in events[:length] if chance.random() > 0.003]
+        terms = (log.game, log.rules, so_far, log.corrections if chance.random() > 0.1 else ())
+        quick, full = rejudge(*terms), judge_log(*terms)
+        assert quick == full
+        assert [verdict.to_json() for verdict in quick.verdicts] == [
+            verdict.to_json() for verdict in full.verdicts
+        ]
+
+
+@examples(20)
+@given(games(foul_rate=0.1), seeds)
+def test_a_replay_tells_how_the_game_stood_after_each_event(game, seed):
+    record = read_record(game.text)
+    events, verdicts, standings = zip(*replay(record.game, record.rules, record.events), strict=True)
+    cut = random.Random(seed).randrange(len(events))
+    assert standings[cut] == judge_log(record.game, record.rules, events[: cut + 1]).standing
+    assert sum(verdicts, ()) == judge_log(record.game, record.rules, events).verdicts

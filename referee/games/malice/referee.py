@@ -24,7 +24,8 @@ class MaliceReferee:
         self._turned: dict[Player, Turn] = {}  # pay-off cards that have appeared since the result
 
     def hear(self, event: Event) -> None:
-        if self._match.result is None:
+        result = self._match.result
+        if result is None:
             self._match.hear(event)
         elif isinstance(event, Move):
             if self._goes_on(event):
@@ -38,6 +39,15 @@ class MaliceReferee:
                 self._start()
                 for turn in turned:
                     self._match.hear(turn)
+            if self._win_in_doubt:
+                self._calls.withdraw(result)
+            else:
+                self._calls.reinstate(result)
+
+    @property
+    def _win_in_doubt(self) -> bool:
+        """The winner shows a pay-off card, and the loser has not begun a rematch."""
+        return self._match.result is not None and self._match.result.player in self._turned
 
     def _note_payoff(self, event: Event) -> None:
         """Two fresh pay-off cards begin a new game."""
@@ -83,11 +93,9 @@ class MaliceReferee:
             self._reopen()
         self._match.set_payoffs(sizes)
 
-    def conclude(self) -> Standing:
+    def standing(self) -> Standing:
         match = self._match
-        if match.result and match.result.player in self._turned:
-            self._reopen()
-        table, result = match.table, match.result
+        table, result = match.table, None if self._win_in_doubt else match.result
         counts = {
             player: {
                 "payoff": match.payoffs[player].count,

@@ -155,7 +155,7 @@ class SpitReferee:
         else:
             self._replay((counts.a,))
 
-    def conclude(self) -> Standing:
+    def standing(self) -> Standing:
         now, finish = self._round, self._round.finish
         counts = {
             player: {

@@ -1,0 +1,67 @@
+"""Judges a log at many moments without starting from the top each time."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from operator import attrgetter
+
+from referee.amending import corrected
+from referee.corrections import Correction, SetCounts
+from referee.events import Event
+from referee.games import find_game
+from referee.judging import Hearing, Judgement, in_order, judge_record
+from referee.record import Record
+from referee.standing import Standing
+from referee.verdicts import Verdict
+
+# The tracker amends only its recent events. An older change is still judged rightly, but from the top.
+SETTLED_SECONDS = 30.0
+
+
+class Rejudge:
+    """Gives what `judge_log` gives, but keeps a referee who has heard the log's settled part."""
+
+    def __init__(self) -> None:
+        self._terms: Record | None = None
+        self._settled: list[Event | SetCounts] = []
+        self._hearing: Hearing | None = None
+
+    def __call__(
+        self,
+        game: str,
+        rules: Mapping[str, str | int] | None,
+        events: Iterable[Event],
+        corrections: Iterable[Correction] = (),
+    ) -> Judgement:
+        terms = Record(game, find_game(game).rules(rules), corrections=tuple(corrections), camera=True)
+        log = corrected(events, terms.corrections)
+        steps = in_order(terms, log)
+        if not self._hearing or terms != self._terms or steps[: len(self._settled)] != self._settled:
+            self._terms, self._settled, self._hearing = terms, [], Hearing(terms)
+        settled = bisect_left(steps, steps[-1].t - SETTLED_SECONDS, key=attrgetter("t")) if steps else 0
+        newly_settled = steps[len(self._settled) : settled]
+        self._hearing.hear(newly_settled)
+        self._settled += newly_settled
+
+        hearing = deepcopy(self._hearing)
+        hearing.hear(steps[len(self._settled) :])
+        return hearing.conclude(log)
+
+
+def replay(
+    game: str,
+    rules: Mapping[str, str | int] | None,
+    events: Iterable[Event],
+    corrections: Iterable[Correction] = (),
+) -> Iterator[tuple[Event, tuple[Verdict, ...], Standing]]:
+    """Each event of the corrected log, with its final verdicts and how the game stood just after it."""
+    record = Record(game, find_game(game).rules(rules), tuple(events), tuple(corrections), camera=True)
+    judgement, hearing = judge_record(record), Hearing(record)
+    verdicts = defaultdict(list)
+    for verdict in judgement.verdicts:
+        verdicts[verdict.events[0]].append(verdict)
+    for step in in_order(record, list(judgement.events)):
+        hearing.hear([step])
+        if not isinstance(step, SetCounts):
+            yield step, tuple(verdicts[step.id]), hearing.standing()
