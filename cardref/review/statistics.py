@@ -1,7 +1,7 @@
 """How each player played, by round. docs/reviewing.md defines each figure."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -9,7 +9,7 @@ from referee.cards import PLAYERS, Card, Player
 from referee.corrections import Correction
 from referee.events import Blind, Event, Move, See
 from referee.games import find_game
-from referee.judging import judge_log
+from referee.rejudging import replay
 from referee.standing import Standing
 from referee.verdicts import Kind, Verdict
 
@@ -116,15 +116,6 @@ class _Round:
         lost = [since for chance, since in tally.chances.items() if chance not in now]
         tally.counts["overlooked"] += sum(event.t - since >= OVERLOOKED_SECONDS for since in lost)
         tally.chances = {chance: tally.chances.get(chance, event.t) for chance in now}
-
-
-def replay(
-    game: str, rules: dict[str, str], log: Iterable[Event], corrections: Iterable[Correction]
-) -> Iterator[tuple[Event, tuple[Verdict, ...], Standing]]:
-    judgement = judge_log(game, rules, log, corrections)
-    for count, event in enumerate(judgement.events, 1):
-        verdicts = tuple(each for each in judgement.verdicts if each.events[0] == event.id)
-        yield event, verdicts, judge_log(game, rules, judgement.events[:count]).standing
 
 
 def measure(
