@@ -54,7 +54,7 @@ def main() -> None:
     print("| --- " * 5 + "|")
     for rounds in (10, 100, 1000):
         record = long_game(rounds)
-        jobs = (
+        jobs: tuple[Callable[[], object], ...] = (
             partial(read_record, write_record(record)),
             partial(judge, record),
             partial(judge, replace(record, camera=True)),

@@ -96,7 +96,7 @@ class Verdict(Frozen):
             "card": self.card and str(self.card),
             "pile": self.pile,
             "rule": self.rule and self.rule.value,
-            "cards": self.cards and {player.value: count for player, count in self.cards.items()},
+            "cards": {player.value: count for player, count in self.cards.items()} if self.cards else None,
             "margin_ms": self.margin_ms,
         }
         always = _NULLABLE.get(self.kind, ())

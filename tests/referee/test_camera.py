@@ -255,3 +255,8 @@ def test_a_missed_discard_is_not_held_against_the_next_player():
         "resync",
         "play B AH",
     ]
+
+
+def test_a_card_that_is_only_counted_does_not_make_a_slap_early():
+    skipped = A_OUT.replace("39 turn A 9S A5\n40 move A 9S A5 C2", "39 twohands B ?")
+    assert calls(skipped, "41 slap A C1")[-1] == "unsure A early-slap"

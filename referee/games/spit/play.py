@@ -89,7 +89,7 @@ class Play:
             return Fault(
                 Rule.SIXTH_STOCKPILE, f"{who(player)} can't start a sixth stockpile: five is the most."
             )
-        firm = table.firm(target) and (top.face_up or table.exact)
+        firm = table.firm(target) if top.face_up else table.exact
         name = whose(player, card)
         if not self._stacking:
             return Fault(Rule.NO_STACKING, f"{name} can't be stacked: this game has no stacking.", firm)

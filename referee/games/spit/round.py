@@ -108,7 +108,7 @@ class Round:
             table.clear(pile, deal)
             if index < len(tops):
                 for _ in range(max(least[index], 1)):
-                    table.put(Laid(pile, sure=table.exact, event=deal), pile)
+                    table.put(Laid(pile), pile)
                 table.show(pile.cards[-1], tops[index], deal)
             pile.counted = least[index] == most[index]
 
