@@ -27,7 +27,7 @@ NO_RANK, NO_SUIT = len(RANKS), len(SUITS)
 # These ranks, mirrored, are taught as unreadable, which is how a mirrored camera gives itself away.
 LOPSIDED = [RANKS.index(rank) for rank in "2345679TJK"]
 # How far a mark counts as readable, by Showing.
-RANK_BELIEF, SUIT_BELIEF = np.array([0, 0.55, 1]), np.array([0, 0.85, 1])
+RANK_BELIEF, SUIT_BELIEF = np.array([0, 0.85, 1]), np.array([0, 0.97, 1])
 
 
 class Reader(nn.Module):
@@ -133,13 +133,19 @@ def _lesson(rng: Generator, scene: Marked, image: Image, row: int) -> tuple[Imag
     pair, rank, suit = scene.keypoints[row], scene.ranks[row], scene.suits[row]
     span = float(spans(pair))
     matrix = crops.crop_matrix(pair + rng.normal(0, (0.035 * span + 0.25) * rng.uniform(0.4, 1.7), (2, 2)))
-    stretch = rng.uniform(0.85, 1.18)
+    stretch = rng.uniform(0.8, 1.25)
     if rng.random() < 0.05 and rank.argmax() in LOPSIDED:
         stretch, rank = -stretch, np.eye(NO_RANK + 1, dtype=np.float32)[NO_RANK]
     matrix[:, 2] += matrix[:, 0] * (1 - stretch) * crops.RANK_AT[0]
     matrix[:, 0] *= stretch
+    if rng.random() < 0.25:  # as a steeply tilted camera skews it
+        skew = matrix[:, 1] * rng.normal(0, 0.35)
+        matrix[:, 0] += skew
+        matrix[:, 2] -= skew * crops.RANK_AT[0]
     crop = crops.cut(image, matrix)
     if span > 14 and rng.random() < 0.15:  # ink that has spread, or worn thin
         changed = pick(rng, [cv2.erode, cv2.dilate])(crop, np.ones((2, 2), np.uint8))
         crop = cv2.addWeighted(crop, 0.4, changed, 0.6, 0)
+    if rng.random() < 0.1:  # overexposure, which burns thin strokes away
+        crop = cv2.convertScaleAbs(crop, alpha=rng.uniform(0.85, 1.25) * 220 / max(crop.max(), 40), beta=rng.uniform(20, 70))
     return crop, rank, suit

@@ -6,8 +6,7 @@ import numpy as np
 
 from referee.game import Game
 from vision.lens import Shot
-from vision.sighting import SPREAD, SeenCard, Sighting
-from vision.survey import sample
+from vision.sighting import SeenCard, Sighting
 from vision.view import Advice
 
 # In the frame's own pixels. Indices on a card shorter than this are too small to read surely.
@@ -74,7 +73,7 @@ class Adviser:
 
 
 def _paper(shot: Shot, card: SeenCard) -> float:
-    return float(np.percentile(sample(shot.grey, card.outline.grid(SPREAD), cell=1), 80))
+    return float(np.percentile(card.outline.probe(shot.grey, cell=1), 80))
 
 
 def _runs_off(shot: Shot, card: SeenCard) -> bool:

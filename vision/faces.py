@@ -1,5 +1,6 @@
 """Reads the face of one card whose outline is known."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ USUAL_SPAN_SHARE = 0.115  # of a card's length
 SURROUND = (1.25, 1.55)
 # Readings are tried both ways round until one way leads by this many indices.
 MIRROR_LEAD = 8.0
-LEAST_FIT = 0.3
+LEAST_FIT = 0.22
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class FaceReader:
         own = _own_marks(marks, outline, self._priors(marks))
         self._remember(marks, own, shot.t)
         for mark in own:
-            self._span_share += 0.1 * (np.clip(mark.span / _size(outline), 0.07, 0.22) - self._span_share)
+            self._span_share += 0.1 * (np.clip(mark.span / outline.size, 0.07, 0.22) - self._span_share)
         return Reading(own, [mark for mark in marks if mark not in own and mark.confidence > 0.7])
 
     def reread(self, shot: Shot, outline: Outline, marks: list[Mark]) -> list[Mark]:
@@ -86,7 +87,7 @@ class FaceReader:
             )
 
     def _close_up(self, shot: Shot, outline: Outline) -> tuple[Image, Image]:
-        step = self._span_share * _size(outline) / SPAN
+        step = self._span_share * outline.size / SPAN
         width, height = (
             max(round(side / step / 16), 1) * 16
             for side in np.multiply((outline.length, outline.width), SURROUND)
@@ -106,39 +107,36 @@ class FaceReader:
         return marks if self.mirrored == was_mirrored else other
 
 
-def _size(outline: Outline) -> float:
-    """The length that the card would have if it were seen squarely."""
-    return float(np.sqrt(outline.length * outline.width / 0.69))
-
-
 def _own_marks(marks: list[Mark], outline: Outline, priors: list[float]) -> list[Mark]:
     """The marks of whichever card lies most as the outline does."""
-    fits = {mark: _fit(mark, outline) * prior for mark, prior in zip(marks, priors, strict=True)}
-    marks = [mark for mark in marks if fits[mark] > LEAST_FIT / 3]
-    if not marks:
-        return []
-    best = int(np.argmax(np.sum([mark.odds * fits[mark] for mark in marks], axis=0)))
-    agreeing = [mark for mark in marks if mark.odds[best] > 0.2]
+    fits = {mark: _fit(mark, outline, marks) for mark in marks}
+    votes = [mark.odds * fits[mark] * prior for mark, prior in zip(marks, priors, strict=True)]
+    best = int(np.argmax(np.sum(votes, axis=0))) if marks else 0
+    agreeing = [mark for mark in marks if mark.odds[best] > 0.2 and fits[mark] > LEAST_FIT / 3]
     if sum(fits[mark] for mark in agreeing) < LEAST_FIT:
         return []
     # The opposite corner casts doubt if it reads otherwise.
-    return agreeing + [
-        m for m in marks if len(agreeing) == 1 and m not in agreeing and _opposite(m, agreeing[0], outline)
-    ]
+    lone = agreeing[0] if len(agreeing) == 1 else None
+    return agreeing + [mark for mark in marks if lone and _opposite(mark, lone, outline)]
 
 
-def _fit(mark: Mark, outline: Outline) -> float:
-    """How well a mark lies as one of this card's corners, from 0 to 1."""
-    down, across = outline.centre - mark.centre, np.array([mark.down[1], -mark.down[0]])
-    off = np.hypot(
-        down @ mark.down - (0.46 * outline.length - mark.span),
-        abs(down @ across) - (0.46 * outline.width - 0.4 * mark.span),
+def _fit(mark: Mark, outline: Outline, others: list[Mark]) -> float:
+    """How well a mark lies as a corner of the top card, from 0 to 1."""
+    x, y = mark.down
+    to_centre = outline.centre - mark.centre
+    across = np.array([y, -x]) * (1 if to_centre @ (y, -x) > 0 else -1)
+    centre = (
+        mark.centre
+        + mark.down * (0.46 * outline.length - mark.span)
+        + across * (0.46 * outline.width - 0.4 * mark.span)
     )
+    off = math.dist(centre, outline.centre) / (0.27 * outline.length)
     squareness = float(mark.down @ outline.axes[0]) ** 2
-    return float(
-        np.exp(-((off / (0.24 * outline.length)) ** 2))
-        * (0.15 + 0.85 * squareness**2)
-        * min(1, 0.4 + mark.score)
+    # A card cannot be on top if another's index shows where it would lie.
+    card = Outline(centre, math.atan2(y, x), outline.length, outline.width)
+    on_it = sum(o.card is not mark.card and o.confidence > 0.7 and card.holds(o.centre, 0.86) for o in others)
+    return (
+        math.exp(-(off**2)) * (0.25 + 0.75 * squareness**2) * min(1, 0.4 + mark.score) * 0.3 ** min(on_it, 2)
     )
 
 

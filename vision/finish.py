@@ -60,7 +60,9 @@ def _own_points(rest: Rest, survey: Survey, card_length: float) -> Image:
     mine = survey.map[ARM] * (np.tensordot(rest.hand.heading, survey.map[HEADING], 1) > 0.4)
     rows, columns = np.nonzero(cv2.resize(mine, None, fx=CELL, fy=CELL) > 0.6)
     points = np.column_stack([columns, rows])
-    points = points[np.hypot(*(points - rest.hand.fingertips).T) < 1.9 * card_length]
+    points = points[
+        np.hypot(*(points - rest.hand.fingertips).T) < (2.8 if rest.hidden else 1.9) * card_length
+    ]
     return points[np.random.default_rng(0).permutation(len(points))[:HAND_POINTS]]
 
 
@@ -89,7 +91,7 @@ def _heed_the_hand_on_top(
     one: Rest, other: Rest, survey: Survey, card_length: float, interval: float
 ) -> None:
     """The hand underneath was first. If the clock says otherwise by much, neither is believed."""
-    lead = _share_on_top(one, other, survey, card_length)
+    lead = other.hidden - one.hidden or _share_on_top(one, other, survey, card_length)
     if abs(lead) < 0.45:
         return
     first, second = (other, one) if lead > 0 else (one, other)

@@ -12,7 +12,7 @@ from vision.rests import Rest, Rests
 from vision.table import Table
 
 # A slapping hand lies across the pile; one that plays a card has its fingertips on it. In card lengths.
-FLAT_OVERSHOOT = 0.12
+FLAT_OVERSHOOT, PLAIN_OVERSHOOT = 0.2, 0.4
 SLAP_SPEED = 4.0  # card lengths a second
 # How long a hand must stay: flat or only by the fingers once a player is out, and flat while cards remain.
 FLAT_SECONDS, FINGERS_SECONDS, MID_PLAY_SECONDS = 0.12, 0.6, 0.3
@@ -45,9 +45,9 @@ class Gestures:
         ):
             return None
         if out and rest.seconds >= (FLAT_SECONDS if flat else FINGERS_SECONDS):
-            plain = flat and (rest.player in out or self._is_plainly_first(rest, out))
+            plain = flat if rest.player in out else self._is_plainly_first(rest, out)
         elif (
-            flat
+            rest.overshoot > PLAIN_OVERSHOOT
             and rest.seconds >= MID_PLAY_SECONDS
             and rest.approach > SLAP_SPEED
             and not self._may_carry(rest)
@@ -124,7 +124,12 @@ class Gestures:
             r.player is opponent and abs(r.start - rest.start) < RACE_SECONDS and r.overshoot > FLAT_OVERSHOOT
             for r in self.rests.all
         )
-        return (racing or not chosen) and rest.seconds >= 2 * FLAT_SECONDS and not self._may_carry(rest)
+        return (
+            rest.overshoot > PLAIN_OVERSHOOT
+            and (racing or not chosen)
+            and rest.seconds >= 2 * FLAT_SECONDS
+            and not self._may_carry(rest)
+        )
 
     @staticmethod
     def _is_unchanged(rest: Rest) -> bool:

@@ -11,6 +11,8 @@ from vision.survey import Outline
 
 # The hand that lays a card hides much of it, so this share of its print in place is enough.
 IN_PLACE = 0.27
+# A card that has landed may be wholly hidden for this long, by a passing arm.
+HIDDEN_SECONDS = 0.25
 
 
 def landing_time(shots: Sequence[Shot], outline: Outline, visible: Image) -> float:
@@ -23,17 +25,21 @@ def landing_time(shots: Sequence[Shot], outline: Outline, visible: Image) -> flo
     cv2.fillConvexPoly(inside, outline.corners(0.92).round().astype(np.int32), 1)
     now, before = _detail(shots[-1].grey[window]), _detail(shots[0].grey[window])
     shown = now * (inside[window] & visible[window])
-    # Print that was already there, on the card underneath, tells nothing.
+    # Print that was already there, on the card underneath, tells nothing; unless that is all there is.
     new = shown * (np.abs(now - before) > 0.7 * np.abs(now))
-    if float((new * now).sum()) <= 0.12 * float((shown * now).sum()):
-        return shots[0].t
-    strength = float((new * now).sum())
-    shares = [float((new * _detail(shot.grey[window])).sum()) / strength for shot in shots]
-    # A card that slides past may match for one frame; one that has landed keeps matching.
-    first = next(n for n in range(len(shots)) if min(shares[n : n + 2]) >= IN_PLACE)
+    is_as_before = np.vdot(new, now) <= 0.12 * np.vdot(shown, now)
+    telling = shown if is_as_before else new
+    enough = IN_PLACE * np.vdot(telling, now)
+    first, in_place = len(shots) - 1, True
+    for n in reversed(range(len(shots) - 1)):
+        # A card that slides past may match for one frame; one that has landed keeps matching.
+        was_in_place, in_place = in_place, bool(np.vdot(telling, _detail(shots[n].grey[window])) >= enough)
+        if in_place and was_in_place:
+            first = n
+        elif shots[first].t - shots[n].t > (HIDDEN_SECONDS if is_as_before else 3 * HIDDEN_SECONDS):
+            break
     return (shots[first].t + shots[max(first - 1, 0)].t) / 2
 
 
 def _detail(grey: Image) -> Image:
-    smooth = cv2.blur(grey, (5, 5))
-    return np.asarray(cv2.subtract(grey, smooth, dtype=cv2.CV_32F))
+    return np.asarray(cv2.subtract(grey, cv2.blur(grey, (5, 5)), dtype=cv2.CV_32F))

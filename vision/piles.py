@@ -1,19 +1,18 @@
 """Each pile's history: what has shown on top of it, and when."""
 
+import math
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 from referee.cards import Card, Player
 from referee.events import Face
-from vision.frames import Image
 from vision.marks import Mark
-from vision.sighting import SeenCard, Sighting, likeliest
+from vision.sighting import SeenCard, Sighting
 from vision.survey import Outline
 
 # A back, a bare place or an unreadable face is believed after this long, since hands and blur mimic them.
 PATIENCE_SECONDS = {Face.DOWN: 0.06, Face.EMPTY: 0.12, None: 0.9}
 SURE_CHANCE = 0.9
+AWAY_SECONDS = 0.8
 # A card that a hand stays on for this long has been played.
 HELD_SECONDS = 2.5
 
@@ -34,16 +33,20 @@ class Showing:
 
     @property
     def card(self) -> Card | None:
-        return likeliest(self.seen.odds) if self.seen and self.face is None else None
+        return self.seen.card if self.seen else None
 
     @property
     def chance(self) -> float:
-        return round(float(self.seen.odds.max()), 3) if self.seen else 0.0
+        return self.seen.chance if self.seen else 0.0
 
     @property
     def is_sure(self) -> bool:
         """One corner alone may be a lasting misreading, or belong to the card underneath."""
         return self.seen is not None and self.seen.corners >= 2 and self.chance >= SURE_CHANCE
+
+    @property
+    def is_plain(self) -> bool:
+        return self.face is not None or (self.is_sure and self.released)
 
     @property
     def id(self) -> str:
@@ -57,6 +60,10 @@ class Showing:
                 break
             after = showing
         return after
+
+    @property
+    def preceding(self) -> "Showing | None":
+        return next((s for s in reversed(self.pile.showings) if s.number < self.number), None)
 
     def lies_like(self, other: "Showing") -> bool:
         return self.seen is not None and other.seen is not None and _same_pose(self.seen, other.seen)
@@ -95,6 +102,7 @@ class Pile:
     twins: bool = False  # whether the same card can lie on itself
     _count: int = -1
     _followed: int = -1
+    _settled: SeenCard | None = None
     _waiting: tuple[Face | None, float] | None = None
 
     @property
@@ -103,6 +111,11 @@ class Pile:
 
     def visitors(self, start: float, end: float) -> set[Player]:
         return {visit.player for visit in self.visits if start <= visit.t <= end}
+
+    def recency(self, seen: SeenCard) -> tuple[float, ...]:
+        """Which of several uncovered cards in one heap is its top: a new one, or else the last to have been."""
+        before = [s.number for s in self.showings[-30:] if s.card == seen.card and s.released]
+        return seen.card is not None, before[-1] if before else math.inf, seen.since
 
     def glimpsed(self, card: Card | None, after: float) -> bool:
         """Whether this card's index has been read under the top card."""
@@ -122,59 +135,76 @@ class Pile:
 
     def observe(self, sighting: Sighting, seen: SeenCard | None) -> bool:
         """Takes in what lies here now. Returns whether that is news."""
+        if seen and seen is self._settled:
+            self.top.until = sighting.t
+            return False
         self.covered = self.outline is not None and sighting.covered(self.outline) > 0.25
+        news, self._settled = False, None
         if seen and seen.card:
+            news = self._observe_card(sighting.t, seen)
+        elif seen and not (seen.face_up and seen.held):
+            news = self._observe_blank(sighting.t, None if seen.face_up else Face.DOWN, seen)
+        elif not seen and (self.outline is None or sighting.is_bare(self.outline)):
+            news = self._observe_blank(sighting.t, Face.EMPTY, None)
+        else:
             self._waiting = None
-            return self._observe_card(sighting.t, seen)
-        if seen and not (seen.face_up and seen.held):
-            return self._observe_blank(sighting.t, None if seen.face_up else Face.DOWN, seen)
-        if not seen and (self.outline is None or sighting.is_bare(self.outline)):
-            return self._observe_blank(sighting.t, Face.EMPTY, None)
-        self._waiting = None
-        return False
+        if seen and not seen.held and self._waiting is None:
+            self._settled = seen
+            if seen.corners > 1 or not seen.face_up:
+                self._follow(seen)
+        return news
 
     def _observe_card(self, t: float, seen: SeenCard) -> bool:
+        self._waiting = None
         news = self._forget_hover(seen.card, None)
         top = self.top
-        twin = (
-            self.twins
-            and top.released
-            and top.seen
-            and top.seen.key != seen.key
-            and not seen.held
-            and not _same_pose(top.seen, seen)
-        )
-        if top.seen and top.face is None and _is_same_card(top.seen, seen) and not twin:
-            news |= (not top.released and not seen.held) or (top.card, top.is_sure) != _gist(top, seen)
+        same = top.face is None and top.seen is not None and self._is_same_card(top, top.seen, seen)
+        if same and top.seen and top.released and t - top.until > AWAY_SECONDS and top.seen.key != seen.key:
+            # It may have been played and taken back while the pile was hidden.
+            self.begin(max(seen.since, top.until), None, _better(top.seen, seen)).released = news = True
+        elif same and top.seen:
+            before = top.released, top.card, top.is_sure
             if not top.released and not _same_pose(top.seen, seen):  # it was still on its way
                 top.since = max(top.since, seen.since)
-            top.released |= not seen.held or t - top.since > HELD_SECONDS
-            if not (self.twins and top.released and seen.held):
+            if not (top.released and seen.held):
                 top.seen = _better(top.seen, seen)
+            top.released |= not seen.held or t - top.since > HELD_SECONDS
+            news |= before != (top.released, top.card, top.is_sure)
         else:
-            self.begin(
-                max(seen.since, top.since + 1e-3, min(top.until, t) if top.released else 0), None, seen
-            )
+            self.begin(max(seen.since, top.since + 1e-3, top.until if top.released else 0), None, seen)
             news = True
         self.top.until = t
-        self._follow(seen)
         return news
+
+    def _is_same_card(self, top: Showing, before: SeenCard, now: SeenCard) -> bool:
+        if before.key == now.key:
+            return True
+        if before.card is None:  # an unread card that has lain still since is the one that is read now
+            return now.since <= top.since + 0.2
+        may_be_twin = self.twins and top.released and not now.held and not _same_pose(before, now)
+        return before.card == now.card and not may_be_twin
 
     def _observe_blank(self, t: float, face: Face | None, seen: SeenCard | None) -> bool:
         top = self.top
-        if top.face is face and (face is not None or top.card is None):
-            top.until, self._waiting = t, None
-            self._follow(seen)
-            return False
+        # A card that was read under the hand is still that card when it then reads badly.
+        same_face = (
+            face is None
+            and seen
+            and top.seen
+            and (top.card is None or seen.since < top.until + 0.2 > top.since > seen.since - 0.3)
+        )
+        if top.face is face and (face is not None or same_face):
+            news = not top.released
+            top.until, top.released, self._waiting = t, True, None
+            return news
         if self._waiting is None or self._waiting[0] is not face:
             self._waiting = face, t
         since = self._waiting[1]
         if t - since < PATIENCE_SECONDS[face] * (4 if seen and seen.held else 1):
             return False
-        if face is None or not self._forget_hover(None, face):
-            self.begin(
-                max(seen.since if seen and face is None else since, top.until + 1e-3), face, seen
-            ).released = True
+        if face is not Face.EMPTY or not self._forget_hover(None, face):
+            since = seen.since if seen and face is None else since
+            self.begin(max(since, top.until + 1e-3), face, seen).released = True
         self.top.until, self._waiting = t, None
         return True
 
@@ -188,45 +218,22 @@ class Pile:
         del self.showings[earlier + 1 :]
         return True
 
-    def _follow(self, seen: SeenCard | None) -> None:
-        if seen and not seen.held and seen.outline is not self.outline:
+    def _follow(self, seen: SeenCard) -> None:
+        if self.owner or self.outline is None or not seen.heaped:
+            self.outline = seen.outline
+        elif self._followed != seen.key:
             # A heap's top card may lie well off its middle.
-            pull = 1.0 if self.owner or self.outline is None or not seen.heaped else 0.0
-            if pull:
-                self.outline = seen.outline
-            elif self.outline and self._followed != seen.key:
-                self.outline = replace(
-                    seen.outline, centre=(2 * self.outline.centre + seen.outline.centre) / 3
-                )
-            self._followed = seen.key
-
-
-def _gist(top: Showing, seen: SeenCard) -> tuple[Card | None, bool]:
-    assert top.seen
-    updated = replace(top, seen=_better(top.seen, seen))
-    return updated.card, updated.is_sure
-
-
-def _is_same_card(before: SeenCard, now: SeenCard) -> bool:
-    """An unread card that has not moved since is the one that is read now."""
-    return (
-        before.key == now.key
-        or before.card == now.card
-        or (before.card is None and now.since <= before.since + 0.2)
-    )
+            self.outline = replace(seen.outline, centre=(2 * self.outline.centre + seen.outline.centre) / 3)
+        self._followed = seen.key
 
 
 def _same_pose(before: SeenCard, now: SeenCard) -> bool:
-    near = np.hypot(*(before.outline.centre - now.outline.centre)) < 0.1 * now.outline.length
-    return bool(near and abs(np.sin(before.outline.angle - now.outline.angle)) < 0.2)
+    near = math.dist(before.outline.centre, now.outline.centre) < 0.1 * now.outline.length
+    return near and abs(math.sin(before.outline.angle - now.outline.angle)) < 0.2
 
 
 def _better(before: SeenCard, now: SeenCard) -> SeenCard:
-    stronger = (now.corners, _peak(now.odds)) >= (before.corners, _peak(before.odds))
+    stronger = (now.corners, now.chance) >= (before.corners, before.chance)
     return (
         now if now.key == before.key or stronger else replace(now, odds=before.odds, corners=before.corners)
     )
-
-
-def _peak(odds: Image) -> float:
-    return float(odds.max())

@@ -34,6 +34,7 @@ class Rest:
     approach: float  # the top speed just before
     uncertainty: float = 0.08  # of `start`, until the frames around it have been studied
     timed: bool = False
+    hidden: bool = False  # it lies wholly under the other hand
 
     @property
     def id(self) -> str:
@@ -50,6 +51,7 @@ class Rests:
         self.all: deque[Rest] = deque(maxlen=60)
         self._current: dict[Player, Rest] = {}
         self._tracks: dict[Player, deque[tuple[float, Image]]] = {p: deque(maxlen=12) for p in PLAYERS}
+        self._last_hand: dict[Player, Hand] = {}
         self._count = 0
 
     def update(self, sighting: Sighting) -> None:
@@ -64,6 +66,10 @@ class Rests:
                 )
                 self._tracks[player].append((sighting.t, hand.fingertips))
                 self._follow(player, hand, sighting)
+                self._last_hand[player] = hand
+        for player in PLAYERS:
+            if self._tracks[player] and self._tracks[player][-1][0] < sighting.t:
+                self._follow_hidden(player, sighting)
 
     def _follow(self, player: Player, hand: Hand, sighting: Sighting) -> None:
         t, length = sighting.t, sighting.card_length
@@ -87,6 +93,25 @@ class Rests:
             approach = float(max(speeds)) if track[0][0] < t - APPROACH_SECONDS else np.inf
             self._current[player] = Rest(
                 self._count, player, pile, track[-2][0], t, hand, overshoot, approach
+            )
+            self.all.append(self._current[player])
+
+    def _follow_hidden(self, player: Player, sighting: Sighting) -> None:
+        """A hand that vanishes at a pile just as the other lands there is underneath it."""
+        upper, rest = self._current.get(player.opponent), self._current.get(player)
+        if upper is None or upper.end < sighting.t or upper.pile.outline is None:
+            return
+        seen_at, hand = self._tracks[player][-1][0], self._last_hand[player]
+        if rest and rest.pile is upper.pile and sighting.t - rest.end < 2 * HIDDEN_SECONDS:
+            rest.end, rest.hidden = sighting.t, True
+        elif (
+            abs(seen_at - upper.start) < HIDDEN_SECONDS
+            and np.hypot(*(hand.fingertips - upper.pile.outline.centre)) < sighting.card_length
+        ):
+            self._count += 1
+            start = min(seen_at, upper.start - 0.02)
+            self._current[player] = Rest(
+                self._count, player, upper.pile, start, sighting.t, hand, upper.overshoot, np.inf, hidden=True
             )
             self.all.append(self._current[player])
 

@@ -7,6 +7,7 @@ from referee.games import GAMES
 from vision.frames import Image
 from vision.seating import Fit, Scene, find_game_in_play, find_opening
 from vision.sighting import SeenCard, Sighting
+from vision.survey import CELL
 
 # A table that is joined in play is given this long for hands to clear and show all its piles.
 CLEARING_SECONDS = 1.2
@@ -35,7 +36,7 @@ class Search:
         hidden = [
             card
             for card in self.cards
-            if not any(np.abs(new.outline.local(card.outline.centre)).max() < 1 for new in lying)
+            if not any(new.outline.holds(card.outline.centre) for new in lying)
             and (
                 sighting.covered(card.outline) > 0.02
                 or not sighting.is_bare(card.outline)
@@ -74,8 +75,8 @@ class Search:
             return None
         assert self._never_seen is not None
         rows, columns = np.nonzero(self._never_seen)
-        depths = self._in_play.seating.locate(np.column_stack([columns, rows]) * sighting.cell)[:, 1]
-        unseen = (np.abs(depths) < self._in_play.seating.row_distance + 0.2).sum() * sighting.cell**2
+        depths = self._in_play.seating.locate(np.column_stack([columns, rows]) * CELL)[:, 1]
+        unseen = (np.abs(depths) < self._in_play.seating.row_distance + 0.2).sum() * CELL**2
         clear = unseen < 0.2 * sighting.card_length**2 or sighting.t - self._began > CLEARING_SECONDS
         return self._in_play if clear else None
 
@@ -91,14 +92,14 @@ class Search:
         return find_opening(self._scene(sighting), layout) is not None
 
     def _scene(self, sighting: Sighting) -> Scene:
-        middle = np.array(sighting.arm_map.shape[::-1]) * sighting.cell / 2
+        middle = np.array(sighting.arm_map.shape[::-1]) * CELL / 2
         return Scene(self.cards, sighting.card_length, middle, self._arm_axis)
 
 
 def _one_to_a_pile(cards: list[SeenCard]) -> list[SeenCard]:
     kept: list[SeenCard] = []
     for card in sorted(cards, key=lambda card: (-card.corners, -card.since)):
-        apart = all(np.abs(other.outline.local(card.outline.centre)).max() > 1.2 for other in kept)
+        apart = not any(other.outline.holds(card.outline.centre, 1.2) for other in kept)
         # A face with no index is more often a sheet of paper than a card.
         if apart and (card.corners or not card.face_up or card.heaped):
             kept.append(card)

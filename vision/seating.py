@@ -100,14 +100,15 @@ def find_opening(scene: Scene, layout: Layout) -> Fit | None:
             origin = scene.points.mean(axis=0)
             origin = origin + towards_a * ((near + far) / 2 - origin @ towards_a)
             fits.append(_fit(scene, layout, origin, towards_a))
-    best = _best(fits)
-    if (
-        best
-        and not layout.dealt
-        and (any(card.heaped for card in scene.faces) or len(scene.cards) > 2 * each + 3)
-    ):
-        return None
-    return best
+    if not layout.dealt:
+        # Two heaps side by side are a game's centre, and many backs are a deal in progress.
+        heaps = (
+            all(card.heaped for card in scene.faces)
+            and np.ptp(scene.points, axis=0).max() < 2.3 * scene.card_length
+        )
+        if heaps or len(scene.cards) > 2 * each + 3:
+            return None
+    return _best(fits)
 
 
 def find_game_in_play(scene: Scene, layout: Layout) -> Fit | None:
@@ -120,7 +121,14 @@ def find_game_in_play(scene: Scene, layout: Layout) -> Fit | None:
             level = np.abs((scene.points - point) @ towards_a) < CENTRE_WITHIN * scene.card_length
             if level.sum() <= layout.centre_piles:
                 fits.append(_fit(scene, layout, scene.points[level].mean(axis=0), towards_a))
-    return _best([fit for fit in fits if all(fit.rows.values()) or any(card.heaped for card in fit.centre)])
+    return _best(
+        [
+            fit
+            for fit in fits
+            if all(fit.rows.values())
+            or (not layout.face_up_piles and any(card.heaped for card in fit.centre))
+        ]
+    )
 
 
 def _best(fits: list[Fit]) -> Fit | None:

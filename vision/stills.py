@@ -73,14 +73,18 @@ def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
 
 
 def _merged(marks: list[Mark]) -> list[Mark]:
-    """One mark for each index that was found at several sizes."""
+    """One mark for each index that was found at several sizes.
+
+    A size at which it was badly placed, and so unreadable, counts for little.
+    """
     merged = []
-    marks = sorted(marks, key=lambda mark: -mark.score)
+    marks = sorted(marks, key=lambda mark: -mark.score * mark.confidence)
     while marks:
         same = same_index(np.array([mark.keypoints for mark in marks]), marks[0].keypoints)
         twins = [mark for mark, is_same in zip(marks, same, strict=True) if is_same]
-        odds = np.average([mark.odds for mark in twins], axis=0, weights=[mark.score**2 for mark in twins])
-        merged.append(Mark(marks[0].keypoints, odds, marks[0].score))
+        weights = [mark.score * mark.odds.sum() ** 4 + 1e-9 for mark in twins]
+        odds = np.average([mark.odds for mark in twins], axis=0, weights=weights)
+        merged.append(Mark(marks[0].keypoints, odds, max(mark.score for mark in twins)))
         marks = [mark for mark, is_same in zip(marks, same, strict=True) if not is_same]
     return merged
 
@@ -107,33 +111,36 @@ def _alike(first: Mark, second: Mark) -> bool:
 
 def _one_card(ours: list[Mark], theirs: list[Mark]) -> bool:
     together = ours + theirs
-    downward = sum(mark.down @ together[0].down > 0 for mark in together)
-    if max(downward, len(together) - downward) > 2 or any(
+    facing = [np.sign(mark.down @ together[0].down) for mark in together]
+    if max(facing.count(1), facing.count(-1)) > 2 or any(
         _misfit(a, b) == np.inf for a in ours for b in theirs
     ):
         return False
     if len(together) < 4:
         return True
-    # A four-cornered card's top pair and bottom pair face each other squarely; two copies' corners do not.
-    across = np.array([together[0].down[1], -together[0].down[0]])
-    slant = sum(np.sign(mark.down @ together[0].down) * (mark.centre @ across) for mark in together) / 2
-    return bool(abs(slant) < 2.5 * together[0].span)
+    # One card's two ends face each other squarely; the corners of two copies side by side do not.
+    ends = np.array(facing) @ [mark.centre for mark in together]
+    down = np.array(facing) @ [mark.down for mark in together]
+    return bool(abs(ends @ down) > 0.94 * np.linalg.norm(ends) * np.linalg.norm(down))
 
 
 def _misfit(first: Mark, second: Mark) -> float:
-    """How unlike two corners of one card these lie, from 0; infinite if they cannot be."""
-    if not 0.55 < first.span / second.span < 1.8:
+    """How unlike two corners of one card these lie, from 0; infinite if they cannot be.
+
+    The limits are wide, since a tilted camera skews a card and shortens it.
+    """
+    if not 0.45 < first.span / second.span < 2.2:
         return np.inf
     facing = float(first.down @ second.down)
     down = first.down + np.sign(facing) * second.down
     down /= np.linalg.norm(down)
     offset = (second.keypoints[0] - first.keypoints[0]) / ((first.span + second.span) / 2)
     along, right = float(offset @ down), float(offset @ [down[1], -down[0]])
-    if facing < -0.8 and 2.8 < along < 14 and abs(right) < 16 and np.hypot(along, right) < 19:
+    if facing < -0.7 and along > 0.5 and 3 < np.hypot(along, right) < 21 and abs(right) < 17:
         diagonal = abs(right / along - 0.65)
-        return min(diagonal, 1 + abs(abs(right) / along - 0.65)) + abs(along - 7.5) / 20
-    if facing > 0.9 and 2 < abs(right) < 12 and abs(along) < 0.5 * abs(right):
-        return 2 + abs(along)
+        return min(diagonal, 1 + abs(abs(right) / along - 0.65), 1.9) + abs(along - 7.5) / 20
+    if facing > 0.8 and 2 < abs(right) < 14 and abs(along) < 1.5 * abs(right):
+        return 3 + abs(along / right)
     return np.inf
 
 

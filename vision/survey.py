@@ -1,7 +1,8 @@
 """The surveyor's map of a small copy of the frame: what covers each cell, and the cards and hands it implies."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -26,6 +27,10 @@ CARD_UNIT, ARM_UNIT = 16.0, 32.0
 # A card is reported when this share of it shows and has no other card on it.
 LEAST_SHOWING = 0.2
 
+CARD_SHAPE = 0.69  # width over length
+# Points spread over a card, in its own coordinates.
+SPREAD = np.array([(u, v) for u in np.linspace(-0.88, 0.88, 9) for v in np.linspace(-0.84, 0.84, 7)])
+
 Box = tuple[int, int, int, int]  # x0, y0, x1, y1
 
 
@@ -35,6 +40,29 @@ class Outline:
     angle: float  # of the long side, in radians
     length: float
     width: float
+    _probes: dict[tuple[object, ...], Image] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def size(self) -> float:
+        """The length that the card would have if it were seen squarely."""
+        return math.sqrt(self.length * self.width / CARD_SHAPE)
+
+    def probe(self, plane: Image, grow: float = 1.0, cell: int = CELL) -> Image:
+        """A map's values at points spread over the card."""
+        key = grow, cell, plane.shape
+        if key not in self._probes:
+            self._probes[key] = _cells(self.grid(SPREAD * grow), plane.shape, cell) @ (1, plane.shape[1])
+        return plane.take(self._probes[key])
+
+    def share(self, plane: Image, grow: float = 1.0) -> float:
+        """A map's mean over the card."""
+        return float(self.probe(plane, grow).sum()) / len(SPREAD)
+
+    def holds(self, point: Image, grow: float = 1.0) -> bool:
+        (x, y), cos, sin = (point - self.centre).tolist(), math.cos(self.angle), math.sin(self.angle)
+        return bool(
+            2 * abs(x * cos + y * sin) < grow * self.length and 2 * abs(y * cos - x * sin) < grow * self.width
+        )
 
     @cached_property
     def axes(self) -> Image:
@@ -50,10 +78,6 @@ class Outline:
     def corners(self, grow: float = 1.0) -> Image:
         signs = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
         return np.asarray(self.centre + signs * [self.length, self.width] * grow / 2 @ self.axes)
-
-    def local(self, points: Image) -> Image:
-        """Points as shares of the half length and half width: the card runs from -1 to 1 both ways."""
-        return np.asarray((points - self.centre) @ self.axes.T / [self.length / 2, self.width / 2])
 
     def grid(self, steps: Image) -> Image:
         """The points at these local positions."""
@@ -110,7 +134,7 @@ class Survey:
         cells, weights = self.map[:, rows, columns].T, strength[rows, columns]
         votes = _pixels(rows, columns) + cells[:, TO_CENTRE] * CARD_UNIT
         cards = []
-        for members in _clusters(votes, weights, radius=9):
+        for members in _clusters(votes, weights, radius=9, least=8):
             weight = weights[members].sum()
             mean = weights[members] @ cells[members] / weight
             length, width = np.maximum((mean[SIDES] + 2) * CARD_UNIT, 4).tolist()
@@ -129,7 +153,7 @@ class Survey:
         tips = points + cells[:, TO_FINGERTIPS] * ARM_UNIT
         votes = np.column_stack([tips, cells[:, HEADING] * card_length * 0.7])
         hands = []
-        for members in _clusters(votes, weights, radius=0.6 * card_length):
+        for members in _clusters(votes, weights, 0.6 * card_length, least=0.15 * (card_length / CELL) ** 2):
             area = float(weights[members].sum()) * CELL**2
             if area > 0.15 * card_length**2:
                 heading = weights[members] @ cells[members, HEADING]
@@ -143,9 +167,12 @@ class Survey:
 
 def sample(plane: Image, points: Image, cell: int = CELL) -> Image:
     """A map's values at these pixels; those outside it take the nearest edge's."""
-    columns = (points[..., 0] / cell).astype(int).clip(0, plane.shape[1] - 1)
-    rows = (points[..., 1] / cell).astype(int).clip(0, plane.shape[0] - 1)
-    return np.asarray(plane[rows, columns])
+    cells = _cells(points, plane.shape, cell)
+    return np.asarray(plane[cells[..., 1], cells[..., 0]])
+
+
+def _cells(points: Image, shape: tuple[int, ...], cell: int) -> Image:
+    return np.asarray(np.minimum(np.maximum(points / cell, 0), (shape[1] - 1, shape[0] - 1))).astype(np.intp)
 
 
 def _pixels(rows: Image, columns: Image) -> Image:
@@ -159,21 +186,20 @@ def _widened(start: int, end: int, margin: int, limit: int) -> tuple[int, int]:
     return first, first + length
 
 
-def _clusters(votes: Image, weights: Image, radius: float) -> list[Image]:
+def _clusters(votes: Image, weights: Image, radius: float, least: float) -> list[Image]:
     """The rows of the votes that crowd together, starting from the busiest square of a coarse grid."""
-    if not len(votes):
-        return []
-    squares = np.floor(votes / radius).astype(np.int64) @ (1024 ** np.arange(votes.shape[1]))
+    squares = (votes // radius).astype(np.int64) @ (1024 ** np.arange(votes.shape[1]))
     _, square_of = np.unique(squares, return_inverse=True)
-    totals = np.bincount(square_of, weights)
-    free, clusters = np.ones(len(votes), bool), []
-    for square in np.argsort(-totals)[: int((totals >= 3).sum())]:
-        members = np.flatnonzero((square_of == square) & free)
-        if len(members) >= 3:
-            for _ in range(2):
-                offsets = votes - votes[members].mean(axis=0)
-                near = np.flatnonzero((np.einsum("ij,ij->i", offsets, offsets) < radius**2) & free)
-                members = near if len(near) else members
-            free[members] = False
+    lengths, free, clusters = np.einsum("ij,ij->i", votes, votes), weights.copy(), []
+    while free.sum() > least:
+        members = np.flatnonzero((square_of == np.bincount(square_of, free).argmax()) & (free > 0))
+        if len(members) < least / 4:
+            break
+        for _ in range(2):
+            middle = votes[members].sum(axis=0) / len(members)
+            near = np.flatnonzero((lengths - 2 * votes @ middle < radius**2 - middle @ middle) & (free > 0))
+            members = near if len(near) else members
+        if free[members].sum() > least:
             clusters.append(members)
+        free[members] = 0
     return clusters

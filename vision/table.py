@@ -1,5 +1,6 @@
 """The piles of one round: where they are, what they are called, and which card belongs to which."""
 
+import math
 from collections import deque
 from collections.abc import Mapping
 from itertools import count
@@ -21,6 +22,8 @@ STRAY_REACH = 1.25
 # Fingers this near a pile may be doing something to it.
 VISIT_REACH = 0.8
 HISTORY_SECONDS = 40.0
+# Cards held in a hand stray into view, showing one corner, for no longer than this.
+STRAY_SECONDS = 1.6
 
 
 class Table:
@@ -31,6 +34,7 @@ class Table:
         self.piles: list[Pile] = []
         self._keys = count()
         self._gap_until = -np.inf
+        self._homes: dict[SeenCard, Pile | None] = {}
         self._dealt_at: dict[str, float] = {}
         self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=120)
         for card in fit.centre:
@@ -122,12 +126,15 @@ class Table:
     def update(self, sighting: Sighting) -> bool:
         """Returns whether any pile shows something new."""
         on_top: dict[Pile, SeenCard] = {}
-        # The newest card of a spread-out heap is its top, and a card in the hand hides none that was let go.
-        for card in sorted(sighting.cards, key=lambda card: (card.since, card.card is not None, -card.key)):
-            pile = self._pile_of(card) or self._new_pile(card, sighting)
-            if pile and (card.card or not card.held or pile not in on_top):
-                on_top[pile] = card
-        news = False
+        homes: dict[SeenCard, Pile | None] = {}
+        for card in sighting.cards:
+            pile = homes[card] = (
+                self._homes.get(card) or self._pile_of(card) or self._new_pile(card, sighting)
+            )
+            if pile:
+                rival = on_top.get(pile)
+                on_top[pile] = card if rival is None or self._lies_on(card, rival, pile) else rival
+        self._homes, news = homes, False
         for pile in self.piles:
             before = pile.top
             news |= pile.observe(sighting, on_top.get(pile))
@@ -136,6 +143,15 @@ class Table:
                 pile.top.astray = pile in on_top and self._is_astray(on_top[pile], pile)
         self._note_hands_and_marks(sighting)
         return news
+
+    @staticmethod
+    def _lies_on(card: SeenCard, rival: SeenCard, pile: Pile) -> bool:
+        if card.face_up and rival.face_up:
+            return pile.recency(card) > pile.recency(rival)
+        # A fan of backs may show under a face.
+        return (
+            card.face_up and card.card is not None or not rival.face_up or not rival.card and not card.face_up
+        )
 
     def forget_before(self, t: float) -> None:
         t -= HISTORY_SECONDS
@@ -163,22 +179,18 @@ class Table:
         """How far a card is from a pile, where 1 is as far as it could be and belong to it."""
         if pile.outline is None:
             return np.inf
-        across, along = self.seating.axes @ (card.outline.centre - pile.outline.centre)
-        size = np.sqrt(pile.outline.length * pile.outline.width / 0.69)
+        across, along = (
+            self.seating.axes @ (card.outline.centre - pile.outline.centre) / pile.outline.size
+        ).tolist()
         if pile.owner is None:
-            return float(np.hypot(across, along) / size / HEAP_REACH)
-        return float(
-            np.hypot(
-                across / ACROSS_REACH,
-                along / (FAN_REACH if card.face_up or pile.top.face is not Face.EMPTY else ACROSS_REACH),
-            )
-            / size
-        )
+            return math.hypot(across, along) / HEAP_REACH
+        fanned = card.face_up or pile.top.face is not Face.EMPTY
+        return math.hypot(across / ACROSS_REACH, along / (FAN_REACH if fanned else ACROSS_REACH))
 
     def _pile_of(self, card: SeenCard) -> Pile | None:
-        side = self.seating.side(card.outline.centre)
+        side, reach = self.seating.side(card.outline.centre), 1.2 * card.outline.length
         pile = min(
-            self.piles,
+            (p for p in self.piles if p.outline and math.dist(p.outline.centre, card.outline.centre) < reach),
             key=lambda pile: self._distance(card, pile) + 0.4 * (pile.owner is not side),
             default=None,
         )
@@ -207,6 +219,8 @@ class Table:
         across, depth = np.abs(self.seating.locate(card.outline.centre))
         owner = self.seating.side(card.outline.centre)
         if not card.card or (card.held and owner) or depth > self.seating.row_distance + 1.3 or across > 6:
+            return None
+        if owner and card.corners < 2 and sighting.t - card.since < STRAY_SECONDS:
             return None
         neighbours = self.row(owner) if owner else self.centre
         vacant = [
