@@ -208,6 +208,8 @@ def _pictures(container: InputContainer, stream: av.VideoStream, damaged: Event)
 
     try:
         for packet in container.demux(stream):
+            if packet.is_corrupt:
+                damaged.set()
             if packet.size:
                 yield from decode(packet)
     except av.FFmpegError:

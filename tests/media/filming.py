@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 
 import av
 import cv2
@@ -81,6 +82,12 @@ def _as_hdr(picture, curve):
     light = cv2.LUT(
         cv2.cvtColor(picture, cv2.COLOR_BGR2RGB), (np.linspace(0, 1, 256) ** 2.2 * 65535).astype("u2")
     )
+    rgb = _signal_by_light(curve)[cv2.transform(light, BT709_TO_BT2020)]
+    return av.VideoFrame.from_ndarray(rgb, format="rgb48le").reformat(format="yuv420p10le", dst_colorspace=9)
+
+
+@cache
+def _signal_by_light(curve):
     nits = np.linspace(0, 203, 65536)
     if curve == "pq":
         power = (nits / 10_000) ** (2610 / 16384)
@@ -89,8 +96,7 @@ def _as_hdr(picture, curve):
         scene = (nits / 1000) ** (1 / 1.2)
         bright = 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073
         signal = np.where(scene <= 1 / 12, np.sqrt(3 * scene), bright)
-    rgb = (signal * 65535).astype("u2")[cv2.transform(light, BT709_TO_BT2020)]
-    return av.VideoFrame.from_ndarray(rgb, format="rgb48le").reformat(format="yuv420p10le", dst_colorspace=9)
+    return (signal * 65535).astype("u2")
 
 
 def _beep_after_a_second(seconds, origin):

@@ -109,6 +109,14 @@ def test_a_cut_off_file_gives_what_can_be_read_with_a_warning(tmp_path, form):
     assert "is cut off" in warning and "of its 6.0 s" in warning
 
 
+def test_losing_only_the_last_few_frames_is_noticed_too(tmp_path):
+    path = film(tmp_path / "cut", shots(), Form(muxer={"movflags": "faststart"}))
+    path.write_bytes(path.read_bytes()[:-150])
+    video = Video(path)
+    assert 30 < len(list(video.frames())) < 45
+    assert "cut off" in video.warnings[0]
+
+
 def test_stopping_early_leaves_no_thread_behind(tmp_path):
     before = set(threading.enumerate())
     frames = Video(film(tmp_path / "game", shots())).frames()
