@@ -14,7 +14,7 @@ SHORTEST_CARD = 80
 DARKEST_PAPER = 70
 SLOWEST_RATE = 12
 # The picture is judged this often, and a fault is named when it shows in most of the recent judgings.
-JUDGE_SECONDS, JUDGINGS = 0.5, 5
+JUDGE_SECONDS, JUDGINGS = 1.0, 3
 MESSAGES = {
     "small": "The cards are too small to read surely. Move the camera closer, or higher above the table.",
     "dark": "The picture is too dark. Add some light.",

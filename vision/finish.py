@@ -11,7 +11,7 @@ from vision.rests import Rest
 from vision.survey import ARM, CELL, HEADING, Survey, sample
 from vision.view import FinishFrame, HandView
 
-BEFORE_SECONDS, AFTER_SECONDS = 0.3, 0.15
+BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
 # In card lengths: how far from its resting place a hand is searched for, and how near counts as there.
 SEARCH_REACH, ARRIVED = 0.65, 0.075
 HAND_POINTS = 260

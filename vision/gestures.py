@@ -39,7 +39,8 @@ class Gestures:
         return [*slaps, *self._two_handed()]
 
     def _slap(self, rest: Rest) -> Slap | None:
-        flat, out = rest.overshoot > FLAT_OVERSHOOT, self._gone_out(rest.start + PLAYING_SECONDS)
+        out = self._gone_out(rest.start + PLAYING_SECONDS)
+        flat = rest.overshoot > FLAT_OVERSHOOT or self._is_under_a_slap(rest)
         if rest.start > self.table.closed_at + 2 * RACE_SECONDS or self._moved_a_card(
             rest, flat and rest.player in out
         ):
@@ -63,6 +64,13 @@ class Gestures:
             id=rest.id,
             doubtful=not plain,
             confidence=0.95 if plain else 0.6,
+        )
+
+    def _is_under_a_slap(self, rest: Rest) -> bool:
+        return any(
+            other.pile is rest.pile and other.player is not rest.player and other.overshoot > PLAIN_OVERSHOOT
+            for other in self.rests.all
+            if min(other.end, rest.end) - max(other.start, rest.start) > FLAT_SECONDS
         )
 
     def _gone_out(self, by: float) -> dict[Player, float]:
@@ -120,13 +128,18 @@ class Gestures:
         """The player who is out may already have chosen, without a slap that could be seen."""
         opponent = rest.player.opponent
         chosen = any(opponent in pile.visitors(out[opponent] + 0.7, rest.start) for pile in self.table.centre)
-        racing = any(
-            r.player is opponent and abs(r.start - rest.start) < RACE_SECONDS and r.overshoot > FLAT_OVERSHOOT
-            for r in self.rests.all
-        )
+        rivals = [
+            other
+            for other in self.rests.all
+            if other.player is opponent
+            and abs(other.start - rest.start) < RACE_SECONDS
+            and other.overshoot > FLAT_OVERSHOOT
+        ]
+        # Under the other hand, its fingertips cannot be seen.
+        flat = rest.overshoot > PLAIN_OVERSHOOT or any(other.pile is rest.pile for other in rivals)
         return (
-            rest.overshoot > PLAIN_OVERSHOOT
-            and (racing or not chosen)
+            flat
+            and bool(rivals or not chosen)
             and rest.seconds >= 2 * FLAT_SECONDS
             and not self._may_carry(rest)
         )

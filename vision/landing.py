@@ -23,22 +23,29 @@ def landing_time(shots: Sequence[Shot], outline: Outline, visible: Image) -> flo
         return shots[-1].t
     inside = np.zeros_like(shots[-1].grey)
     cv2.fillConvexPoly(inside, outline.corners(0.92).round().astype(np.int32), 1)
-    now, before = _detail(shots[-1].grey[window]), _detail(shots[0].grey[window])
+    looked_at = [shot for shot in shots if shot.is_developed]
+    now, before = _detail(looked_at[-1].grey[window]), _detail(looked_at[0].grey[window])
     shown = now * (inside[window] & visible[window])
     # Print that was already there, on the card underneath, tells nothing; unless that is all there is.
     new = shown * (np.abs(now - before) > 0.7 * np.abs(now))
     is_as_before = np.vdot(new, now) <= 0.12 * np.vdot(shown, now)
     telling = shown if is_as_before else new
-    enough = IN_PLACE * np.vdot(telling, now)
-    first, in_place = len(shots) - 1, True
-    for n in reversed(range(len(shots) - 1)):
+
+    def is_in_place(shot: Shot) -> bool:
+        return bool(np.vdot(telling, _detail(shot.grey[window])) >= IN_PLACE * np.vdot(telling, now))
+
+    first, in_place = looked_at[-1], True
+    for shot in reversed(looked_at[:-1]):
         # A card that slides past may match for one frame; one that has landed keeps matching.
-        was_in_place, in_place = in_place, bool(np.vdot(telling, _detail(shots[n].grey[window])) >= enough)
+        was_in_place, in_place = in_place, is_in_place(shot)
         if in_place and was_in_place:
-            first = n
-        elif shots[first].t - shots[n].t > (HIDDEN_SECONDS if is_as_before else 3 * HIDDEN_SECONDS):
+            first = shot
+        elif first.t - shot.t > (HIDDEN_SECONDS if is_as_before else 3 * HIDDEN_SECONDS):
             break
-    return (shots[first].t + shots[max(first - 1, 0)].t) / 2
+    number = shots.index(first)
+    while number and not shots[number - 1].is_developed and is_in_place(shots[number - 1]):
+        number -= 1
+    return (shots[number].t + shots[max(number - 1, 0)].t) / 2
 
 
 def _detail(grey: Image) -> Image:

@@ -237,6 +237,9 @@ class Ledger:
         paired = self._has_partner(now)
         if self._dig_out(now, t) or self._mend_misreading(now, t, player):
             return
+        if not paired and self.books.stack(pile) and not pile.visitors(now.since - 1, now.since + 1):
+            self._believe(now, t)  # nobody touched the pile, so one of the two readings is wrong
+            return
         if not paired and self._turn_unseen(now, t, player):
             return
         hands = pile.visitors(now.since - 0.2, now.since + 0.3)

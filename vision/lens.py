@@ -1,30 +1,43 @@
 """The link between a frame's own pixels and the small, steadied picture that the table is followed in."""
 
-from collections import deque
-from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from vision.frames import Frame, Image
-from vision.steady import Steadier
+from vision.steady import Steadier, warped
 
 Crop = tuple[float, float, float, float]  # x0, y0, x1, y1, as shares of the frame
 RECENT_SECONDS = 2.5
 # Whole frames are kept for a photo finish, up to this many pixels: a second at 1080p and 30 frames.
-KEPT_PIXELS = 32 * 1920 * 1080
-KEPT_SECONDS = 1.1
+KEPT_PIXELS = 36 * 1920 * 1080
+KEPT_SECONDS = 1.2
+SHAKING_SECONDS = 0.5
 
 
-@dataclass(eq=False)
 class Shot:
-    """One frame, small and steady."""
+    """One frame, small and steady. Most are never looked at, so the small picture is made when wanted."""
 
-    t: float
-    image: Image
-    to_frame: Image  # 3 by 3, from table coordinates to the frame's pixels
-    frame: Frame | None
+    def __init__(self, frame: Frame, lens: "Lens", steadying: Image, image: Image | None = None) -> None:
+        self.t = frame.t
+        self.frame: Frame | None = frame  # only for the latest shots
+        self.to_frame = lens.enlarging @ steadying  # 3 by 3, from table coordinates to the frame's pixels
+        self._lens, self._steadying, self._image = lens, steadying, image
+
+    @property
+    def is_developed(self) -> bool:
+        return self._image is not None
+
+    @property
+    def image(self) -> Image:
+        return self.develop()
+
+    def develop(self) -> Image:
+        if self._image is None:
+            assert self.frame
+            self._image = warped(self._lens.shrunk(self.frame), self._steadying)
+        return self._image
 
     @cached_property
     def grey(self) -> Image:
@@ -61,26 +74,49 @@ class Lens:
         self.size = max(x1 - x0, 16), max(y1 - y0, 16)
         self._window = slice(y0, y0 + self.size[1]), slice(x0, x0 + self.size[0])
         across, down = np.array(frame_size) / self._whole
-        self._enlarge = np.array(
+        self.enlarging = np.array(
             [[across, 0, (x0 + 0.5) * across - 0.5], [0, down, (y0 + 0.5) * down - 0.5], [0, 0, 1]]
         )
         self._kept = max(KEPT_PIXELS // (frame_size[0] * frame_size[1]), 2)
         self._steadier = Steadier()
-        self.recent: deque[Shot] = deque()
+        self._skipped: list[Frame] = []
+        self._moved_at = -np.inf
+        self.recent: list[Shot] = []
 
     @property
     def lost(self) -> bool:
         """The camera has just moved further than could be followed."""
         return self._steadier.lost
 
+    @property
+    def is_shaking(self) -> bool:
+        return self._moved_at > self.recent[-1].t - SHAKING_SECONDS
+
+    def shrunk(self, frame: Frame) -> Image:
+        return frame.resized(*self._whole)[self._window]
+
+    def skip(self, frame: Frame) -> None:
+        """Keeps a frame that is not looked at now, in case it is wanted for timing."""
+        self._skipped.append(frame)
+
     def take(self, frame: Frame) -> Shot:
-        image = self._steadier.steadied(frame.resized(*self._whole)[self._window])
-        self.recent.append(Shot(frame.t, image, self._enlarge @ self._steadier.to_frame, frame))
-        while self.recent[0].t < frame.t - RECENT_SECONDS:
-            self.recent.popleft()
+        before = self._steadier.to_picture
+        image = self._steadier.steadied(self.shrunk(frame))
+        after = self._steadier.to_picture
+        for number, skipped in enumerate(self._skipped, 1):
+            self.recent.append(
+                Shot(skipped, self, before + (after - before) * number / (len(self._skipped) + 1))
+            )
+        self.recent.append(Shot(frame, self, after, image))
+        self._skipped = []
+        self._moved_at = frame.t if self._steadier.moved else self._moved_at
         for age, shot in enumerate(reversed(self.recent)):
-            if shot.frame is None:
-                break
-            if age >= self._kept or shot.t < frame.t - KEPT_SECONDS:
+            if shot.frame and shot.t < frame.t - KEPT_SECONDS:
                 shot.frame = None
+            elif shot.frame and age >= self._kept:  # too large to keep whole, but still wanted for a slap
+                shot.develop()
+                shot.frame = None
+        self.recent = [
+            s for s in self.recent if s.t > frame.t - RECENT_SECONDS and (s.frame or s.is_developed)
+        ]
         return self.recent[-1]

@@ -10,7 +10,7 @@ from vision.survey import Survey
 from vision.view import PhotoFinish
 
 # Hands that come down within this time are timed against each other in one picture.
-ONE_PICTURE_SECONDS = 0.45
+ONE_PICTURE_SECONDS = 0.6
 LONGEST_WAIT_SECONDS = 0.75
 
 

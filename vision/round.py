@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from referee.cards import PLAYERS, Player
 from referee.events import Event, Face, Handle, Move, See, Slap, Turn
 from referee.game import Layout
 from vision.books import Books, opening_events
@@ -16,7 +15,7 @@ from vision.sighting import Sighting
 from vision.table import Table
 
 # With no news, the recent past is explained again this often, since waits run out.
-REVIEW_SECONDS = 0.25
+REVIEW_SECONDS = 0.4
 # What is older than this is final, so that a long game costs no more than a short one.
 OPEN_SECONDS = LONGEST_FLIGHT_SECONDS + 2
 # A heap that has been gone this long was really lifted; after the second time, it is not coming back.
@@ -33,6 +32,8 @@ class Round:
         self.books = Books.opened(self.table)
         self._closed_books: Books | None = None
         self._final: list[Event] = []
+        self._names: dict[str, str] = {}
+        self._named_final: dict[str, Event] = {}
         self._recent: list[Event] = []
         self._old_surprises: list[float] = []
         self.surprises: list[float] = []
@@ -90,14 +91,14 @@ class Round:
         turned = {event.pile for event in self._recent if isinstance(event, Turn)}
         return any(pile.key in turned and pile.showings[0].face is Face.EMPTY for pile in self.table.piles)
 
-    def names(self, mirrored: bool) -> dict[str, str]:
-        return self.table.names(
-            mirrored, {player for player in PLAYERS if self._is_dealt_from_right(player, mirrored)}
-        )
-
-    def events(self, names: dict[str, str]) -> list[Event]:
-        events = [*opening_events(self.table, names), *self._final, *self._recent, *self._gestures.values()]
-        return [_named(event, names) for event in events]
+    def events(self, names: dict[str, str], prefix: str) -> dict[str, Event]:
+        """The whole round so far, by id, with the piles' public names."""
+        if names != self._names:
+            self._names, self._named_final = names, {}
+        for event in self._final[len(self._named_final) :]:
+            self._named_final[prefix + event.id] = _named(event, names, prefix)
+        others = [*opening_events(self.table, names), *self._recent, *self._gestures.values()]
+        return self._named_final | {prefix + event.id: _named(event, names, prefix) for event in others}
 
     def _review(self, now: float) -> None:
         ledger = Ledger(self.table, self._closed_books or Books.opened(self.table), now, end=float("inf"))
@@ -155,32 +156,11 @@ class Round:
         top.until, top.seen = pile.top.until, pile.top.seen
         del pile.showings[pile.showings.index(top) + 1 :]
 
-    def _is_dealt_from_right(self, player: Player, mirrored: bool) -> bool:
-        """A deal's first pile has one card and its fifth five, which shows as they run out."""
-        if self.table.joined or not self.table.layout.dealt:
-            return False
-        names = self.table.names(mirrored, set())
-        row = sorted((p for p in self.table.founders if p.owner is player), key=lambda pile: names[pile.key])
-        misfits = [0, 0]
-        for pile in row:
-            events = [
-                e for e in self._final + self._recent if isinstance(e, Turn | See) and e.pile == pile.key
-            ]
-            emptied = next((e.t for e in events if isinstance(e, See) and e.top is Face.EMPTY), float("inf"))
-            hidden = [e for e in events if e.t < emptied]
-            cards = (
-                1 + sum(isinstance(e, Turn) for e in hidden) + (bool(hidden) and isinstance(hidden[-1], See))
-            )
-            for way, dealt in enumerate((row.index(pile) + 1, len(row) - row.index(pile))):
-                misfits[way] += max(cards - dealt, 0) + (emptied < float("inf")) * 0.5 * max(dealt - cards, 0)
-        return misfits[1] < misfits[0]
 
-
-def _named(event: Event, names: dict[str, str]) -> Event:
+def _named(event: Event, names: dict[str, str], prefix: str) -> Event:
     if isinstance(event, Move):
-        return replace(
-            event, source=names.get(event.source, event.source), target=names.get(event.target, event.target)
-        )
+        source, target = (names.get(pile, pile) for pile in (event.source, event.target))
+        return replace(event, id=prefix + event.id, source=source, target=target)
     if isinstance(event, Turn | See | Slap | Handle):
-        return replace(event, pile=names[event.pile])
-    return event
+        return replace(event, id=prefix + event.id, pile=names[event.pile])
+    return replace(event, id=prefix + event.id)

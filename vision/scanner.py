@@ -17,6 +17,7 @@ from vision.tops import Maps, Tops
 CHANGE_LEVELS = 9
 # In card lengths: how far round a change the map is redrawn, and how much further the network looks.
 REDRAWN, CONTEXT = 0.25, 0.3
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 class Scanner:
@@ -57,7 +58,9 @@ class Scanner:
         arm_map, card_map = plane[ARM].copy(), plane[FACE] + plane[BACK]
         self._last = (
             shot,
-            Sighting(shot.t, self._card_length, cards, self._tops.buried, hands, arm_map, card_map),
+            Sighting(
+                shot.t, self._card_length, cards, self._tops.buried, hands, arm_map, card_map, self.mirrored
+            ),
         )
         return self._last[1]
 
@@ -74,7 +77,15 @@ class Scanner:
         return changed
 
     def _changed_cells(self, grey: Image, before: Image) -> Image:
-        difference = cv2.absdiff(grey, before)
+        if self._lens.is_shaking:
+            # A steadied picture still trembles by a fraction of a pixel.
+            brighter, darker = (
+                cv2.subtract(grey, cv2.dilate(before, _CROSS)),
+                cv2.subtract(cv2.erode(before, _CROSS), grey),
+            )
+            difference = cv2.convertScaleAbs(cv2.add(brighter, darker), alpha=1.5)
+        else:
+            difference = cv2.absdiff(grey, before)
         for _ in range(2):
             difference = cv2.resize(difference, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         changed = np.zeros_like(self._moving)

@@ -1,5 +1,8 @@
 """Looks for a game on a table whose layout is not yet known."""
 
+import math
+
+import cv2
 import numpy as np
 
 from referee.game import Game, Layout
@@ -7,10 +10,10 @@ from referee.games import GAMES
 from vision.frames import Image
 from vision.seating import Fit, Scene, find_game_in_play, find_opening
 from vision.sighting import SeenCard, Sighting
-from vision.survey import CELL
+from vision.survey import CARD_SHAPE, CELL
 
 # A table that is joined in play is given this long for hands to clear and show all its piles.
-CLEARING_SECONDS = 1.2
+CLEARING_SECONDS, UNREAD_SECONDS = 1.2, 3.0
 # Another game's opening must lie this long, since a deal in progress can look like one.
 OTHER_GAME_SECONDS = 0.7
 
@@ -73,12 +76,31 @@ class Search:
             self.other_game = next((g for g in others if self._opens(sighting, g.layout())), self.other_game)
         if self._in_play is None or self.other_game:
             return None
+        waited = sighting.t - self._began
+        if waited < UNREAD_SECONDS and self._unexplained(sighting) > 0.3:
+            return None
+        return self._in_play if waited > CLEARING_SECONDS or self._unseen(self._in_play) < 0.2 else None
+
+    def _unexplained(self, sighting: Sighting) -> float:
+        """How many cards' worth of the picture shows a card that is in no known pile."""
+        left = (sighting.card_map > 0.7).astype(np.uint8)
+        for card in self.cards:
+            cv2.circle(
+                left,
+                (card.outline.centre / CELL).astype(int).tolist(),
+                round(card.outline.length / CELL),
+                0,
+                -1,
+            )
+        return cv2.countNonZero(left) * CELL**2 / (CARD_SHAPE * sighting.card_length**2)
+
+    def _unseen(self, fit: Fit) -> float:
+        """How many cards' worth of the table has been under an arm all along."""
         assert self._never_seen is not None
         rows, columns = np.nonzero(self._never_seen)
-        depths = self._in_play.seating.locate(np.column_stack([columns, rows]) * CELL)[:, 1]
-        unseen = (np.abs(depths) < self._in_play.seating.row_distance + 0.2).sum() * CELL**2
-        clear = unseen < 0.2 * sighting.card_length**2 or sighting.t - self._began > CLEARING_SECONDS
-        return self._in_play if clear else None
+        depths = fit.seating.locate(np.column_stack([columns, rows]) * CELL)[:, 1]
+        cells = np.count_nonzero(np.abs(depths) < fit.seating.row_distance + 0.2)
+        return cells * CELL**2 / (CARD_SHAPE * fit.seating.card_length**2)
 
     def _fit(self, sighting: Sighting) -> None:
         if not self._fitted:
@@ -93,13 +115,15 @@ class Search:
 
     def _scene(self, sighting: Sighting) -> Scene:
         middle = np.array(sighting.arm_map.shape[::-1]) * CELL / 2
-        return Scene(self.cards, sighting.card_length, middle, self._arm_axis)
+        return Scene(self.cards, sighting.card_length, middle, self._arm_axis, sighting.mirrored)
 
 
 def _one_to_a_pile(cards: list[SeenCard]) -> list[SeenCard]:
     kept: list[SeenCard] = []
     for card in sorted(cards, key=lambda card: (-card.corners, -card.since)):
-        apart = not any(other.outline.holds(card.outline.centre, 1.2) for other in kept)
+        # A card that shows only one corner is part of any heap that it touches.
+        reach = (0.5 if card.corners > 1 or not card.face_up else 0.8) * card.outline.length
+        apart = all(math.dist(other.outline.centre, card.outline.centre) > reach for other in kept)
         # A face with no index is more often a sheet of paper than a card.
         if apart and (card.corners or not card.face_up or card.heaped):
             kept.append(card)

@@ -73,6 +73,7 @@ class Scene:
     card_length: float
     middle: Image  # of the picture
     arm_axis: Image  # the mean of the arms' doubled angles as cosine and sine; zero if none were seen
+    mirrored: bool = False
 
     @cached_property
     def faces(self) -> list[SeenCard]:
@@ -108,7 +109,7 @@ def find_opening(scene: Scene, layout: Layout) -> Fit | None:
         )
         if heaps or len(scene.cards) > 2 * each + 3:
             return None
-    return _best(fits)
+    return _best([fit for fit in fits if fit.is_opening])
 
 
 def find_game_in_play(scene: Scene, layout: Layout) -> Fit | None:
@@ -121,14 +122,14 @@ def find_game_in_play(scene: Scene, layout: Layout) -> Fit | None:
             level = np.abs((scene.points - point) @ towards_a) < CENTRE_WITHIN * scene.card_length
             if level.sum() <= layout.centre_piles:
                 fits.append(_fit(scene, layout, scene.points[level].mean(axis=0), towards_a))
-    return _best(
-        [
-            fit
-            for fit in fits
-            if all(fit.rows.values())
-            or (not layout.face_up_piles and any(card.heaped for card in fit.centre))
-        ]
-    )
+    return _best([fit for fit in fits if _looks_played(fit, layout)])
+
+
+def _looks_played(fit: Fit, layout: Layout) -> bool:
+    """A few loose cards fit some layout by chance; a heap, or piles on both sides, do not."""
+    if layout.face_up_piles or all(fit.rows.values()):
+        return all(fit.rows.values())
+    return any(card.heaped for card in fit.centre) or (len(fit.centre) > 1 and any(fit.rows.values()))
 
 
 def _best(fits: list[Fit]) -> Fit | None:
@@ -143,7 +144,7 @@ def _directions(scene: Scene) -> list[Image]:
             angles.append(np.arctan2(*(first - second)[::-1]) + np.pi / 2)
     steps = np.unique(np.round(np.array(angles) / np.radians(4)) % 45) * np.radians(4)
     ways = np.column_stack([np.cos(steps), np.sin(steps)])
-    return [way if abs(way[1]) >= abs(way[0]) or way[0] < 0 else -way for way in ways]
+    return [way if abs(way[1]) >= abs(way[0]) or (way[0] < 0) != scene.mirrored else -way for way in ways]
 
 
 def _fit(scene: Scene, layout: Layout, origin: Image, towards_a: Image) -> Fit:

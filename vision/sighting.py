@@ -43,6 +43,7 @@ class Sighting:
     hands: tuple[Hand, ...]
     arm_map: Image  # for each cell, the share under an arm
     card_map: Image  # and the share that shows any card
+    mirrored: bool = False
 
     def covered(self, outline: Outline) -> float:
         return outline.share(self.arm_map)

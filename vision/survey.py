@@ -26,6 +26,7 @@ CARD_UNIT, ARM_UNIT = 16.0, 32.0
 
 # A card is reported when this share of it shows and has no other card on it.
 LEAST_SHOWING = 0.2
+VOTE_REACH = 9  # pixels
 
 CARD_SHAPE = 0.69  # width over length
 # Points spread over a card, in its own coordinates.
@@ -133,15 +134,21 @@ class Survey:
         rows, columns = np.nonzero(strength > 0.25)
         cells, weights = self.map[:, rows, columns].T, strength[rows, columns]
         votes = _pixels(rows, columns) + cells[:, TO_CENTRE] * CARD_UNIT
+        peaks = _peaks(votes, weights, strength.shape)
+        if not len(peaks):
+            return []
+        distances = (peaks**2).sum(axis=1)[:, None] - 2 * peaks @ votes.T + (votes**2).sum(axis=1)
+        members = weights * (distances <= np.minimum(distances.min(axis=0), VOTE_REACH**2))
+        totals = members.sum(axis=1) + 1e-6
         cards = []
-        for members in _clusters(votes, weights, radius=9, least=8):
-            weight = weights[members].sum()
-            mean = weights[members] @ cells[members] / weight
+        for total, centre, mean in zip(
+            totals, members @ votes / totals[:, None], members @ cells / totals[:, None], strict=True
+        ):
             length, width = np.maximum((mean[SIDES] + 2) * CARD_UNIT, 4).tolist()
-            showing = float(weight * CELL**2 / (length * width))
+            showing = float(total) * CELL**2 / (length * width)
             if showing >= LEAST_SHOWING:
-                angle = float(np.arctan2(mean[AXIS][1], mean[AXIS][0]) / 2)
-                outline = Outline(weights[members] @ votes[members] / weight, angle, length, width)
+                cos, sin = mean[AXIS].tolist()
+                outline = Outline(centre, math.atan2(sin, cos) / 2, length, width)
                 cards.append(TopCard(outline, bool(mean[FACE] > mean[BACK]), showing))
         return cards
 
@@ -184,6 +191,15 @@ def _widened(start: int, end: int, margin: int, limit: int) -> tuple[int, int]:
     length = min(-(-(end - start + 2 * margin + CELL) // STRIDE) * STRIDE, limit)
     first = min(max((start + end - length) // 2 // CELL * CELL, 0), limit - length)
     return first, first + length
+
+
+def _peaks(votes: Image, weights: Image, shape: tuple[int, ...]) -> Image:
+    """The pixels where votes crowd most."""
+    tally = np.bincount(_cells(votes + CELL / 2, shape, CELL) @ (1, shape[1]), weights, shape[0] * shape[1])
+    crowding = cv2.GaussianBlur(tally.reshape(shape).astype(np.float32), (5, 5), 1)
+    return _pixels(
+        *np.nonzero((crowding > 0.5) & (crowding == cv2.dilate(crowding, np.ones((7, 7), np.uint8))))
+    )
 
 
 def _clusters(votes: Image, weights: Image, radius: float, least: float) -> list[Image]:

@@ -96,11 +96,11 @@ class Table:
         ]
         return sorted(news, key=lambda showing: showing.since)
 
-    def names(self, mirrored: bool, from_right: set[Player]) -> dict[str, str]:
-        """Each pile's public name, by its key. A row that was dealt from the right is numbered from there."""
+    def names(self, mirrored: bool) -> dict[str, str]:
+        """Each pile's public name, by its key."""
         names = {pile.key: f"{pile.owner} {pile.special}" for pile in self.piles if pile.special}
         for owner in (None, *PLAYERS):
-            backwards = mirrored ^ (owner is not None and owner is not A) ^ (owner in from_right)
+            backwards = mirrored ^ (owner is not None and owner is not A)
             piles = self.row(owner) if owner else self.centre
             ordered = self._in_order(piles, -1 if backwards else 1)
             names |= {pile.key: f"{owner or 'C'}{number}" for number, pile in enumerate(ordered, 1)}

@@ -34,9 +34,12 @@ class Tracker:
     def update(self, sighting: Sighting) -> News:
         gaps = self._note_gap(sighting.t)
         news = News()
+        if sighting.mirrored != self.mirrored and not self._proven:
+            news, self.mirrored = News(retracted=tuple(self._told)), sighting.mirrored
+            self.start_afresh()
         if self.round and self.round.update(sighting):
             self._proven = self._proven or self.round.is_proven
-            news = self._tell()
+            news += self._tell()
         if not self._proven or sighting.t - self._searched_at > SEARCH_SECONDS:
             self._searched_at = sighting.t
             self.search.update(sighting)
@@ -124,14 +127,18 @@ class Tracker:
     def _tell(self) -> News:
         """What has changed since the last telling. A round that may be a mistake is kept quiet."""
         assert self.round
-        self.names = self.round.names(self.mirrored)
+        self.names = self.round.table.names(self.mirrored)
         if not (self._proven or self.round.table.is_fully_dealt):
             return News()
         self.found_game = True
-        events = {self.event_id(event.id): event for event in self.round.events(self.names)}
+        events, told = self.round.events(self.names, self.event_id("")), self._told
         news = News(
-            tuple(replace(event, id=name) for name, event in events.items() if self._told.get(name) != event),
-            tuple(name for name in self._told if name not in events),
+            tuple(
+                event
+                for name, event in events.items()
+                if told.get(name) is not event and told.get(name) != event
+            ),
+            tuple(name for name in told if name not in events),
         )
         self._told = events
         return news

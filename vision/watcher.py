@@ -20,7 +20,7 @@ from vision.view import HandView, News, PileState, PileView, Point, TableView
 # The table is looked at this often. Frames in between are kept, for timing what is found.
 LOOK_SECONDS = 0.06
 # Frames are shrunk so that a card is about this long, which is what the surveyor was trained for.
-CARD_LENGTH, CARD_LENGTHS = 48, (38, 66)
+CARD_LENGTH, CARD_LENGTHS, BEARABLE_LENGTHS = 48, (39, 62), (30, 78)
 # Until a card is seen, the picture's long side is tried at these sizes in turn.
 FIRST_SIDES, FIRST_SIDE_SECONDS = (480, 320, 480, 800), 1.5
 LONGEST_SIDE = 960
@@ -45,6 +45,7 @@ class TableWatcher:
         self._scanner: Scanner | None = None
         self._looked_at = self._focused_at = -np.inf
         self._tries = 0
+        self._has_measured = False
         self._last: tuple[Shot, Sighting] | None = None
         self._view: TableView | None = TableView(0, (0, 0))
         self._size = 0, 0
@@ -65,19 +66,22 @@ class TableWatcher:
             self._size = frame.size
             self._focus(frame, max(frame.size) / FIRST_SIDES[0])
         assert self._lens and self._scanner
-        shot = self._lens.take(frame)
-        if frame.t - self._looked_at < LOOK_SECONDS or self._lens.lost:
+        if frame.t - self._looked_at < LOOK_SECONDS:
+            self._lens.skip(frame)
+            return News()
+        shot, self._looked_at = self._lens.take(frame), frame.t
+        if self._lens.lost:
             return News()
         sighting = self._scanner.look(shot)
         if not self._tracker.is_following and (shrink := self._better_shrink(frame, sighting)):
             self._focus(frame, shrink)
+            self._has_measured = bool(sighting.cards)
             shot = self._lens.take(frame)
             sighting = self._scanner.look(shot)
-        self._looked_at, self._last, self._view = frame.t, (shot, sighting), None
+        self._last, self._view = (shot, sighting), None
         self._adviser.note_look(shot, sighting)
         if self._adviser.is_blind:
             return News()
-        self._tracker.mirrored = self._scanner.mirrored
         news = self._tracker.update(sighting)
         now = self._tracker.round
         if now and (finish := photo_finish(now, self._lens, self._scanner.survey, sighting.card_length)):
@@ -106,14 +110,16 @@ class TableWatcher:
 
     def _better_shrink(self, frame: Frame, sighting: Sighting) -> float | None:
         assert self._lens
-        settled = self._last is None or frame.t - self._focused_at > FIRST_SIDE_SECONDS
+        waited = frame.t - self._focused_at > FIRST_SIDE_SECONDS
         if any(card.corners and not card.held for card in sighting.cards):
             wanted = max(
                 self._lens.shrink * sighting.card_length / CARD_LENGTH, max(frame.size) / LONGEST_SIDE
             )
-            is_off = not CARD_LENGTHS[0] <= CARD_LENGTH * wanted / self._lens.shrink <= CARD_LENGTHS[1]
-            return wanted if is_off and settled else None
-        if frame.t - self._focused_at > FIRST_SIDE_SECONDS and not (self.found_game or sighting.cards):
+            # Starting afresh loses a layout, so one that has been found is worth a worse size.
+            least, most = BEARABLE_LENGTHS if self._tracker.round else CARD_LENGTHS
+            is_off = not least <= CARD_LENGTH * wanted / self._lens.shrink <= most
+            return wanted if is_off and (waited or not self._has_measured) else None
+        if waited and not (self.found_game or sighting.cards):
             self._tries += 1
             return max(frame.size) / FIRST_SIDES[self._tries % len(FIRST_SIDES)]
         return None
