@@ -22,13 +22,15 @@ from referee.corrections import (
 )
 from referee.errors import BadInput, quoted
 from referee.events import Event
-from referee.judging import Judgement, judge_log, judge_record
+from referee.judging import Judgement, judge_record
 from referee.record import Record
+from referee.rejudging import Rejudge
 from referee.verdicts import Kind, Rule, Verdict
 from vision.view import News
 
 # What players act on. When one of these no longer holds, it stays on show as withdrawn.
 CALLS = frozenset({Kind.ILLEGAL, Kind.LATE, Kind.STALL, Kind.SLAP, Kind.ROUND_OVER, Kind.GAME_OVER})
+SAME_CALL_SECONDS = 1.0
 PICTURED = frozenset({Kind.ILLEGAL, Kind.LATE, Kind.STALL, Kind.SLAP, Kind.UNSURE})
 
 
@@ -38,6 +40,7 @@ class _State:
     info: GameInfo
     log: Mapping[str, Event]
     corrections: tuple[Correction, ...]
+    rejudge: Rejudge  # remembers the settled part of the log, so that a long game stays quick
     judgement: Judgement
     withdrawn: Mapping[str, VerdictJson]
     pictured: frozenset[str]
@@ -209,12 +212,14 @@ def _rulings(settings: Settings, corrections: tuple[Correction, ...]) -> tuple[C
 def _load(rows: Rows) -> _State:
     revision, info = rows.revision(), rows.info()
     events, corrections = rows.events(), tuple(rows.corrections())
+    rejudge = Rejudge()
     return _State(
         revision=revision,
         info=info,
         log={event.id: event for event in events},
         corrections=corrections,
-        judgement=judge_log(
+        rejudge=rejudge,
+        judgement=rejudge(
             info.settings.game, info.settings.rules, events, _rulings(info.settings, corrections)
         ),
         withdrawn={verdict.id: verdict for verdict in rows.withdrawn()},
@@ -225,7 +230,7 @@ def _load(rows: Rows) -> _State:
 
 def _judged(state: _State) -> _State:
     settings = state.info.settings
-    judgement = judge_log(
+    judgement = state.rejudge(
         settings.game, settings.rules, state.log.values(), _rulings(settings, state.corrections)
     )
     return replace(state, judgement=judgement)
@@ -259,12 +264,19 @@ def _calls(state: _State) -> dict[str, Verdict]:
     return {f"{verdict.id}~{verdict.kind}~{verdict.player or ''}": verdict for verdict in calls}
 
 
+def _restates(old: Verdict, new: Verdict) -> bool:
+    """Whether a call has only been traced to another event, or a close slap has been decided."""
+    is_same_call = (old.kind, old.rule) == (new.kind, new.rule) and old.player in (None, new.player)
+    return is_same_call and abs(old.t - new.t) < SAME_CALL_SECONDS
+
+
 def _withdraw(rows: Rows, old: _State, new: _State) -> _State:
     before, after = _calls(old), _calls(new)
+    made = [verdict for key, verdict in after.items() if key not in before]
     gone = {
         key: _shown(old, verdict).model_copy(update={"id": key, "withdrawn": True})
         for key, verdict in before.items()
-        if key not in after
+        if key not in after and not any(_restates(verdict, each) for each in made)
     }
     restored = old.withdrawn.keys() & after.keys()
     rows.save_withdrawn(gone.values(), restored)

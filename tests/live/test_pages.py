@@ -16,6 +16,7 @@ from referee.verdicts import Rule
 from tests.live.chromium import checked_page, chromium
 from tests.live.hosting import eventually, hosted, kinds, live_table, wind
 from tests.live.scripted import CLOSE_SLAP, ROUND, cards
+from vision.view import News
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
@@ -266,3 +267,11 @@ def test_the_overlays_file_waits_when_obs_starts_first(page, library, tmp_path):
         with hosted(table, port=host.listener.port):
             expect(page.locator("#score-A")).to_be_visible()
             assert page.url == host.listener.url("/overlay?flip=1")
+
+
+def test_a_call_that_replaces_a_withdrawn_one_is_the_one_shown_large(page, host):
+    visit(page, host)
+    wind(host.table, 1.6)
+    host.table.game.record(News((Move(1.3, B, card("KH"), "B1", "C1", id="really"),), retracted=("foul",)))
+    expect(page.locator("#verdicts s")).to_contain_text("A's 2♠")
+    expect(page.locator("#call h2")).to_contain_text("Foul, B")

@@ -73,6 +73,12 @@ def test_an_event_that_is_retracted_and_told_again_in_one_piece_of_news_stays(li
         assert FOUL in later.open(game.id).log
 
 
+def test_a_call_that_is_only_traced_to_another_event_is_not_withdrawn(library):
+    game = played(library, seconds=1.6)
+    game.record(News((replace(FOUL, t=1.35, id="again"),), retracted=("foul",)))
+    assert [(v.kind, v.withdrawn) for v in game.report().verdicts[2:]] == [("illegal", False)]
+
+
 def test_listeners_can_rebuild_the_game_from_its_changes(library):
     game = library.create(Settings(), "A game", live=True)
     rebuilt = {}
@@ -131,7 +137,7 @@ def test_a_close_slap_is_settled_and_its_photo_finish_is_kept(library):
     game.correct(SettleSlap("slap-a", B))
     with closing(Library()) as later:
         again = later.open(game.id)
-        assert [v.player for v in again.judgement.verdicts if v.kind == "slap"] == [B]
+        assert [v.player for v in again.report().verdicts if v.kind == "slap"] == [B]
         assert again.photo_finish("slap-a").contacts == {A: 2.0, B: 2.012}
 
 

@@ -15,20 +15,24 @@ function signedMs(seconds) {
   return `${ms < 0 ? "−" : "+"}${Math.abs(ms)} ms`;
 }
 
-/** A hand is a ring until it is down, and then a disc. */
+/** A hand's letter is a ring until it is down, and then a disc. It sits on the wrist, since fingers overlap. */
 function markedFrame(finish, frame, [width, height]) {
-  const radius = Math.max(width, height) / 22;
+  const radius = Math.max(width, height) / 18;
   const hands = frame.hands
     .filter((hand) => hand.player)
-    .map(({ player, fingertips: [x, y], wrist }) =>
-      svg(
+    .map(({ player, fingertips, wrist }) => {
+      const [x, y] = [width, height].map((side, axis) =>
+        Math.min(Math.max(wrist[axis], radius), side - radius),
+      );
+      return svg(
         "g",
         { class: frame.t >= finish.contacts[player] ? "hand down" : "hand", "data-player": player },
-        svg("line", { x1: wrist[0], y1: wrist[1], x2: x, y2: y }),
+        svg("line", { x1: x, y1: y, x2: fingertips[0], y2: fingertips[1] }),
+        svg("circle", { cx: fingertips[0], cy: fingertips[1], r: radius / 5 }),
         svg("circle", { cx: x, cy: y, r: radius }),
         svg("text", { x, y, "font-size": radius * 1.2 }, player),
-      ),
-    );
+      );
+    });
   const image = svg("image", { href: picture(frame), width, height });
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, image, hands);
 }

@@ -9,14 +9,13 @@ const FRESH_SECONDS = 4;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-function callKey(verdict) {
-  return `${verdict.id} ${verdict.kind} ${verdict.player}`;
-}
-
 function freshVerdicts(game, report) {
-  const known = new Set(game.verdicts.map(callKey));
-  const isRecent = (verdict) => report.info.end - verdict.t < FRESH_SECONDS;
-  return report.verdicts.filter((verdict) => !known.has(callKey(verdict)) && isRecent(verdict));
+  // The tracker may amend a call, or trace it to another event, and it is still the call that was made.
+  const repeats = (verdict) => (old) =>
+    ["kind", "player", "withdrawn"].every((field) => old[field] === verdict[field]) &&
+    (old.id === verdict.id || (report.removed.includes(old.id) && Math.abs(old.t - verdict.t) < 1));
+  const recent = report.verdicts.filter((verdict) => report.info.end - verdict.t < FRESH_SECONDS);
+  return recent.filter((verdict) => !game.verdicts.some(repeats(verdict)));
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { headline, kindOf, sign } from "../calls.js";
 import { byId, el, fill } from "../dom.js";
-import { drawMarks } from "../marks.js";
+import { centreOf, drawMarks } from "../marks.js";
 import { playerName } from "../report.js";
 import { followPictures, followTable } from "./connection.js";
 import { paint } from "./stage.js";
@@ -34,6 +34,10 @@ function drawCall(game) {
   const node = byId("call");
   node.hidden = !call || !(call.kind === "stall" ? isStalled(game) : isRecent);
   if (node.hidden) return;
+  const centre =
+    table.view?.piles.filter((pile) => pile.name[0] === "C").flatMap((pile) => pile.outline) ?? [];
+  const leansRight = centre.length > 0 && centreOf(centre)[0] > table.view.size[0] / 2;
+  node.classList.toggle("left", leansRight !== isOn("flip"));
   node.dataset.tone = call.withdrawn ? "quiet" : kindOf(call).tone;
   const title = el("h2", {}, sign(call), call.withdrawn ? "Withdrawn" : headline(game, call));
   fill(node, title, el("p", {}, call.withdrawn ? el("s", {}, call.sentence) : call.sentence));

@@ -11,7 +11,9 @@ export function latestCall(game) {
   const calls = game.verdicts.filter((verdict) => isCall(game, verdict));
   const standing = calls.filter((verdict) => !verdict.withdrawn);
   const [before, last] = [standing.at(-2), standing.at(-1)];
-  if (calls.at(-1)?.withdrawn && !(last?.t >= calls.at(-1).t)) return calls.at(-1);
+  const newest = calls.at(-1);
+  // A call that took a withdrawn one's place may be timed a little earlier.
+  if (newest?.withdrawn && !(last?.t > newest.t - 1)) return newest;
   const endsBySlap = last?.kind === "round_over" && before?.kind === "slap" && last.t - before.t < 1;
   return endsBySlap ? before : last;
 }
