@@ -67,18 +67,6 @@ def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts(tmp_path)
     assert sorted(listed) == sorted(sentences)
 
 
-@pytest.mark.browser
-def test_a_denied_camera_is_explained():
-    with (
-        chromium("--use-fake-device-for-media-stream", "--deny-permission-prompts") as browser,
-        running("watch", "browser") as url,
-        checked_page(browser) as page,
-    ):
-        page.goto(f"{url}camera")
-        page.get_by_role("button", name="Start the camera").click()
-        expect(page.locator("#message")).to_contain_text("The camera was denied", timeout=20_000)
-
-
 def write_video(path, frames):
     with av.open(str(path), "w") as output:
         stream = output.add_stream("libx264", 30, {"preset": "ultrafast"})

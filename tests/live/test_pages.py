@@ -16,6 +16,7 @@ from referee.verdicts import Rule
 from tests.live.chromium import checked_page, chromium
 from tests.live.hosting import eventually, hosted, kinds, live_table, wind
 from tests.live.scripted import CLOSE_SLAP, ROUND, cards
+from vision.decks import LearnedDeck
 from vision.view import News
 
 pytestmark = pytest.mark.browser
@@ -38,7 +39,7 @@ speechSynthesis.speak = ({ text, voice }) => heard.words.push(`${voice.name}: ${
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with chromium("--use-fake-device-for-media-stream", "--deny-permission-prompts") as browser:
         yield browser
 
 
@@ -210,7 +211,7 @@ def test_the_token_and_its_qr_code_are_hidden_until_asked_for(page, host, home):
     expect(page.get_by_role("button", name="Show the QR code")).to_be_visible()
     assert "token=" not in page.content()
     page.get_by_role("button", name="Show the QR code").click()
-    expect(page.get_by_alt_text("QR code: As the camera")).to_be_visible()
+    expect(page.get_by_alt_text("QR code")).to_be_visible()
     assert (home / "token").read_text() in page.content()
 
 
@@ -275,3 +276,39 @@ def test_a_call_that_replaces_a_withdrawn_one_is_the_one_shown_large(page, host)
     host.table.game.record(News((Move(1.3, B, card("KH"), "B1", "C1", id="really"),), retracted=("foul",)))
     expect(page.locator("#verdicts s")).to_contain_text("A's 2♠")
     expect(page.locator("#call h2")).to_contain_text("Foul, B")
+
+
+def test_a_phone_joins_over_https_is_told_of_a_denied_camera_and_then_becomes_the_camera(browser, host):
+    link = host.http.post("/api/live/phone", json={}).json()["camera"]["url"]
+    with checked_page(browser, ignore_https_errors=True) as phone:
+        # As on an iPhone.
+        phone.add_init_script("delete window.MediaStreamTrackProcessor")
+        phone.goto(link)
+        phone.get_by_role("button", name="Start the camera").click()
+        expect(phone.locator("#message")).to_contain_text("The camera was denied")
+        assert "token" not in phone.url
+        phone.context.grant_permissions(["camera"])
+        phone.get_by_role("button", name="Start the camera").click()
+        expect(phone.locator("#message")).to_contain_text("Sending")
+        expect(phone.locator(".mark")).to_have_count(12)
+        assert host.table.feed.source.name == "Browser camera"
+
+
+def test_a_deck_is_taught_from_the_camera_and_then_used(page, host, home, monkeypatch):
+    visit(page, host)
+    wind(host.table, 0.1)
+    page.get_by_role("button", name="Setup").click()
+    page.get_by_role("button", name="Teach it a deck").click()
+    page.get_by_label("The deck's name").fill("Holiday")
+    page.get_by_role("button", name="Learn from the camera").click()
+    expect(page.get_by_role("alert").last).to_contain_text("the camera's picture")
+    assert host.table.paused
+
+    # How well a deck is learned is tested with the networks.
+    monkeypatch.setattr(LearnedDeck, "from_photos", lambda _: LearnedDeck(*np.zeros((3, 1))))
+    page.get_by_role("button", name="Learn from the camera").click()
+    page.get_by_role("button", name="Save and play").click()
+    expect(page.locator("dialog")).to_have_count(0)
+    assert host.table.game.settings.deck == "Holiday"
+    assert (home / "decks" / "Holiday.deck").is_file()
+    eventually(lambda: not host.table.paused)

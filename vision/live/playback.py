@@ -11,11 +11,10 @@ from vision.video import Video
 
 
 class Playback:
-    def __init__(self, path: Path, speed: float = 1) -> None:
+    def __init__(self, path: Path) -> None:
         self.video = Video(path)
         self.name = self.video.name
-        self._speed = speed
 
     def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
         with closing(self.video.frames()) as frames:
-            yield from paced(frames, stop, self._speed)
+            yield from paced(frames, stop)

@@ -135,7 +135,7 @@ export function openAddMove(game, t, onReport) {
       ...own.filter((name) => name[0] === players.value),
       ...(isSpit ? ["spit"] : ["hand", "payoff"]),
     ];
-    sources.replaceChildren(...select("source", piles(names)).options);
+    sources.replaceChildren(...piles(names).map(([name, label]) => new Option(label, name)));
   };
   players.onchange();
   const form = el(

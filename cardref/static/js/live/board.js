@@ -37,8 +37,9 @@ export function drawScores(game) {
 
 /** Before the camera has found any piles, and for a resumed game, show what the referee last knew. */
 function knownPiles(game) {
+  const unknown = game.verdicts.length ? "face_up" : "empty";
   return Object.entries(game.standing.piles).map(([name, { top }]) => {
-    const state = { down: "face_down", empty: "empty" }[top] ?? "face_up";
+    const state = top ? ({ down: "face_down", empty: "empty" }[top] ?? "face_up") : unknown;
     return { name, state, card: state === "face_up" ? top : null, covered: false };
   });
 }

@@ -17,18 +17,25 @@ const PHONE_HELP = [
 
 const button = (label, onclick, kind) => el("button", { type: "button", class: kind, onclick }, label);
 
-function code(title, { url, qr }) {
-  return el(
-    "figure",
-    { class: "stack" },
-    el("b", {}, title),
-    el("img", { src: qr, alt: `QR code: ${title}` }),
-    el("code", {}, url),
-  );
+const USES = [
+  ["camera", "The camera"],
+  ["dashboard", "A second screen"],
+];
+
+/** One code at a time, since a phone would scan whichever it saw first. */
+function qrCode(links, use) {
+  const code = el("figure", { class: "code" });
+  use.onchange = () => {
+    const { qr, url } = links[use.value];
+    fill(code, el("img", { src: qr, alt: "QR code" }), el("code", {}, url));
+  };
+  use.onchange();
+  return [field("Use the phone as", use), code];
 }
 
 export function openPhone() {
   const codes = el("div", { class: "stack" });
+  const use = select("use", USES);
   const show = reporting(async (address) => {
     const links = await api("POST", "/api/live/phone", { address });
     const addresses = select(
@@ -39,12 +46,7 @@ export function openPhone() {
     addresses.onchange = () => show(addresses.value);
     fill(
       codes,
-      el(
-        "div",
-        { class: "codes" },
-        code("As the camera", links.camera),
-        code("As a second screen", links.dashboard),
-      ),
+      qrCode(links, use),
       links.addresses.length > 1 &&
         field("If it does not load, try another of this computer's addresses", addresses),
     );
