@@ -78,8 +78,15 @@ def _crop(rng: Generator, scene: Image, keypoints: Image) -> tuple[Image, Image]
         if rng.random() < 0.8:
             centre = keypoints[rng.integers(len(keypoints))].mean(axis=0) + rng.uniform(-48, 48, 2) / scale
     matrix = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), scale)
-    if rng.random() < 0.25:
+    if rng.random() < 0.15:
         matrix[:, 0] *= -1
+    if rng.random() < 0.3:  # a steeper camera
+        squash = rng.uniform(0.75, 1)
+        matrix = (
+            cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)[:, :2]
+            @ np.diag([1 / squash, squash])
+            @ matrix
+        )
     matrix[:, 2] = SIDE / 2 - matrix[:, :2] @ centre
     image = cv2.warpAffine(scene, matrix, (SIDE, SIDE), borderValue=(114, 114, 114))
     moved = keypoints @ matrix[:, :2].T + matrix[:, 2]

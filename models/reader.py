@@ -147,5 +147,7 @@ def _lesson(rng: Generator, scene: Marked, image: Image, row: int) -> tuple[Imag
         changed = pick(rng, [cv2.erode, cv2.dilate])(crop, np.ones((2, 2), np.uint8))
         crop = cv2.addWeighted(crop, 0.4, changed, 0.6, 0)
     if rng.random() < 0.1:  # overexposure, which burns thin strokes away
-        crop = cv2.convertScaleAbs(crop, alpha=rng.uniform(0.85, 1.25) * 220 / max(crop.max(), 40), beta=rng.uniform(20, 70))
+        crop = cv2.convertScaleAbs(
+            crop, alpha=rng.uniform(0.85, 1.25) * 220 / max(crop.max(), 40), beta=rng.uniform(20, 70)
+        )
     return crop, rank, suit

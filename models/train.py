@@ -14,8 +14,8 @@ from models.surveyor import train_surveyor
 
 # For each network: its trainer, its dataset and that dataset's keypoints, then scenes and steps as shipped.
 RECIPES = {
-    "locator": (train_locator, "indices", 2, 24_000, 12_000),
-    "reader": (train_reader, "indices", 2, 24_000, 12_000),
+    "locator": (train_locator, "indices", 2, 24_000, 23_000),
+    "reader": (train_reader, "indices", 2, 24_000, 11_000),
     "surveyor": (train_surveyor, "tables", 4, 16_000, 16_000),
 }
 

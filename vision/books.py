@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from referee.cards import Card, Player
-from referee.events import Deal, Event, See, Turn
+from referee.events import Deal, Event, Move, See, Turn
 from vision.piles import Pile, Showing
 from vision.table import Table
 
@@ -16,11 +16,22 @@ class Laid:
     sure: bool
 
 
+@dataclass(frozen=True)
+class Flight:
+    """A card was on its pile until `last_seen`, and had left by `missed`."""
+
+    source: Pile
+    last_seen: float
+    missed: float
+
+
 @dataclass
 class Books:
     stacks: dict[Pile, list[Laid]] = field(default_factory=dict)
     unknown_below: set[Pile] = field(default_factory=set)  # piles that held cards before they were watched
     entered: dict[Pile, Showing] = field(default_factory=dict)  # each pile's last showing accounted for
+    unpaired: list[Move] = field(default_factory=list)  # a card from nowhere that awaits the other player's
+    unaccounted: list[Flight] = field(default_factory=list)  # cards that may lie somewhere unseen
 
     @classmethod
     def opened(cls, table: Table) -> "Books":
@@ -34,7 +45,9 @@ class Books:
 
     def copy(self) -> "Books":
         stacks = {pile: list(stack) for pile, stack in self.stacks.items()}
-        return Books(stacks, set(self.unknown_below), dict(self.entered))
+        return Books(
+            stacks, set(self.unknown_below), dict(self.entered), self.unpaired[-2:], self.unaccounted[-8:]
+        )
 
     def stack(self, pile: Pile) -> list[Laid]:
         return self.stacks.setdefault(pile, [])

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from vision.crops import upright_crops
@@ -27,7 +28,9 @@ class LocateThenRead:
         self.locator, self.reader = locator, reader
 
     def marks(self, image: Image, mirrored: bool = False) -> list[Mark]:
-        keypoints, scores = locate(self.locator, image)
+        keypoints, scores = locate(self.locator, cv2.flip(image, 1) if mirrored else image)
+        if mirrored:
+            keypoints[..., 0] = image.shape[1] - 1 - keypoints[..., 0]
         odds = self.reread(image, keypoints, mirrored)
         return [Mark(*each) for each in zip(keypoints, odds, scores.tolist(), strict=True)]
 

@@ -9,14 +9,17 @@ import numpy as np
 from vision.detector import IndexModel
 from vision.frames import Image
 from vision.lens import Shot
-from vision.marks import Mark
+from vision.locator import STRIDE
+from vision.marks import Mark, distinct
 from vision.survey import Outline
 
 # Close-ups are scaled so that an index's rank and suit are this many pixels apart.
 SPAN = 16.0
 USUAL_SPAN_SHARE = 0.115  # of a card's length
 # How much more a close-up shows than the outline, which may be a little off.
-SURROUND = (1.25, 1.55)
+SURROUND, WIDE_SURROUND = (1.3, 1.6), 1.5
+# A card that reads badly is tried at these sizes in turn.
+ZOOMS = 1.5, 1.0, 1.9
 # Readings are tried both ways round until one way leads by this many indices.
 MIRROR_LEAD = 8.0
 LEAST_FIT = 0.22
@@ -35,25 +38,38 @@ class FaceReader:
         self._model = model
         self._span_share = USUAL_SPAN_SHARE
         self._mirror_lead = 0.0
+        self._tries = 0
         self.mirrored = False
         self._history: deque[tuple[Mark, float]] = deque(maxlen=400)  # and when each was last on top
 
-    def read(self, shot: Shot, outline: Outline) -> Reading:
-        close_up, to_table = self._close_up(shot, outline)
+    def read(self, shot: Shot, outline: Outline, whole: bool) -> Reading:
+        """`whole` says that no hand hides the card, so that two corners should be found."""
+        marks = self._marks(shot, outline, *SURROUND, zoom=1.0)
+        own = _own_marks(marks, outline, self._priors(marks))
+        if whole and len(own) < 2:
+            # The outline may be turned the wrong way, or the indices be easier at another size.
+            self._tries += 1
+            square = replace(outline, width=outline.length)
+            again = self._marks(shot, square, WIDE_SURROUND, WIDE_SURROUND, ZOOMS[self._tries % len(ZOOMS)])
+            marks = distinct(marks + again)
+            own = _own_marks(marks, outline, self._priors(marks))
+        self._remember(marks, own, shot.t)
+        for mark in own:
+            self._span_share += 0.1 * (min(max(mark.span / outline.size, 0.07), 0.17) - self._span_share)
+        return Reading(own, [mark for mark in marks if mark not in own and mark.confidence > 0.7])
+
+    def _marks(self, shot: Shot, outline: Outline, longer: float, wider: float, zoom: float) -> list[Mark]:
+        close_up, to_table = self._close_up(shot, outline, (longer, wider), zoom)
         marks = self._model.marks(close_up, self.mirrored)
         if marks and abs(self._mirror_lead) < MIRROR_LEAD:
             marks = self._weigh_mirror(close_up, marks)
-        marks = [mark.moved(mark.keypoints @ to_table[:, :2].T + to_table[:, 2]) for mark in marks]
-        marks = [mark for mark in marks if mark.confidence > 0.25]
-        own = _own_marks(marks, outline, self._priors(marks))
-        self._remember(marks, own, shot.t)
-        for mark in own:
-            self._span_share += 0.1 * (np.clip(mark.span / outline.size, 0.07, 0.22) - self._span_share)
-        return Reading(own, [mark for mark in marks if mark not in own and mark.confidence > 0.7])
+        return [
+            m.moved(m.keypoints @ to_table[:, :2].T + to_table[:, 2]) for m in marks if m.confidence > 0.25
+        ]
 
     def reread(self, shot: Shot, outline: Outline, marks: list[Mark]) -> list[Mark]:
         """What now lies exactly where these marks did."""
-        close_up, to_table = self._close_up(shot, outline)
+        close_up, to_table = self._close_up(shot, outline, SURROUND, 1.0)
         keypoints = (np.array([m.keypoints for m in marks]) - to_table[:, 2]) @ np.linalg.inv(
             to_table[:, :2]
         ).T
@@ -86,12 +102,12 @@ class FaceReader:
                 [(m, -np.inf) for m in marks if m not in own and self._last_on_top(m) is None]
             )
 
-    def _close_up(self, shot: Shot, outline: Outline) -> tuple[Image, Image]:
-        step = self._span_share * outline.size / SPAN
-        width, height = (
-            max(round(side / step / 16), 1) * 16
-            for side in np.multiply((outline.length, outline.width), SURROUND)
-        )
+    def _close_up(
+        self, shot: Shot, outline: Outline, surround: tuple[float, float], zoom: float
+    ) -> tuple[Image, Image]:
+        step = self._span_share * outline.size / SPAN / zoom
+        sides = np.multiply((outline.length, outline.width), surround)
+        width, height = (max(round(side / step / STRIDE), 1) * STRIDE for side in sides)
         turn = outline.axes.T * step
         to_table = np.column_stack([turn, outline.centre - turn @ [width / 2, height / 2]])
         return shot.close_up(to_table, (width, height)), to_table
@@ -131,7 +147,9 @@ def _fit(mark: Mark, outline: Outline, others: list[Mark]) -> float:
         + across * (0.46 * outline.width - 0.4 * mark.span)
     )
     off = math.dist(centre, outline.centre) / (0.27 * outline.length)
-    squareness = float(mark.down @ outline.axes[0]) ** 2
+    # A tilted camera can make a card look square, and then its outline's angle means little.
+    oblong = min(max((0.88 - outline.width / outline.length) / 0.15, 0), 1)
+    squareness = 1 - oblong * (1 - float(mark.down @ outline.axes[0]) ** 2)
     # A card cannot be on top if another's index shows where it would lie.
     card = Outline(centre, math.atan2(y, x), outline.length, outline.width)
     on_it = sum(o.card is not mark.card and o.confidence > 0.7 and card.holds(o.centre, 0.86) for o in others)

@@ -8,6 +8,7 @@ import numpy as np
 
 from referee.cards import DECK, Card
 from vision.frames import Image
+from vision.locator import same_index
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,3 +49,20 @@ def pooled_odds(marks: Sequence[Mark]) -> Image:
     # Any corner may be flatly wrong, however sure it is.
     together = np.prod(odds + unreadable / len(DECK) + 1e-4, axis=0)
     return np.asarray(together / together.sum() * (1 - np.prod(unreadable)))
+
+
+def distinct(marks: list[Mark]) -> list[Mark]:
+    """One mark for each index that was found several times.
+
+    A find that was badly placed, and so unreadable, counts for little.
+    """
+    merged = []
+    marks = sorted(marks, key=lambda mark: -mark.score * mark.confidence)
+    while marks:
+        same = same_index(np.array([mark.keypoints for mark in marks]), marks[0].keypoints)
+        twins = [mark for mark, is_same in zip(marks, same, strict=True) if is_same]
+        weights = [mark.score * mark.odds.sum() ** 4 + 1e-9 for mark in twins]
+        odds = np.average([mark.odds for mark in twins], axis=0, weights=weights)
+        merged.append(Mark(marks[0].keypoints, odds, max(mark.score for mark in twins)))
+        marks = [mark for mark, is_same in zip(marks, same, strict=True) if not is_same]
+    return merged

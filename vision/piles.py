@@ -12,7 +12,14 @@ from vision.survey import Outline
 # A back, a bare place or an unreadable face is believed after this long, since hands and blur mimic them.
 PATIENCE_SECONDS = {Face.DOWN: 0.06, Face.EMPTY: 0.12, None: 0.9}
 SURE_CHANCE = 0.9
+# A pile that has been hidden this long may have changed, and changed back.
 AWAY_SECONDS = 0.8
+# A lifted card is waited for this long before it counts as lost.
+FLIGHT_SECONDS = 2.5
+# Two piles' times may disagree by this much.
+SLACK_SECONDS = 0.2
+# What shows for less than this may have been a trick of the light, or of a passing card.
+GLIMPSE_SECONDS = 0.5
 # A card that a hand stays on for this long has been played.
 HELD_SECONDS = 2.5
 
@@ -43,6 +50,10 @@ class Showing:
     def is_sure(self) -> bool:
         """One corner alone may be a lasting misreading, or belong to the card underneath."""
         return self.seen is not None and self.seen.corners >= 2 and self.chance >= SURE_CHANCE
+
+    @property
+    def seconds(self) -> float:
+        return self.until - self.since
 
     @property
     def is_plain(self) -> bool:
@@ -103,6 +114,7 @@ class Pile:
     _count: int = -1
     _followed: int = -1
     _settled: SeenCard | None = None
+    _interrupted: bool = False
     _waiting: tuple[Face | None, float] | None = None
 
     @property
@@ -133,6 +145,10 @@ class Pile:
         self.showings.append(Showing(self, self._count, t, t, face, seen, released=not (seen and seen.held)))
         return self.top
 
+    def interrupt(self) -> None:
+        """The next sight begins a new showing, even of the same thing."""
+        self._settled, self._interrupted = None, True
+
     def observe(self, sighting: Sighting, seen: SeenCard | None) -> bool:
         """Takes in what lies here now. Returns whether that is news."""
         if seen and seen is self._settled:
@@ -140,7 +156,9 @@ class Pile:
             return False
         self.covered = self.outline is not None and sighting.covered(self.outline) > 0.25
         news, self._settled = False, None
-        if seen and seen.card:
+        if self._interrupted:
+            news = self._resume(sighting, seen)
+        elif seen and seen.card:
             news = self._observe_card(sighting.t, seen)
         elif seen and not (seen.face_up and seen.held):
             news = self._observe_blank(sighting.t, None if seen.face_up else Face.DOWN, seen)
@@ -148,11 +166,21 @@ class Pile:
             news = self._observe_blank(sighting.t, Face.EMPTY, None)
         else:
             self._waiting = None
-        if seen and not seen.held and self._waiting is None:
+        if seen and not seen.held and self._waiting is None and not self._interrupted:
             self._settled = seen
             if seen.corners > 1 or not seen.face_up:
                 self._follow(seen)
         return news
+
+    def _resume(self, sighting: Sighting, seen: SeenCard | None) -> bool:
+        if seen and not seen.held:
+            self.begin(sighting.t, None if seen.face_up else Face.DOWN, seen).after_gap = True
+        elif not seen and (self.outline is None or sighting.is_bare(self.outline)):
+            self.begin(sighting.t, Face.EMPTY).after_gap = True
+        else:
+            return False
+        self._interrupted, self._waiting = False, None
+        return True
 
     def _observe_card(self, t: float, seen: SeenCard) -> bool:
         self._waiting = None
@@ -202,7 +230,7 @@ class Pile:
         since = self._waiting[1]
         if t - since < PATIENCE_SECONDS[face] * (4 if seen and seen.held else 1):
             return False
-        if face is not Face.EMPTY or not self._forget_hover(None, face):
+        if face is not Face.EMPTY or self.owner or not self._forget_hover(None, face):
             since = seen.since if seen and face is None else since
             self.begin(max(since, top.until + 1e-3), face, seen).released = True
         self.top.until, self._waiting = t, None

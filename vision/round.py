@@ -5,10 +5,11 @@ from dataclasses import replace
 from referee.events import Event, Face, Handle, Move, See, Slap, Turn
 from referee.game import Layout
 from vision.books import Books, opening_events
+from vision.clues import LONGEST_FLIGHT_SECONDS
 from vision.doubts import with_doubts
 from vision.gestures import Gestures
-from vision.ledger import LONGEST_FLIGHT_SECONDS, Ledger
-from vision.piles import Pile, Showing
+from vision.ledger import Ledger
+from vision.piles import GLIMPSE_SECONDS, Pile, Showing
 from vision.rests import Rest, Rests
 from vision.seating import Fit
 from vision.sighting import Sighting
@@ -20,7 +21,6 @@ REVIEW_SECONDS = 0.4
 OPEN_SECONDS = LONGEST_FLIGHT_SECONDS + 2
 # A heap that has been gone this long was really lifted; after the second time, it is not coming back.
 SWEPT_SECONDS, GATHERING_SECONDS = 0.7, 5.0
-GLIMPSE_SECONDS = 0.3
 LOST_SURPRISES, LOST_SECONDS = 5, 5.0
 
 
@@ -135,7 +135,7 @@ class Round:
             if gone is None:
                 continue
             before = [s for s in pile.showings if s.number < gone.number and not s.face and s.released]
-            top = next((s for s in reversed(before) if s.until - s.since > GLIMPSE_SECONDS), before[-1])
+            top = next((s for s in reversed(before) if s.seconds > GLIMPSE_SECONDS), before[-1])
             if pile.top is not gone and pile.top.card == top.card and pile.top.number > gone.number:
                 self._note_handling(pile, top, gone)
             else:

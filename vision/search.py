@@ -42,11 +42,10 @@ class Search:
             if not any(new.outline.holds(card.outline.centre) for new in lying)
             and (
                 sighting.covered(card.outline) > 0.02
-                or not sighting.is_bare(card.outline)
-                and self._seen_at[card.key] > sighting.t - 1
+                or (not sighting.is_bare(card.outline) and self._seen_at[card.key] > sighting.t - 1)
             )
         ]
-        self.cards = _one_to_a_pile(lying + hidden)
+        self.cards = _one_to_a_pile(lying + hidden, sighting.card_length)
         for hand in sighting.hands:
             x, y = hand.heading
             self._arm_axis += 0.05 * (np.array([x * x - y * y, 2 * x * y]) - self._arm_axis)
@@ -118,13 +117,13 @@ class Search:
         return Scene(self.cards, sighting.card_length, middle, self._arm_axis, sighting.mirrored)
 
 
-def _one_to_a_pile(cards: list[SeenCard]) -> list[SeenCard]:
+def _one_to_a_pile(cards: list[SeenCard], card_length: float) -> list[SeenCard]:
     kept: list[SeenCard] = []
     for card in sorted(cards, key=lambda card: (-card.corners, -card.since)):
         # A card that shows only one corner is part of any heap that it touches.
         reach = (0.5 if card.corners > 1 or not card.face_up else 0.8) * card.outline.length
         apart = all(math.dist(other.outline.centre, card.outline.centre) > reach for other in kept)
-        # A face with no index is more often a sheet of paper than a card.
-        if apart and (card.corners or not card.face_up or card.heaped):
+        # A face with no index may be a sheet of paper.
+        if apart and (card.corners or 0.65 < card.outline.size / card_length < 1.3):
             kept.append(card)
     return kept

@@ -50,4 +50,4 @@ class Sighting:
 
     def is_bare(self, outline: Outline) -> bool:
         """Enough of this place shows to be sure that no card lies there."""
-        return outline.share(self.card_map, 0.8) < 0.12 and outline.share(self.arm_map, 0.8) < 0.4
+        return outline.share(self.card_map, 0.8) < 0.12 and outline.share(self.arm_map, 0.8) < 0.3

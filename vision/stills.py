@@ -9,8 +9,7 @@ import numpy as np
 from referee.cards import DECK, Card
 from vision.detector import IndexModel
 from vision.frames import Image
-from vision.locator import same_index
-from vision.marks import Mark, pooled_odds
+from vision.marks import Mark, distinct, pooled_odds
 
 # A larger picture starts at this size, where a card that is a 30th of its side can still be read.
 LONGEST_SIDE = 2600
@@ -57,7 +56,7 @@ def find_marks(model: IndexModel, image: Image) -> list[Mark]:
     sure = [mark.span * scale for mark in marks if mark.score > 0.5]
     if (not sure or np.percentile(sure, 20) < SMALL_SPAN) and max(image.shape[:2]) * scale <= 2000:
         marks += _marks_at(model, image, scale * 1.7)
-    return _merged(marks)
+    return distinct(marks)
 
 
 def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
@@ -70,23 +69,6 @@ def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
             odds = model.reread(level, mark.keypoints + NUDGES * mark.span).mean(axis=0)
         marks.append(Mark((mark.keypoints + 0.5) / scale - 0.5, odds, mark.score))
     return marks
-
-
-def _merged(marks: list[Mark]) -> list[Mark]:
-    """One mark for each index that was found at several sizes.
-
-    A size at which it was badly placed, and so unreadable, counts for little.
-    """
-    merged = []
-    marks = sorted(marks, key=lambda mark: -mark.score * mark.confidence)
-    while marks:
-        same = same_index(np.array([mark.keypoints for mark in marks]), marks[0].keypoints)
-        twins = [mark for mark, is_same in zip(marks, same, strict=True) if is_same]
-        weights = [mark.score * mark.odds.sum() ** 4 + 1e-9 for mark in twins]
-        odds = np.average([mark.odds for mark in twins], axis=0, weights=weights)
-        merged.append(Mark(marks[0].keypoints, odds, max(mark.score for mark in twins)))
-        marks = [mark for mark, is_same in zip(marks, same, strict=True) if not is_same]
-    return merged
 
 
 def _physical_cards(marks: list[Mark]) -> list[list[Mark]]:

@@ -122,6 +122,8 @@ class Table:
     def note_gap(self, until: float) -> None:
         """Whatever changed before this time was not seen to change."""
         self._gap_until = until
+        for pile in self.piles:
+            pile.interrupt()
 
     def update(self, sighting: Sighting) -> bool:
         """Returns whether any pile shows something new."""
@@ -139,7 +141,7 @@ class Table:
             before = pile.top
             news |= pile.observe(sighting, on_top.get(pile))
             if pile.top.number > before.number:
-                pile.top.after_gap = before.until < self._gap_until
+                pile.top.after_gap |= pile.top.since < self._gap_until + 0.1
                 pile.top.astray = pile in on_top and self._is_astray(on_top[pile], pile)
         self._note_hands_and_marks(sighting)
         return news
@@ -150,7 +152,9 @@ class Table:
             return pile.recency(card) > pile.recency(rival)
         # A fan of backs may show under a face.
         return (
-            card.face_up and card.card is not None or not rival.face_up or not rival.card and not card.face_up
+            (card.face_up and card.card is not None)
+            or not rival.face_up
+            or (not rival.card and not card.face_up)
         )
 
     def forget_before(self, t: float) -> None:
@@ -230,7 +234,7 @@ class Table:
             vacant = [pile for pile in vacant if pile.outline is None or self._distance(card, pile) < 1.5]
         if vacant:
             pile = min(vacant, key=lambda pile: self._distance(card, pile))
-        elif card.held and self.layout.centre_clears or len(neighbours) >= 9:
+        elif (card.held and self.layout.centre_clears) or len(neighbours) >= 9:
             return None
         else:
             pile = self._add(owner, None, self.start)

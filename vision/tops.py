@@ -114,7 +114,7 @@ class Tops:
         if known and known.on_show:
             return
         if top.face_up and (known is None or self._needs_reading(known, shot.t, showing, held)):
-            known = self._read(shot, outline, known, arms)
+            known = self._read(shot, outline, known, arms, held)
             known.read_at, known.read_showing, known.disturbed = shot.t, showing, held
         elif known is None:
             known = self._add(SeenCard(next(self._keys), outline, False, NO_READING, 0, shot.t), [], shot.t)
@@ -145,7 +145,7 @@ class Tops:
         # Under a hand it is read again when more of it shows, or when it has been out of sight.
         return (showing > known.read_showing + 0.15 and not known.marks) or known.last_seen < t - 0.12
 
-    def _read(self, shot: Shot, outline: Outline, known: _Known | None, arms: Image) -> _Known:
+    def _read(self, shot: Shot, outline: Outline, known: _Known | None, arms: Image, held: bool) -> _Known:
         if (
             known
             and not known.is_weak
@@ -153,7 +153,7 @@ class Tops:
             and self._reads_as_before(shot, known, arms)
         ):
             return known
-        reading = self._faces.read(shot, outline)
+        reading = self._faces.read(shot, outline, whole=not held)
         self.buried += tuple(reading.buried)
         odds = pooled_odds(reading.own) if reading.own else NO_READING
         corners = sum(bool(mark.odds[odds.argmax()] > 0.5) for mark in reading.own)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from referee.events import Blind, Deal, Event, Move, Slap, TwoHands, Turn, Handle
+from referee.events import Blind, Event
 from referee.game import Game
 from vision.frames import Image
 from vision.round import Round

@@ -1,7 +1,5 @@
 """Frames in, table events out."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from referee.events import Face

@@ -185,6 +185,8 @@ class Match:
     def _judge(self, lifted: Lifted) -> None:
         table, move, target, laid = self.table, lifted.move, lifted.target, lifted.laid
         misplaced = self.stacks.fault(lifted) if lifted.source.owner or not target.owner else None
+        # If the move may be out of turn, no lesser foul is named in its place.
+        lifted.firm &= self._turn_sure or self.turn in (None, move.player)
         fault = self._calls.first_fault(self._turn_fault(move), moving.source_fault(table, lifted), misplaced)
         firm = lifted.firm and (bool(target.owner) or self.stacks.firm(target))
         discard = bool(target.owner and target.number and not lifted.source.number)

@@ -1,0 +1,83 @@
+import cv2
+import numpy as np
+import pytest
+
+from cardref.cli import main
+from datasets.glyphs import letter
+from referee.errors import BadInput
+from tests.reading.photos import laid_out, photo, style
+from vision.decks import LearnedDeck
+from vision.detector import Detector
+from vision.own_model import class_card
+from vision.stills import find_cards
+
+
+@pytest.fixture(scope="module")
+def foreign():
+    """A deck with a 1 for the ace, and S, F and H for the courts."""
+    deck = style()
+    deck.ranks = deck.ranks | {rank: letter(None, other) for rank, other in zip("AJQK", "1SFH", strict=True)}
+    return deck
+
+
+def test_a_deck_with_other_letters_is_read_once_learned(foreign, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("CARDREF_HOME", str(tmp_path))
+    laid = [
+        ("JH", 150, 150, 20),
+        ("QS", 450, 150, 200),
+        ("KD", 750, 300, 80),
+        ("AC", 300, 430, 300),
+        ("7H", 560, 440, 0),
+    ]
+    cv2.imwrite(str(tmp_path / "deck.png"), laid_out(foreign))
+    table = photo(foreign, laid, height=180)
+    wanted = sorted(name for name, *_ in laid)
+    assert sorted(str(found.card) for found in find_cards(Detector.load().indices, table)) != wanted
+
+    assert main(["deck", "learn", "nordic", str(tmp_path / "deck.png")]) == 0
+    model = Detector.load(tmp_path / "decks" / "nordic.deck").indices
+    assert sorted(str(found.card) for found in find_cards(model, table)) == wanted
+    assert main(["deck", "learn", "nordic", str(tmp_path / "deck.png")]) == 2
+    assert "already a deck" in capsys.readouterr().err
+
+
+def test_a_short_row_is_named(foreign):
+    with pytest.raises(BadInput, match=r"row 1 of deck\.png shows 12"):
+        LearnedDeck.from_photos([("deck.png", laid_out(foreign, "A23456789TJQ"))])
+
+
+def test_a_deck_file_of_the_first_version_opens(tmp_path):
+    with (tmp_path / "old.deck").open("wb") as file:
+        np.savez_compressed(
+            file, version=1, tiles=np.zeros((2, 160, 160, 3), np.uint8), ranks=[0, 12], suits=[0, 3]
+        )
+    assert LearnedDeck.load(tmp_path / "old.deck").ranks.tolist() == [0, 12]
+
+
+def test_a_newer_or_damaged_deck_file_is_refused(tmp_path):
+    with (tmp_path / "new.deck").open("wb") as file:
+        np.savez(file, version=99)
+    (tmp_path / "bad.deck").write_text("not a deck")
+    with pytest.raises(BadInput, match="newer cardref"):
+        LearnedDeck.load(tmp_path / "new.deck")
+    with pytest.raises(BadInput, match="damaged"):
+        LearnedDeck.load(tmp_path / "bad.deck")
+
+
+@pytest.mark.parametrize(
+    ("name", "card"),
+    [("10h", "TH"), ("H10", "TH"), ("AS", "AS"), ("As", "AS"), ("ace of spades", "AS"), ("Clubs_Queen", "QC"),
+     ("2 Diamonds", "2D"), ("d07", "7D"), ("six-of-hearts", "6H"), ("K♣", "KC"), ("joker", "None"), ("back", "None")],
+)  # fmt: skip
+def test_the_usual_class_names_are_understood(name, card):
+    assert str(class_card(name)) == card
+
+
+def test_a_model_without_the_52_classes_is_refused(tmp_path):
+    from vision.networks import shipped_weights
+
+    (tmp_path / "text.onnx").write_text("not a model")
+    with pytest.raises(BadInput, match="not an ONNX model"):
+        Detector.load(weights=tmp_path / "text.onnx")
+    with pytest.raises(BadInput, match="not a 52-card model"):
+        Detector.load(weights=shipped_weights() / "locator.onnx")

@@ -1,0 +1,62 @@
+"""From pixels to verdicts, through the shipped networks, on composited video."""
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks.watching import referee
+from datasets.games import RenderedGame, Settings
+from vision.finish import contact_time
+from vision.frames import ImageFrame
+from vision.steady import Steadier
+from vision.watcher import TableWatcher
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"fouls": ("before-spit",), "knocks": 1},
+        {"side_by_side": True, "mirrored": True},
+        {"game": "spite-and-malice", "tilt": 30},
+    ],
+    ids=["knocked", "mirrored from the side", "spite and malice"],
+)
+def test_the_opening_of_a_game_is_followed_without_a_mistake(settings):
+    outcome = referee(RenderedGame(Settings(seed=2, seconds=12, fps=15, pace=0.9, **settings)))
+    assert outcome.tally["plays"] >= 3
+    assert outcome.mistakes() == []
+
+
+def test_a_slap_race_gets_its_winner_and_margin():
+    game = RenderedGame(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
+    (call,) = [call for call in referee(game).calls if call["kind"] == "slap"]
+    assert call["player"] == game.slaps[0][1]
+    assert call["margin_ms"] == pytest.approx(50, abs=20)
+
+
+def test_a_hand_lands_between_frames_at_the_speed_that_it_had():
+    assert contact_time([0, 0.1, 0.2, 0.3, 0.4], [0.55, 0.35, 0.1, 0, 0]) == pytest.approx(0.24, abs=0.015)
+    assert contact_time([0, 0.1, 0.2], [0, 0.01, 0]) is None
+
+
+def test_a_knock_is_undone():
+    picture = cv2.resize(RenderedGame(Settings(seed=2)).picture(0), (480, 270), interpolation=cv2.INTER_AREA)
+    steadier = Steadier()
+    steadier.steadied(picture)
+    steadier.steadied(np.roll(picture, (7, -11), axis=(0, 1)))
+    assert steadier.to_picture[:2, 2] == pytest.approx([-11, 7], abs=0.5)
+
+
+def test_small_cards_are_complained_of_before_play():
+    picture = cv2.resize(RenderedGame(Settings(seed=2)).picture(0), (640, 360), interpolation=cv2.INTER_AREA)
+    watcher = TableWatcher("spit")
+    watcher.update(ImageFrame(0, picture))
+    assert "small" in [advice.topic for advice in watcher.view.advice]
+
+
+def test_an_empty_table_is_no_game():
+    watcher = TableWatcher("spit")
+    for t in range(5):
+        assert not watcher.update(ImageFrame(t, np.full((360, 640, 3), 90, np.uint8)))
+    assert not watcher.found_game
+    assert "no-table" in [advice.topic for advice in watcher.view.advice]
