@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cardref import __version__
-from cardref.commands import cameras, deck, dataset, detect, judge, review, serve, watch
+from cardref.commands import cameras, dataset, deck, detect, judge, review, serve, watch
 from cardref.console import forgive_encodings, missing_library
 from referee.errors import BadInput
 

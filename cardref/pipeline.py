@@ -9,6 +9,7 @@ from typing import Protocol
 
 from cardref.decks import deck_path
 from cardref.evidence import RecentFrames
+from cardref.gaps import Gaps
 from cardref.saved.game import SavedGame
 from cardref.settings import Settings
 from cardref.shapes import ViewJson
@@ -52,6 +53,7 @@ class Pipeline:
         self.game = game
         self.watcher = watcher
         self._prefix = _new_prefix() if game.log else ""
+        self._gaps = Gaps()
         self._recent = RecentFrames()
         self._unsaved: list[News] = []
         self._views: list[ViewJson] = []
@@ -66,6 +68,8 @@ class Pipeline:
     def step(self, frame: Frame) -> None:
         """If this raises `CannotSave`, the news is kept, and saved by the first later step that can."""
         self._t = frame.t
+        if self.game.info.live:
+            self._gaps.note_frame(frame.t)
         self._take(self.watcher.update(frame))
         self._recent.add(frame, self.watcher.view)
         if self._unsaved or self._t - self._saved_t >= SAVE_EVERY_SECONDS:
@@ -85,7 +89,7 @@ class Pipeline:
 
     def _take(self, news: News) -> None:
         if news:
-            self._unsaved.append(_prefixed(news, self._prefix))
+            self._unsaved.append(_prefixed(self._gaps.doubted(news), self._prefix))
         view = self.watcher.view
         if _differs(self._kept_view, view):
             self._kept_view = view

@@ -130,7 +130,7 @@ class DeckStyle:
         return Face(self._cut(deck.face(name)), (*tops, *(top.opposite() for top in tops)))
 
     def _composed_face(self, name: str) -> Face:
-        rank, suit = name
+        rank, suit = name[0], name[1]
         glyph = self.ranks[rank] if rank in self.ranks else letter(self.lettering_font, rank)
         eight = self.ranks["8"].shape
         scale = self.rank_height / (eight[0] if rank in self.ranks else glyph.shape[0])
@@ -161,7 +161,7 @@ class DeckStyle:
 
     def _body(self, name: str, inset: float) -> Image:
         """Pips or a picture, which start about `inset` from the card's sides."""
-        rank, suit = name
+        rank, suit = name[0], name[1]
         rng = np.random.default_rng(self.seed)
         image = filled(WIDTH, HEIGHT, (255, 255, 255))
         pip, ink = self.pips[suit], self.inks[suit]

@@ -96,11 +96,11 @@ def _drawn(rng: Generator, pose: str, skin: Image) -> tuple[Image, int]:
     middle, knuckles, wrist = SPRITE_WIDTH / 2, 105, 200
     body = np.zeros((SPRITE_HEIGHT, SPRITE_WIDTH), np.uint8)
     outline = np.array([(33, knuckles), (38, 150), (22, wrist), (26, 260), (40, 430), (44, SPRITE_HEIGHT)])
-    polygon = (np.concatenate([outline, outline[::-1] * [-1, 1]]) + [middle, 0]).astype(np.int32)
+    polygon = np.add(np.concatenate([outline, outline[::-1] * [-1, 1]]), (middle, 0)).astype(np.int32)
     cv2.fillPoly(body, [polygon], 255, cv2.LINE_AA)
     cv2.polylines(body, [polygon], True, 255, 18, cv2.LINE_AA)
     thumb = -0.85 if pose == "spread" else rng.uniform(-0.55, -0.2)
-    digits = [((middle - 30, 172), thumb, 60 if pose == "fist" else 85, 25)]
+    digits = [((middle - 30, 172), thumb, 60.0 if pose == "fist" else 85.0, 25)]
     for finger, (length, curl) in enumerate(zip((86, 95, 88, 68), lengths.get(pose, (1,) * 4), strict=True)):
         base = middle + (finger - 1.5) * 21.5, knuckles + (0, -3, 0, 8)[finger]
         digits.append((base, (finger - 1.4) * fan + rng.normal(0, 0.025), length * curl, 20 - finger))
@@ -113,7 +113,7 @@ def _drawn(rng: Generator, pose: str, skin: Image) -> tuple[Image, int]:
             (base, base + heading * length * 0.55, thickness + 2),
             (base, tip, thickness - 1),
         ):
-            cv2.line(digit, np.round(start).astype(int), np.round(end).astype(int), 255, width, cv2.LINE_AA)
+            cv2.polylines(digit, [np.round([start, end]).astype(np.int32)], False, 255, width, cv2.LINE_AA)
         if length > 55:
             cv2.ellipse(
                 nails, (tuple(tip + heading), (11, 14), float(np.degrees(angle))), 255, -1, cv2.LINE_AA

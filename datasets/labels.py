@@ -19,6 +19,7 @@ from datasets.scenes import CARDS, close_scene, wide_scene
 from datasets.sprites import project
 from datasets.stage import Stage
 from vision.frames import Image
+from vision.locator import spans
 
 INDEX_CLASSES = [*CARDS, "foreign"]
 TABLE_CLASSES = ["face", "back", "hand"]
@@ -96,7 +97,7 @@ def _index_rows(stage: Stage) -> Iterator[str]:
             if rank + suit < 0.5 or points.min() < 0 or points.max() > stage.size[0]:
                 continue
             flags = np.digitize(rank, [0.62, 0.9]), np.digitize(suit, [0.45, 0.8])
-            half = index_box_side(np.linalg.norm(points[0] - points[1])) / 2
+            half = index_box_side(spans(points)) / 2
             box = points.mean(axis=0) + np.array([[-half], [half]])
             label = CARDS.index(card.name) if card.name in CARDS else len(CARDS)
             yield _row(label, box, points, flags, stage.size[0])

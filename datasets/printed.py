@@ -38,8 +38,8 @@ class PrintedDeck:
         return self._faces[name]
 
     def ink(self, name: str) -> Image:
-        darkness = 255 - self.face(name).min(axis=2)
-        return cv2.convertScaleAbs(darkness, alpha=255 / darkness[:110, :50].max())
+        darkness: Image = 255 - self.face(name).min(axis=2)
+        return cv2.convertScaleAbs(darkness, alpha=255 / int(darkness[:110, :50].max()))
 
     @cached_property
     def suit_boxes(self) -> dict[str, Box]:

@@ -31,7 +31,7 @@ def close_scene(art: Art, rng: Generator) -> Stage:
     tilt = _tilt(rng) * (0.7 if rank_pixels < 12 else 1)
     stage = Stage(rng, _table(art, rng, CLOSE_SIDE), rank_pixels * HEIGHT / index_height, tilt)
     reach = CLOSE_SIDE / stage.card_height / 2
-    _furnish(stage, art, style, reach, piles=int(rng.integers(1, 3 + 2 * reach**2)), backs=0.08)
+    _furnish(stage, art, style, reach, piles=int(rng.integers(1, int(3 + 2 * reach**2))), backs=0.08)
     if rng.random() < 0.12:
         stage.lay_thing(clutter(art, rng), _anywhere(rng, reach + 0.5), rng.uniform(0, 7))
     if rng.random() < 0.3:
@@ -46,7 +46,7 @@ def wide_scene(art: Art, rng: Generator) -> Stage:
     style = DeckStyle.random(art, rng)
     stage = Stage(rng, _table(art, rng, 2 * WIDE_SIDE, 0.6), 2 * log_uniform(rng, 28, 72), _tilt(rng))
     reach = WIDE_SIDE / stage.card_height
-    piles = _furnish(stage, art, style, reach, piles=int(rng.integers(0, 3 + 1.6 * reach**2)), backs=0.3)
+    piles = _furnish(stage, art, style, reach, piles=int(rng.integers(0, int(3 + 1.6 * reach**2))), backs=0.3)
     target = _anywhere(rng, reach)
     for _ in range(pick(rng, [0, 1, 1, 1, 2, 2, 2, 3])):
         if rng.random() < 0.65:
@@ -126,7 +126,9 @@ def _furnish(stage: Stage, art: Art, style: DeckStyle, reach: float, piles: int,
 def _pile(rng: Generator, at: Point, angle: float) -> Iterator[tuple[Point, float]]:
     """Where each card of a pile lies, from the bottom up."""
     centre = np.array(at)
-    match pick(rng, ["single", "single", "squared", "squared", "heap", "heap", "heap", "fan", "spread"]):
+    match pick(
+        rng, ["single", "single", "squared", "squared", "heap", "heap", "heap", "fan", "spread", "ribbon"]
+    ):
         case "single":
             yield at, angle
         case "squared":
@@ -143,6 +145,11 @@ def _pile(rng: Generator, at: Point, angle: float) -> Iterator[tuple[Point, floa
                     [np.sin(turn) - np.sin(angle), np.cos(angle) - np.cos(turn)]
                 )
                 yield tuple(pivot), turn
+        case "ribbon":  # a hand laid out so tightly that each card cuts into the index before it
+            shift, bend = rng.uniform(0.07, 0.14), rng.uniform(0, 0.08)
+            for turn in angle + bend * np.arange(rng.integers(4, 9)):
+                yield tuple(centre + rng.normal(0, 0.012, 2)), turn + rng.normal(0, 0.025)
+                centre = centre + shift * np.array([np.cos(turn), np.sin(turn)])
         case _:
             way = angle + pick(rng, [0, np.pi / 2, np.pi / 2]) + rng.normal(0, 0.15)
             shift = rng.uniform(0.08, 0.3) * np.array([np.cos(way), np.sin(way)])

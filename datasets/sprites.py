@@ -50,7 +50,7 @@ def warp(sprite: Image, matrix: Image, size: tuple[int, int], margin: int = 2) -
         return None
     # Halve first, or thin lines alias.
     scale = np.sqrt(cv2.contourArea(corners.astype(np.float32)) / (width * height))
-    while scale < 0.6:
+    while scale < 0.6 and min(width, height) > 8:  # a card seen edge on has no area
         sprite = cv2.resize(sprite[: height // 2 * 2, : width // 2 * 2], None, None, 0.5, 0.5, cv2.INTER_AREA)
         height, width = sprite.shape[:2]
         matrix, scale = matrix @ np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]), scale * 2

@@ -57,9 +57,7 @@ def train(course: Course, checkpoint: Path, steps: int) -> None:
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
             torch.save(state | {"step": step, "seconds": seconds}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-            print(
-                f"{checkpoint.stem}: step {step} of {steps}, loss {np.mean(losses):.4f}, {seconds:.0f} s of CPU"
-            )
+            print(f"{checkpoint.stem} {step}/{steps}: loss {np.mean(losses):.4f}, {seconds:.0f} s of CPU")
             losses, saved_at, counted_to = [], time.monotonic(), time.process_time()
     network.to(memory_format=torch.contiguous_format).eval()
 

@@ -20,7 +20,7 @@ MESSAGES = {
     "dark": "The picture is too dark. Add some light.",
     "glare": "Glare hides some cards. Move the lamp or the camera.",
     "blur": "Some cards cannot be read. Check the focus, or teach cardref this deck.",
-    "slow": "The camera gives few pictures a second, so quick plays and slaps may be missed. More light often helps.",
+    "slow": "The camera gives few pictures a second, so quick plays may be missed. More light often helps.",
     "cropped": "Some cards run off the picture. Move the camera back, or the cards in.",
 }
 

@@ -16,6 +16,8 @@ DIRECT_FLIGHT_SECONDS = 1.3
 TOGETHER_SECONDS = 1.5
 # Fingers this near a pile's centre, in card lengths, are on its top card.
 TOUCHING = 0.5
+# No hand can lay a card, fetch another and lay that in less than this.
+ONE_TRIP_SECONDS = 0.2
 
 # Showings in the order in which they are entered, each with the time that it is entered at.
 Queue = list[tuple[float, Showing]]
@@ -28,6 +30,7 @@ class Burial:
     cover: Showing
     t: float
     is_likely: bool
+    in_one_hand: bool  # it shows under the cover, and the hand that brought both came only once
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ class Clues:
         if self.origin(now):
             return None
         if same := [n for n in alike if now.lies_like(stack[n - 1].showing)]:
-            return same[0]
+            # Several cards do not leave at once, so a deep card that is plainly on top is its twin.
+            lasting = now.is_plain and now.seconds > GLIMPSE_SECONDS
+            return None if lasting and len(stack) - same[0] > 1 else same[0]
         nudged = alike[0] == len(stack) and not now.pile.glimpsed(now.card, now.since)
         return len(stack) if nudged else None
 
@@ -202,9 +207,11 @@ class Clues:
                 return later
         return None
 
-    def resurfaces(self, later: Showing, owner: Player | None) -> bool:
-        """Whether a card came to the top of a centre pile with its owner's hand nowhere near."""
-        return not later.pile.owner and owner not in later.pile.visitors(later.since - 0.3, later.since + 0.3)
+    @staticmethod
+    def resurfaces(later: Showing, burial: Burial, owner: Player | None) -> bool:
+        """Whether a card shows only once its cover has gone, with its owner's hand nowhere near."""
+        uncovered = later.pile is burial.cover.pile and later.since > burial.cover.since
+        return uncovered and owner not in later.pile.visitors(later.since - 0.3, later.since + 0.3)
 
     def lookalike(self, laid: Laid, left: Showing) -> Showing | None:
         """A card about to land from nowhere that could be this one."""
@@ -239,8 +246,10 @@ class Clues:
                     landed = next((v.t for v in visits if v.distance < nearest + 0.12), cover.since - 0.25)
                     t = min(max(landed, last_seen + 0.002), cover.since - 0.002)
                     likely = glimpsed or (nearest < TOUCHING and self.player_at(cover) is not owner)
+                    one_trip = visits and cover.since - visits[0].t < ONE_TRIP_SECONDS
+                    together = bool(glimpsed and one_trip and self.player_at(cover) is owner)
                     if glimpsed or visits:
                         options.append(
-                            (not glimpsed, round(nearest, 1), cover.since, Burial(cover, t, likely))
+                            (not glimpsed, round(nearest, 1), cover.since, Burial(cover, t, likely, together))
                         )
         return min(options, key=lambda option: option[:3])[3] if options else None

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.events import Event, Move
+from vision.clues import TOUCHING
 from vision.ledger import Ledger
 from vision.piles import Pile
 from vision.table import Table
 
 # Landings are timed to about this, which is too coarse to say that two cards came down together.
 TIMING_SECONDS = 0.07
-ONE_AFTER_ANOTHER_SECONDS = 0.1 + TIMING_SECONDS
+TOGETHER_SECONDS = 0.1
 # After this many unexplained changes in this time, the piles may not be what they are taken for.
 TOO_MANY_SURPRISES, SURPRISE_SECONDS = 3, 6.0
 DOUBTFUL_CONFIDENCE = 0.6
@@ -27,12 +28,15 @@ def with_doubts(table: Table, ledger: Ledger, surprises: Sequence[float]) -> lis
             if later and later.t < flight.missed + SURPRISE_SECONDS:
                 doubted.add(later.id)
     for before, move in zip([None, *moves], moves, strict=False):
-        if sum(abs(t - move.t) < SURPRISE_SECONDS for t in surprises) >= TOO_MANY_SURPRISES:
-            doubted.add(move.id)
-        if before and before.player is move.player and move.t - before.t < ONE_AFTER_ANOTHER_SECONDS:
-            if move.t - before.t > 0.1 - TIMING_SECONDS / 2 or before.id in doubted:
-                doubted.add(move.id)
-        if move.target in piles and _may_cover_a_card(table, piles[move.target], move):
+        troubled = sum(abs(t - move.t) < SURPRISE_SECONDS for t in surprises) >= TOO_MANY_SURPRISES
+        hasty = before is not None and _is_hard_on_the_heels(move, before)
+        target = piles.get(move.target)
+        if (
+            troubled
+            or hasty
+            or (target and _may_cover_a_card(table, target, move))
+            or _may_follow_a_twin(table, move, moves)
+        ):
             doubted.add(move.id)
     return [
         replace(event, doubtful=True, confidence=min(event.confidence, DOUBTFUL_CONFIDENCE))
@@ -50,4 +54,27 @@ def _may_cover_a_card(table: Table, pile: Pile, move: Move) -> bool:
     return any(
         each.owner is move.player.opponent and not each.top.face and each.top.until < move.t
         for each in table.piles
+    )
+
+
+def _is_hard_on_the_heels(move: Move, before: Move) -> bool:
+    """Two of one player's cards landed at about the time that parts one after another from together."""
+    gap = move.t - before.t
+    plainly_together = gap < TOGETHER_SECONDS - TIMING_SECONDS / 2 and not before.doubtful
+    return before.player is move.player and gap < TOGETHER_SECONDS + TIMING_SECONDS and not plainly_together
+
+
+def _may_follow_a_twin(table: Table, move: Move, moves: Sequence[Move]) -> bool:
+    """A card laid squarely on its twin changes nothing that can be seen, but for the hand that laid it."""
+    if table.layout.decks == 1:
+        return False
+    other = move.player.opponent
+    since = max((each.t + 0.6 for each in moves if each.t < move.t), default=move.t - SURPRISE_SECONDS)
+    return any(
+        visit.player is other
+        and since < visit.t < move.t - 0.5
+        and visit.distance < TOUCHING
+        and not pile.top.face
+        for pile in table.row(other)
+        for visit in pile.visits
     )

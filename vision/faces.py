@@ -77,7 +77,7 @@ class FaceReader:
         return [Mark(mark.keypoints, new, mark.score) for mark, new in zip(marks, odds, strict=True)]
 
     def _priors(self, marks: list[Mark]) -> list[float]:
-        """Old indices stay in view round a heap. A new one is likeliest on top, then the latest of the old."""
+        """Old indices stay in view round a heap. A new one is likeliest on top, then the latest."""
         last_on_top = [self._last_on_top(mark) for mark in marks]
         latest = max((t for t in last_on_top if t is not None), default=-np.inf)
         newest = {mark.card for mark, t in zip(marks, last_on_top, strict=True) if t == latest > -np.inf}

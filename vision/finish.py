@@ -63,7 +63,7 @@ def _own_points(rest: Rest, survey: Survey, card_length: float) -> Image:
     points = points[
         np.hypot(*(points - rest.hand.fingertips).T) < (2.8 if rest.hidden else 1.9) * card_length
     ]
-    return points[np.random.default_rng(0).permutation(len(points))[:HAND_POINTS]]
+    return np.random.default_rng(0).permutation(points)[:HAND_POINTS]
 
 
 def _offset(resting: Image, image: Image, points: Image, card_length: float) -> Image:

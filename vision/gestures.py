@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -107,22 +108,11 @@ class Gestures:
         )
 
     def _may_carry(self, rest: Rest) -> bool:
-        """One of the player's cards has been out of sight since before the hand came."""
-        flights = [
-            *self.ledger.unaccounted,
-            *(self.ledger.flights.get(m.id) for m in self.moves if m.t > rest.start),
-        ]
-        return any(
-            f
-            and f.source.owner is rest.player
-            and f.last_seen < rest.start < f.missed + 1
-            and f.missed < rest.end
-            for f in flights
-        ) or any(
-            f.source.owner is rest.player
-            for f in self.ledger.unaccounted
-            if f.last_seen < rest.start < f.missed
-        )
+        """Whether one of the player's cards was off its pile while the hand rested."""
+        landing_later = [self.ledger.flights.get(move.id) for move in self.moves if move.t > rest.start]
+        lifted = [flight for flight in landing_later if flight and flight.missed < rest.end]
+        missing = [flight for flight in self.ledger.unaccounted if rest.start < flight.missed]
+        return any(f.source.owner is rest.player and f.last_seen < rest.start for f in lifted + missing)
 
     def _is_plainly_first(self, rest: Rest, out: dict[Player, float]) -> bool:
         """The player who is out may already have chosen, without a slap that could be seen."""
@@ -155,7 +145,7 @@ class Gestures:
         found = []
         for player in PLAYERS:
             moves = [move for move in self.moves if move.player is player and move.id in self.ledger.flights]
-            for first, second in zip(moves, moves[1:], strict=False):
+            for first, second in pairwise(moves):
                 together = (
                     self.ledger.flights[second.id].last_seen < first.t
                     and second.t - first.t < TWO_HANDS_SECONDS

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -41,7 +42,7 @@ def class_card(name: str) -> Card | None:
 
 
 class OwnModel:
-    """The user's model names the cards; the shipped locator still says where each index is and how it lies."""
+    """The user's model names the cards. The shipped locator still says where each index lies."""
 
     def __init__(self, path: Path, shipped: IndexModel) -> None:
         if not path.is_file():
@@ -115,7 +116,7 @@ def _torch_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
             f"{path.name} needs PyTorch: install cardref's train extra, or export it to ONNX"
         ) from None
     try:
-        model = ultralytics.YOLO(path)
+        model: Any = ultralytics.YOLO(path)  # type: ignore[attr-defined]
     except Exception as error:  # unpickling can raise anything
         raise BadInput(f"{path.name} is not an Ultralytics model") from error
 

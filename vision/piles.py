@@ -125,7 +125,7 @@ class Pile:
         return {visit.player for visit in self.visits if start <= visit.t <= end}
 
     def recency(self, seen: SeenCard) -> tuple[float, ...]:
-        """Which of several uncovered cards in one heap is its top: a new one, or else the last to have been."""
+        """Of several uncovered cards in one heap, the top is a new one, or else the latest."""
         before = [s.number for s in self.showings[-30:] if s.card == seen.card and s.released]
         return seen.card is not None, before[-1] if before else math.inf, seen.since
 
@@ -215,13 +215,8 @@ class Pile:
     def _observe_blank(self, t: float, face: Face | None, seen: SeenCard | None) -> bool:
         top = self.top
         # A card that was read under the hand is still that card when it then reads badly.
-        same_face = (
-            face is None
-            and seen
-            and top.seen
-            and (top.card is None or seen.since < top.until + 0.2 > top.since > seen.since - 0.3)
-        )
-        if top.face is face and (face is not None or same_face):
+        landed_as_top = seen is not None and abs(seen.since - top.since) < 0.3
+        if top.face is face and (face is not None or top.card is None or landed_as_top):
             news = not top.released
             top.until, top.released, self._waiting = t, True, None
             return news

@@ -201,7 +201,7 @@ def _row_misfit(across: Image, depth: Image, layout: Layout) -> float:
 def _add_face_down_piles(
     scene: Scene, layout: Layout, seating: Seating, rows: dict[Player, list[SeenCard]]
 ) -> None:
-    """A back in line with a row is a pile whose top is yet to be turned; one further off is the spit cards."""
+    """A back in line with a row is a pile yet to be turned; one further off is the spit cards."""
     for card in sorted(scene.cards, key=lambda card: abs(seating.locate(card.outline.centre)[0])):
         across, depth = seating.locate(card.outline.centre)
         row = rows[A if depth > 0 else B]

@@ -1,4 +1,4 @@
-"""The surveyor's map of a small copy of the frame: what covers each cell, and the cards and hands it implies."""
+"""The surveyor's map of a small copy of the frame, and the cards and hands that it shows."""
 
 import math
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ STRIDE = 32  # the network takes pictures whose sides are multiples of this
 FACE, BACK, ARM, TOP, HAND = range(5)
 KINDS = slice(0, 5)
 # Then pairs. For a card: the way to its centre, the cosine and sine of twice its long side's angle, and its
-# long and short sides less 2 units. For an arm: the unit vector towards the fingers, and the way to their tips.
+# two sides less 2 units. For an arm: the unit vector towards the fingers, and the way to the tips.
 TO_CENTRE, AXIS, SIDES, HEADING, TO_FINGERTIPS = (slice(start, start + 2) for start in range(5, 15, 2))
 CHANNELS = 15
 CARD_UNIT, ARM_UNIT = 16.0, 32.0
@@ -183,7 +183,7 @@ def _cells(points: Image, shape: tuple[int, ...], cell: int) -> Image:
 
 
 def _pixels(rows: Image, columns: Image) -> Image:
-    return (np.column_stack([columns, rows]) * CELL + 0.5).astype(np.float32)
+    return np.asarray(np.column_stack([columns, rows]) * CELL + 0.5, np.float32)
 
 
 def _widened(start: int, end: int, margin: int, limit: int) -> tuple[int, int]:

@@ -150,12 +150,8 @@ class Table:
     def _lies_on(card: SeenCard, rival: SeenCard, pile: Pile) -> bool:
         if card.face_up and rival.face_up:
             return pile.recency(card) > pile.recency(rival)
-        # A fan of backs may show under a face.
-        return (
-            (card.face_up and card.card is not None)
-            or not rival.face_up
-            or (not rival.card and not card.face_up)
-        )
+        # A fan of backs may show under a face, but a face with no index may not be one.
+        return card.card is not None if card.face_up else rival.card is None
 
     def forget_before(self, t: float) -> None:
         t -= HISTORY_SECONDS

@@ -221,7 +221,7 @@ def _looks_as_before(shot: Shot, known: _Known, arms: Image) -> bool:
     now, before = _picture(shot, known.seen.outline)[free], known.picture[free]
     # A shadow darkens everything alike.
     change = np.abs(now * before.sum() / max(now.sum(), 1) - before)
-    return len(now) > 0 and np.count_nonzero(change > 0.2 * before.max()) <= 0.03 * len(now)
+    return len(now) > 0 and int(np.count_nonzero(change > 0.2 * before.max())) <= 0.03 * len(now)
 
 
 def _same_marks(before: list[Mark], now: list[Mark]) -> bool:

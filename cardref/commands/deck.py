@@ -18,8 +18,8 @@ def learn(
 ) -> None:
     """Learn a deck from photos.
 
-    Lay one suit to a row (spades, hearts, diamonds, clubs), each from ace to king. One photo may show all four
-    rows, or give the rows' photos in that order.
+    Lay one suit to a row (spades, hearts, diamonds, clubs), each from ace to king. One photo may show all
+    four rows, or give the rows' photos in that order.
     """
     from cardref.decks import new_deck_path
     from vision.decks import LearnedDeck

@@ -124,10 +124,11 @@ def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Itera
     def show(path: Path, stage: str, share: float | None) -> None:
         if not console.is_terminal:
             return
+        description = f"{stage} {path.name}"
         if path not in tasks:
-            tasks[path] = display.add_task("", total=None if share is None else 1)
+            tasks[path] = display.add_task(description, total=None if share is None else 1)
         display.start()
-        display.update(tasks[path], description=f"{stage} {path.name}", completed=share)
+        display.update(tasks[path], description=description, completed=share)
 
     def hide() -> None:
         if display.live.is_started:

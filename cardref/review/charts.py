@@ -65,10 +65,14 @@ def _comparison(figures: Figures, names: Mapping[Player, str]) -> Element:
 def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
     series = {player: figures.players[player].cards_left for player in PLAYERS}
     title = "Stockpile cards left" if figures.players[A].payoff_played is None else "Pay-off cards left"
-    points = [point for each in series.values() for point in each]
+    known = {player: [(t, n) for t, n in each if n is not None] for player, each in series.items()}
+    points = [point for each in known.values() for point in each]
     if not points:
         return tag("p", f"{title} are not known: the video joined the game too late.", class_="muted")
-    start, end = figures.start, max(figures.end, figures.start + 1, *(t for t, _ in points))
+    start, end = (
+        figures.start,
+        max(figures.end, figures.start + 1, *(t for each in series.values() for t, _ in each)),
+    )
     most = max(count for _, count in points)
     count_step = 1 if most <= 6 else 5
     top = max(math.ceil(most / count_step), 1) * count_step
@@ -87,15 +91,21 @@ def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Pl
     for t in range(math.ceil(start / time_step) * time_step, math.floor(end) + 1, time_step):
         marks.append(tag("text", f"{t // 60}:{t % 60:02}", x=x(t), y=HEIGHT - 6, text_anchor="middle"))
     for player, steps in series.items():
-        if steps:
-            line = f"M{x(steps[0][0])} {y(steps[0][1])}" + "".join(f"H{x(t)}V{y(n)}" for t, n in steps[1:])
-            marks.append(tag("path", d=f"{line}H{RIGHT}", class_="line", data_player=player))
+        line, pen_down = "", False
+        for when, left in steps:
+            line += f"H{x(when)}" if pen_down else ""
+            if left is not None:
+                line += f"V{y(left)}" if pen_down else f"M{x(when)} {y(left)}"
+            pen_down = left is not None
+        marks.append(
+            tag("path", d=f"{line}H{RIGHT}" if pen_down else line, class_="line", data_player=player)
+        )
     for foul in verdicts:
         if foul.kind is Kind.ILLEGAL and start <= foul.t <= end:
             note = tag("title", foul.sentence(names))
             marks.append(tag("text", "✕", note, x=x(foul.t), y=TOP - 8, text_anchor="middle", class_="foul"))
 
-    told = [f"{names[player]} from {each[0][1]} to {each[-1][1]}" for player, each in series.items() if each]
+    told = [f"{names[player]} from {each[0][1]} to {each[-1][1]}" for player, each in known.items() if each]
     key = (tag("span", names[player], data_player=player) for player in PLAYERS)
     chart = tag(
         "svg", marks, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=f"{title}: {', '.join(told)}"

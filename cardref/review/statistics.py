@@ -33,7 +33,8 @@ class PlayerFigures:
     slaps_won: int | None
     payoff_played: int | None
     payoff_missed: int | None
-    cards_left: tuple[tuple[float, int], ...]  # time and count: in the stockpiles, or the pay-off pile
+    #: Times, and the count in the stockpiles or the pay-off pile from then on; None while it is not known.
+    cards_left: tuple[tuple[float, int | None], ...]
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class _Tally:
 
     counts: Counter[str] = field(default_factory=Counter)
     reactions: list[float] = field(default_factory=list)
-    cards_left: list[tuple[float, int]] = field(default_factory=list)
+    cards_left: list[tuple[float, int | None]] = field(default_factory=list)
     run: int = 0
     longest_run: int = 0
     #: Each card that could go to the centre, and since when the player has been free to play it.
@@ -82,7 +83,7 @@ class _Round:
                 tally.chances = {}
             left = standing.counts.get(player, {}).get("payoff" if self._takes_turns else "stockpiles")
             is_news = not tally.cards_left or tally.cards_left[-1][1] != left
-            if left is not None and is_news and self.start is not None:
+            if is_news and self.start is not None:
                 tally.cards_left.append((event.t, left))
 
     def _count(self, verdict: Verdict, event: Event) -> None:

@@ -8,6 +8,7 @@ from referee.errors import BadInput
 from tests.reading.photos import laid_out, photo, style
 from vision.decks import LearnedDeck
 from vision.detector import Detector
+from vision.networks import shipped_weights
 from vision.own_model import class_card
 from vision.stills import find_cards
 
@@ -68,14 +69,12 @@ def test_a_newer_or_damaged_deck_file_is_refused(tmp_path):
     ("name", "card"),
     [("10h", "TH"), ("H10", "TH"), ("AS", "AS"), ("As", "AS"), ("ace of spades", "AS"), ("Clubs_Queen", "QC"),
      ("2 Diamonds", "2D"), ("d07", "7D"), ("six-of-hearts", "6H"), ("K♣", "KC"), ("joker", "None"), ("back", "None")],
-)  # fmt: skip
+)
 def test_the_usual_class_names_are_understood(name, card):
     assert str(class_card(name)) == card
 
 
 def test_a_model_without_the_52_classes_is_refused(tmp_path):
-    from vision.networks import shipped_weights
-
     (tmp_path / "text.onnx").write_text("not a model")
     with pytest.raises(BadInput, match="not an ONNX model"):
         Detector.load(weights=tmp_path / "text.onnx")

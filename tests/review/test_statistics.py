@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from cardref.review.charts import charts
 from cardref.review.markup import html
 from cardref.review.statistics import measure
@@ -89,6 +91,14 @@ def test_each_round_has_its_own_figures_and_the_pause_between_is_not_playing_tim
     assert [each.players[B].slaps_won for each in (first, second)] == [1, 0]
     assert statistics.whole.players[A].plays_per_minute == 20
     assert "Round 2" in html(charts(statistics, (), {A: "Ann", B: "Bob"}))
+
+
+def test_the_line_of_cards_left_breaks_while_the_count_is_not_known():
+    statistics = measured(DEALT + SPIT)
+    players = statistics.whole.players
+    players[A] = replace(players[A], cards_left=((1, 15), (2, None), (4, 12)))
+    line = charts(statistics, (), {A: "Ann", B: "Bob"}).find(".//path[@data-player='A']").get("d")
+    assert [letter for letter in line if letter.isalpha()] == ["M", "H", "M", "H"]
 
 
 def test_a_game_with_no_play_has_no_charts():

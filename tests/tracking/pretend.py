@@ -138,7 +138,9 @@ class Pretend:
 
 def dealt(**options):
     rows = {
-        "A1": "5H", "A2": "(2C) 9C", "A3": "(8D) (3D) 9D", "A4": "(TS) (JD) (6C) 2S", "A5": "(KD) (KH) (4C) (4D) QD",
-        "B1": "3C", "B2": "(TH) JS", "B3": "(5C) (6D) 7H", "B4": "(8S) (8C) (2D) 7S", "B5": "(AH) (AS) (QS) (QC) KC",
+        "A1": "5H", "A2": "(2C) 9C", "A3": "(8D) (3D) 9D", "A4": "(TS) (JD) (6C) 2S",
+        "A5": "(KD) (KH) (4C) (4D) QD",
+        "B1": "3C", "B2": "(TH) JS", "B3": "(5C) (6D) 7H", "B4": "(8S) (8C) (2D) 7S",
+        "B5": "(AH) (AS) (QS) (QC) KC",
     }  # fmt: skip
     return Pretend(**rows | options).wait(1)

@@ -1,0 +1,50 @@
+"""Freshly exported networks must fit the code that runs them, and so must a user's own Ultralytics model."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import models  # noqa: F401  (it keeps Ultralytics offline)
+from referee.cards import DECK
+from vision.detector import Detector, LocateThenRead
+from vision.networks import Network
+from vision.reader import Reader
+from vision.survey import Survey
+
+runs = Path(sys.argv[1])
+locator, reader, surveyor = (
+    Network(runs / "weights" / f"{name}.onnx") for name in ("locator", "reader", "surveyor")
+)
+picture = np.full((100, 150, 3), 128, np.uint8)
+keypoints = np.array([[[40.0, 30.0], [40.0, 50.0]]])
+
+model = LocateThenRead(locator, Reader(reader))
+model.marks(picture)
+assert 0 < model.reread(picture, keypoints).sum() <= 1
+survey = Survey(surveyor, 150, 100)
+survey.refresh(picture, (0, 0, 150, 100), 0)
+assert survey.map.any()
+
+
+def biased_model(favourite: int) -> Path:
+    """An untrained 52-class YOLO that sees one card everywhere."""
+    from ultralytics import YOLO
+    from ultralytics.nn.tasks import DetectionModel
+
+    yolo = YOLO("yolo11n.yaml")
+    yolo.model = DetectionModel("yolo11n.yaml", nc=len(DECK), verbose=False)
+    yolo.model.names = {number: str(card).replace("T", "10").lower() for number, card in enumerate(DECK)}
+    for branch in yolo.model.model[-1].cv3:
+        branch[-1].bias.data[favourite] = 3
+    yolo.ckpt = {}
+    yolo.save(runs / "own.pt")
+    YOLO(runs / "own.pt").export(format="onnx", imgsz=160, opset=17)
+    return runs / "own.pt"
+
+
+own = biased_model(favourite=9)
+for weights in (own, own.with_suffix(".onnx")):
+    odds = Detector.load(weights=weights).indices.reread(picture, keypoints)
+    assert (odds.argmax(), odds.max() > 0.9) == (9, True), weights
+print("Training, export and users' own models work.")
