@@ -14,7 +14,7 @@ from ultralytics import YOLO  # type: ignore[attr-defined]
 
 from datasets.chance import log_uniform, pick
 from datasets.labels import Example, Showing, index_box_side
-from models.loop import Course, as_tensor, fast_precision, train
+from models.loop import Course, Run, as_tensor, fast_precision, train
 from vision.frames import Image
 from vision.locator import spans
 
@@ -22,7 +22,7 @@ SIDE, BATCH, CROPS_PER_SCENE = 128, 32, 2
 SPAN_RANGE = (8, 34)
 
 
-def train_locator(examples: list[Example], checkpoint: Path, steps: int, onnx: Path) -> None:
+def train_locator(examples: list[Example], run: Run) -> None:
     yolo = YOLO(Path(__file__).with_suffix(".yaml"), task="pose")
     model: Any = yolo.model
     settings = model.args
@@ -37,11 +37,11 @@ def train_locator(examples: list[Example], checkpoint: Path, steps: int, onnx: P
         total: torch.Tensor = model.loss(batch, predictions)[0].sum() / BATCH
         return total
 
-    train(Course(model, lambda rng: _batches(examples, rng), loss, rate=5e-3), checkpoint, steps)
+    train(Course(model, lambda rng: _batches(examples, rng), loss, rate=5e-3), run)
     model.args, model.names, model.criterion = settings, {0: "corner index"}, None
-    model.pt_path = str(checkpoint)
+    model.pt_path = str(run.checkpoint)
     exported = yolo.export(format="onnx", imgsz=SIDE, dynamic=True, opset=17, verbose=False)
-    shutil.copyfile(exported, onnx)
+    shutil.copyfile(exported, run.onnx)
 
 
 def _batches(examples: list[Example], rng: Generator) -> Iterator[dict[str, torch.Tensor]]:

@@ -10,10 +10,12 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
+from models.unfolding import load_exported
 from vision.frames import Image
 
 WARM_UP_STEPS = 150
 SAVE_EVERY_SECONDS = 45
+REFINING_RATE = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,17 @@ class Course:
     rate: float
 
 
-def train(course: Course, checkpoint: Path, steps: int) -> None:
-    """Goes on from the checkpoint until `steps`. Asking a finished run for more steps trains it further."""
+@dataclass(frozen=True)
+class Run:
+    checkpoint: Path
+    steps: int
+    onnx: Path  # where the result goes
+    start: Path | None = None  # exported weights to begin from, instead of random ones
+
+
+def train(course: Course, run: Run) -> None:
+    """Goes on from the checkpoint. Asking a finished run for more steps trains it further."""
+    checkpoint, steps = run.checkpoint, run.steps
     network = course.network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     groups = [
         {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": 0.03},
@@ -41,10 +52,13 @@ def train(course: Course, checkpoint: Path, steps: int) -> None:
         optimiser.load_state_dict(saved["optimiser"])
         step, seconds = saved["step"], saved["seconds"]
     batches, losses = course.batches(np.random.default_rng(step)), []
+    if run.start and not step:
+        load_exported(network, run.start, lambda: course.loss(next(batches)))
+    rate = course.rate * (REFINING_RATE if run.start else 1)
     first, saved_at, counted_to = step, time.monotonic(), time.process_time()
     while step < steps:
         for group in optimiser.param_groups:
-            group["lr"] = course.rate * min((step - first + 1) / WARM_UP_STEPS, 1) * (1 - step / steps)
+            group["lr"] = rate * min((step - first + 1) / WARM_UP_STEPS, 1) * (1 - step / steps)
         loss = course.loss(next(batches))
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]

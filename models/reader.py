@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,11 +14,11 @@ from datasets.chance import pick
 from datasets.labels import Example, Showing
 from datasets.printed import RANKS, SUITS
 from datasets.scenes import CARDS
-from models.loop import Course, as_tensor, convolution, export, fast_precision, train
+from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
 from vision import crops
 from vision.frames import Image
 from vision.locator import locate, same_index, spans
-from vision.networks import Network
+from vision.networks import Network, shipped_weights
 
 BATCH, MOST_PER_SCENE = 128, 8
 # Each head has one more class, for a crop that shows no readable rank or suit.
@@ -63,9 +62,10 @@ class Marked:
     suits: Image
 
 
-def train_reader(examples: list[Example], checkpoint: Path, steps: int, onnx: Path) -> None:
-    """The locator must already lie beside `onnx`: its false finds are the reader's hardest lessons."""
-    locator = Network(onnx.with_name("locator.onnx"))
+def train_reader(examples: list[Example], run: Run) -> None:
+    """The locator's false finds are the reader's hardest lessons, so it is best trained first."""
+    trained = run.onnx.with_name("locator.onnx")
+    locator = Network(trained if trained.exists() else shipped_weights() / trained.name)
     scenes = [marked for example in examples if len((marked := _mark(example, locator)).keypoints)]
     reader = Reader()
 
@@ -77,9 +77,9 @@ def train_reader(examples: list[Example], checkpoint: Path, steps: int, onnx: Pa
             suit_logits.float(), suits
         )
 
-    train(Course(reader, lambda rng: _batches(scenes, rng), loss, rate=3e-3), checkpoint, steps)
+    train(Course(reader, lambda rng: _batches(scenes, rng), loss, rate=3e-3), run)
     example = torch.zeros(2, 3, crops.HEIGHT, crops.WIDTH)
-    export(reader, example, onnx, {0: "crops"}, ["ranks", "suits", "features"])
+    export(reader, example, run.onnx, {0: "crops"}, ["ranks", "suits", "features"])
 
 
 def _mark(example: Example, locator: Network) -> Marked:

@@ -4,7 +4,6 @@ Its output channels are described in vision/survey.py.
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,7 +14,7 @@ from torch.nn import functional
 
 from datasets.chance import pick
 from datasets.labels import TABLE_CLASSES, Example
-from models.loop import Course, as_tensor, convolution, export, fast_precision, train
+from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
 from vision import survey
 from vision.frames import Image
 
@@ -71,7 +70,7 @@ class Exported(nn.Module):
         return torch.cat([kinds, raw[:, survey.KINDS.stop :]], dim=1)
 
 
-def train_surveyor(examples: list[Example], checkpoint: Path, steps: int, onnx: Path) -> None:
+def train_surveyor(examples: list[Example], run: Run) -> None:
     surveyor = Surveyor()
 
     def loss(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
@@ -87,8 +86,8 @@ def train_surveyor(examples: list[Example], checkpoint: Path, steps: int, onnx: 
         )
         return 10 * (shares + (errors * weights[..., split:]).sum()) / targets[..., 0].numel()
 
-    train(Course(surveyor, lambda rng: _batches(examples, rng), loss, rate=4e-3), checkpoint, steps)
-    export(Exported(surveyor), torch.zeros(1, 3, 192, 192), onnx, {2: "height", 3: "width"}, ["map"])
+    train(Course(surveyor, lambda rng: _batches(examples, rng), loss, rate=4e-3), run)
+    export(Exported(surveyor), torch.zeros(1, 3, 192, 192), run.onnx, {2: "height", 3: "width"}, ["map"])
 
 
 def _batches(examples: list[Example], rng: Generator) -> Iterator[tuple[torch.Tensor, ...]]:

@@ -9,12 +9,14 @@ import torch
 from datasets.art import Art
 from datasets.labels import read_dataset, write_dataset
 from models.locator import train_locator
+from models.loop import Run
 from models.reader import train_reader
 from models.surveyor import train_surveyor
+from vision.networks import shipped_weights
 
-# For each network: its trainer, its dataset and that dataset's keypoints, then scenes and steps as shipped.
+# For each network: its trainer, its dataset and that dataset's keypoints, then its scenes and steps.
 RECIPES = {
-    "locator": (train_locator, "indices", 2, 24_000, 23_000),
+    "locator": (train_locator, "indices", 2, 24_000, 11_000),
     "reader": (train_reader, "indices", 2, 24_000, 11_000),
     "surveyor": (train_surveyor, "tables", 4, 16_000, 16_000),
 }
@@ -29,6 +31,7 @@ def main() -> None:
     )
     parser.add_argument("--scenes", type=int, help="instead of each recipe's own number")
     parser.add_argument("--steps", type=int, help="instead of each recipe's own number")
+    parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
@@ -44,7 +47,11 @@ def main() -> None:
         write_dataset(kind, options.runs / kind, art, options.scenes or scenes, seed=0)
         examples = read_dataset(options.runs / kind, "train", keypoints)
         torch.manual_seed(0)
-        trainer(examples, options.runs / f"{name}.pt", options.steps or steps, weights / f"{name}.onnx")
+        start = shipped_weights() / f"{name}.onnx" if options.refine else None
+        trainer(
+            examples,
+            Run(options.runs / f"{name}.pt", options.steps or steps, weights / f"{name}.onnx", start),
+        )
 
 
 if __name__ == "__main__":

@@ -84,9 +84,7 @@ class Rests:
                 return
         self._current.pop(player, None)
         track = [(when, tips) for when, tips in self._tracks[player] if when > t - APPROACH_SECONDS - 0.1]
-        speeds = [
-            np.hypot(*(b[1] - a[1])) / (b[0] - a[0]) / length for a, b in pairwise(track)
-        ]
+        speeds = [np.hypot(*(b[1] - a[1])) / (b[0] - a[0]) / length for a, b in pairwise(track)]
         if pile and pile.outline and speeds and speeds[-1] < RESTING_SPEED:
             self._count += 1
             overshoot = float((hand.fingertips - pile.outline.centre) @ hand.heading) / length

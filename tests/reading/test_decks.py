@@ -67,8 +67,20 @@ def test_a_newer_or_damaged_deck_file_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "card"),
-    [("10h", "TH"), ("H10", "TH"), ("AS", "AS"), ("As", "AS"), ("ace of spades", "AS"), ("Clubs_Queen", "QC"),
-     ("2 Diamonds", "2D"), ("d07", "7D"), ("six-of-hearts", "6H"), ("K♣", "KC"), ("joker", "None"), ("back", "None")],
+    [
+        ("10h", "TH"),
+        ("H10", "TH"),
+        ("AS", "AS"),
+        ("As", "AS"),
+        ("ace of spades", "AS"),
+        ("Clubs_Queen", "QC"),
+        ("2 Diamonds", "2D"),
+        ("d07", "7D"),
+        ("six-of-hearts", "6H"),
+        ("K♣", "KC"),
+        ("joker", "None"),
+        ("back", "None"),
+    ],
 )
 def test_the_usual_class_names_are_understood(name, card):
     assert str(class_card(name)) == card
