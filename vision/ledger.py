@@ -173,7 +173,9 @@ class Ledger:
         """Writes off a pile's top card and returns when it landed; or returns None, to wait for it."""
         clues, pile = self._clues, now.pile
         later = clues.destination(laid, now, LONGEST_FLIGHT_SECONDS if clues.one_deck else FLIGHT_SECONDS + 1)
-        burial = clues.burial(laid, now) if later is None or clues.resurfaces(later, pile.owner) else None
+        burial = clues.burial(laid, now)
+        if burial and later and not clues.resurfaces(later, burial, pile.owner):
+            burial = None
         if not (burial and later):
             if self._defer(
                 now, later or (None if burial and burial.is_likely else clues.lookalike(laid, now))
@@ -218,8 +220,10 @@ class Ledger:
         above = sum(each.showing.since >= burial.cover.since for each in stack)
         stack.insert(len(stack) - above, replace(laid, player=player, sure=False))
         name = f"{laid.showing.id}b"
-        self.events.append(Move(burial.t, player, laid.card, source.key, target.key, id=name, doubtful=True))
-        return burial.t
+        plain = burial.in_one_hand and laid.sure
+        t = max(burial.t, burial.cover.since - 2 * TICK) if plain else burial.t
+        self.events.append(Move(t, player, laid.card, source.key, target.key, id=name, doubtful=not plain))
+        return t
 
     def _return_to_hiding(self, laid: Laid, now: Showing) -> float:
         pile, name = now.pile, f"{laid.showing.id}b"

@@ -31,7 +31,8 @@ Predict = Callable[[Image], Image]
 def class_card(name: str) -> Card | None:
     """Reads "10h", "H10", "AS", "ace of spades", "Spades_Ace" and the like."""
     words = [word for word in re.findall(r"[a-z]+|\d+|[♣♦♥♠]", name.lower()) if word != "of"]
-    letters = "".join(_WORDS.get(word.lstrip("0").removesuffix("s"), word) for word in words)
+    words = [word.lstrip("0") for word in words]
+    letters = "".join(_WORDS.get(word.removesuffix("s"), word) for word in words)
     for spelling in (letters, letters[::-1]):
         try:
             found = card(spelling)
