@@ -81,7 +81,11 @@ class Clues:
         stack = self.books.stack(now.pile)
         if self.destination(stack[-1], now, FLIGHT_SECONDS, away=True):
             return False
-        return len(stack) - depth > 1 or (now.following is not None and now.seconds < GLIMPSE_SECONDS)
+        # Two cards do not leave at once.
+        several = len(stack) - depth > 1 or (
+            now.preceding is not None and now.preceding.card != stack[-1].card
+        )
+        return several or (now.following is not None and now.seconds < GLIMPSE_SECONDS)
 
     def was_underneath(self, now: Showing) -> bool:
         """Whether it has been uncovered in a pile that was there before the table was watched."""
@@ -238,6 +242,7 @@ class Clues:
                     last_seen < cover.since < left.since + FLIGHT_SECONDS
                     and not cover.face
                     and cover.card != laid.card
+                    and (cover.card or self.player_at(cover) is not owner)  # or this is the card, unread
                 ):
                     visits = [
                         v for v in pile.visits if v.player is owner and last_seen < v.t < cover.since + 0.1

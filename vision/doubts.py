@@ -17,7 +17,10 @@ TOO_MANY_SURPRISES, SURPRISE_SECONDS = 3, 6.0
 DOUBTFUL_CONFIDENCE = 0.6
 
 
-def with_doubts(table: Table, ledger: Ledger, surprises: Sequence[float]) -> list[Event]:
+def with_doubts(
+    table: Table, ledger: Ledger, earlier: Sequence[Move], surprises: Sequence[float]
+) -> list[Event]:
+    """`earlier` are the last moves before the ledger's own."""
     piles = {pile.key: pile for pile in table.piles}
     moves = sorted((event for event in ledger.events if isinstance(event, Move)), key=lambda move: move.t)
     doubted = {move.id for move in moves if move.doubtful}
@@ -35,7 +38,7 @@ def with_doubts(table: Table, ledger: Ledger, surprises: Sequence[float]) -> lis
             troubled
             or hasty
             or (target and _may_cover_a_card(table, target, move))
-            or _may_follow_a_twin(table, move, moves)
+            or _may_follow_a_twin(table, move, [*earlier, *moves])
         ):
             doubted.add(move.id)
     return [

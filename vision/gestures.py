@@ -57,6 +57,8 @@ class Gestures:
             plain = self._is_unchanged(rest)
         else:
             return None
+        # The referee has not yet been told of a card in flight, which may be the last.
+        plain = plain and self.ledger.waiting_since > rest.start
         return Slap(
             rest.start,
             rest.player,

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
+from referee.cards import Card
 from referee.events import Face
-from vision.piles import FLIGHT_SECONDS, GLIMPSE_SECONDS, SLACK_SECONDS, Showing
+from vision.piles import FLIGHT_SECONDS, GLIMPSE_SECONDS, SLACK_SECONDS, Pile, Showing
 from vision.table import STRAY_SECONDS, Table
 
 # A card that rests on a pile for this long is not merely passing over it.
 LAID_SECONDS = 0.3
 # A hovering card is held for no longer than this, and lands elsewhere within this time of leaving.
 HOVER_SECONDS = 1.1
+# A player who leans forward shows the cards in hand for no longer than this.
+SHOWN_SECONDS = 4.0
 
 
 def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
@@ -21,6 +25,8 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
         return not (
             blink and pile.owner and after and after.face is not Face.EMPTY and not _came_from(after, table)
         )
+    if table.layout.discards and _is_part_of_a_hand(showing, table):
+        return False
     if showing.is_plain:
         return True
     came_from = _came_from(showing, table)
@@ -39,6 +45,25 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
     covered = not after.face and not _was_on_pile(after, showing)
     flicker = showing.released and showing.seconds < LAID_SECONDS
     return covered and not _went_on(showing, table) and (came_from or not (pile.owner or flicker))
+
+
+def _is_part_of_a_hand(showing: Showing, table: Table) -> bool:
+    """The front card of a fan shows whole, but the fingers stay by it, or other new cards show behind it."""
+    pile, before = showing.pile, showing.preceding
+    if not pile.owner or pile.special or not before or showing.seconds > SHOWN_SECONDS:
+        return False
+    stays = [v.t for v in pile.visits if v.player is pile.owner and showing.since < v.t < showing.until]
+    attended = all(b - a < LAID_SECONDS for a, b in pairwise([showing.since, *stays, showing.until]))
+    is_new = not _was_on_pile(showing, showing) and not _came_from(showing, table)
+    return is_new and (attended or len(_new_behind(showing, table.row(pile.owner))) > 1)
+
+
+def _new_behind(showing: Showing, row: list[Pile]) -> set[Card]:
+    """Cards whose indices came into view in this row with the showing, and that never lay there."""
+    glimpses = [glimpse for pile in row for glimpse in pile.buried]
+    known = {s.card for pile in row for s in pile.showings[-30:] if s.until < showing.since - FLIGHT_SECONDS}
+    known |= {mark.card for t, mark in glimpses if t < showing.since - FLIGHT_SECONDS}
+    return {mark.card for t, mark in glimpses if showing.since - 1 < t <= showing.until} - known
 
 
 def _was_on_pile(showing: Showing, before: Showing) -> bool:

@@ -3,6 +3,7 @@
 The recent past is explained afresh whenever more is seen, so a later sight can mend an earlier guess.
 """
 
+import math
 from dataclasses import replace
 
 from referee.cards import Card, Player
@@ -29,18 +30,18 @@ class Ledger:
         self.flights: dict[str, Flight] = {}  # by the id of the move
         self.unaccounted = self.books.unaccounted
         self.surprises: list[float] = []  # when the table changed in a way that nothing explains
+        self.waiting_since = math.inf  # when the first card that has yet to land was last seen
         self._waiting: set[Pile] = set()
         self._deferred: set[tuple[Showing, Showing]] = set()
         self._queue: Queue = []
         for showing in table.showings_after(books.entered):
             if really_lay_there(showing, table, now):
                 self._queue.append((showing.since, showing))
-            elif (
-                showing.since < end
-                and showing.released
-                and not (showing.pile.owner or books.holds(showing.card))
-            ):
-                self.unaccounted.append(Flight(showing.pile, showing.since, showing.since))
+            elif showing.since < end and showing.released and not books.holds(showing.card):
+                if not showing.pile.owner or (
+                    showing.is_plain and not showing.face and not showing.following
+                ):
+                    self.unaccounted.append(Flight(showing.pile, showing.since, showing.since))
         self._clues = Clues(table, self.books, self._queue)
         while self._queue and self._queue[0][0] < end:
             t, showing = self._queue.pop(0)
@@ -80,6 +81,7 @@ class Ledger:
         sure = now.is_sure or (laid.sure and now.chance > 0.8 and now.seconds > GLIMPSE_SECONDS)
         went_home = left is not None and left.card == now.card and now.until < left.since + SLACK_SECONDS
         plain = sure and now.released and (went_home or self._clues.left_plainly(laid.showing, left))
+        plain = plain and not now.lies_like(laid.showing)  # or it only lies between the two piles
         move = self._move(now, t, self._clues.mover(now, source, laid), now.card, source.key, plain, sure)
         self.flights[move.id] = Flight(source, laid.showing.until, min(left.since, t) if left else t)
 
@@ -184,6 +186,7 @@ class Ledger:
             if self._now - now.since < (FLIGHT_SECONDS if pile.owner else RETURN_SECONDS):
                 self.unaccounted.append(Flight(pile, laid.showing.until, self._now))
                 self._waiting.add(pile)
+                self.waiting_since = min(self.waiting_since, laid.showing.until)
                 return None
         self.books.stack(pile).pop()
         if burial and pile.owner:

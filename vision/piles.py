@@ -77,7 +77,7 @@ class Showing:
         return next((s for s in reversed(self.pile.showings) if s.number < self.number), None)
 
     def lies_like(self, other: "Showing") -> bool:
-        return self.seen is not None and other.seen is not None and _same_pose(self.seen, other.seen)
+        return self.seen is not None and other.seen is not None and same_pose(self.seen, other.seen)
 
     def resembles(self, other: "Showing") -> bool:
         """Whether one of the two could be a misreading of the other."""
@@ -192,7 +192,7 @@ class Pile:
             self.begin(max(seen.since, top.until), None, _better(top.seen, seen)).released = news = True
         elif same and top.seen:
             before = top.released, top.card, top.is_sure
-            if not top.released and not _same_pose(top.seen, seen):  # it was still on its way
+            if not top.released and not same_pose(top.seen, seen):  # it was still on its way
                 top.since = max(top.since, seen.since)
             if not (top.released and seen.held):
                 top.seen = _better(top.seen, seen)
@@ -209,7 +209,7 @@ class Pile:
             return True
         if before.card is None:  # an unread card that has lain still since is the one that is read now
             return now.since <= top.since + 0.2
-        may_be_twin = self.twins and top.released and not now.held and not _same_pose(before, now)
+        may_be_twin = self.twins and top.released and not now.held and not same_pose(before, now)
         return before.card == now.card and not may_be_twin
 
     def _observe_blank(self, t: float, face: Face | None, seen: SeenCard | None) -> bool:
@@ -250,7 +250,7 @@ class Pile:
         self._followed = seen.key
 
 
-def _same_pose(before: SeenCard, now: SeenCard) -> bool:
+def same_pose(before: SeenCard, now: SeenCard) -> bool:
     near = math.dist(before.outline.centre, now.outline.centre) < 0.1 * now.outline.length
     return near and abs(math.sin(before.outline.angle - now.outline.angle)) < 0.2
 

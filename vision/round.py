@@ -103,10 +103,9 @@ class Round:
     def _review(self, now: float) -> None:
         ledger = Ledger(self.table, self._closed_books or Books.opened(self.table), now, end=float("inf"))
         self.books, self.surprises = ledger.books, self._old_surprises + ledger.surprises
-        self._recent = with_doubts(self.table, ledger, self.surprises)
-        moves = sorted(
-            (e for e in self._final[-20:] + self._recent if isinstance(e, Move)), key=lambda e: e.t
-        )
+        earlier = [event for event in self._final[-20:] if isinstance(event, Move)]
+        self._recent = with_doubts(self.table, ledger, earlier, self.surprises)
+        moves = sorted(earlier + [e for e in self._recent if isinstance(e, Move)], key=lambda move: move.t)
         # Gestures older than the open books are final too.
         settled = self._reviewed - OPEN_SECONDS / 2
         self._gestures = {name: event for name, event in self._gestures.items() if event.t < settled}

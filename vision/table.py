@@ -11,7 +11,7 @@ from referee.cards import PLAYERS, A, Player
 from referee.events import Face
 from referee.game import Layout
 from vision.frames import Image
-from vision.piles import Pile, Showing, Visit
+from vision.piles import Pile, Showing, Visit, same_pose
 from vision.seating import Fit
 from vision.sighting import SeenCard, Sighting
 
@@ -36,8 +36,11 @@ class Table:
         self._gap_until = -np.inf
         self._homes: dict[SeenCard, Pile | None] = {}
         self._dealt_at: dict[str, float] = {}
-        self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=120)
-        for card in fit.centre:
+        self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=400)
+        centre = sorted(fit.centre, key=lambda card: self.seating.locate(card.outline.centre)[0])
+        # A card that lies between two heaps can pass for a pile of its own.
+        self._strays = [centre.pop(len(centre) // 2) for _ in range(len(centre) - layout.centre_piles)]
+        for card in centre:
             self._add(None, card, t)
         for player, cards in fit.rows.items():
             piles = [self._add(player, card, t) for card in cards]
@@ -130,6 +133,8 @@ class Table:
         on_top: dict[Pile, SeenCard] = {}
         homes: dict[SeenCard, Pile | None] = {}
         for card in sighting.cards:
+            if any(card.card == stray.card and same_pose(card, stray) for stray in self._strays):
+                continue
             pile = homes[card] = (
                 self._homes.get(card) or self._pile_of(card) or self._new_pile(card, sighting)
             )
