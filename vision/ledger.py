@@ -37,11 +37,8 @@ class Ledger:
         for showing in table.showings_after(books.entered):
             if really_lay_there(showing, table, now):
                 self._queue.append((showing.since, showing))
-            elif showing.since < end and showing.released and not books.holds(showing.card):
-                if not showing.pile.owner or (
-                    showing.is_plain and not showing.face and not showing.following
-                ):
-                    self.unaccounted.append(Flight(showing.pile, showing.since, showing.since))
+            elif showing.since < end and _may_be_a_move(showing) and not books.holds(showing.card):
+                self.unaccounted.append(Flight(showing.pile, showing.since, showing.since))
         self._clues = Clues(table, self.books, self._queue)
         while self._queue and self._queue[0][0] < end:
             t, showing = self._queue.pop(0)
@@ -264,3 +261,8 @@ class Ledger:
         """Takes the pile as it now is, with no story of how it came to be so."""
         self.books.unknown_below.add(now.pile)
         self._show(now, t)
+
+
+def _may_be_a_move(passed_over: Showing) -> bool:
+    still_there = passed_over.is_plain and not passed_over.face and not passed_over.following
+    return passed_over.released and (not passed_over.pile.owner or still_there)

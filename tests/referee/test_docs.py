@@ -26,8 +26,6 @@ def blocks(name, language):
 @pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/adding-a-game.md"])
 def test_the_python_examples_run(name):
     examples = blocks(name, "python")
-    if not examples and name == "README.md":
-        pytest.skip("the README has no Python example")
     assert examples
     with patch.dict(GAMES):
         exec(compile("\n".join(examples), name, "exec"), {})
