@@ -115,12 +115,21 @@ def _rows(name: str, marks: list[Mark]) -> list[list[Mark]]:
             else:
                 rows.append([mark])
     rows = sorted((row for row in rows if len(row) > len(RANKS) // 2), key=lambda row: row[0].centre @ down)
+    rows = [_without_false_finds(row) for row in rows]
     for number, row in enumerate(rows, 1):
         if len(row) not in (len(RANKS), 2 * len(RANKS)):
             raise BadInput(
                 f"row {number} of {name} shows {len(row)} corners, not 13. {LAYOUT}, in even light"
             )
     return rows
+
+
+def _without_false_finds(row: list[Mark]) -> list[Mark]:
+    """A pip or a court's face can pass for an index, but the locator believes in it less than in the rest."""
+    wanted = 2 * len(RANKS) if len(row) >= 2 * len(RANKS) else len(RANKS)
+    usual = np.median([mark.score for mark in row])
+    weakest = sorted(row, key=lambda mark: mark.score)[: max(len(row) - wanted, 0)]
+    return [mark for mark in row if mark not in weakest or mark.score > 0.8 * usual]
 
 
 def _tile(photo: Image, mark: Mark) -> Image:

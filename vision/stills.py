@@ -17,6 +17,7 @@ SHORTEST_SIDE = 80
 # Indices smaller than this are found more surely in an enlarged picture.
 SMALL_SPAN = 13
 LEAST_CONFIDENCE = 0.75
+CORNERS_SHAPE = 0.72  # the width of the box between a card's four indices, over its length
 # Each index is read again from slightly different keypoints, in spans; a true reading survives that.
 NUDGES = (
     np.array([[[0, 0], [0, 0]], [[1, 0], [-1, 0]], [[-1, 0], [1, 0]], [[0, 1], [0, -1]], [[0, -1], [0, 1]]])
@@ -74,6 +75,10 @@ def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
 def _physical_cards(marks: list[Mark]) -> list[list[Mark]]:
     """Joins corners that read alike and lie as one card's corners do, the best-fitting first."""
     groups = {mark: [mark] for mark in marks}
+    # Whole cards come first, or the neighbouring corners of two copies would pair off.
+    for corners in _whole_cards(marks):
+        if all(len(groups[mark]) == 1 for mark in corners):
+            groups.update(dict.fromkeys(corners, corners))
     pairs = [
         (misfit, first, second)
         for first, second in combinations(marks, 2)
@@ -87,8 +92,27 @@ def _physical_cards(marks: list[Mark]) -> list[list[Mark]]:
     return list({id(group): group for group in groups.values()}.values())
 
 
+def _whole_cards(marks: list[Mark]) -> list[list[Mark]]:
+    """Sets of four corners whose diagonals cross in the middle, the most card-shaped first."""
+    diagonals = [
+        (first, second)
+        for first, second in combinations(marks, 2)
+        if first.card == second.card and first.down @ second.down < 0 and _misfit(first, second) < np.inf
+    ]
+    found = []
+    for (a, b), (c, d) in combinations(diagonals, 2):
+        off_middle = np.hypot(*(a.centre + b.centre - c.centre - d.centre)) / 2
+        if a.card == c.card and not {a, b} & {c, d} and off_middle < a.span and _one_card([a, b], [c, d]):
+            across, along = (c, d) if a.down @ c.down > 0 else (d, c)
+            shape = np.hypot(*(across.centre - a.centre)) / np.hypot(*(along.centre - a.centre))
+            found.append((abs(np.log(shape / CORNERS_SHAPE)), [a, b, c, d]))
+    return [corners for _, corners in sorted(found, key=lambda each: each[0])]
+
+
 def _alike(first: Mark, second: Mark) -> bool:
-    return first.card == second.card or float(first.odds @ second.odds) > 0.03
+    """Corners that read differently may be one card's only if opposite; side by side, they are a fan's."""
+    opposite = first.down @ second.down < -0.9
+    return first.card == second.card or bool(opposite and first.odds @ second.odds > 0.03)
 
 
 def _one_card(ours: list[Mark], theirs: list[Mark]) -> bool:
