@@ -253,8 +253,12 @@ class Clues:
                     likely = glimpsed or (nearest < TOUCHING and self.player_at(cover) is not owner)
                     one_trip = visits and cover.since - visits[0].t < ONE_TRIP_SECONDS
                     together = bool(glimpsed and one_trip and self.player_at(cover) is owner)
+                    together = together and not self._used_both_hands(owner, cover.since)
                     if glimpsed or visits:
                         options.append(
                             (not glimpsed, round(nearest, 1), cover.since, Burial(cover, t, likely, together))
                         )
         return min(options, key=lambda option: option[:3])[3] if options else None
+
+    def _used_both_hands(self, player: Player | None, t: float) -> bool:
+        return player is not None and self.table.looks_with_both_hands(player, t - 0.3, t + 0.3) > 1

@@ -17,6 +17,8 @@ FLAT_OVERSHOOT, PLAIN_OVERSHOOT = 0.2, 0.4
 SLAP_SPEED = 4.0  # card lengths a second
 # How long a hand must stay: flat or only by the fingers once a player is out, and flat while cards remain.
 FLAT_SECONDS, FINGERS_SECONDS, MID_PLAY_SECONDS = 0.12, 0.6, 0.3
+# A hand that came fast and stays this long is slapping, even if it is barely flat.
+STAY_SECONDS = 0.45
 # A hand that stops this near in time to its card's landing was playing that card.
 PLAYING_SECONDS = 0.3
 # Cards that land further apart than this could both have been played by one hand.
@@ -129,6 +131,7 @@ class Gestures:
         ]
         # Under the other hand, its fingertips cannot be seen.
         flat = rest.overshoot > PLAIN_OVERSHOOT or any(other.pile is rest.pile for other in rivals)
+        flat |= rest.overshoot > FLAT_OVERSHOOT and rest.approach > SLAP_SPEED and rest.seconds > STAY_SECONDS
         return (
             flat
             and bool(rivals or not chosen)
@@ -153,23 +156,8 @@ class Gestures:
                     and second.t - first.t < TWO_HANDS_SECONDS
                 )
                 if together and (
-                    looks := self._looks_with_both_hands(player, first.t - 0.15, second.t + 0.15)
+                    looks := self.table.looks_with_both_hands(player, first.t - 0.15, second.t + 0.15)
                 ):
                     doubtful = looks < 3 or first.doubtful or second.doubtful
                     found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))
         return found
-
-    def _looks_with_both_hands(self, player: Player, start: float, end: float) -> int:
-        """How often two of the player's hands were seen apart, both well inside the table."""
-        seating = self.table.seating
-        by_time: dict[float, list[float]] = {}
-        for t, owner, fingertips in self.table.hand_log:
-            across, depth = seating.locate(fingertips)
-            if (
-                owner is player
-                and start <= t <= end
-                and abs(depth) < 0.65 * seating.row_distance
-                and abs(across) < 2
-            ):
-                by_time.setdefault(t, []).append(across)
-        return sum(bool(np.ptp(places) > 0.3) for places in by_time.values())

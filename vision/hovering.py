@@ -30,7 +30,7 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
     if showing.is_plain:
         return True
     came_from = _came_from(showing, table)
-    if before and before.face is Face.DOWN and not came_from:
+    if not came_from and _was_turned_up(showing, table):
         return True  # it has just been turned up, and may be played without the hand ever leaving it
     if _was_on_pile(showing, showing) and not (came_from and pile.owner):
         return showing.released  # an old card, which may only be showing at the edge of a heap
@@ -47,6 +47,16 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
     return covered and not _went_on(showing, table) and (came_from or not (pile.owner or flicker))
 
 
+def _was_turned_up(showing: Showing, table: Table) -> bool:
+    """Its pile was face down, or was hidden from when its last card left until this new one showed."""
+    before = showing.preceding
+    if before is None or before.face:
+        return before is not None and before.face is Face.DOWN
+    is_new = showing.is_sure and not _was_on_pile(showing, showing)
+    last_has_left = any(before.since < other.since < showing.since for other in _elsewhere(before, table))
+    return bool(table.layout.dealt and showing.pile.owner) and is_new and last_has_left
+
+
 def _is_part_of_a_hand(showing: Showing, table: Table) -> bool:
     """The front card of a fan shows whole, but the fingers stay by it, or other new cards show behind it."""
     pile, before = showing.pile, showing.preceding
@@ -55,7 +65,7 @@ def _is_part_of_a_hand(showing: Showing, table: Table) -> bool:
     stays = [v.t for v in pile.visits if v.player is pile.owner and showing.since < v.t < showing.until]
     attended = all(b - a < LAID_SECONDS for a, b in pairwise([showing.since, *stays, showing.until]))
     is_new = not _was_on_pile(showing, showing) and not _came_from(showing, table)
-    return is_new and (attended or len(_new_behind(showing, table.row(pile.owner))) > 1)
+    return is_new and (attended or bool(_new_behind(showing, table.row(pile.owner))))
 
 
 def _new_behind(showing: Showing, row: list[Pile]) -> set[Card]:
@@ -63,7 +73,9 @@ def _new_behind(showing: Showing, row: list[Pile]) -> set[Card]:
     glimpses = [glimpse for pile in row for glimpse in pile.buried]
     known = {s.card for pile in row for s in pile.showings[-30:] if s.until < showing.since - FLIGHT_SECONDS}
     known |= {mark.card for t, mark in glimpses if t < showing.since - FLIGHT_SECONDS}
-    return {mark.card for t, mark in glimpses if showing.since - 1 < t <= showing.until} - known
+    return (
+        {mark.card for t, mark in glimpses if showing.since - 1 < t <= showing.until} - known - {showing.card}
+    )
 
 
 def _was_on_pile(showing: Showing, before: Showing) -> bool:

@@ -223,6 +223,7 @@ class Ledger:
         plain = burial.in_one_hand and laid.sure
         t = max(burial.t, burial.cover.since - 2 * TICK) if plain else burial.t
         self.events.append(Move(t, player, laid.card, source.key, target.key, id=name, doubtful=not plain))
+        self.flights[name] = Flight(source, laid.showing.until, t)
         return t
 
     def _return_to_hiding(self, laid: Laid, now: Showing) -> float:

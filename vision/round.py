@@ -130,7 +130,7 @@ class Round:
         """A heap that leaves the centre is being gathered, unless it comes back as it was."""
         self.table.closed_at = float("inf")
         for pile in self.table.centre if not self.table.layout.centre_clears else ():
-            gone = next((s for s in pile.showings[1:] if s.face and self._was_a_heap(pile, s)), None)
+            gone = next((s for s in pile.showings[1:] if s.face and self.table.was_a_heap(s)), None)
             if gone is None:
                 continue
             before = [s for s in pile.showings if s.number < gone.number and not s.face and s.released]
@@ -139,11 +139,6 @@ class Round:
                 self._note_handling(pile, top, gone)
             else:
                 self.table.closed_at = min(self.table.closed_at, top.until)
-
-    def _was_a_heap(self, pile: Pile, gone: Showing) -> bool:
-        """One card alone may simply have been taken back."""
-        cards = {s.card for s in pile.showings if s.number < gone.number and not s.face and s.released}
-        return len(cards) > 1 or (self.table.joined and pile.showings[0].face is None)
 
     def _note_handling(self, pile: Pile, top: Showing, gone: Showing) -> None:
         hands = pile.visitors(top.until - 0.3, gone.since)

@@ -48,6 +48,9 @@ class Sighting:
     def covered(self, outline: Outline) -> float:
         return outline.share(self.arm_map)
 
+    def is_half_bare(self, outline: Outline) -> bool:
+        return outline.share(self.card_map, 0.8) + outline.share(self.arm_map, 0.8) < 0.55
+
     def is_bare(self, outline: Outline) -> bool:
         """Enough of this place shows to be sure that no card lies there."""
         return outline.share(self.card_map, 0.8) < 0.12 and outline.share(self.arm_map, 0.8) < 0.3

@@ -19,6 +19,8 @@ from vision.sighting import SeenCard, Sighting
 ACROSS_REACH, FAN_REACH, HEAP_REACH = 0.42, 0.85, 0.62
 # Once the centre is full, a card may land this far off.
 STRAY_REACH = 1.25
+# A heap that is held this far from its place is not merely being straightened.
+LIFTED_REACH = 0.45
 # Fingers this near a pile may be doing something to it.
 VISIT_REACH = 0.8
 HISTORY_SECONDS = 40.0
@@ -88,6 +90,12 @@ class Table:
             and not all(pile.top.face for pile in self.piles if not pile.special)
         )
 
+    def was_a_heap(self, showing: Showing) -> bool:
+        """Whether its pile had held several cards by then. One alone may simply be taken back."""
+        pile = showing.pile
+        cards = {s.card for s in pile.showings if s.number <= showing.number and not s.face and s.released}
+        return len(cards) > 1 or (self.joined and pile.showings[0].face is None)
+
     def showings_after(self, entered: Mapping[Pile, Showing]) -> list[Showing]:
         """In the order in which they came."""
         news = [
@@ -135,6 +143,10 @@ class Table:
         for card in sighting.cards:
             if any(card.card == stray.card and same_pose(card, stray) for stray in self._strays):
                 continue
+            if lifted := self._heap_under(card, sighting):
+                if not lifted.top.face:
+                    lifted.begin(sighting.t, Face.EMPTY)
+                continue
             pile = homes[card] = (
                 self._homes.get(card) or self._pile_of(card) or self._new_pile(card, sighting)
             )
@@ -151,12 +163,31 @@ class Table:
         self._note_hands_and_marks(sighting)
         return news
 
+    def _heap_under(self, card: SeenCard, sighting: Sighting) -> Pile | None:
+        """The centre pile that is being held, with this card on top, off the place where it lay."""
+        for pile in self.centre if card.held and card.card and not self.layout.centre_clears else ():
+            top = next((s for s in reversed(pile.showings) if s.released and not s.face), None)
+            if top and top.card == card.card and pile.outline and sighting.is_half_bare(pile.outline):
+                away = math.dist(card.outline.centre, pile.outline.centre) / sighting.card_length
+                return pile if away > LIFTED_REACH and self.was_a_heap(top) else None
+        return None
+
     @staticmethod
     def _lies_on(card: SeenCard, rival: SeenCard, pile: Pile) -> bool:
         if card.face_up and rival.face_up:
             return pile.recency(card) > pile.recency(rival)
         # A fan of backs may show under a face, but a face with no index may not be one.
         return card.card is not None if card.face_up else rival.card is None
+
+    def looks_with_both_hands(self, player: Player, start: float, end: float) -> int:
+        """How often two of the player's hands were seen apart, both well inside the table."""
+        by_time: dict[float, list[float]] = {}
+        for t, owner, fingertips in self.hand_log:
+            if owner is player and start <= t <= end:
+                across, depth = self.seating.locate(fingertips)
+                if abs(depth) < 0.65 * self.seating.row_distance and abs(across) < 2:
+                    by_time.setdefault(t, []).append(across)
+        return sum(bool(np.ptp(places) > 0.3) for places in by_time.values())
 
     def forget_before(self, t: float) -> None:
         t -= HISTORY_SECONDS

@@ -141,3 +141,23 @@ def test_a_row_dealt_from_the_right_is_counted_from_there():
 def test_old_events_stand_once_their_books_are_closed():
     table = dealt().spit("4H", "AD").move("A", "A1", "C2").wait(30).move("B", "B5", "C1").wait(30)
     assert table.verdicts(*CALLS) == ["play A 5H C2", "play B KC C1"]
+
+
+def test_a_card_turned_and_played_without_being_let_go_came_from_its_pile():
+    table = dealt(A2="(6C) 5C").spit("4H", "AD")
+    table.reach("A", "A2").piles["A2"].pop()
+    table.hidden.add("A2")
+    table.piles["C2"].append("5C")
+    table.reach("A", "C2").wait(0.6).piles["A2"] = ["6C held"]
+    table.hidden.clear()
+    table.wait(0.4).piles["A2"].clear()
+    table.wait(0.2).piles["C2"].append("6C")
+    assert table.reach("A", "C2").wait(1).verdicts(*CALLS) == ["play A 5C C2", "play A 6C C2"]
+
+
+def test_a_heap_held_over_the_row_is_handled_not_taken_back():
+    table = near_the_end().move("A", "A2", "C2").reach("A", "C2")
+    heap, table.piles["C2"] = table.piles["C2"], []
+    table.piles["A4"] = [f"{heap[-1]} held"]
+    table.wait(1.5).piles.update(C2=heap, A4=[])
+    assert table.reach("A", "C2").wait(1).verdicts("illegal", "take_back") == ["illegal A handled-pile"]
