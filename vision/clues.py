@@ -141,7 +141,10 @@ class Clues:
             return left.face is not Face.EMPTY or pile.owner is not None
         if pile.owner is None and not left.is_plain:
             return False
-        return left.card == below[-1].card if below else left.face is Face.EMPTY
+        if not below:
+            return left.face is Face.EMPTY
+        # Unless the card below lies exactly as it did, this may be its twin, laid on top.
+        return left.card == below[-1].card and (self.one_deck or left.is_unmoved_since(below[-1].showing))
 
     def mover(self, now: Showing, source: Pile, laid: Laid) -> Player:
         owner, hand = source.owner or now.pile.owner or laid.player, now.pile.nearest_hand(now.since)

@@ -12,6 +12,8 @@ from vision.table import Table
 # Landings are timed to about this, which is too coarse to say that two cards came down together.
 TIMING_SECONDS = 0.07
 TOGETHER_SECONDS = 0.1
+# Two cards that land within the first time are racing. A hand may hide the second for as long as the other.
+RACE_SECONDS, UNSEEN_SECONDS = 0.5, 2.0
 # After this many unexplained changes in this time, the piles may not be what they are taken for.
 TOO_MANY_SURPRISES, SURPRISE_SECONDS = 3, 6.0
 DOUBTFUL_CONFIDENCE = 0.6
@@ -37,7 +39,10 @@ def with_doubts(
         if (
             troubled
             or hasty
-            or (target and _may_cover_a_card(table, target, move))
+            or (
+                target
+                and (_may_cover_a_card(table, target, move) or _may_have_come_sooner(target, move, moves))
+            )
             or _may_follow_a_twin(table, move, [*earlier, *moves])
         ):
             doubted.add(move.id)
@@ -57,6 +62,21 @@ def _may_cover_a_card(table: Table, pile: Pile, move: Move) -> bool:
     return any(
         each.owner is move.player.opponent and not each.top.face and each.top.until < move.t
         for each in table.piles
+    )
+
+
+def _may_have_come_sooner(pile: Pile, move: Move, moves: Sequence[Move]) -> bool:
+    """The player's fingers were on the pile as the other's card came, so this may be that race's loser."""
+    last = max(
+        (m for m in moves if m.target == move.target and m.t < move.t), key=lambda m: m.t, default=None
+    )
+    if pile.owner or last is None or last.player is move.player or move.t - last.t > UNSEEN_SECONDS:
+        return False
+    return any(
+        visit.player is move.player
+        and visit.distance < TOUCHING
+        and last.t - 0.1 < visit.t < min(last.t + RACE_SECONDS, move.t - 0.3)
+        for visit in pile.visits
     )
 
 

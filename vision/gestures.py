@@ -148,6 +148,8 @@ class Gestures:
 
     def _two_handed(self) -> list[TwoHands]:
         found = []
+        # Which of the two cards came first, and what each landed on, makes no difference here.
+        plainly_seen = {e.id for e in [*self.ledger.events, *self.moves] if not e.doubtful}
         for player in PLAYERS:
             moves = [move for move in self.moves if move.player is player and move.id in self.ledger.flights]
             for first, second in pairwise(moves):
@@ -158,6 +160,6 @@ class Gestures:
                 if together and (
                     looks := self.table.looks_with_both_hands(player, first.t - 0.15, second.t + 0.15)
                 ):
-                    doubtful = looks < 3 or first.doubtful or second.doubtful
+                    doubtful = looks < 3 or not {first.id, second.id} & plainly_seen
                     found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))
         return found

@@ -2,11 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 
 from referee.cards import Card
 from referee.events import Face
-from vision.piles import FLIGHT_SECONDS, GLIMPSE_SECONDS, SLACK_SECONDS, Pile, Showing
+from vision.piles import (
+    AWAY_SECONDS,
+    FLIGHT_SECONDS,
+    GLIMPSE_SECONDS,
+    SLACK_SECONDS,
+    SURE_CHANCE,
+    Pile,
+    Showing,
+)
 from vision.table import STRAY_SECONDS, Table
 
 # A card that rests on a pile for this long is not merely passing over it.
@@ -15,10 +22,14 @@ LAID_SECONDS = 0.3
 HOVER_SECONDS = 1.1
 # A player who leans forward shows the cards in hand for no longer than this.
 SHOWN_SECONDS = 4.0
+# A card that is seen this often with no hand near has been put down.
+LOOKS_ALONE = 4
 
 
 def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
-    pile, before, after = showing.pile, showing.preceding, showing.following
+    pile, after = showing.pile, showing.following
+    if showing.face is Face.DOWN and not pile.special and (table.layout.discards or not pile.owner):
+        return showing.seconds > STRAY_SECONDS  # no back belongs here, and a court card can pass for one
     if showing.face:
         # A back in shadow can pass for bare table, until it is seen again or turned up.
         blink = showing.face is Face.EMPTY and showing.seconds < LAID_SECONDS and table.layout.dealt
@@ -26,6 +37,8 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
             blink and pile.owner and after and after.face is not Face.EMPTY and not _came_from(after, table)
         )
     if table.layout.discards and _is_part_of_a_hand(showing, table):
+        return False
+    if _lay_elsewhere(showing, table):
         return False
     if showing.is_plain:
         return True
@@ -47,25 +60,62 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
     return covered and not _went_on(showing, table) and (came_from or not (pile.owner or flicker))
 
 
+def may_be_a_move(passed_over: Showing, table: Table) -> bool:
+    """Whether a showing that is not believed could still be the only trace of a move."""
+    if not passed_over.released or _lay_elsewhere(passed_over, table):
+        return False
+    still_there = passed_over.is_plain and not passed_over.face and not passed_over.following
+    return not passed_over.pile.owner or still_there
+
+
+def _lay_elsewhere(showing: Showing, table: Table) -> bool:
+    """The card was on another pile both before and after, so it hovered here or was put to the wrong pile."""
+    return showing.seconds < STRAY_SECONDS and any(
+        other.released
+        and other.since < showing.since
+        and other.until > max(showing.until - SLACK_SECONDS, showing.since + SLACK_SECONDS)
+        and (table.layout.decks == 1 or other.lies_like(showing))
+        for other in _elsewhere(showing, table)
+    )
+
+
 def _was_turned_up(showing: Showing, table: Table) -> bool:
     """Its pile was face down, or was hidden from when its last card left until this new one showed."""
     before = showing.preceding
     if before is None or before.face:
         return before is not None and before.face is Face.DOWN
-    is_new = showing.is_sure and not _was_on_pile(showing, showing)
+    is_read = showing.is_sure or (showing.chance > SURE_CHANCE and showing.seconds > LAID_SECONDS)
+    is_new = is_read and not _was_on_pile(showing, showing)
     last_has_left = any(before.since < other.since < showing.since for other in _elsewhere(before, table))
     return bool(table.layout.dealt and showing.pile.owner) and is_new and last_has_left
 
 
 def _is_part_of_a_hand(showing: Showing, table: Table) -> bool:
     """The front card of a fan shows whole, but the fingers stay by it, or other new cards show behind it."""
-    pile, before = showing.pile, showing.preceding
-    if not pile.owner or pile.special or not before or showing.seconds > SHOWN_SECONDS:
+    pile, spell = showing.pile, _spell(showing)
+    first = spell[0]
+    if not pile.owner or pile.special or not first.preceding or spell[-1].until - first.since > SHOWN_SECONDS:
         return False
-    stays = [v.t for v in pile.visits if v.player is pile.owner and showing.since < v.t < showing.until]
-    attended = all(b - a < LAID_SECONDS for a, b in pairwise([showing.since, *stays, showing.until]))
-    is_new = not _was_on_pile(showing, showing) and not _came_from(showing, table)
-    return is_new and (attended or bool(_new_behind(showing, table.row(pile.owner))))
+    was_laid = (other for other in _elsewhere(first, table) if other.looks_alone >= LOOKS_ALONE)
+    moved_here = any(-SLACK_SECONDS < first.since - other.until < FLIGHT_SECONDS for other in was_laid)
+    if moved_here or _was_on_pile(first, first):
+        return False
+    attended = max(each.looks_alone for each in spell) < LOOKS_ALONE
+    return attended or any(_new_behind(each, table.row(pile.owner)) for each in spell)
+
+
+def _spell(showing: Showing) -> list[Showing]:
+    """The showings round this one in which its card only shifted."""
+    spell = [showing]
+    while (earlier := spell[0].preceding) and earlier.card == showing.card and _follows(earlier, spell[0]):
+        spell.insert(0, earlier)
+    while (later := spell[-1].following) and later.card == showing.card and _follows(spell[-1], later):
+        spell.append(later)
+    return spell
+
+
+def _follows(earlier: Showing, later: Showing) -> bool:
+    return not earlier.face and not later.face and later.since - earlier.until < AWAY_SECONDS
 
 
 def _new_behind(showing: Showing, row: list[Pile]) -> set[Card]:

@@ -10,7 +10,7 @@ from referee.cards import Card, Player
 from referee.events import Event, Face, Move, See, Turn
 from vision.books import Books, Flight, Laid
 from vision.clues import LONGEST_FLIGHT_SECONDS, TOGETHER_SECONDS, Burial, Clues, Queue
-from vision.hovering import really_lay_there
+from vision.hovering import may_be_a_move, really_lay_there
 from vision.piles import FLIGHT_SECONDS, GLIMPSE_SECONDS, SLACK_SECONDS, Pile, Showing
 from vision.table import Table
 
@@ -37,7 +37,7 @@ class Ledger:
         for showing in table.showings_after(books.entered):
             if really_lay_there(showing, table, now):
                 self._queue.append((showing.since, showing))
-            elif showing.since < end and _may_be_a_move(showing) and not books.holds(showing.card):
+            elif showing.since < end and may_be_a_move(showing, table) and not books.holds(showing.card):
                 self.unaccounted.append(Flight(showing.pile, showing.since, showing.since))
         self._clues = Clues(table, self.books, self._queue)
         while self._queue and self._queue[0][0] < end:
@@ -75,10 +75,13 @@ class Ledger:
         laid = self.books.stack(source).pop()
         left = laid.showing.following
         # Two readings of one card, in two places, bear each other out.
-        sure = now.is_sure or (laid.sure and now.chance > 0.8 and now.seconds > GLIMPSE_SECONDS)
+        sure = now.is_sure or bool(left and laid.sure and now.chance > 0.8 and now.seconds > GLIMPSE_SECONDS)
         went_home = left is not None and left.card == now.card and now.until < left.since + SLACK_SECONDS
         plain = sure and now.released and (went_home or self._clues.left_plainly(laid.showing, left))
-        plain = plain and not now.lies_like(laid.showing)  # or it only lies between the two piles
+        # It may only lie between the two piles, and have been put to the wrong one for a moment.
+        if now.pile.owner and source.owner:
+            plain = plain and laid.sure and (left is not None or now.seconds > GLIMPSE_SECONDS)
+        plain = plain and not now.lies_like(laid.showing)
         move = self._move(now, t, self._clues.mover(now, source, laid), now.card, source.key, plain, sure)
         self.flights[move.id] = Flight(source, laid.showing.until, min(left.since, t) if left else t)
 
@@ -137,8 +140,10 @@ class Ledger:
     def _move(
         self, now: Showing, t: float, player: Player, card: Card | None, source: str, plain: bool, sure: bool
     ) -> Move:
+        in_two_places = self._clues.one_deck and self.books.holds(card)
+        mistimed = t > now.since + SLACK_SECONDS
+        doubtful = now.astray or in_two_places or mistimed or not plain
         self.books.stack(now.pile).append(Laid(card, now, player, sure))
-        doubtful = now.astray or not plain
         move = Move(
             t, player, card, source, now.pile.key, id=now.id, doubtful=doubtful, confidence=now.chance
         )
@@ -163,7 +168,8 @@ class Ledger:
         if not depth:
             self._show(now, t)
             return True
-        if not self._clues.one_deck and not now.lies_like(stack[-1].showing):  # its twin may have covered it
+        if not self._clues.one_deck and not now.is_unmoved_since(stack[-1].showing):
+            # Its twin may have covered it.
             self.unaccounted.append(Flight(pile, now.since, now.since))
         stack[-1] = replace(stack[-1], showing=now, sure=stack[-1].sure or now.is_sure)
         return True
@@ -224,6 +230,8 @@ class Ledger:
         t = max(burial.t, burial.cover.since - 2 * TICK) if plain else burial.t
         self.events.append(Move(t, player, laid.card, source.key, target.key, id=name, doubtful=not plain))
         self.flights[name] = Flight(source, laid.showing.until, t)
+        if not target.glimpsed(laid.card, laid.showing.until):  # it may as well be under another pile's card
+            self.unaccounted.append(self.flights[name])
         return t
 
     def _return_to_hiding(self, laid: Laid, now: Showing) -> float:
@@ -262,8 +270,3 @@ class Ledger:
         """Takes the pile as it now is, with no story of how it came to be so."""
         self.books.unknown_below.add(now.pile)
         self._show(now, t)
-
-
-def _may_be_a_move(passed_over: Showing) -> bool:
-    still_there = passed_over.is_plain and not passed_over.face and not passed_over.following
-    return passed_over.released and (not passed_over.pile.owner or still_there)

@@ -37,6 +37,7 @@ class Showing:
     released: bool = True  # it has been seen with no hand on it
     after_gap: bool = False  # the camera was not watching when it came
     astray: bool = False  # it lies about as near another pile
+    looks_alone: int = 0  # how often it has been seen with no hand close by
 
     @property
     def card(self) -> Card | None:
@@ -78,6 +79,9 @@ class Showing:
 
     def lies_like(self, other: "Showing") -> bool:
         return self.seen is not None and other.seen is not None and same_pose(self.seen, other.seen)
+
+    def is_unmoved_since(self, other: "Showing") -> bool:
+        return self.seen is not None and other.seen is not None and _is_unmoved(other.seen, self.seen)
 
     def resembles(self, other: "Showing") -> bool:
         """Whether one of the two could be a misreading of the other."""
@@ -209,13 +213,18 @@ class Pile:
             return True
         if before.card is None:  # an unread card that has lain still since is the one that is read now
             return now.since <= top.since + 0.2
-        may_be_twin = self.twins and top.released and not now.held and not same_pose(before, now)
+        may_be_twin = self.twins and top.released and not now.held and not _is_unmoved(before, now)
         return before.card == now.card and not may_be_twin
 
     def _observe_blank(self, t: float, face: Face | None, seen: SeenCard | None) -> bool:
         top = self.top
         # A card that was read under the hand is still that card when it then reads badly.
-        landed_as_top = seen is not None and abs(seen.since - top.since) < 0.3
+        landed_as_top = bool(
+            seen
+            and top.seen
+            and abs(seen.since - top.since) < 0.3
+            and top.seen.outline.holds(seen.outline.centre, 0.5)
+        )
         if top.face is face and (face is not None or top.card is None or landed_as_top):
             news = not top.released
             top.until, top.released, self._waiting = t, True, None
@@ -250,9 +259,14 @@ class Pile:
         self._followed = seen.key
 
 
-def same_pose(before: SeenCard, now: SeenCard) -> bool:
-    near = math.dist(before.outline.centre, now.outline.centre) < 0.1 * now.outline.length
-    return near and abs(math.sin(before.outline.angle - now.outline.angle)) < 0.2
+def same_pose(before: SeenCard, now: SeenCard, slack: float = 0.1) -> bool:
+    near = math.dist(before.outline.centre, now.outline.centre) < slack * now.outline.length
+    return near and abs(math.sin(before.outline.angle - now.outline.angle)) < 2 * slack
+
+
+def _is_unmoved(before: SeenCard, now: SeenCard) -> bool:
+    """Two corners place a card closely enough to tell it from a twin that is laid neatly on it."""
+    return same_pose(before, now, 0.045 if min(before.corners, now.corners) > 1 else 0.1)
 
 
 def _better(before: SeenCard, now: SeenCard) -> SeenCard:

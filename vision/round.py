@@ -13,7 +13,7 @@ from vision.piles import GLIMPSE_SECONDS, Pile, Showing
 from vision.rests import Rest, Rests
 from vision.seating import Fit
 from vision.sighting import Sighting
-from vision.table import Table
+from vision.table import STRAY_SECONDS, Table
 
 # With no news, the recent past is explained again this often, since waits run out.
 REVIEW_SECONDS = 0.4
@@ -130,7 +130,8 @@ class Round:
         """A heap that leaves the centre is being gathered, unless it comes back as it was."""
         self.table.closed_at = float("inf")
         for pile in self.table.centre if not self.table.layout.centre_clears else ():
-            gone = next((s for s in pile.showings[1:] if s.face and self.table.was_a_heap(s)), None)
+            blanks = (s for s in pile.showings[1:] if s.face and not _is_a_passing_back(s))
+            gone = next((s for s in blanks if self.table.was_a_heap(s)), None)
             if gone is None:
                 continue
             before = [s for s in pile.showings if s.number < gone.number and not s.face and s.released]
@@ -149,6 +150,11 @@ class Round:
             )
         top.until, top.seen = pile.top.until, pile.top.seen
         del pile.showings[pile.showings.index(top) + 1 :]
+
+
+def _is_a_passing_back(showing: Showing) -> bool:
+    """A spit card is face down until just before it lands."""
+    return showing.face is Face.DOWN and showing.seconds < STRAY_SECONDS
 
 
 def _named(event: Event, names: dict[str, str], prefix: str) -> Event:

@@ -1,6 +1,7 @@
 """Looks for a game on a table whose layout is not yet known."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -104,10 +105,19 @@ class Search:
     def _fit(self, sighting: Sighting) -> None:
         if not self._fitted:
             scene = self._scene(sighting)
-            self._opening, self._fitted = find_opening(scene, self._layout), True
+            self._opening = find_opening(scene, self._layout) or self._opening_but_for_a_back(scene)
+            self._fitted = True
             self._in_play = None if self._opening else find_game_in_play(scene, self._layout)
             if self._opening:
                 self.other_game = None
+
+    def _opening_but_for_a_back(self, scene: Scene) -> Fit | None:
+        """A bold back, or a sheet of paper, can pass for a face with no index."""
+        read = [card for card in scene.cards if card.corners or not card.face_up]
+        full = self._layout.dealt and len(scene.faces) - 1 == 2 * self._layout.player_piles
+        if full and len(read) == len(scene.cards) - 1:
+            return find_opening(replace(scene, cards=read), self._layout)
+        return None
 
     def _opens(self, sighting: Sighting, layout: Layout) -> bool:
         return find_opening(self._scene(sighting), layout) is not None

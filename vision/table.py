@@ -23,6 +23,8 @@ STRAY_REACH = 1.25
 LIFTED_REACH = 0.45
 # Fingers this near a pile may be doing something to it.
 VISIT_REACH = 0.8
+# The front card of a fan may be this far from the fingers that hold it.
+HOLDING_REACH = 1.3
 HISTORY_SECONDS = 40.0
 # Cards held in a hand stray into view, showing one corner, for no longer than this.
 STRAY_SECONDS = 1.6
@@ -200,6 +202,10 @@ class Table:
         if not placed:
             return
         centres = np.array([centre for _, centre in placed])
+        for pile, centre in placed if self.layout.discards else ():
+            if pile.top.seen and pile.top.until == sighting.t:
+                gaps = (math.dist(hand.fingertips, centre) for hand in sighting.hands)
+                pile.top.looks_alone += all(gap > HOLDING_REACH * sighting.card_length for gap in gaps)
         for hand in sighting.hands:
             if player := self.seating.reaching(hand.heading):
                 self.hand_log.append((sighting.t, player, hand.fingertips))
@@ -238,6 +244,11 @@ class Table:
         return None
 
     @property
+    def _never_read(self) -> list[Pile]:
+        """Centre piles found on joining that may be no piles at all."""
+        return [p for p in self.centre if not p.top.number and not p.top.face and not p.top.chance]
+
+    @property
     def _centre_is_full(self) -> bool:
         in_use = [pile for pile in self.centre if pile.top.face is not Face.EMPTY]
         return not self.layout.centre_clears and len(in_use) >= self.layout.centre_piles
@@ -264,6 +275,8 @@ class Table:
         ]
         if owner is None and not self.layout.centre_clears and len(neighbours) < self.layout.centre_piles:
             vacant = [pile for pile in vacant if pile.outline is None or self._distance(card, pile) < 1.5]
+        if owner is None and not vacant and len(neighbours) >= self.layout.centre_piles:
+            vacant = self._never_read
         if vacant:
             pile = min(vacant, key=lambda pile: self._distance(card, pile))
         elif (card.held and self.layout.centre_clears) or len(neighbours) >= 9:
