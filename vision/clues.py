@@ -12,6 +12,8 @@ from vision.table import Table
 LONGEST_FLIGHT_SECONDS = 7.0
 # A card that goes straight from one pile to another takes no longer than this.
 DIRECT_FLIGHT_SECONDS = 1.3
+# Nor does one that is carried by way of a second card.
+TWO_CARD_FLIGHT_SECONDS = 1.8
 # Cards that both players turn onto the centre land within this time of each other.
 TOGETHER_SECONDS = 1.5
 # Fingers this near a pile's centre, in card lengths, are on its top card.
@@ -150,10 +152,23 @@ class Clues:
         owner, hand = source.owner or now.pile.owner or laid.player, now.pile.nearest_hand(now.since)
         if hand and source.owner and hand is not owner:
             # A card counts as taken by the other player only if its owner's hand was at neither end.
-            took = source.visitors(laid.showing.until - 1, now.since) == {hand}
+            took = source.visitors(laid.showing.until - 1, now.since, TOUCHING) == {hand}
             if took and owner not in now.pile.visitors(now.since - 0.5, now.since + 0.5):
                 return hand
         return owner or self.player_at(now)
+
+    def laid_unseen(self, now: Showing, player: Player, left: Showing | None) -> float | None:
+        """When the player's fingers were on the pile, if that was well before the card came into view."""
+        stack, before = self.books.stack(now.pile), now.preceding
+        if left is None or now.pile.owner or not stack or before is None:
+            return None
+        start = max(
+            left.since - 0.1, stack[-1].showing.since + 0.05, before.until - 0.15 if before.is_sure else 0
+        )
+        visits = [v for v in now.pile.visits if v.player is player and start < v.t < now.since + 0.1]
+        nearest = min((visit.distance for visit in visits), default=TOUCHING)
+        on_it = [visit.t for visit in visits if visit.distance < min(nearest + 0.15, TOUCHING)]
+        return on_it[0] if on_it and on_it[-1] < now.since - 0.15 else None
 
     def buried(self, now: Showing) -> tuple[Pile, Laid] | None:
         """With one deck, a card known to lie deep in a player's pile can only have come from there."""
@@ -256,6 +271,7 @@ class Clues:
                     likely = glimpsed or (nearest < TOUCHING and self.player_at(cover) is not owner)
                     one_trip = visits and cover.since - visits[0].t < ONE_TRIP_SECONDS
                     together = bool(glimpsed and one_trip and self.player_at(cover) is owner)
+                    together &= cover.since - last_seen < TWO_CARD_FLIGHT_SECONDS
                     together = together and not self._used_both_hands(owner, cover.since)
                     if glimpsed or visits:
                         options.append(

@@ -13,7 +13,7 @@ from vision.rests import Rest, Rests
 from vision.table import Table
 
 # A slapping hand lies across the pile; one that plays a card has its fingertips on it. In card lengths.
-FLAT_OVERSHOOT, PLAIN_OVERSHOOT = 0.2, 0.4
+FLAT_OVERSHOOT, PLAIN_OVERSHOOT = 0.2, 0.35
 SLAP_SPEED = 4.0  # card lengths a second
 # How long a hand must stay: flat or only by the fingers once a player is out, and flat while cards remain.
 FLAT_SECONDS, FINGERS_SECONDS, MID_PLAY_SECONDS = 0.12, 0.6, 0.3
@@ -56,7 +56,8 @@ class Gestures:
             and rest.approach > SLAP_SPEED
             and not self._may_carry(rest)
         ):
-            plain = self._is_unchanged(rest)
+            playing = (m for m in self.moves if abs(m.t - rest.start) < PLAYING_SECONDS)
+            plain = self._is_unchanged(rest) and all(move.player is not rest.player for move in playing)
         else:
             return None
         # The referee has not yet been told of a card in flight, which may be the last.
@@ -160,6 +161,6 @@ class Gestures:
                 if together and (
                     looks := self.table.looks_with_both_hands(player, first.t - 0.15, second.t + 0.15)
                 ):
-                    doubtful = looks < 3 or not {first.id, second.id} & plainly_seen
+                    doubtful = looks < (3 if {first.id, second.id} & plainly_seen else 5)
                     found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))
         return found

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from referee.cards import Card
 from referee.events import Face
 from vision.piles import (
-    AWAY_SECONDS,
     FLIGHT_SECONDS,
     GLIMPSE_SECONDS,
     SLACK_SECONDS,
@@ -87,6 +86,7 @@ def _was_turned_up(showing: Showing, table: Table) -> bool:
     is_read = showing.is_sure or (showing.chance > SURE_CHANCE and showing.seconds > LAID_SECONDS)
     is_new = is_read and not _was_on_pile(showing, showing)
     last_has_left = any(before.since < other.since < showing.since for other in _elsewhere(before, table))
+    last_has_left |= showing.following is not None and showing.following.face is not None
     return bool(table.layout.dealt and showing.pile.owner) and is_new and last_has_left
 
 
@@ -115,7 +115,7 @@ def _spell(showing: Showing) -> list[Showing]:
 
 
 def _follows(earlier: Showing, later: Showing) -> bool:
-    return not earlier.face and not later.face and later.since - earlier.until < AWAY_SECONDS
+    return not earlier.face and not later.face and later.since - earlier.until < FLIGHT_SECONDS
 
 
 def _new_behind(showing: Showing, row: list[Pile]) -> set[Card]:

@@ -82,7 +82,9 @@ class Ledger:
         if now.pile.owner and source.owner:
             plain = plain and laid.sure and (left is not None or now.seconds > GLIMPSE_SECONDS)
         plain = plain and not now.lies_like(laid.showing)
-        move = self._move(now, t, self._clues.mover(now, source, laid), now.card, source.key, plain, sure)
+        player = self._clues.mover(now, source, laid)
+        t = self._clues.laid_unseen(now, player, left) or t
+        move = self._move(now, t, player, now.card, source.key, plain, sure)
         self.flights[move.id] = Flight(source, laid.showing.until, min(left.since, t) if left else t)
 
     def _appear(self, now: Showing, t: float) -> None:

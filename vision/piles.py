@@ -22,6 +22,8 @@ SLACK_SECONDS = 0.2
 GLIMPSE_SECONDS = 0.5
 # A card that a hand stays on for this long has been played.
 HELD_SECONDS = 2.5
+# Fingertips this near a card's centre, in card lengths, may have it by the edge and hide none of it.
+PINCH_REACH = 0.6
 
 
 @dataclass(eq=False)
@@ -125,8 +127,8 @@ class Pile:
     def top(self) -> Showing:
         return self.showings[-1]
 
-    def visitors(self, start: float, end: float) -> set[Player]:
-        return {visit.player for visit in self.visits if start <= visit.t <= end}
+    def visitors(self, start: float, end: float, within: float = math.inf) -> set[Player]:
+        return {visit.player for visit in self.visits if start <= visit.t <= end and visit.distance < within}
 
     def recency(self, seen: SeenCard) -> tuple[float, ...]:
         """Of several uncovered cards in one heap, the top is a new one, or else the latest."""
@@ -160,6 +162,8 @@ class Pile:
             return False
         self.covered = self.outline is not None and sighting.covered(self.outline) > 0.25
         news, self._settled = False, None
+        if seen and seen.face_up and not self.top.released and sighting.is_near_fingers(seen, PINCH_REACH):
+            seen = replace(seen, held=True)
         if self._interrupted:
             news = self._resume(sighting, seen)
         elif seen and seen.card:

@@ -1,5 +1,6 @@
 """What one look at the table shows. Points are table coordinates: pixels of the steadied, small picture."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,6 +48,12 @@ class Sighting:
 
     def covered(self, outline: Outline) -> float:
         return outline.share(self.arm_map)
+
+    def is_near_fingers(self, card: SeenCard, lengths: float) -> bool:
+        reach = lengths * self.card_length
+        return card.held or any(
+            math.dist(hand.fingertips, card.outline.centre) < reach for hand in self.hands
+        )
 
     def is_half_bare(self, outline: Outline) -> bool:
         return outline.share(self.card_map, 0.8) + outline.share(self.arm_map, 0.8) < 0.55

@@ -167,7 +167,10 @@ class Table:
 
     def _heap_under(self, card: SeenCard, sighting: Sighting) -> Pile | None:
         """The centre pile that is being held, with this card on top, off the place where it lay."""
-        for pile in self.centre if card.held and card.card and not self.layout.centre_clears else ():
+        in_hand = (
+            card.card and not self.layout.centre_clears and sighting.is_near_fingers(card, HOLDING_REACH)
+        )
+        for pile in self.centre if in_hand else ():
             top = next((s for s in reversed(pile.showings) if s.released and not s.face), None)
             if top and top.card == card.card and pile.outline and sighting.is_half_bare(pile.outline):
                 away = math.dist(card.outline.centre, pile.outline.centre) / sighting.card_length
@@ -202,10 +205,9 @@ class Table:
         if not placed:
             return
         centres = np.array([centre for _, centre in placed])
-        for pile, centre in placed if self.layout.discards else ():
+        for pile in self.piles if self.layout.discards else ():
             if pile.top.seen and pile.top.until == sighting.t:
-                gaps = (math.dist(hand.fingertips, centre) for hand in sighting.hands)
-                pile.top.looks_alone += all(gap > HOLDING_REACH * sighting.card_length for gap in gaps)
+                pile.top.looks_alone += not sighting.is_near_fingers(pile.top.seen, HOLDING_REACH)
         for hand in sighting.hands:
             if player := self.seating.reaching(hand.heading):
                 self.hand_log.append((sighting.t, player, hand.fingertips))

@@ -113,6 +113,9 @@ class Tops:
         known = next((k for k in alike if _same_place(k.seen, outline, held)), None)
         if known and known.on_show:
             return
+        if known is None and not (top.face_up or held) and self._has_indices(shot, outline):
+            self._take(shot, survey, replace(top, face_up=True), arms, showing)
+            return
         if top.face_up and (known is None or self._needs_reading(known, shot.t, showing, held)):
             known = self._read(shot, outline, known, arms, held)
             known.read_at, known.read_showing, known.disturbed = shot.t, showing, held
@@ -124,6 +127,11 @@ class Tops:
         known.seen, known.on_show = replace(known.seen, held=held), True
         if not held:
             self._settle(known, trued(outline, known.marks), shot, survey)
+
+    def _has_indices(self, shot: Shot, outline: Outline) -> bool:
+        """A richly printed court card can pass for a back."""
+        own = self._faces.read(shot, outline, whole=False).own
+        return len(own) > 1 and bool(pooled_odds(own).max() > 0.95)
 
     def _settle(self, known: _Known, outline: Outline, shot: Shot, survey: Survey) -> None:
         """The whole card shows, so it can be measured, and whatever lay here before is covered or gone."""

@@ -18,7 +18,7 @@ from vision.view import HandView, News, PileState, PileView, Point, TableView
 # The table is looked at this often. Frames in between are kept, for timing what is found.
 LOOK_SECONDS = 0.06
 # Frames are shrunk so that a card is about this long, which is what the surveyor was trained for.
-CARD_LENGTH, CARD_LENGTHS, BEARABLE_LENGTHS = 48, (39, 62), (30, 78)
+CARD_LENGTH, CARD_LENGTHS, BEARABLE_LENGTHS = 48, (39, 57), (30, 78)
 # Until a card is seen, the picture's long side is tried at these sizes in turn.
 FIRST_SIDES, FIRST_SIDE_SECONDS = (480, 320, 480, 800), 1.5
 LONGEST_SIDE = 960
