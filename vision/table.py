@@ -26,6 +26,8 @@ VISIT_REACH = 0.8
 # The front card of a fan may be this far from the fingers that hold it.
 HOLDING_REACH = 1.3
 HISTORY_SECONDS = 40.0
+# A pile that a hand was hiding when the table was found is waited for this long.
+UNVEILING_SECONDS = 6.0
 # Cards held in a hand stray into view, showing one corner, for no longer than this.
 STRAY_SECONDS = 1.6
 
@@ -40,6 +42,7 @@ class Table:
         self._gap_until = -np.inf
         self._homes: dict[SeenCard, Pile | None] = {}
         self._dealt_at: dict[str, float] = {}
+        self._seen_bare: Image | None = None  # the cells that have shown the table, early in the round
         self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=400)
         centre = sorted(fit.centre, key=lambda card: self.seating.locate(card.outline.centre)[0])
         # A card that lies between two heaps can pass for a pile of its own.
@@ -140,6 +143,8 @@ class Table:
 
     def update(self, sighting: Sighting) -> bool:
         """Returns whether any pile shows something new."""
+        self._note_bare_places(sighting)
+        founders = len(self.founders)
         on_top: dict[Pile, SeenCard] = {}
         homes: dict[SeenCard, Pile | None] = {}
         for card in sighting.cards:
@@ -155,7 +160,7 @@ class Table:
             if pile:
                 rival = on_top.get(pile)
                 on_top[pile] = card if rival is None or self._lies_on(card, rival, pile) else rival
-        self._homes, news = homes, False
+        self._homes, news = homes, len(self.founders) > founders
         for pile in self.piles:
             before = pile.top
             news |= pile.observe(sighting, on_top.get(pile))
@@ -164,6 +169,27 @@ class Table:
                 pile.top.astray = pile in on_top and self._is_astray(on_top[pile], pile)
         self._note_hands_and_marks(sighting)
         return news
+
+    def _note_bare_places(self, sighting: Sighting) -> None:
+        if sighting.t > self.start + UNVEILING_SECONDS:
+            self._seen_bare = None
+        else:
+            bare = sighting.card_map + sighting.arm_map < 0.2
+            self._seen_bare = bare if self._seen_bare is None else self._seen_bare | bare
+
+    def _unveiled(self, card: SeenCard, owner: Player) -> Pile | None:
+        """A pile that has been under a hand ever since the table was found is one of its first."""
+        shown = {showing.card for pile in self.piles for showing in pile.showings}
+        if self._seen_bare is None or card.outline.share(self._seen_bare, 0.7) > 0.1 or card.card in shown:
+            return None
+        unused = next((pile for pile in self.row(owner) if pile.outline is None), None)
+        if unused:
+            self.piles.remove(unused)
+            self.founders.remove(unused)
+        elif not self.layout.dealt or len(self.row(owner)) >= self.layout.player_piles:
+            return None
+        self.founders.append(self._add(owner, card, self.start))
+        return self.founders[-1]
 
     def _heap_under(self, card: SeenCard, sighting: Sighting) -> Pile | None:
         """The centre pile that is being held, with this card on top, off the place where it lay."""
@@ -271,6 +297,8 @@ class Table:
             return None
         if owner and card.corners < 2 and sighting.t - card.since < STRAY_SECONDS:
             return None
+        if owner and (unveiled := self._unveiled(card, owner)):
+            return unveiled
         neighbours = self.row(owner) if owner else self.centre
         vacant = [
             pile for pile in neighbours if pile.top.face is Face.EMPTY and pile.top.since < card.since + 0.5

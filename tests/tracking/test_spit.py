@@ -161,3 +161,18 @@ def test_a_heap_held_over_the_row_is_handled_not_taken_back():
     table.piles["A4"] = [f"{heap[-1]} held"]
     table.wait(1.5).piles.update(C2=heap, A4=[])
     assert table.reach("A", "C2").wait(1).verdicts("illegal", "take_back") == ["illegal A handled-pile"]
+
+
+def test_a_pile_that_a_hand_hid_until_the_spit_belongs_to_the_deal():
+    table = Pretend(**{name: " ".join(pile) for name, pile in dealt().piles.items()})
+    table.hidden.add("A5")
+    table.wait(1).spit("4H", "KS").hidden.clear()
+    table.wait(1).move("A", "A5", "C1")
+    assert table.verdicts() == ["spit A 4H C2", "spit B KS C1", "play A QD C1"]
+
+
+def test_a_card_put_to_its_neighbours_pile_for_a_moment_has_not_moved():
+    table = dealt().spit("4H", "AD").reach("A", "A3")
+    table.piles["A3"].append("9C")
+    table.wait(0.4).piles["A3"].pop()
+    assert table.wait(3).verdicts() == ["spit A 4H C2", "spit B AD C1"]
