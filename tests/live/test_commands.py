@@ -39,29 +39,41 @@ def running(*arguments):
             process.kill()
 
 
+# The fake camera runs in slow motion, and its clock with it, so that a busy machine drops no frames.
+SLOWED = 3
+SLOW_CLOCK = f"""
+const post = Worker.prototype.postMessage;
+Worker.prototype.postMessage = function (message, ...rest) {{
+  post.call(this, {{ ...message, t: message.t / {SLOWED} }}, ...rest);
+}};
+"""
+
+
 def fake_camera(path):
-    """Chromium plays such a file at 30 frames a second, over and over, so it ends on a still."""
+    """Chromium plays such a file over and over, so it ends on a still."""
+    frames = islice(Video(SAMPLE).frames(2, OPENING_SECONDS), 0, None, 2)
+    pictures = [cv2.cvtColor(frame.image(), cv2.COLOR_BGR2YUV_I420) for frame in frames]
     with path.open("wb") as file:
-        for frame in Video(SAMPLE).frames(0, OPENING_SECONDS):
-            file.write(jpeg := cv2.imencode(".jpg", frame.image())[1].tobytes())
-        for _ in range(150):
-            file.write(jpeg)
+        file.write(f"YUV4MPEG2 W1280 H720 F15:{SLOWED} Ip A1:1 C420jpeg\n".encode())
+        for picture in [pictures[0]] * 10 + pictures + [pictures[-1]] * 20:
+            file.write(b"FRAME\n" + picture.tobytes())
     return "--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={path}"
 
 
 @pytest.mark.browser
 def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts(tmp_path):
     with (
-        chromium(*fake_camera(tmp_path / "table.mjpeg"), "--use-fake-ui-for-media-stream") as browser,
+        chromium(*fake_camera(tmp_path / "table.y4m"), "--use-fake-ui-for-media-stream") as browser,
         running("watch", "browser", "--rule", "finish=race") as url,
         checked_page(browser) as page,
     ):
+        page.add_init_script(SLOW_CLOCK)
         page.goto(url)
         page.get_by_role("button", name="Save and play").click()
         expect(page.locator("dialog")).to_have_count(0, timeout=20_000)
         page.get_by_role("button", name="Use this device's camera").click()
         sentences = [verdict.sentence() for verdict in TRUTH if verdict.t < OPENING_SECONDS]
-        expect(page.locator("#verdicts")).to_contain_text(sentences[-1], timeout=40_000)
+        expect(page.locator("#verdicts")).to_contain_text(sentences[-1], timeout=80_000)
         listed = page.locator("#verdicts .words > span").all_inner_texts()
     # The two cards of a spit may land within one frame.
     assert sorted(listed) == sorted(sentences)
