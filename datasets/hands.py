@@ -106,15 +106,15 @@ def _drawn(rng: Generator, pose: str, skin: Image) -> tuple[Image, int]:
         digits.append((base, (finger - 1.4) * fan + rng.normal(0, 0.025), length * curl, 20 - finger))
     depth = np.sqrt(np.minimum(cv2.distanceTransform(body, cv2.DIST_L2, 3), 34) / 34)
     alpha, nails = body.copy(), np.zeros_like(body)
-    for base, angle, length, thickness in digits:
+    for base, angle, reach, thickness in digits:
         digit, heading = np.zeros((240, SPRITE_WIDTH), np.uint8), np.array([np.sin(angle), -np.cos(angle)])
-        tip = base + heading * length
+        tip = base + heading * reach
         for start, end, width in (
-            (base, base + heading * length * 0.55, thickness + 2),
+            (base, base + heading * reach * 0.55, thickness + 2),
             (base, tip, thickness - 1),
         ):
             cv2.polylines(digit, [np.round([start, end]).astype(np.int32)], False, 255, width, cv2.LINE_AA)
-        if length > 55:
+        if reach > 55:
             cv2.ellipse(
                 nails, (tuple(tip + heading), (11, 14), float(np.degrees(angle))), 255, -1, cv2.LINE_AA
             )

@@ -39,7 +39,7 @@ class Run:
 def train(course: Course, run: Run) -> None:
     """Goes on from the checkpoint. Asking a finished run for more steps trains it further."""
     checkpoint, steps = run.checkpoint, run.steps
-    network = course.network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network = course.network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload, unused-ignore]
     groups = [
         {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": 0.03},
         {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},

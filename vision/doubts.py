@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.events import Event, Move
+from referee.events import Event, Move, See
 from vision.clues import TOUCHING
 from vision.ledger import Ledger
-from vision.piles import Pile
+from vision.piles import GLIMPSE_SECONDS, SLACK_SECONDS, Pile
 from vision.table import Table
 
 # Landings are timed to about this, which is too coarse to say that two cards came down together.
@@ -52,6 +52,31 @@ def with_doubts(
         else event
         for event in ledger.events
     ]
+
+
+def confirmations(table: Table, events: Sequence[Event]) -> dict[str, See]:
+    """However a card came to a pile, fouls may rest on it once it has lain there in plain view.
+
+    Each is keyed by the id of its move. With two decks, a sight does not tell how many cards have come.
+    """
+    moves = [event for event in events if isinstance(event, Move)]
+    showings = {showing.id: showing for pile in table.piles for showing in pile.showings[-12:]}
+    found = {}
+    for move in moves if table.layout.decks == 1 else ():
+        showing = showings.get(move.id)
+        if (
+            move.doubtful
+            and showing
+            and showing.is_plain
+            and showing.card == move.card
+            and not showing.astray
+        ):
+            t = max(move.t, showing.since) + GLIMPSE_SECONDS
+            since_then = (other for other in moves if move.t < other.t < t + SLACK_SECONDS)
+            undisturbed = all(move.target not in (other.source, other.target) for other in since_then)
+            if undisturbed and showing.until > t + SLACK_SECONDS:
+                found[move.id] = See(t, move.target, move.card, id=f"{move.id}seen")
+    return found
 
 
 def _may_cover_a_card(table: Table, pile: Pile, move: Move) -> bool:

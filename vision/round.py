@@ -6,7 +6,7 @@ from referee.events import Event, Face, Handle, Move, See, Slap, Turn
 from referee.game import Layout
 from vision.books import Books, opening_events
 from vision.clues import LONGEST_FLIGHT_SECONDS
-from vision.doubts import with_doubts
+from vision.doubts import confirmations, with_doubts
 from vision.gestures import Gestures
 from vision.ledger import Ledger
 from vision.piles import GLIMPSE_SECONDS, Pile, Showing
@@ -35,6 +35,7 @@ class Round:
         self._names: dict[str, str] = {}
         self._named_final: dict[str, Event] = {}
         self._recent: list[Event] = []
+        self._confirmed: dict[str, See] = {}  # by the id of the move
         self._old_surprises: list[float] = []
         self.surprises: list[float] = []
         self._reviewed = self._closed_at = -float("inf")
@@ -97,7 +98,12 @@ class Round:
             self._names, self._named_final = names, {}
         for event in self._final[len(self._named_final) :]:
             self._named_final[prefix + event.id] = _named(event, names, prefix)
-        others = [*opening_events(self.table, names), *self._recent, *self._gestures.values()]
+        others = [
+            *opening_events(self.table, names),
+            *self._recent,
+            *self._confirmed.values(),
+            *self._gestures.values(),
+        ]
         return self._named_final | {prefix + event.id: _named(event, names, prefix) for event in others}
 
     def _review(self, now: float) -> None:
@@ -105,6 +111,7 @@ class Round:
         self.books, self.surprises = ledger.books, self._old_surprises + ledger.surprises
         earlier = [event for event in self._final[-20:] if isinstance(event, Move)]
         self._recent = with_doubts(self.table, ledger, earlier, self.surprises)
+        self._confirmed = confirmations(self.table, self._recent)
         moves = sorted(earlier + [e for e in self._recent if isinstance(e, Move)], key=lambda move: move.t)
         # Gestures older than the open books are final too.
         settled = self._reviewed - OPEN_SECONDS / 2
@@ -121,6 +128,7 @@ class Round:
         if ledger.is_balanced and ledger.events:
             told = {event.id: event for event in self._recent}
             self._final += [told.get(event.id, event) for event in ledger.events]
+            self._final += [self._confirmed[e.id] for e in ledger.events if e.id in self._confirmed]
             self._old_surprises = self._old_surprises[-LOST_SURPRISES:] + ledger.surprises
             self._closed_books = ledger.books
             self.table.forget_before(end)
