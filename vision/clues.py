@@ -271,7 +271,7 @@ class Clues:
                     likely = glimpsed or (nearest < TOUCHING and self.player_at(cover) is not owner)
                     one_trip = visits and cover.since - visits[0].t < ONE_TRIP_SECONDS
                     together = bool(glimpsed and one_trip and self.player_at(cover) is owner)
-                    together &= cover.since - last_seen < TWO_CARD_FLIGHT_SECONDS
+                    together &= cover.is_sure and cover.since - last_seen < TWO_CARD_FLIGHT_SECONDS
                     together = together and not self._used_both_hands(owner, cover.since)
                     if glimpsed or visits:
                         options.append(

@@ -162,7 +162,8 @@ class Pile:
             return False
         self.covered = self.outline is not None and sighting.covered(self.outline) > 0.25
         news, self._settled = False, None
-        if seen and seen.face_up and not self.top.released and sighting.is_near_fingers(seen, PINCH_REACH):
+        is_new = seen and seen.card and not (self.top.released and seen.card == self.top.card)
+        if seen and is_new and sighting.is_near_fingers(seen, PINCH_REACH):
             seen = replace(seen, held=True)
         if self._interrupted:
             news = self._resume(sighting, seen)
