@@ -145,8 +145,6 @@ def main(arguments: list[str] | None = None) -> None:
     print_features(outcomes, FEATURES if args.suite == "honest" else {"all": FEATURES["all"]})
     if report := {"fouls": print_fouls, "whole": print_winners, "lid": print_lid}.get(args.suite):
         report(outcomes)
-    tally = total(outcomes)
-    print(f"\nThe watcher took {tally['cpu_ms'] / max(tally['frames'], 1):.1f} ms of CPU time a frame.")
 
 
 if __name__ == "__main__":

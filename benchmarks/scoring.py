@@ -25,7 +25,6 @@ class Outcome:
     game: RenderedGame
     calls: list[Call]
     advice: set[str] = field(default_factory=set)  # the topics raised before the first card was played
-    cpu_seconds: float = 0.0
     found: list[tuple[Call, Call]] = field(default_factory=list)  # the truth, and the call that matched it
     missed: list[Call] = field(default_factory=list)
     extra: list[Call] = field(default_factory=list)
@@ -54,9 +53,8 @@ class Outcome:
     @property
     def tally(self) -> Counter[str]:
         """Counts such as "found plays", "missed rank" and "extra fouls"."""
-        tally = Counter(games=1, frames=round(self.game.seconds * self.game.settings.fps))
+        tally = Counter(games=1)
         tally["seconds"] = round(self.game.seconds)
-        tally["cpu_ms"] = round(1000 * self.cpu_seconds)
         tally["doubts"] = sum(call["kind"] in ("unsure", "resync") for call in self.calls)
         found = [truth for truth, _ in self.found]
         for fate, calls in (("found", found), ("missed", self.missed), ("extra", self.extra)):

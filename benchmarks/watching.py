@@ -1,6 +1,5 @@
 """Refereeing a rendered game from its pixels."""
 
-import time
 from functools import cache
 
 from benchmarks.scoring import Outcome
@@ -21,11 +20,9 @@ def referee(game: RenderedGame) -> Outcome:
     log: dict[str, Event] = {}
     advice: set[str] = set()
     first_play = game.truth[0]["t"] if game.truth else game.seconds
-    updates, cpu_seconds = [], 0.0
+    updates = []
     for frame in game.frames():
-        began = time.process_time()
         updates.append(watcher.update(frame))
-        cpu_seconds += time.process_time() - began
         if frame.t < first_play:
             advice |= {note.topic for note in watcher.view.advice}
     for news in [*updates, watcher.finish()]:
@@ -33,4 +30,4 @@ def referee(game: RenderedGame) -> Outcome:
             log.pop(retracted, None)
         log |= {event.id: event for event in news.events}
     verdicts = judge_log(game.settings.game, game.settings.rules, log.values()).verdicts
-    return Outcome(game, [verdict.to_json() for verdict in verdicts], advice, cpu_seconds)
+    return Outcome(game, [verdict.to_json() for verdict in verdicts], advice)

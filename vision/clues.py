@@ -1,5 +1,6 @@
 """Where a card came from, and where one went, going by the books and the showings still to be entered."""
 
+import math
 from dataclasses import dataclass
 
 from referee.cards import Player
@@ -152,23 +153,41 @@ class Clues:
         owner, hand = source.owner or now.pile.owner or laid.player, now.pile.nearest_hand(now.since)
         if hand and source.owner and hand is not owner:
             # A card counts as taken by the other player only if its owner's hand was at neither end.
-            took = source.visitors(laid.showing.until - 1, now.since, TOUCHING) == {hand}
+            took = source.visitors(laid.showing.until - 0.3, now.since, TOUCHING) == {hand}
             if took and owner not in now.pile.visitors(now.since - 0.5, now.since + 0.5):
                 return hand
         return owner or self.player_at(now)
 
     def laid_unseen(self, now: Showing, player: Player, left: Showing | None) -> float | None:
         """When the player's fingers were on the pile, if that was well before the card came into view."""
-        stack, before = self.books.stack(now.pile), now.preceding
-        if left is None or now.pile.owner or not stack or before is None:
+        stack, before, seen = self.books.stack(now.pile), now.preceding, now.seen
+        if left is None or now.pile.owner or not stack or before is None or seen is None:
             return None
-        start = max(
-            left.since - 0.1, stack[-1].showing.since + 0.05, before.until - 0.15 if before.is_sure else 0
-        )
-        visits = [v for v in now.pile.visits if v.player is player and start < v.t < now.since + 0.1]
-        nearest = min((visit.distance for visit in visits), default=TOUCHING)
-        on_it = [visit.t for visit in visits if visit.distance < min(nearest + 0.15, TOUCHING)]
+        start = max(left.since - 0.1, stack[-1].showing.since + 0.05)
+        if before.is_sure and before.seen and seen.outline.holds(before.seen.outline.centre, 0.7):
+            start = max(start, before.until - 0.15)  # it would have hidden that card
+        reaches = [
+            (t, math.dist(fingertips, seen.outline.centre) / seen.outline.length)
+            for t, owner, fingertips in self.table.hand_log
+            if owner is player and start < t < now.since + 0.1
+        ]
+        nearest = min((distance for _, distance in reaches), default=TOUCHING)
+        on_it = [t for t, distance in reaches if distance < min(nearest + 0.15, TOUCHING)]
         return on_it[0] if on_it and on_it[-1] < now.since - 0.15 else None
+
+    def may_be_dug_out(self, now: Showing, player: Player) -> bool:
+        """Whether the player's fingers have just been on a pile that holds this card under its top."""
+        return any(
+            any(laid.card == now.card for laid in self.books.stack(pile)[:-1])
+            and player in pile.visitors(now.since - DIRECT_FLIGHT_SECONDS, now.since, TOUCHING)
+            for pile in self.table.row(player)
+            if pile is not now.pile
+        )
+
+    def may_predate_watching(self, now: Showing) -> bool:
+        """Just after joining, a card from nowhere may be an old one in the heap, or have been in the air."""
+        just_joined = self.table.joined and now.since < self.table.start + DIRECT_FLIGHT_SECONDS
+        return just_joined and self.one_deck and not now.pile.owner
 
     def buried(self, now: Showing) -> tuple[Pile, Laid] | None:
         """With one deck, a card known to lie deep in a player's pile can only have come from there."""

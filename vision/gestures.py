@@ -58,6 +58,7 @@ class Gestures:
         ):
             playing = (m for m in self.moves if abs(m.t - rest.start) < PLAYING_SECONDS)
             plain = self._is_unchanged(rest) and all(move.player is not rest.player for move in playing)
+            plain = plain and all(self._has_cards_after(player, rest.start) for player in PLAYERS)
         else:
             return None
         # The referee has not yet been told of a card in flight, which may be the last.
@@ -71,6 +72,10 @@ class Gestures:
             doubtful=not plain,
             confidence=0.95 if plain else 0.6,
         )
+
+    def _has_cards_after(self, player: Player, t: float) -> bool:
+        showings = (showing for pile in self.table.row(player) for showing in pile.showings[-6:])
+        return any(showing.face is not Face.EMPTY and showing.until > t for showing in showings)
 
     def _is_under_a_slap(self, rest: Rest) -> bool:
         return any(

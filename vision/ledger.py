@@ -101,6 +101,9 @@ class Ledger:
             self._mend(now, t, player, source)
         elif not paired and self.books.stack(pile) and not pile.visitors(now.since - 1, now.since + 1):
             self._believe(now, t)  # nobody touched the pile, so one of the two readings is wrong
+        elif not paired and clues.may_predate_watching(now):
+            self._believe(now, t)
+            self.unaccounted.append(Flight(pile, t, t))
         elif paired or not self._turn_and_move(now, t, player):
             move = self._come_from_hiding(now, t, player, paired)
             self.books.unpaired[:] = [] if partners else [move]
@@ -110,6 +113,7 @@ class Ledger:
         twin = any(laid.card == now.card for laid in self.books.stack(pile))
         plain = now.is_plain and not twin and player in hands
         plain &= len(hands) == 1 and pile.owner in (None, player) if self._layout.discards else paired
+        plain &= not self._clues.may_be_dug_out(now, player)
         if not (paired or self._layout.discards):  # the other player's may have been covered at once
             self.unaccounted.append(Flight(pile, t, t))
         return self._move(now, t, player, now.card, self._layout.hidden_source, plain, now.is_sure)

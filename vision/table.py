@@ -43,7 +43,7 @@ class Table:
         self._homes: dict[SeenCard, Pile | None] = {}
         self._dealt_at: dict[str, float] = {}
         self._seen_bare: Image | None = None  # the cells that have shown the table, early in the round
-        self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=400)
+        self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=900)
         centre = sorted(fit.centre, key=lambda card: self.seating.locate(card.outline.centre)[0])
         # A card that lies between two heaps can pass for a pile of its own.
         self._strays = [centre.pop(len(centre) // 2) for _ in range(len(centre) - layout.centre_piles)]

@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from referee.events import Event
 from referee.judging import judge_record
 from referee.record import read_record
 from referee.verdicts import Kind
-from vision.frames import Image, ImageFrame
+from vision.frames import Frame, Image, ImageFrame
 
 TAIL_SECONDS = 2.0
 LAST_CARDS_SECONDS = 4.0
@@ -32,6 +32,26 @@ LAST_CARDS_SECONDS = 4.0
 JOINING_SECONDS, LEAVING_SECONDS = 2.5, 1.0
 # Nor to call a stall that the next move ends within this time.
 BRIEF_STALL_SECONDS = 1.5
+
+
+class _PaintedFrame:
+    """It is painted only if it is looked at, which most frames are not."""
+
+    def __init__(self, t: float, size: tuple[int, int], paint: Callable[[], Image]) -> None:
+        self.t, self.size, self._paint = t, size, paint
+
+    @cached_property
+    def _painted(self) -> ImageFrame:
+        return ImageFrame(self.t, self._paint())
+
+    def image(self) -> Image:
+        return self._painted.image()
+
+    def resized(self, width: int, height: int) -> Image:
+        return self._painted.resized(width, height)
+
+    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
+        return self._painted.crop(x0, y0, x1, y1)
 
 
 class RenderedGame:
@@ -53,11 +73,13 @@ class RenderedGame:
         self.seconds = min(self._lines[-1][0] + TAIL_SECONDS - self._start, settings.seconds or math.inf)
         self._camera = Camera(stage, self._start, self._start + self.seconds)
 
-    def frames(self, start: float = 0, end: float = math.inf) -> Iterator[ImageFrame]:
+    def frames(self, start: float = 0, end: float = math.inf) -> Iterator[Frame]:
         # A painter holds tens of megabytes, which should go when the last frame has been taken.
         fps, painter = self.settings.fps, self._new_painter()
         for number in range(math.ceil(start * fps), math.ceil(min(end, self.seconds) * fps)):
-            yield ImageFrame(number / fps, painter.paint(self._start + number / fps))
+            yield _PaintedFrame(
+                number / fps, self.settings.size, partial(painter.paint, self._start + number / fps)
+            )
 
     def picture(self, t: float) -> Image:
         return self._painter.paint(self._start + t)

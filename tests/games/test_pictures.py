@@ -14,9 +14,9 @@ SMALL = 320, 180
 @pytest.mark.parametrize("game", [SPIT, MALICE])
 def test_a_frame_is_the_same_whatever_was_painted_before_it(game):
     settings = Settings.varied(3, game=game, size=SMALL, fps=10, knocks=1, seconds=6, shake=0.01)
-    *_, last = RenderedGame(settings).frames()
-    assert last.t == pytest.approx(5.9)
-    assert np.array_equal(last.image(), RenderedGame(settings).picture(last.t))
+    *_, (t, last) = ((frame.t, frame.image()) for frame in RenderedGame(settings).frames())
+    assert t == pytest.approx(5.9)
+    assert np.array_equal(last, RenderedGame(settings).picture(t))
 
 
 def test_a_card_shows_on_its_pile_after_it_lands():

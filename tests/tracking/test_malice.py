@@ -40,3 +40,8 @@ def test_a_deal_of_spit_is_not_taken_for_spite_and_malice():
     table = dealt(game=MALICE).spit("4H", "AD").move("A", "A1", "C2").wait(2)
     assert table.tracker.search.other_game.name == "spit"
     assert table.verdicts() == []
+
+
+def test_a_king_laid_exactly_where_its_twin_lies_is_no_take_back():
+    table = begun().move("A", "KD", "C1").move("A", "KH", "C1").move("A", "KD", "C1").wait(2)
+    assert table.move("A", "4C", "C1").wait(2).verdicts("illegal") == []

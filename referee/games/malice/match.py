@@ -187,6 +187,9 @@ class Match:
         misplaced = self.stacks.fault(lifted) if lifted.source.owner or not target.owner else None
         # If the move may be out of turn, no lesser foul is named in its place.
         lifted.firm &= self._turn_sure or self.turn in (None, move.player)
+        if self._may_be_a_wild_twin(lifted):
+            lifted.firm = False
+            table.unsettle(lifted.source)
         fault = self._calls.first_fault(self._turn_fault(move), moving.source_fault(table, lifted), misplaced)
         firm = lifted.firm and (bool(target.owner) or self.stacks.firm(target))
         discard = bool(target.owner and target.number and not lifted.source.number)
@@ -207,6 +210,12 @@ class Match:
         else:
             self.stock.add(self.stacks.clear_if_complete(target, move))
             self._refill(move.player)
+
+    def _may_be_a_wild_twin(self, lifted: Lifted) -> bool:
+        """To a camera, uncovering a wild card looks just like playing its twin from the hand."""
+        below = lifted.source.top_card
+        to_hand = lifted.target.hidden and not lifted.source.owner
+        return self._setup.camera and to_hand and below is not None and below.rank in WILD
 
     def _turn_fault(self, move: Move) -> Fault | None:
         if self.turn is move.player:
