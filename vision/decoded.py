@@ -11,7 +11,7 @@ from av.sidedata.sidedata import Type as SideDataType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from vision import colour
-from vision.frames import Image
+from vision.frames import Image, shrink
 
 PLANAR_YUV = re.compile(r"yuv[aj]?4(20|22|44)p((10|12)le)?")
 
@@ -66,7 +66,7 @@ class DecodedFrame:
 
     def resized(self, width: int, height: int) -> Image:
         stored_size = self._orientation.size(width, height)
-        return self._finish([_shrink(plane, *stored_size) for plane in self._planes])
+        return self._finish([shrink(plane, *stored_size) for plane in self._planes])
 
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
         width, height = self.size
@@ -136,16 +136,3 @@ class DecodedFrame:
         if self.picture.color_trc in colour.HDR_CURVES:
             image = colour.tone_map(image, self.picture.color_trc)
         return self._orientation.upright(image)
-
-
-def _shrink(plane: Image, width: int, height: int) -> Image:
-    # OpenCV halves with vector instructions: two halvings take an eighth of the time of one quartering.
-    while plane.shape[1] >= 2 * width and plane.shape[0] >= 2 * height:
-        if plane.shape[0] % 2 or plane.shape[1] % 2:
-            return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)
-        plane = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    if plane.shape[:2] == (height, width):
-        return plane
-    # Below a factor of two, interpolation still draws on every pixel.
-    is_slight = plane.shape[1] < 2 * width and plane.shape[0] < 2 * height
-    return cv2.resize(plane, (width, height), interpolation=cv2.INTER_LINEAR if is_slight else cv2.INTER_AREA)

@@ -83,6 +83,13 @@ class Round:
         )
 
     @property
+    def may_be_slapped(self) -> bool:
+        """A hand has lately come to rest on a centre pile."""
+        return any(
+            rest.end > self._reviewed - 1 and rest.start > self._reviewed - 3 for rest in self._rests.all
+        )
+
+    @property
     def has_moves(self) -> bool:
         return any(isinstance(event, Move) for event in self._final + self._recent)
 

@@ -109,7 +109,7 @@ class Tracker:
         fit = self.search.opening(sighting)
         if fit and not now.table.lies_as(fit) and (self._proven or not now.has_moves or now.table.joined):
             return not self._proven or not now.table.shares_piles_with(fit)
-        if self._proven:
+        if self._proven or now.may_be_slapped:
             return False
         if now.table.joined:
             self.search.game_in_play(sighting)
