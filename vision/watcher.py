@@ -161,7 +161,7 @@ def _pile_view(name: str, pile: Pile, shot: Shot) -> PileView:
         _points(shot.in_frame(outline.corners())),
         state,
         top.card,
-        pile.covered,
+        pile.covered or top is not pile.top,  # by a card that is still in the hand
         1.0 if top.face else top.chance,
     )
 
