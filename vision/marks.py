@@ -47,7 +47,7 @@ def pooled_odds(marks: Sequence[Mark]) -> Image:
     odds = np.array([mark.odds for mark in marks], np.float64)
     unreadable = np.clip(1 - odds.sum(axis=1, keepdims=True), 0, 1)
     # Any corner may be flatly wrong, however sure it is.
-    together = np.prod(odds + unreadable / len(DECK) + 1e-4, axis=0)
+    together = np.prod(odds + unreadable / len(DECK) + 1e-4, axis=0) - np.prod(unreadable / len(DECK))
     return np.asarray(together / together.sum() * (1 - np.prod(unreadable)))
 
 

@@ -16,7 +16,8 @@ LONGEST_SIDE = 2600
 SHORTEST_SIDE = 80
 # Indices smaller than this are found more surely in an enlarged picture.
 SMALL_SPAN = 13
-LEAST_CONFIDENCE = 0.75
+# On synthetic scenes, readings just below this are wrong more often than one time in three.
+LEAST_CONFIDENCE = 0.7
 CORNERS_SHAPE = 0.72  # the width of the box between a card's four indices, over its length
 # Each index is read again from slightly different keypoints, in spans; a true reading survives that.
 NUDGES = (
@@ -34,12 +35,22 @@ class FoundCard:
 
 def find_cards(model: IndexModel, image: Image) -> list[FoundCard]:
     found = []
-    for marks in _physical_cards([mark for mark in find_marks(model, image) if mark.confidence > 0.2]):
+    for marks in _physical_cards(_readable(find_marks(model, image))):
         odds = pooled_odds(marks)
         confidence = float(odds.max()) * _belief(marks)
         if confidence >= LEAST_CONFIDENCE:
             found.append(FoundCard(DECK[int(odds.argmax())], confidence, _box(marks, image)))
     return sorted(found, key=lambda each: (each.box[1], each.box[0]))
+
+
+def _readable(marks: list[Mark]) -> list[Mark]:
+    """An index that is found again at the wrong size is not a second corner."""
+    kept: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: -mark.score * mark.confidence):
+        same = (other for other in kept if other.card == mark.card and other.down @ mark.down > 0.8)
+        if mark.confidence > 0.2 and all(np.hypot(*(o.centre - mark.centre)) > 0.7 * o.span for o in same):
+            kept.append(mark)
+    return kept
 
 
 def _belief(marks: list[Mark]) -> float:

@@ -1,11 +1,13 @@
 import json
 
 import cv2
+import numpy as np
 import pytest
 
 from cardref.cli import main
 from tests.reading.photos import photo, style
 from vision.detector import shipped_model
+from vision.marks import Mark, pooled_odds
 from vision.stills import find_cards
 
 
@@ -38,6 +40,11 @@ def test_small_and_large_cards_are_read(read, height):
 
 def test_backs_and_jokers_are_no_cards(read):
     assert read(photo(style(), [("back", 200, 300, 10), ("joker", 600, 300, 0)])) == []
+
+
+def test_a_lone_corner_keeps_its_confidence():
+    odds = np.eye(52)[7] * 0.75
+    assert pooled_odds([Mark(np.array([[0, 0], [0, 20]]), odds)]).max() == pytest.approx(0.75, abs=0.01)
 
 
 @pytest.fixture
