@@ -44,9 +44,9 @@ class Gestures:
     def _slap(self, rest: Rest) -> Slap | None:
         out = self._gone_out(rest.start + PLAYING_SECONDS)
         flat = rest.overshoot > FLAT_OVERSHOOT or self._is_under_a_slap(rest)
-        if rest.start > self.table.closed_at + 2 * RACE_SECONDS or self._moved_a_card(
-            rest, flat and rest.player in out
-        ):
+        # A hand that lets go of the last card may slide on a little, but does not stay.
+        follows_through = flat and rest.player in out and rest.seconds > 2 * FLAT_SECONDS
+        if rest.start > self.table.closed_at + 2 * RACE_SECONDS or self._moved_a_card(rest, follows_through):
             return None
         if out and rest.seconds >= (FLAT_SECONDS if flat else FINGERS_SECONDS):
             plain = flat if rest.player in out else self._is_plainly_first(rest, out)

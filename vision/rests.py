@@ -74,7 +74,8 @@ class Rests:
 
     def _follow(self, player: Player, hand: Hand, sighting: Sighting) -> None:
         t, length = sighting.t, sighting.card_length
-        pile, rest = self._pile_under(hand, sighting), self._current.get(player)
+        pile = self._pile_under(hand, sighting) or self._pile_shared(player, hand, sighting)
+        rest = self._current.get(player)
         if rest and pile is rest.pile and t - rest.end < HIDDEN_SECONDS:
             moved = (hand.fingertips - rest.hand.fingertips) / length
             if np.hypot(*moved) < MOVED_ON or (
@@ -117,6 +118,14 @@ class Rests:
     def _is_shared(self, rest: Rest) -> bool:
         """The other player's hand is there too, and may hide this one's fingers."""
         return rest.player.opponent in rest.pile.visitors(rest.end - HIDDEN_SECONDS, np.inf)
+
+    def _pile_shared(self, player: Player, hand: Hand, sighting: Sighting) -> Pile | None:
+        """Fingers that lie under the other hand seem to stop short of its pile."""
+        upper = self._current.get(player.opponent)
+        if upper is None or upper.end < sighting.t - HIDDEN_SECONDS or upper.pile.outline is None:
+            return None
+        distance = np.hypot(*(hand.fingertips - upper.pile.outline.centre)) / sighting.card_length
+        return upper.pile if distance < PALM_REACH else None
 
     def _pile_under(self, hand: Hand, sighting: Sighting) -> Pile | None:
         palm = hand.fingertips - hand.heading * PALM_BEHIND_TIPS * sighting.card_length

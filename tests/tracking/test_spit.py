@@ -1,6 +1,6 @@
 import pytest
 
-from referee.events import Blind
+from referee.events import Blind, Slap
 from tests.tracking.pretend import Pretend, dealt
 
 CALLS = "play", "illegal", "take_back", "late", "unsure", "resync"
@@ -176,3 +176,10 @@ def test_a_card_put_to_its_neighbours_pile_for_a_moment_has_not_moved():
     table.piles["A3"].append("9C")
     table.wait(0.4).piles["A3"].pop()
     assert table.wait(3).verdicts() == ["spit A 4H C2", "spit B AD C1"]
+
+
+def test_fingers_that_seem_to_stop_short_under_the_other_hand_are_slapping_too():
+    table = near_the_end().move("A", "A2", "C2")
+    table.hands.update(A=("C1", -0.25), B=("C1", 0.6))
+    slaps = [event for event in table.wait(1).log.values() if isinstance(event, Slap)]
+    assert sorted(slap.player for slap in slaps) == ["A", "B"]
