@@ -1,6 +1,5 @@
 """Where a card came from, and where one went, going by the books and the showings still to be entered."""
 
-import math
 from dataclasses import dataclass
 
 from referee.cards import Player
@@ -166,13 +165,10 @@ class Clues:
         start = max(left.since - 0.1, stack[-1].showing.since + 0.05)
         if before.is_sure and before.seen and seen.outline.holds(before.seen.outline.centre, 0.7):
             start = max(start, before.until - 0.15)  # it would have hidden that card
-        reaches = [
-            (t, math.dist(fingertips, seen.outline.centre) / seen.outline.length)
-            for t, owner, fingertips in self.table.hand_log
-            if owner is player and start < t < now.since + 0.1
-        ]
-        nearest = min((distance for _, distance in reaches), default=TOUCHING)
-        on_it = [t for t, distance in reaches if distance < min(nearest + 0.15, TOUCHING)]
+        touches = self.table.hands.visits(seen.outline.centre, TOUCHING, start, now.since + 0.1)
+        touches = [touch for touch in touches if touch.player is player]
+        nearest = min((touch.distance for touch in touches), default=0)
+        on_it = [touch.t for touch in touches if touch.distance < nearest + 0.15]
         return on_it[0] if on_it and on_it[-1] < now.since - 0.15 else None
 
     def may_be_dug_out(self, now: Showing, player: Player) -> bool:
@@ -299,4 +295,4 @@ class Clues:
         return min(options, key=lambda option: option[:3])[3] if options else None
 
     def _used_both_hands(self, player: Player | None, t: float) -> bool:
-        return player is not None and self.table.looks_with_both_hands(player, t - 0.3, t + 0.3) > 1
+        return player is not None and self.table.hands.looks_with_both(player, t - 0.3, t + 0.3) > 1

@@ -164,7 +164,7 @@ class Gestures:
                     and second.t - first.t < TWO_HANDS_SECONDS
                 )
                 if together and (
-                    looks := self.table.looks_with_both_hands(player, first.t - 0.15, second.t + 0.15)
+                    looks := self.table.hands.looks_with_both(player, first.t - 0.15, second.t + 0.15)
                 ):
                     doubtful = looks < (3 if {first.id, second.id} & plainly_seen else 5)
                     found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))

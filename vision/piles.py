@@ -112,6 +112,7 @@ class Pile:
     owner: Player | None  # None in the centre
     outline: Outline | None  # None for a place that has not been seen in use
     special: str | None = None  # one of the layout's face-up piles
+    dealt_at: float | None = None  # how far across the table it was first seen, in card lengths
     showings: list[Showing] = field(default_factory=list)
     visits: list[Visit] = field(default_factory=list)
     buried: list[tuple[float, Mark]] = field(default_factory=list)

@@ -1,16 +1,17 @@
-"""The piles of one round: where they are, what they are called, and which card belongs to which."""
+"""The piles of one round: where they are, and which card belongs to which."""
 
 import math
-from collections import deque
 from collections.abc import Mapping
 from itertools import count
 
 import numpy as np
 
-from referee.cards import PLAYERS, A, Player
+from referee.cards import Player
 from referee.events import Face
 from referee.game import Layout
 from vision.frames import Image
+from vision.hand_log import HandLog
+from vision.naming import most_apart_first
 from vision.piles import Pile, Showing, Visit, same_pose
 from vision.seating import Fit
 from vision.sighting import SeenCard, Sighting
@@ -41,9 +42,8 @@ class Table:
         self._keys = count()
         self._gap_until = -np.inf
         self._homes: dict[SeenCard, Pile | None] = {}
-        self._dealt_at: dict[str, float] = {}
         self._seen_bare: Image | None = None  # the cells that have shown the table, early in the round
-        self.hand_log: deque[tuple[float, Player, Image]] = deque(maxlen=900)
+        self.hands = HandLog(self.seating)
         centre = sorted(fit.centre, key=lambda card: self.seating.locate(card.outline.centre)[0])
         # A card that lies between two heaps can pass for a pile of its own.
         self._strays = [centre.pop(len(centre) // 2) for _ in range(len(centre) - layout.centre_piles)]
@@ -51,7 +51,7 @@ class Table:
             self._add(None, card, t)
         for player, cards in fit.rows.items():
             piles = [self._add(player, card, t) for card in cards]
-            for name, pile in zip(layout.face_up_piles, self._set_apart(piles), strict=False):
+            for name, pile in zip(layout.face_up_piles, most_apart_first(piles, self.seating), strict=False):
                 pile.special = name
             while self.joined and len(self.row(player)) < layout.player_piles:
                 self._add(player, None, t)
@@ -111,29 +111,6 @@ class Table:
             and showing.since < self.closed_at
         ]
         return sorted(news, key=lambda showing: showing.since)
-
-    def names(self, mirrored: bool) -> dict[str, str]:
-        """Each pile's public name, by its key."""
-        names = {pile.key: f"{pile.owner} {pile.special}" for pile in self.piles if pile.special}
-        for owner in (None, *PLAYERS):
-            backwards = mirrored ^ (owner is not None and owner is not A)
-            piles = self.row(owner) if owner else self.centre
-            ordered = self._in_order(piles, -1 if backwards else 1)
-            names |= {pile.key: f"{owner or 'C'}{number}" for number, pile in enumerate(ordered, 1)}
-        return names
-
-    def _in_order(self, piles: list[Pile], sign: int) -> list[Pile]:
-        """Dealt piles keep the order of the deal, however they wander. Piles beyond the limit come last."""
-
-        def place(pile: Pile) -> tuple[bool, float]:
-            if pile.owner and self.layout.dealt:
-                across = self._dealt_at.get(pile.key)
-            else:
-                across = self.seating.locate(pile.outline.centre)[0] if pile.outline else None
-            limit = self.layout.player_piles if pile.owner else self.layout.centre_piles
-            return across is None or piles.index(pile) >= limit, sign * (across or 0)
-
-        return sorted(piles, key=place)
 
     def note_gap(self, until: float) -> None:
         """Whatever changed before this time was not seen to change."""
@@ -210,16 +187,6 @@ class Table:
         # A fan of backs may show under a face, but a face with no index may not be one.
         return card.card is not None if card.face_up else rival.card is None
 
-    def looks_with_both_hands(self, player: Player, start: float, end: float) -> int:
-        """How often two of the player's hands were seen apart, both well inside the table."""
-        by_time: dict[float, list[float]] = {}
-        for t, owner, fingertips in self.hand_log:
-            if owner is player and start <= t <= end:
-                across, depth = self.seating.locate(fingertips)
-                if abs(depth) < 0.65 * self.seating.row_distance and abs(across) < 2:
-                    by_time.setdefault(t, []).append(across)
-        return sum(bool(np.ptp(places) > 0.3) for places in by_time.values())
-
     def forget_before(self, t: float) -> None:
         t -= HISTORY_SECONDS
         for pile in self.piles:
@@ -236,7 +203,7 @@ class Table:
                 pile.top.looks_alone += not sighting.is_near_fingers(pile.top.seen, HOLDING_REACH)
         for hand in sighting.hands:
             if player := self.seating.reaching(hand.heading):
-                self.hand_log.append((sighting.t, player, hand.fingertips))
+                self.hands.note(sighting.t, player, hand.fingertips)
                 distances = np.hypot(*(centres - hand.fingertips).T) / self.seating.card_length
                 for near in np.flatnonzero(distances < VISIT_REACH):
                     placed[near][0].visits.append(Visit(player, sighting.t, float(distances[near])))
@@ -315,11 +282,7 @@ class Table:
             pile = self._add(owner, None, self.start)
             pile.top.until = card.since
         pile.outline = card.outline
-        for t, player, fingertips in self.hand_log:
-            if (
-                distance := float(np.hypot(*(fingertips - card.outline.centre))) / sighting.card_length
-            ) < VISIT_REACH:
-                pile.visits.append(Visit(player, t, distance))
+        pile.visits += self.hands.visits(card.outline.centre, VISIT_REACH)
         return pile
 
     def _add(self, owner: Player | None, card: SeenCard | None, t: float) -> Pile:
@@ -329,20 +292,6 @@ class Table:
         face = Face.EMPTY if card is None else None if card.face_up else Face.DOWN
         pile.begin(t, face, card).released = True
         if card:
-            self._dealt_at[pile.key] = float(self.seating.locate(card.outline.centre)[0])
+            pile.dealt_at = float(self.seating.locate(card.outline.centre)[0])
         self.piles.append(pile)
         return pile
-
-    def _set_apart(self, piles: list[Pile]) -> list[Pile]:
-        """A row's piles, starting with the one that lies furthest from the others and from the middle."""
-
-        def apartness(pile: Pile) -> float:
-            assert pile.outline
-            gaps = [self._gap(pile.outline.centre, other) for other in piles if other is not pile]
-            return min(gaps, default=0) + 0.3 * abs(self._dealt_at[pile.key])
-
-        return sorted(piles, key=apartness, reverse=True)
-
-    def _gap(self, point: Image, pile: Pile) -> float:
-        assert pile.outline
-        return float(np.hypot(*(point - pile.outline.centre))) / self.seating.card_length

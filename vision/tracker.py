@@ -5,6 +5,7 @@ from dataclasses import replace
 from referee.events import Blind, Event
 from referee.game import Game
 from vision.frames import Image
+from vision.naming import pile_names
 from vision.round import Round
 from vision.search import Search
 from vision.seating import Fit
@@ -127,8 +128,9 @@ class Tracker:
     def _tell(self) -> News:
         """What has changed since the last telling. A round that may be a mistake is kept quiet."""
         assert self.round
-        self.names = self.round.table.names(self.mirrored)
-        if not (self._proven or self.round.table.is_fully_dealt):
+        table = self.round.table
+        self.names = pile_names(table.piles, table.layout, table.seating, self.mirrored)
+        if not (self._proven or table.is_fully_dealt):
             return News()
         self.found_game = True
         events, told = self.round.events(self.names, self.event_id("")), self._told
