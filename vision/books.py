@@ -32,6 +32,7 @@ class Books:
     entered: dict[Pile, Showing] = field(default_factory=dict)  # each pile's last showing accounted for
     unpaired: list[Move] = field(default_factory=list)  # a card from nowhere that awaits the other player's
     unaccounted: list[Flight] = field(default_factory=list)  # cards that may lie somewhere unseen
+    backs_blend_in: bool = False  # a face-down pile has been taken for bare table
 
     @classmethod
     def opened(cls, table: Table) -> "Books":
@@ -46,7 +47,12 @@ class Books:
     def copy(self) -> "Books":
         stacks = {pile: list(stack) for pile, stack in self.stacks.items()}
         return Books(
-            stacks, set(self.unknown_below), dict(self.entered), self.unpaired[-2:], self.unaccounted[-8:]
+            stacks,
+            set(self.unknown_below),
+            dict(self.entered),
+            self.unpaired[-2:],
+            self.unaccounted[-8:],
+            self.backs_blend_in,
         )
 
     def stack(self, pile: Pile) -> list[Laid]:

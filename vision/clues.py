@@ -244,11 +244,15 @@ class Clues:
                 return later
         return None
 
-    @staticmethod
-    def resurfaces(later: Showing, burial: Burial, owner: Player | None) -> bool:
-        """Whether a card shows only once its cover has gone, with its owner's hand nowhere near."""
-        uncovered = later.pile is burial.cover.pile and later.since > burial.cover.since
-        return uncovered and owner not in later.pile.visitors(later.since - 0.3, later.since + 0.3)
+    def resurfaces(self, later: Showing, burial: Burial, owner: Player | None) -> bool:
+        """Whether a card shows only as its cover goes home, or with its owner's hand nowhere near."""
+        cover = burial.cover
+        went_home = any(
+            s.card == cover.card and s.pile.owner and abs(s.since - later.since) < GLIMPSE_SECONDS
+            for _, s in self.queue
+        )
+        attended = owner in later.pile.visitors(later.since - 0.3, later.since + 0.3)
+        return later.pile is cover.pile and later.since > cover.since and (went_home or not attended)
 
     def lookalike(self, laid: Laid, left: Showing) -> Showing | None:
         """A card about to land from nowhere that could be this one."""
@@ -283,16 +287,24 @@ class Clues:
                     nearest = min((visit.distance for visit in visits), default=1.0)
                     landed = next((v.t for v in visits if v.distance < nearest + 0.12), cover.since - 0.25)
                     t = min(max(landed, last_seen + 0.002), cover.since - 0.002)
-                    likely = glimpsed or (nearest < TOUCHING and self.player_at(cover) is not owner)
+                    raced = nearest < TOUCHING and self._bringer(cover) is not owner
                     one_trip = visits and cover.since - visits[0].t < ONE_TRIP_SECONDS
                     together = bool(glimpsed and one_trip and self.player_at(cover) is owner)
                     together &= cover.is_sure and cover.since - last_seen < TWO_CARD_FLIGHT_SECONDS
                     together = together and not self._used_both_hands(owner, cover.since)
                     if glimpsed or visits:
-                        options.append(
-                            (not glimpsed, round(nearest, 1), cover.since, Burial(cover, t, likely, together))
-                        )
+                        burial = Burial(cover, t, glimpsed or raced, together)
+                        options.append((not glimpsed, round(nearest, 1), cover.since, burial))
+                    if raced:
+                        break  # the owner's later visits brought other cards
         return min(options, key=lambda option: option[:3])[3] if options else None
+
+    def _bringer(self, now: Showing) -> Player:
+        """The owner of the row that this card lay in, since in a race either hand may be the nearer."""
+        for pile in self.table.piles if self.one_deck and now.card else ():
+            if pile.owner and any(s.card == now.card and s.since < now.since for s in pile.showings[-4:]):
+                return pile.owner
+        return self.player_at(now)
 
     def _used_both_hands(self, player: Player | None, t: float) -> bool:
         return player is not None and self.table.hands.looks_with_both(player, t - 0.3, t + 0.3) > 1

@@ -14,6 +14,8 @@ TIMING_SECONDS = 0.07
 TOGETHER_SECONDS = 0.1
 # Two cards that land within the first time are racing. A hand may hide the second for as long as the other.
 RACE_SECONDS, UNSEEN_SECONDS = 0.5, 2.0
+# Fingers are on a pile from this long before their card lands until this long after.
+BEFORE_LANDING_SECONDS, AFTER_LANDING_SECONDS = 0.35, 0.6
 # After this many unexplained changes in this time, the piles may not be what they are taken for.
 TOO_MANY_SURPRISES, SURPRISE_SECONDS = 3, 6.0
 DOUBTFUL_CONFIDENCE = 0.6
@@ -35,16 +37,13 @@ def with_doubts(
     for before, move in zip([None, *moves], moves, strict=False):
         troubled = sum(abs(t - move.t) < SURPRISE_SECONDS for t in surprises) >= TOO_MANY_SURPRISES
         hasty = before is not None and _is_hard_on_the_heels(move, before)
-        target = piles.get(move.target)
-        if (
-            troubled
-            or hasty
-            or (
-                target
-                and (_may_cover_a_card(table, target, move) or _may_have_come_sooner(target, move, moves))
-            )
-            or _may_follow_a_twin(table, move, [*earlier, *moves])
-        ):
+        target, known = piles.get(move.target), [*earlier, *moves]
+        raced = target is not None and (
+            _may_cover_a_card(table, target, move)
+            or _follows_a_touch(target, move, known)
+            or _may_have_come_sooner(target, move, moves)
+        )
+        if troubled or hasty or raced or _may_follow_a_twin(table, move, known):
             doubted.add(move.id)
     return [
         replace(event, doubtful=True, confidence=min(event.confidence, DOUBTFUL_CONFIDENCE))
@@ -87,6 +86,28 @@ def _may_cover_a_card(table: Table, pile: Pile, move: Move) -> bool:
     return any(
         each.owner is move.player.opponent and not each.top.face and each.top.until < move.t
         for each in table.piles
+    )
+
+
+def _follows_a_touch(pile: Pile, move: Move, moves: Sequence[Move]) -> bool:
+    """The other player's fingers were on the pile just before, and no card of theirs is known to be why."""
+    other = move.player.opponent
+    seen = [s.until for s in pile.showings[-8:] if s.released and s.since < move.t and s.id != move.id]
+    if pile.owner or not seen:
+        return False
+    # A doubtful card that is thought to have come later may have come first.
+    landings = [
+        each.t
+        for each in moves
+        if each.player is other and pile.key in (each.source, each.target)
+        if each.t < move.t or not each.doubtful
+    ]
+    return any(
+        all(not -BEFORE_LANDING_SECONDS < visit.t - t < AFTER_LANDING_SECONDS for t in landings)
+        for visit in pile.visits
+        if visit.player is other
+        and visit.distance < TOUCHING
+        and min(seen[-1], move.t) - 0.3 < visit.t < move.t
     )
 
 

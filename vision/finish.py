@@ -15,6 +15,7 @@ BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
 # In card lengths: how far from its resting place a hand is searched for, and how near counts as there.
 SEARCH_REACH, ARRIVED = 0.65, 0.075
 HAND_POINTS = 260
+PLAIN_LEAD_SECONDS = 0.09
 # Differences beyond this many levels all count alike, so that a part under the other hand does not mislead.
 MOST_DIFFERENCE = 90
 PICTURE_WIDTH = 640
@@ -28,15 +29,24 @@ def time_race(
     Returns how far each hand is from its resting place in each shot.
     """
     interval = float(np.median(np.diff([shot.t for shot in shots])))
+    gains = [_gain(shots[-1].image, shot.image) for shot in shots]
+    seen_apart = rests[-1].start - rests[0].start
     offsets = {}
     for rest in rests:
         points = _own_points(rest, survey, card_length)
-        offsets[rest] = [_offset(shots[-1].image, shot.image, points, card_length) for shot in shots]
+        colours = sample(shots[-1].image, points, cell=1)
+        offsets[rest] = [
+            _offset(colours * gain, shot.image, points, card_length)
+            for shot, gain in zip(shots, gains, strict=True)
+        ]
         distances = [float(np.hypot(*offset)) / card_length for offset in offsets[rest]]
         if len(points) > 20 and (contact := contact_time([shot.t for shot in shots], distances)) is not None:
             rest.start, rest.uncertainty = contact, 0.2 * interval + 0.002
         rest.timed = True
-    if len(rests) == 2 and rests[0].pile is rests[1].pile:
+    # A hand that lay still before the other came needs no second opinion.
+    apart = seen_apart, rests[-1].start - rests[0].start
+    is_plain = min(apart) > PLAIN_LEAD_SECONDS or max(apart) < -PLAIN_LEAD_SECONDS
+    if len(rests) == 2 and rests[0].pile is rests[1].pile and not is_plain:
         _heed_the_hand_on_top(rests[0], rests[1], survey, card_length, interval)
     return offsets
 
@@ -66,14 +76,22 @@ def _own_points(rest: Rest, survey: Survey, card_length: float) -> Image:
     return np.random.default_rng(0).permutation(points)[:HAND_POINTS]
 
 
-def _offset(resting: Image, image: Image, points: Image, card_length: float) -> Image:
-    """The shift that best lays the resting hand on this picture."""
+def _gain(resting: Image, image: Image) -> Image:
+    """How much brighter each colour is in this picture. Lamps flicker, and cameras adjust as arms come in."""
+    ratios = (image[::8, ::8] + 1.0) / (resting[::8, ::8] + 1.0)
+    return np.asarray(np.median(ratios, axis=(0, 1)))
+
+
+def _offset(colours: Image, image: Image, points: Image, card_length: float) -> Image:
+    """The shift that best lays the resting hand's colours on this picture."""
     if not len(points):
         return np.zeros(2)
-    colours = sample(resting, points, cell=1).astype(np.int16)
+    wanted = colours.clip(0, 255).round().astype(np.int16)
 
     def costs(shifts: Image) -> Image:
-        differences = np.abs(sample(image, points + shifts[:, None], cell=1) - colours).sum(axis=2)
+        places = (points + shifts[:, None]).astype(np.int16)
+        found = cv2.remap(image, places, np.empty(0), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+        differences = np.abs(found - wanted) @ np.ones(3, np.int16)
         return np.asarray(np.minimum(differences, MOST_DIFFERENCE).mean(axis=1))
 
     coarse = _square(round(SEARCH_REACH * card_length / 3)) * 3

@@ -38,8 +38,23 @@ class Gestures:
     def events(self) -> list[Event]:
         if not self.table.layout.slaps:
             return []
-        slaps = [slap for rest in self.rests.all if (slap := self._slap(rest))]
-        return [*slaps, *self._two_handed()]
+        slaps = {rest: slap for rest in self.rests.all if (slap := self._slap(rest))}
+        rivals = [
+            _slap_by(rest, plain=False)
+            for rest in self.rests.all
+            if rest not in slaps and any(self._races(rest, other) for other in slaps)
+        ]
+        return [*slaps.values(), *rivals, *self._two_handed()]
+
+    def _races(self, rest: Rest, slap: Rest) -> bool:
+        """Whatever else it seemed to be doing, a hand that lands with a slap and stays must be timed."""
+        return (
+            rest.player is not slap.player
+            and abs(rest.start - slap.start) < PLAYING_SECONDS
+            and rest.seconds > STAY_SECONDS
+            and rest.overshoot > FLAT_OVERSHOOT
+            and bool(self._gone_out(slap.start + PLAYING_SECONDS))
+        )
 
     def _slap(self, rest: Rest) -> Slap | None:
         out = self._gone_out(rest.start + PLAYING_SECONDS)
@@ -62,16 +77,7 @@ class Gestures:
         else:
             return None
         # The referee has not yet been told of a card in flight, which may be the last.
-        plain = plain and self.ledger.waiting_since > rest.start
-        return Slap(
-            rest.start,
-            rest.player,
-            rest.pile.key,
-            rest.uncertainty,
-            id=rest.id,
-            doubtful=not plain,
-            confidence=0.95 if plain else 0.6,
-        )
+        return _slap_by(rest, plain and self.ledger.waiting_since > rest.start)
 
     def _has_cards_after(self, player: Player, t: float) -> bool:
         showings = (showing for pile in self.table.row(player) for showing in pile.showings[-6:])
@@ -169,3 +175,15 @@ class Gestures:
                     doubtful = looks < (3 if {first.id, second.id} & plainly_seen else 5)
                     found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))
         return found
+
+
+def _slap_by(rest: Rest, plain: bool) -> Slap:
+    return Slap(
+        rest.start,
+        rest.player,
+        rest.pile.key,
+        rest.uncertainty,
+        id=rest.id,
+        doubtful=not plain,
+        confidence=0.95 if plain else 0.6,
+    )

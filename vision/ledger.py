@@ -25,6 +25,7 @@ class Ledger:
 
     def __init__(self, table: Table, books: Books, now: float, end: float) -> None:
         self._layout, self._now = table.layout, now
+        self._saw_deal = table.layout.dealt and not table.joined
         self.books = books.copy()
         self.events: list[Event] = []
         self.flights: dict[str, Flight] = {}  # by the id of the move
@@ -266,11 +267,19 @@ class Ledger:
         if now.face is Face.EMPTY:
             self.books.unknown_below.discard(pile)
         if pile.owner and self._clues.turns_up(pile) and not (now.face or now.after_gap):
+            self._unsay_emptiness(now)
             self.events.append(
                 Turn(t, pile.owner, now.card, pile.key, id=now.id, doubtful=doubtful, confidence=now.chance)
             )
-        else:
+        elif not (now.face is Face.EMPTY and pile.owner and self.books.backs_blend_in):
             self.events.append(See(t, pile.key, now.face or now.card, id=now.id, doubtful=doubtful))
+
+    def _unsay_emptiness(self, turned: Showing) -> None:
+        """A card turned up in a bare place shows that these backs look like the table. Counting does better."""
+        bare = self.books.entered.get(turned.pile)
+        if bare and bare.face is Face.EMPTY and turned.is_sure and self._saw_deal:
+            self.events[:] = [event for event in self.events if event.id != bare.id]
+            self.books.backs_blend_in = True
 
     def _believe(self, now: Showing, t: float) -> None:
         """Takes the pile as it now is, with no story of how it came to be so."""

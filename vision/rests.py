@@ -20,6 +20,7 @@ RESTING_SPEED = 1.6
 MOVED_ON = 0.38
 # A hand may be lost to sight for this long, as when another lands on it.
 HIDDEN_SECONDS = 0.2
+BOTH_SEEN_SECONDS = 0.05
 APPROACH_SECONDS = 0.35
 
 
@@ -103,7 +104,9 @@ class Rests:
             return
         seen_at, hand = self._tracks[player][-1][0], self._last_hand[player]
         if rest and rest.pile is upper.pile and sighting.t - rest.end < 2 * HIDDEN_SECONDS:
-            rest.end, rest.hidden = sighting.t, True
+            # One that showed beside the other at rest has only been lost, as when the light changes.
+            rest.hidden |= seen_at < max(rest.start, upper.start) + BOTH_SEEN_SECONDS
+            rest.end = sighting.t
         elif (
             abs(seen_at - upper.start) < HIDDEN_SECONDS
             and np.hypot(*(hand.fingertips - upper.pile.outline.centre)) < sighting.card_length

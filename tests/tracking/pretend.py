@@ -35,6 +35,7 @@ class Pretend:
         self._keys = count()
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
+        self.backs_show = True
         self._tops = {}
         for name, cards in piles.items():
             self.piles[name.replace("_", " ")] = cards.split()
@@ -109,7 +110,7 @@ class Pretend:
             area = slice(y - 5, y + 6), slice(x - 5, x + 6)
             if name in covered:
                 arms[area] = 1
-            elif pile:
+            elif pile and (self.backs_show or not pile[-1].startswith("(")):
                 cover[area] = 1
                 cards.append(self._top(name, pile))
             if not pile:

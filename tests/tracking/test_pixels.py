@@ -34,6 +34,18 @@ def test_a_slap_race_gets_its_winner_and_margin():
     assert call["margin_ms"] == pytest.approx(50, abs=20)
 
 
+def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():
+    class Dimming(RenderedGame):
+        def frames(self):
+            for frame in super().frames():
+                dimmed = frame.t > self.slaps[0][0] + 0.13
+                yield ImageFrame(frame.t, frame.image() // 2) if dimmed else frame
+
+    game = Dimming(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
+    (call,) = [call for call in referee(game).calls if call["kind"] == "slap"]
+    assert (call["t"], call["player"]) == (pytest.approx(game.slaps[0][0], abs=0.02), game.slaps[0][1])
+
+
 def test_a_hand_lands_between_frames_at_the_speed_that_it_had():
     assert contact_time([0, 0.1, 0.2, 0.3, 0.4], [0.55, 0.35, 0.1, 0, 0]) == pytest.approx(0.24, abs=0.015)
     assert contact_time([0, 0.1, 0.2], [0, 0.01, 0]) is None

@@ -183,3 +183,35 @@ def test_fingers_that_seem_to_stop_short_under_the_other_hand_are_slapping_too()
     table.hands.update(A=("C1", -0.25), B=("C1", 0.6))
     slaps = [event for event in table.wait(1).log.values() if isinstance(event, Slap)]
     assert sorted(slap.player for slap in slaps) == ["A", "B"]
+
+
+def test_a_card_from_a_pile_that_was_never_seen_gets_its_follower_no_foul():
+    table = Pretend(A1="5S", A2="3H", B1="3C", B2="4D", C1="5C", C2="TC").wait(2)
+    table.move("A", "A2", "A3").move("B", "B2", "C1", then=1).move("A", "A3", "C1", then=1)
+    table.hidden.add("C1")
+    table.move("B", "4S", "C1", then=0).move("A", "A1", "C1", then=0)
+    table.hidden.clear()
+    assert table.wait(4).verdicts("illegal", "unsure") == ["unsure A 5S rank"]
+
+
+def test_a_covered_card_is_put_under_the_first_card_that_raced_it():
+    table = dealt(A1="5H", B1="6S", B3="(5C) (6D) 7H").spit("4H", "AD")
+    table.hidden.add("C2")
+    table.reach("A", "A1").piles["A1"].pop()
+    table.reach("A", "C2", beyond=0.3).piles["C2"].append("5H")
+    table.move("B", "B1", "C2", then=0).hidden.clear()
+    table.wait(0.3).reach("A", "C2").move("B", "B3", "C2")
+    assert table.wait(4).verdicts(*CALLS) == ["play A 5H C2", "play B 6S C2", "play B 7H C2"]
+
+
+def test_backs_that_look_like_the_table_are_counted_instead():
+    table = dealt(A3="(8D) (TD) 9D")
+    table.backs_show = False
+    table.spit("8H", "AD").move("A", "A3", "C2").turn("A3").move("A", "A3", "C2").wait(10).turn("A3")
+    assert table.verdicts(*CALLS) == ["play A 9D C2", "play A TD C2"]
+
+
+def test_players_who_spit_rather_than_fill_a_space_are_called_stalled_thereafter():
+    table = Pretend(A1="5S", A2="3H", B1="3C", B2="6D", C1="2C", C2="TC").wait(2)
+    table.move("B", "B1", "C1").move("A", "A2", "A3").wait(2).spit("TH", "KD")
+    assert len(table.wait(2).verdicts("stall")) == 1

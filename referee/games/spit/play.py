@@ -34,6 +34,8 @@ class Play:
         self._table = table
         self._needs = _NEEDS[table.setup.rules["equal-rank"]]
         self._stacking = table.setup.rules["stacking"] == "on"
+        #: Players whose uncounted stockpiles are taken to have nothing left face down.
+        self.all_turned: set[Player] = set()
 
     def needs(self, pile: Pile) -> tuple[Rank, ...] | None:
         top = pile.top_card
@@ -121,10 +123,14 @@ class Play:
     def space_to_fill(self) -> bool:
         """Whether a player has an empty stockpile while a face-down card may remain to be uncovered."""
         return any(
-            any(pile.empty for pile in row[:STOCKPILES])
-            and any(not pile.counted or (pile.cards and not pile.cards[0].face_up) for pile in row)
-            for row in self._table.rows.values()
+            any(pile.cards and not pile.cards[0].face_up for pile in row)
+            or (player not in self.all_turned and not all(pile.counted for pile in row))
+            for player, row in self._table.rows.items()
+            if self.has_space(player)
         )
+
+    def has_space(self, player: Player) -> bool:
+        return any(pile.empty for pile in self._table.rows[player][:STOCKPILES])
 
     def legal_moves(self) -> Iterator[LegalMove]:
         """Plays first, then the moves between stockpiles that uncover something or make a space."""

@@ -114,6 +114,8 @@ class Round:
 
     def _look(self, event: See | Turn) -> None:
         pile = self.table.piles.get(event.pile)
+        if pile and (isinstance(event, Turn) or event.top is Face.DOWN):
+            self.play.all_turned -= {pile.owner}
         tidying = isinstance(event, See) and isinstance(event.top, Face) and pile and pile.cards
         if not (tidying and (self.finish or self._spits.turn_over_due)):
             self.table.look(event)
@@ -137,6 +139,9 @@ class Round:
         if moving.take_back(self.table, move, source, target):
             return
         if source.hidden:
+            if self._setup.camera and self.play.nothing_fits():
+                # Whoever spits rather than fill a space has nothing to uncover.
+                self.play.all_turned |= set(filter(self.play.has_space, Player))
             self._spits.turn(move, source, target)
             self.endings.stalls.renew()
         else:
