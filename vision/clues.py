@@ -101,7 +101,7 @@ class Clues:
         stack, last = self.books.stack(now.pile), self.books.entered.get(now.pile)
         if stack:
             return not self.destination(stack[-1], now, FLIGHT_SECONDS, away=True)
-        return last is None or last.face is Face.EMPTY
+        return last is None or (last.face is Face.EMPTY and not self.books.backs_blend_in)
 
     # Where a card came from.
 
