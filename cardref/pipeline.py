@@ -7,12 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+import cv2
+
 from cardref.decks import deck_path
 from cardref.evidence import RecentFrames
 from cardref.gaps import Gaps
 from cardref.saved.game import SavedGame
 from cardref.settings import Settings
 from cardref.shapes import ViewJson
+from vision.decoded import DecodedFrame
 from vision.frames import Frame
 from vision.view import News, PileView, Point, TableView
 
@@ -29,6 +32,7 @@ class Watcher(Protocol):
     def view(self) -> TableView: ...
     @property
     def found_game(self) -> bool: ...
+    def prepare(self, frame: DecodedFrame) -> None: ...
     def update(self, frame: Frame) -> News: ...
     def finish(self) -> News: ...
     def move_pile(self, name: str, point: Point) -> None: ...
@@ -42,6 +46,8 @@ def table_watcher(settings: Settings, weights: Path | None = None) -> Watcher:
     from vision.detector import Detector
     from vision.watcher import TableWatcher
 
+    # On pictures this small, OpenCV's threads only take cores from the decoder.
+    cv2.setNumThreads(1)
     detector = Detector.load(deck_path(settings.deck) if settings.deck else None, weights)
     return TableWatcher(settings.game, swap_sides=settings.swap_sides, crop=settings.crop, detector=detector)
 
@@ -123,7 +129,7 @@ def _differs(old: TableView | None, new: TableView) -> bool:
         return piles, [advice.topic for advice in view.advice], view.size, view.mirrored
 
     def moved(before: PileView, after: PileView) -> bool:
-        return any(
+        return before.outline != after.outline and any(
             math.dist(*pair) > MOVED * new.size[0]
             for pair in zip(before.outline, after.outline, strict=False)
         )

@@ -54,6 +54,7 @@ class DecodedFrame:
         self.picture = picture
         self.t = t
         self._orientation = orientation
+        self._small: Image | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -65,8 +66,14 @@ class DecodedFrame:
         return self._orientation.upright(self._converted_whole())
 
     def resized(self, width: int, height: int) -> Image:
+        if (small := self._small) is not None and small.shape[:2] == (height, width):
+            return small
         stored_size = self._orientation.size(width, height)
         return self._finish([shrink(plane, *stored_size) for plane in self._planes])
+
+    def prepare(self, width: int, height: int) -> None:
+        """Shrinks it now, on this thread, for a later call of `resized`."""
+        self._small = self.resized(width, height)
 
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
         width, height = self.size

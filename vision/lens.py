@@ -68,12 +68,12 @@ class Lens:
 
     def __init__(self, frame_size: tuple[int, int], shrink: float, crop: Crop | None) -> None:
         self.shrink = shrink
-        self._whole = max(round(frame_size[0] / shrink), 16), max(round(frame_size[1] / shrink), 16)
-        x0, y0, x1, y1 = (np.array(crop or (0, 0, 1, 1)) * (self._whole * 2)).round().astype(int).tolist()
-        x0, y0 = min(x0, self._whole[0] - 16), min(y0, self._whole[1] - 16)
+        self.whole_size = max(round(frame_size[0] / shrink), 16), max(round(frame_size[1] / shrink), 16)
+        x0, y0, x1, y1 = (np.array(crop or (0, 0, 1, 1)) * (self.whole_size * 2)).round().astype(int).tolist()
+        x0, y0 = min(x0, self.whole_size[0] - 16), min(y0, self.whole_size[1] - 16)
         self.size = max(x1 - x0, 16), max(y1 - y0, 16)
         self._window = slice(y0, y0 + self.size[1]), slice(x0, x0 + self.size[0])
-        across, down = np.array(frame_size) / self._whole
+        across, down = np.array(frame_size) / self.whole_size
         self.enlarging = np.array(
             [[across, 0, (x0 + 0.5) * across - 0.5], [0, down, (y0 + 0.5) * down - 0.5], [0, 0, 1]]
         )
@@ -93,7 +93,7 @@ class Lens:
         return self._moved_at > self.recent[-1].t - SHAKING_SECONDS
 
     def shrunk(self, frame: Frame) -> Image:
-        return frame.resized(*self._whole)[self._window]
+        return frame.resized(*self.whole_size)[self._window]
 
     def skip(self, frame: Frame) -> None:
         """Keeps a frame that is not looked at now, in case it is wanted for timing."""

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event
@@ -70,10 +70,21 @@ class Video:
             self._check_size(*self._stored_size)
             self.size = self.orientation.size(*self._stored_size)
 
-    def frames(self, start: float = 0, end: float | None = None) -> Generator[DecodedFrame, None, None]:
-        """The frames from `start` to `end` seconds, decoded while the caller works on earlier ones."""
-        depth = min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16)
-        return read_ahead(self._decode(start, math.inf if end is None else end), depth)
+    def frames(
+        self,
+        start: float = 0,
+        end: float | None = None,
+        prepare: Callable[[DecodedFrame], None] = lambda frame: None,
+    ) -> Generator[DecodedFrame, None, None]:
+        """The frames from `start` to `end` seconds, decoded and prepared while the caller works on others."""
+
+        def prepared() -> Generator[DecodedFrame, None, None]:
+            with closing(self._decode(start, math.inf if end is None else end)) as frames:
+                for frame in frames:
+                    prepare(frame)
+                    yield frame
+
+        return read_ahead(prepared(), min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16))
 
     def frame_at(self, t: float) -> DecodedFrame:
         """The first frame at or after `t`, or else the last one."""

@@ -1,10 +1,13 @@
 """Frames in, table events out."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from referee.events import Face
 from referee.games import find_game
 from vision.advice import Adviser
+from vision.decoded import DecodedFrame
 from vision.detector import Detector
 from vision.frames import Frame, Image
 from vision.lens import Crop, Lens, Shot
@@ -12,6 +15,7 @@ from vision.piles import Pile
 from vision.races import photo_finish
 from vision.scanner import Scanner
 from vision.sighting import Sighting
+from vision.survey import Outline
 from vision.tracker import Tracker
 from vision.view import HandView, News, PileState, PileView, Point, TableView
 
@@ -41,7 +45,7 @@ class TableWatcher:
         self._adviser = Adviser(self._game)
         self._lens: Lens | None = None
         self._scanner: Scanner | None = None
-        self._looked_at = self._focused_at = -np.inf
+        self._looked_at = self._prepared_at = self._focused_at = -np.inf
         self._tries = 0
         self._has_measured = False
         self._last: tuple[Shot, Sighting] | None = None
@@ -57,6 +61,13 @@ class TableWatcher:
         if self._view is None:
             self._view = self._make_view()
         return self._view
+
+    def prepare(self, frame: DecodedFrame) -> None:
+        """Shrinks a frame that `update` will look at. Another thread may call this, some frames ahead."""
+        if frame.t - self._prepared_at >= LOOK_SECONDS:
+            self._prepared_at = frame.t
+            if lens := self._lens:
+                frame.prepare(*lens.whole_size)
 
     def update(self, frame: Frame) -> News:
         self._adviser.note_frame(frame.t)
@@ -158,12 +169,19 @@ def _pile_view(name: str, pile: Pile, shot: Shot) -> PileView:
     outline = top.seen.outline if top.seen and not pile.owner else pile.outline
     return PileView(
         name,
-        _points(shot.in_frame(outline.corners())),
+        _corners(outline, shot.to_frame.tobytes()),
         state,
         top.card,
         pile.covered or top is not pile.top,  # by a card that is still in the hand
         1.0 if top.face else top.chance,
     )
+
+
+@lru_cache(maxsize=64)
+def _corners(outline: Outline, to_frame: bytes) -> tuple[Point, ...]:
+    """Cached, since neither the piles nor the camera often move."""
+    matrix = np.frombuffer(to_frame).reshape(3, 3)
+    return _points(outline.corners() @ matrix[:2, :2].T + matrix[:2, 2])
 
 
 def _points(points: Image) -> tuple[Point, ...]:

@@ -120,9 +120,10 @@ def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Itera
     columns = (label, bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeRemainingColumn())
     display = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
     tasks: dict[Path, bars.TaskID] = {}
+    is_terminal = console.is_terminal  # a system call, too slow to make at every frame
 
     def show(path: Path, stage: str, share: float | None) -> None:
-        if not console.is_terminal:
+        if not is_terminal:
             return
         description = f"{stage} {path.name}"
         if path not in tasks:

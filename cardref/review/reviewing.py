@@ -39,7 +39,7 @@ def review(
     last = min((t for t in (end, video.duration) if t is not None), default=None)
     pipeline = Pipeline(game, watcher)
     frame = None
-    with closing(video.frames(start, end)) as frames:
+    with closing(video.frames(start, end, watcher.prepare)) as frames:
         for frame in frames:
             pipeline.step(frame)
             progress(min((frame.t - start) / (last - start), 1) if last and last > start else None)

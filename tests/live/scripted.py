@@ -83,6 +83,9 @@ class ScriptedWatcher:
     def found_game(self):
         return bool(self.tops)
 
+    def prepare(self, frame):
+        pass
+
     def update(self, frame):
         self.seen.append(frame.t)
         due = [event for event in self.waiting if event.t + NOTICED_AFTER <= frame.t + 1e-6]
