@@ -275,7 +275,7 @@ class Ledger:
             self.events.append(See(t, pile.key, now.face or now.card, id=now.id, doubtful=doubtful))
 
     def _unsay_emptiness(self, turned: Showing) -> None:
-        """A card turned up in a bare place shows that these backs look like the table. Counting does better."""
+        """A card turned up in a bare place shows that these backs look like the table, so counts must do."""
         bare = self.books.entered.get(turned.pile)
         if bare and bare.face is Face.EMPTY and turned.is_sure and self._saw_deal:
             self.events[:] = [event for event in self.events if event.id != bare.id]
