@@ -55,7 +55,7 @@ def really_lay_there(showing: Showing, table: Table, now: float) -> bool:
     if came_from and showing.seconds > (LAID_SECONDS if pile.owner else STRAY_SECONDS):
         return True  # it was put down and picked up again
     covered = not after.face and not _was_on_pile(after, showing)
-    flicker = showing.released and showing.seconds < LAID_SECONDS
+    flicker = showing.seconds < LAID_SECONDS if showing.released else _blurs_into(showing, after)
     return covered and not _went_on(showing, table) and (came_from or not (pile.owner or flicker))
 
 
@@ -65,6 +65,13 @@ def may_be_a_move(passed_over: Showing, table: Table) -> bool:
         return False
     still_there = passed_over.is_plain and not passed_over.face and not passed_over.following
     return not passed_over.pile.owner or still_there
+
+
+def _blurs_into(showing: Showing, after: Showing) -> bool:
+    """A card that is still sliding may be misread by its rank or its suit, and read rightly at once."""
+    first, then = showing.card, after.card
+    alike = first is not None and then is not None and (first.rank is then.rank or first.suit is then.suit)
+    return alike and not showing.is_sure and after.since - showing.since < SLACK_SECONDS
 
 
 def _lay_elsewhere(showing: Showing, table: Table) -> bool:

@@ -215,3 +215,13 @@ def test_players_who_spit_rather_than_fill_a_space_are_called_stalled_thereafter
     table = Pretend(A1="5S", A2="3H", B1="3C", B2="6D", C1="2C", C2="TC").wait(2)
     table.move("B", "B1", "C1").move("A", "A2", "A3").wait(2).spit("TH", "KD")
     assert len(table.wait(2).verdicts("stall")) == 1
+
+
+def test_a_card_misread_as_it_slides_in_is_played_once():
+    table = dealt().spit("4H", "AD").reach("A", "A1")
+    table.piles["A1"].pop()
+    table.misread["C2", "5H"] = "8H", 1
+    table.piles["C2"].append("5H held")
+    table.wait(0.07).misread.clear()
+    table.piles["C2"][-1] = "5H"
+    assert table.wait(4).verdicts()[2:] == ["play A 5H C2"]
