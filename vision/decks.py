@@ -125,11 +125,20 @@ def _rows(name: str, marks: list[Mark]) -> list[list[Mark]]:
 
 
 def _without_false_finds(row: list[Mark]) -> list[Mark]:
-    """A pip or a court's face can pass for an index, but the locator believes in it less than in the rest."""
-    wanted = 2 * len(RANKS) if len(row) >= 2 * len(RANKS) else len(RANKS)
-    usual = np.median([mark.score for mark in row])
-    weakest = sorted(row, key=lambda mark: mark.score)[: max(len(row) - wanted, 0)]
-    return [mark for mark in row if mark not in weakest or mark.score > 0.8 * usual]
+    """A pip can pass for a rank's suit, or for an index. Such a find is fainter, or unlike the others."""
+    steps = np.array([mark.keypoints[1] - mark.keypoints[0] for mark in row])
+    usual_step = np.median(steps, axis=0)
+    span = np.hypot(*usual_step)
+    oddities = np.hypot(*(steps - usual_step).T) / span
+    merit = {mark: mark.score * np.exp(-3 * oddity**2) for mark, oddity in zip(row, oddities, strict=True)}
+    kept: list[Mark] = []
+    for mark in sorted(row, key=merit.__getitem__, reverse=True):
+        if all(np.hypot(*(mark.keypoints[0] - better.keypoints[0])) > 0.6 * span for better in kept):
+            kept.append(mark)
+    wanted = 2 * len(RANKS) if len(kept) >= 2 * len(RANKS) else len(RANKS)
+    usual = np.median([merit[mark] for mark in kept])
+    kept[wanted:] = [mark for mark in kept[wanted:] if merit[mark] > 0.8 * usual]
+    return [mark for mark in row if mark in kept]
 
 
 def _tile(photo: Image, mark: Mark) -> Image:
