@@ -66,8 +66,13 @@ class Round:
     @property
     def is_over(self) -> bool:
         """The cards are being gathered, or the piles can no longer be followed."""
-        lost = sum(t > self._reviewed - LOST_SECONDS for t in self.surprises) >= LOST_SURPRISES
-        return lost or self._reviewed - self.table.closed_at > GATHERING_SECONDS
+        return self.lost_at is not None or self._reviewed - self.table.closed_at > GATHERING_SECONDS
+
+    @property
+    def lost_at(self) -> float | None:
+        """When a run of unexplained changes began."""
+        recent = [t for t in self.surprises if t > self._reviewed - LOST_SECONDS]
+        return min(recent) if len(recent) >= LOST_SURPRISES else None
 
     @property
     def is_proven(self) -> bool:
@@ -78,9 +83,9 @@ class Round:
         if self.table.layout.discards:
             return len(moves) > self.table.joined
         slapped = any(isinstance(event, Slap) for event in self._gestures.values())
-        return any(move.source in keys or not self.table.joined for move in played) or (
-            self.table.joined and slapped
-        )
+        # Rows that are still being dealt can pass for a centre, but no card goes from one row to the other.
+        from_a_row = any(move.source in keys and keys[move.source].owner for move in played)
+        return from_a_row or slapped if self.table.joined else bool(played)
 
     @property
     def may_be_slapped(self) -> bool:

@@ -123,8 +123,7 @@ class Search:
         return find_opening(self._scene(sighting), layout) is not None
 
     def _scene(self, sighting: Sighting) -> Scene:
-        middle = np.array(sighting.arm_map.shape[::-1]) * CELL / 2
-        return Scene(self.cards, sighting.card_length, middle, self._arm_axis, sighting.mirrored)
+        return Scene(self.cards, sighting.card_length, sighting.middle, self._arm_axis, sighting.mirrored)
 
 
 def _one_to_a_pile(cards: list[SeenCard], card_length: float) -> list[SeenCard]:

@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from referee.cards import DECK, Card
 from vision.frames import Image
 from vision.marks import Mark
-from vision.survey import Hand, Outline
+from vision.survey import CELL, Hand, Outline
 
 # Below this chance a reading names no card.
 LEAST_READING = 0.5
@@ -45,6 +47,10 @@ class Sighting:
     arm_map: Image  # for each cell, the share under an arm
     card_map: Image  # and the share that shows any card
     mirrored: bool = False
+
+    @property
+    def middle(self) -> Image:
+        return np.array(self.arm_map.shape[::-1]) * CELL / 2
 
     def covered(self, outline: Outline) -> float:
         return outline.share(self.arm_map)

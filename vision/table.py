@@ -13,8 +13,9 @@ from vision.frames import Image
 from vision.hand_log import HandLog
 from vision.naming import most_apart_first
 from vision.piles import Pile, Showing, Visit, same_pose
-from vision.seating import Fit
+from vision.seating import Fit, Seating
 from vision.sighting import SeenCard, Sighting
+from vision.squaring import squared_up
 
 # In card lengths. A card this far from a pile still belongs to it: across a row, along a fan, on a heap.
 ACROSS_REACH, FAN_REACH, HEAP_REACH = 0.42, 0.85, 0.62
@@ -43,6 +44,7 @@ class Table:
         self._gap_until = -np.inf
         self._homes: dict[SeenCard, Pile | None] = {}
         self._seen_bare: Image | None = None  # the cells that have shown the table, early in the round
+        self._squared = -1, self.seating  # the last stray card's key, and the seating that would suit it
         self.hands = HandLog(self.seating)
         centre = sorted(fit.centre, key=lambda card: self.seating.locate(card.outline.centre)[0])
         # A card that lies between two heaps can pass for a pile of its own.
@@ -258,9 +260,12 @@ class Table:
 
     def _new_pile(self, card: SeenCard, sighting: Sighting) -> Pile | None:
         """A card that is let go away from every pile fills the nearest empty place, or makes a new one."""
-        across, depth = np.abs(self.seating.locate(card.outline.centre))
-        owner = self.seating.side(card.outline.centre)
-        if not card.card or (card.held and owner) or depth > self.seating.row_distance + 1.3 or across > 6:
+        if not card.card:
+            return None
+        seating = self._seating_with(card, sighting)
+        across, depth = np.abs(seating.locate(card.outline.centre))
+        owner = seating.side(card.outline.centre)
+        if (card.held and owner) or depth > seating.row_distance + 1.3 or across > 6:
             return None
         if owner and card.corners < 2 and sighting.t - card.since < STRAY_SECONDS:
             return None
@@ -283,7 +288,17 @@ class Table:
             pile.top.until = card.since
         pile.outline = card.outline
         pile.visits += self.hands.visits(card.outline.centre, VISIT_REACH)
+        self.seating = seating
         return pile
+
+    def _seating_with(self, card: SeenCard, sighting: Sighting) -> Seating:
+        """Dealt rows show how the players sit from the start. Others tell more with each new pile."""
+        if self.layout.dealt:
+            return self.seating
+        if self._squared[0] != card.key:
+            placed = [(p.owner, p.top.seen) for p in self.piles if p.top.seen and p.top.released]
+            self._squared = card.key, squared_up(self.seating, placed, card, sighting.middle)
+        return self._squared[1]
 
     def _add(self, owner: Player | None, card: SeenCard | None, t: float) -> Pile:
         pile = Pile(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from referee.events import Blind, Event
+from referee.events import Blind, Event, Face, See
 from referee.game import Game
 from vision.frames import Image
 from vision.naming import pile_names
@@ -10,6 +10,7 @@ from vision.round import Round
 from vision.search import Search
 from vision.seating import Fit
 from vision.sighting import Sighting
+from vision.table import Table
 from vision.view import News, PhotoFinish
 
 # A longer wait between sightings is a gap, in which anything may have happened.
@@ -31,6 +32,8 @@ class Tracker:
         self._last_t: float | None = None
         self._searched_at = -float("inf")
         self._proven = False
+        self._lost_at: float | None = None
+        self._old_names: set[str] = set()  # of the piles in the last round that the referee was told of
 
     def update(self, sighting: Sighting) -> News:
         gaps = self._note_gap(sighting.t)
@@ -93,7 +96,10 @@ class Tracker:
         """Drops a round that is over, or that was only a guess and has been overtaken; starts the next."""
         news, now = News(), self.round
         if now and self._is_overtaken(now, sighting):
-            news = News() if self._proven else News(retracted=tuple(self._told))
+            if self._proven:
+                self._lost_at, self._old_names = now.lost_at, set(self.names.values())
+            else:
+                news = News(retracted=tuple(self._told))
             self.round, self._told, self._proven, self.names = None, {}, False, {}
         if self.round is None and (
             fit := self.search.opening(sighting) or self.search.game_in_play(sighting)
@@ -125,6 +131,16 @@ class Tracker:
         self.round = Round(self._layout, fit.swapped() if self._swap_sides else fit, sighting.t)
         self.round.update(sighting)
 
+    def _rejoining(self, table: Table) -> dict[str, Event]:
+        """Owns up to the time that was lost, and empties the piles that have not been found again."""
+        events: list[Event] = [
+            See(table.start, name, Face.EMPTY, id=self.event_id(f"gone{name}"))
+            for name in sorted(self._old_names - set(self.names.values()))
+        ]
+        if self._lost_at is not None:
+            events.append(Blind(self._lost_at, table.start, id=self.event_id("lost")))
+        return {event.id: event for event in events if table.joined}
+
     def _tell(self) -> News:
         """What has changed since the last telling. A round that may be a mistake is kept quiet."""
         assert self.round
@@ -133,7 +149,7 @@ class Tracker:
         if not (self._proven or table.is_fully_dealt):
             return News()
         self.found_game = True
-        events, told = self.round.events(self.names, self.event_id("")), self._told
+        events, told = self._rejoining(table) | self.round.events(self.names, self.event_id("")), self._told
         news = News(
             tuple(
                 event
