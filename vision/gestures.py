@@ -8,6 +8,7 @@ import numpy as np
 
 from referee.cards import PLAYERS, Player
 from referee.events import Event, Face, Move, Slap, TwoHands
+from vision.hand_log import FETCHING
 from vision.ledger import Ledger
 from vision.rests import Rest, Rests
 from vision.table import Table
@@ -169,12 +170,19 @@ class Gestures:
                     self.ledger.flights[second.id].last_seen < first.t
                     and second.t - first.t < TWO_HANDS_SECONDS
                 )
-                if together and (
-                    looks := self.table.hands.looks_with_both(player, first.t - 0.15, second.t + 0.15)
-                ):
+                if together and (looks := self._sight_of_both_hands(first, second)):
                     doubtful = looks < (3 if {first.id, second.id} & plainly_seen else 5)
                     found.append(TwoHands(first.t - 0.05, player, id=f"{first.id}hands", doubtful=doubtful))
         return found
+
+    def _sight_of_both_hands(self, first: Move, second: Move) -> int:
+        """In looks. One that shows the second card being fetched while the first is laid counts double."""
+        hands, player, source = self.table.hands, first.player, self.ledger.flights[second.id].source.outline
+        looks = hands.looks_with_both(player, first.t - 0.15, second.t + 0.15)
+        # A hand that only rests on the pile is still there as the card lands.
+        if source and not hands.visits(source.centre, FETCHING, second.t - 0.05, second.t + 0.1):
+            looks += 2 * hands.looks_fetching(player, source.centre, first.t - 0.25, second.t)
+        return looks
 
 
 def _slap_by(rest: Rest, plain: bool) -> Slap:

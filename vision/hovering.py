@@ -89,7 +89,11 @@ def _was_turned_up(showing: Showing, table: Table) -> bool:
     """Its pile was face down, or was hidden from when its last card left until this new one showed."""
     before = showing.preceding
     if before is None or before.face:
-        return before is not None and before.face is Face.DOWN
+        # A back can pass for bare table.
+        lasted = (
+            table.layout.dealt and showing.pile.owner and showing.is_sure and showing.seconds > LAID_SECONDS
+        )
+        return before is not None and (before.face is Face.DOWN or bool(lasted))
     is_read = showing.is_sure or (showing.chance > SURE_CHANCE and showing.seconds > LAID_SECONDS)
     is_new = is_read and not _was_on_pile(showing, showing)
     last_has_left = any(before.since < other.since < showing.since for other in _elsewhere(before, table))
@@ -128,7 +132,7 @@ def _follows(earlier: Showing, later: Showing) -> bool:
 def _new_behind(showing: Showing, row: list[Pile]) -> set[Card]:
     """Cards whose indices came into view in this row with the showing, and that never lay there."""
     glimpses = [glimpse for pile in row for glimpse in pile.buried]
-    known = {s.card for pile in row for s in pile.showings[-30:] if s.until < showing.since - FLIGHT_SECONDS}
+    known = {s.card for pile in row for s in pile.showings[-30:] if s.since < showing.since - FLIGHT_SECONDS}
     known |= {mark.card for t, mark in glimpses if t < showing.since - FLIGHT_SECONDS}
     return (
         {mark.card for t, mark in glimpses if showing.since - 1 < t <= showing.until} - known - {showing.card}

@@ -44,6 +44,7 @@ class Scanner:
             self._last = shot, replace(self._last[1], t=shot.t, buried=())
             return self._last[1]
         self._moving = self._changed_cells(shot.grey, (self._last[0] if self._last else shot).grey)
+        self.survey.drop_scraps_of_arm(self._card_length)
         plane = self.survey.map
         arms = cv2.dilate((plane[ARM] > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
         was_mirrored = self.mirrored

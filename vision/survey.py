@@ -27,6 +27,7 @@ CARD_UNIT, ARM_UNIT = 16.0, 32.0
 # A card is reported when this share of it shows and has no other card on it.
 LEAST_SHOWING = 0.2
 VOTE_REACH = 9  # pixels
+LEAST_ARM = 0.4  # square card lengths
 
 CARD_SHAPE = 0.69  # width over length
 # Points spread over a card, in its own coordinates.
@@ -104,6 +105,7 @@ class Survey:
     def __init__(self, network: Network, width: int, height: int) -> None:
         self._network = network
         self.size = width + -width % STRIDE, height + -height % STRIDE
+        self._seen = width // CELL, height // CELL  # the rest of the map is padding
         self.map = np.zeros((CHANNELS, self.size[1] // CELL, self.size[0] // CELL), np.float32)
 
     def refresh(self, image: Image, box: Box, margin: int) -> None:
@@ -125,6 +127,19 @@ class Survey:
             rows.start - top // CELL : rows.stop - top // CELL,
             columns.start - left // CELL : columns.stop - left // CELL,
         ]
+
+    def drop_scraps_of_arm(self, card_length: float) -> None:
+        """Wood grain and patterned cloth pass for skin in patches. A real hand is larger than a card."""
+        plane = self.map[ARM]
+        _, patches, facts, _ = cv2.connectedComponentsWithStats((plane > 0.1).astype(np.uint8))
+        is_scrap = facts[:, cv2.CC_STAT_AREA] < LEAST_ARM * (card_length / CELL) ** 2
+        # Fingertips at the edge of the picture belong to an arm beyond it.
+        width, height = self._seen
+        is_scrap[np.concatenate([patches[0], patches[height - 1], patches[:, 0], patches[:, width - 1]])] = (
+            False
+        )
+        if is_scrap[1:].any():
+            plane[is_scrap[patches]] = 0
 
     def top_cards(self, ignoring: Iterable[Outline] = ()) -> list[TopCard]:
         """Every cell of an uncovered card votes for that card's centre."""

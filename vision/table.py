@@ -12,7 +12,7 @@ from referee.game import Layout
 from vision.frames import Image
 from vision.hand_log import HandLog
 from vision.naming import most_apart_first
-from vision.piles import Pile, Showing, Visit, same_pose
+from vision.piles import HELD_SECONDS, Pile, Showing, Visit, same_pose
 from vision.seating import Fit, Seating
 from vision.sighting import SeenCard, Sighting
 from vision.squaring import squared_up
@@ -21,6 +21,10 @@ from vision.squaring import squared_up
 ACROSS_REACH, FAN_REACH, HEAP_REACH = 0.42, 0.85, 0.62
 # Once the centre is full, a card may land this far off.
 STRAY_REACH = 1.25
+# A new pile this near an old one, where 1 is the old one's reach, may be the end of its fan.
+OVERLAPPING = 1.25
+# A pile this near half way from the centre to a row, as a share of that distance, may belong to either.
+UNCLEAR_DEPTH = 0.1
 # A heap that is held this far from its place is not merely being straightened.
 LIFTED_REACH = 0.45
 # Fingers this near a pile may be doing something to it.
@@ -43,6 +47,7 @@ class Table:
         self._keys = count()
         self._gap_until = -np.inf
         self._homes: dict[SeenCard, Pile | None] = {}
+        self._between_rows: set[Pile] = set()  # they may be a player's, or in the centre
         self._seen_bare: Image | None = None  # the cells that have shown the table, early in the round
         self._squared = -1, self.seating  # the last stray card's key, and the seating that would suit it
         self.hands = HandLog(self.seating)
@@ -256,7 +261,9 @@ class Table:
             for other in self.piles
             if other is not pile and other.top.face is not Face.EMPTY
         ]
-        return min(others, default=np.inf) < 1.3 * self._distance(card, pile)
+        nearest = min(others, default=np.inf)
+        overlaps = pile.owner is not None and pile.top.number == 1 and nearest < OVERLAPPING
+        return nearest < 1.3 * self._distance(card, pile) or overlaps or pile in self._between_rows
 
     def _new_pile(self, card: SeenCard, sighting: Sighting) -> Pile | None:
         """A card that is let go away from every pile fills the nearest empty place, or makes a new one."""
@@ -279,9 +286,10 @@ class Table:
             vacant = [pile for pile in vacant if pile.outline is None or self._distance(card, pile) < 1.5]
         if owner is None and not vacant and len(neighbours) >= self.layout.centre_piles:
             vacant = self._never_read
+        in_hand = card.held and sighting.t - card.since < HELD_SECONDS
         if vacant:
             pile = min(vacant, key=lambda pile: self._distance(card, pile))
-        elif (card.held and self.layout.centre_clears) or len(neighbours) >= 9:
+        elif (in_hand and self.layout.centre_clears) or len(neighbours) >= 9:
             return None
         else:
             pile = self._add(owner, None, self.start)
@@ -289,6 +297,9 @@ class Table:
         pile.outline = card.outline
         pile.visits += self.hands.visits(card.outline.centre, VISIT_REACH)
         self.seating = seating
+        self._between_rows.discard(pile)
+        if not self.layout.dealt and abs(depth / seating.row_distance - 0.5) < UNCLEAR_DEPTH:
+            self._between_rows.add(pile)
         return pile
 
     def _seating_with(self, card: SeenCard, sighting: Sighting) -> Seating:

@@ -10,7 +10,7 @@ from vision.decks import LearnedDeck
 from vision.detector import Detector
 from vision.networks import shipped_weights
 from vision.own_model import class_card
-from vision.stills import find_cards
+from vision.stills import find_cards, find_marks
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +45,17 @@ def test_a_deck_with_other_letters_is_read_once_learned(foreign, tmp_path, monke
 def test_a_short_row_is_named(foreign):
     with pytest.raises(BadInput, match=r"row 1 of deck\.png shows 12"):
         LearnedDeck.from_photos([("deck.png", laid_out(foreign, "A23456789TJQ"))])
+
+
+def test_a_rank_that_is_also_paired_with_a_pip_is_one_corner(foreign, monkeypatch):
+    def with_a_pip(model, picture):
+        marks = find_marks(model, picture)
+        real = max((mark for mark in marks if mark.down[1] > 0.9), key=lambda mark: mark.score)
+        return [*marks, real.moved(real.keypoints + np.array([[0, 0], [0.6 * real.span, 0]]))]
+
+    monkeypatch.setattr("vision.decks.find_marks", with_a_pip)
+    learned = LearnedDeck.from_photos([("deck.png", laid_out(foreign))])
+    assert len(set(zip(learned.ranks.tolist(), learned.suits.tolist(), strict=True))) == 52
 
 
 def test_a_deck_file_of_the_first_version_opens(tmp_path):

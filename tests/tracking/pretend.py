@@ -36,6 +36,7 @@ class Pretend:
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
         self.backs_show = True
+        self.places, self.skews = dict(PLACES), {}
         self._tops = {}
         for name, cards in piles.items():
             self.piles[name.replace("_", " ")] = cards.split()
@@ -106,7 +107,7 @@ class Pretend:
         covered = self.hidden | {pile for pile, _ in self.hands.values()}
         cards = []
         for name, pile in self.piles.items():
-            x, y = (self._point(*PLACES[name]) / 4).astype(int)
+            x, y = (self._point(*self.places[name]) / 4).astype(int)
             area = slice(y - 5, y + 6), slice(x - 5, x + 6)
             if name in covered:
                 arms[area] = 1
@@ -118,7 +119,7 @@ class Pretend:
         hands = []
         for player, (pile, beyond) in self.hands.items():
             way = -1 if player == "A" else 1
-            x, y = PLACES[pile]
+            x, y = self.places[pile]
             tips = self._point(x, y + way * beyond * LENGTH)
             hands.append(Hand(tips, self._point(0, way) - self._point(0, 0), tips, 3000))
         return Sighting(self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover)
@@ -132,7 +133,8 @@ class Pretend:
         read, corners = self.misread.get((name, top), (top, 2))
         if face_up and read:
             odds[DECK.index(card(read))] = 0.99
-        outline = Outline(self._point(*PLACES[name]), 0 if self.turned else np.pi / 2, LENGTH, 0.7 * LENGTH)
+        angle = (0 if self.turned else np.pi / 2) + self.skews.get(name, 0)
+        outline = Outline(self._point(*self.places[name]), angle, LENGTH, 0.7 * LENGTH)
         heaped = name.startswith("C") and len(pile) > 1
         return SeenCard(key, outline, face_up, odds, corners * face_up, since, bool(held), heaped)
 

@@ -45,3 +45,11 @@ def test_a_deal_of_spit_is_not_taken_for_spite_and_malice():
 def test_a_king_laid_exactly_where_its_twin_lies_is_no_take_back():
     table = begun().move("A", "KD", "C1").move("A", "KH", "C1").move("A", "KD", "C1").wait(2)
     assert table.move("A", "4C", "C1").wait(2).verdicts("illegal") == []
+
+
+def test_pay_off_cards_that_perspective_has_skewed_do_not_turn_the_table():
+    table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H")
+    table.places |= {"A payoff": (420, 215), "B payoff": (375, 55)}
+    table.skews = {"A payoff": -0.33, "B payoff": -0.33}
+    table.wait(1.5).move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B4").wait(1)
+    assert table.verdicts() == ["play A AS C1", "discard A 9D A1", "discard B 8S B1"]

@@ -9,6 +9,7 @@ from datasets.games import RenderedGame, Settings
 from vision.finish import contact_time
 from vision.frames import ImageFrame
 from vision.steady import Steadier
+from vision.survey import ARM, Survey
 from vision.watcher import TableWatcher
 
 
@@ -49,6 +50,14 @@ def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():
 def test_a_hand_lands_between_frames_at_the_speed_that_it_had():
     assert contact_time([0, 0.1, 0.2, 0.3, 0.4], [0.55, 0.35, 0.1, 0, 0]) == pytest.approx(0.24, abs=0.015)
     assert contact_time([0, 0.1, 0.2], [0, 0.01, 0]) is None
+
+
+def test_a_scrap_of_table_is_no_arm_but_fingertips_at_the_edge_are():
+    survey = Survey(None, 480, 270)
+    arms = survey.map[ARM]
+    arms[30:34, 60:64] = arms[:3, 10:14] = arms[25:45, 20:30] = 1
+    survey.drop_scraps_of_arm(48)
+    assert (arms[31, 61], arms[1, 11], arms[30, 25]) == (0, 1, 1)
 
 
 def test_a_knock_is_undone():

@@ -225,3 +225,13 @@ def test_a_card_misread_as_it_slides_in_is_played_once():
     table.wait(0.07).misread.clear()
     table.piles["C2"][-1] = "5H"
     assert table.wait(4).verdicts()[2:] == ["play A 5H C2"]
+
+
+def test_the_time_in_which_the_piles_were_lost_is_owned_up_to():
+    table = dealt().spit("4H", "AD").move("A", "A1", "C2")
+    for name in ("A2", "A3", "A4", "B2", "B3", "B4"):
+        table.piles[name].clear()
+    swept_at = table.t
+    assert table.wait(8).move("B", "B5", "C1").verdicts("play", "illegal")[1:] == ["play B KC C1"]
+    (blind,) = [event for event in table.log.values() if isinstance(event, Blind)]
+    assert blind.t == pytest.approx(swept_at, abs=0.3)
