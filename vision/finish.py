@@ -16,8 +16,8 @@ BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
 SEARCH_REACH, ARRIVED = 0.65, 0.075
 HAND_POINTS = 260
 PLAIN_LEAD_SECONDS = 0.09
-# A hand that comes slower than this, in card lengths a second, may touch anywhere in its last stretch.
-BRISK_SPEED, CREEP = 10.0, 0.2
+# A hand that is not brisk may touch anywhere in its last stretch. Card lengths, and card lengths a second.
+CREEP, BRISK_SPEED, SLOWEST_SPEED = 0.2, 10.0, 4.0
 # Differences beyond this many levels all count alike, so that a part under the other hand does not mislead.
 MOST_DIFFERENCE = 90
 PICTURE_WIDTH = 640
@@ -43,7 +43,7 @@ def time_race(
         ]
         distances = [float(np.hypot(*offset)) / card_length for offset in offsets[rest]]
         if len(points) > 20 and (contact := contact_time([shot.t for shot in shots], distances)) is not None:
-            creep = max(CREEP / max(rest.approach, 1) - CREEP / BRISK_SPEED, 0)
+            creep = max(CREEP / max(rest.approach, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
             rest.start, rest.uncertainty = contact, 0.2 * interval + 0.002 + creep
         rest.timed = True
     # A hand that lay still before the other came needs no second opinion.

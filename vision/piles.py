@@ -20,6 +20,8 @@ FLIGHT_SECONDS = 2.5
 SLACK_SECONDS = 0.2
 # What shows for less than this may have been a trick of the light, or of a passing card.
 GLIMPSE_SECONDS = 0.5
+# No hand lays a card, lets go and takes it up again within this time.
+FLEETING_SECONDS = 0.25
 # A card that a hand stays on for this long has been played.
 HELD_SECONDS = 2.5
 # Fingertips this near a card's centre, in card lengths, may have it by the edge and hide none of it.
@@ -61,6 +63,14 @@ class Showing:
     @property
     def is_plain(self) -> bool:
         return self.face is not None or (self.is_sure and self.released)
+
+    @property
+    def is_fleeting(self) -> bool:
+        """The pile was soon as before, so the card may only have been carried over it."""
+        before, after = self.preceding, self.following
+        if before is None or after is None or after.since - self.since > FLEETING_SECONDS:
+            return False
+        return (before.card, before.face) == (after.card, after.face)
 
     @property
     def id(self) -> str:

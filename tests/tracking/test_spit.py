@@ -235,3 +235,10 @@ def test_the_time_in_which_the_piles_were_lost_is_owned_up_to():
     assert table.wait(8).move("B", "B5", "C1").verdicts("play", "illegal")[1:] == ["play B KC C1"]
     (blind,) = [event for event in table.log.values() if isinstance(event, Blind)]
     assert blind.t == pytest.approx(swept_at, abs=0.3)
+
+
+def test_a_card_that_is_carried_over_a_pile_is_no_foul():
+    table = dealt().spit("4H", "AD").reach("A", "A2")
+    table.piles["C2"].append(table.piles["A2"].pop())
+    table.wait(0.07).piles["C2"].pop()
+    assert table.wait(4).verdicts("illegal") == []
