@@ -149,7 +149,8 @@ class Ledger:
     ) -> Move:
         in_two_places = self._clues.one_deck and self.books.holds(card)
         mistimed = t > now.since + SLACK_SECONDS
-        doubtful = now.astray or now.is_fleeting or in_two_places or mistimed or not plain
+        misplaced = now.astray or now.is_fleeting or now.after_murk
+        doubtful = misplaced or in_two_places or mistimed or not plain
         self.books.stack(now.pile).append(Laid(card, now, player, sure))
         move = Move(
             t, player, card, source, now.pile.key, id=now.id, doubtful=doubtful, confidence=now.chance

@@ -20,6 +20,8 @@ FLIGHT_SECONDS = 2.5
 SLACK_SECONDS = 0.2
 # What shows for less than this may have been a trick of the light, or of a passing card.
 GLIMPSE_SECONDS = 0.5
+# A card in flight blurs a pile for fewer looks than this.
+MURKY_LOOKS = 6
 # No hand lays a card, lets go and takes it up again within this time.
 FLEETING_SECONDS = 0.25
 # A card that a hand stays on for this long has been played.
@@ -41,6 +43,7 @@ class Showing:
     released: bool = True  # it has been seen with no hand on it
     after_gap: bool = False  # the camera was not watching when it came
     astray: bool = False  # it lies about as near another pile
+    after_murk: bool = False  # something lay there before it, in plain view, that could not be made out
     looks_alone: int = 0  # how often it has been seen with no hand close by
 
     @property
@@ -128,6 +131,7 @@ class Pile:
     buried: list[tuple[float, Mark]] = field(default_factory=list)
     covered: bool = False
     twins: bool = False  # whether the same card can lie on itself
+    murky_looks: int = 0  # since it last showed anything, at which it was neither covered nor bare
     _count: int = -1
     _followed: int = -1
     _settled: SeenCard | None = None
@@ -160,6 +164,7 @@ class Pile:
     def begin(self, t: float, face: Face | None, seen: SeenCard | None = None) -> Showing:
         self._count += 1
         self.showings.append(Showing(self, self._count, t, t, face, seen, released=not (seen and seen.held)))
+        self.top.after_murk, self.murky_looks = self.murky_looks >= MURKY_LOOKS, 0
         return self.top
 
     def interrupt(self) -> None:
@@ -186,6 +191,9 @@ class Pile:
             news = self._observe_blank(sighting.t, Face.EMPTY, None)
         else:
             self._waiting = None
+            self.murky_looks += self.outline is not None and sighting.covered(self.outline) < 0.05
+        if self.top.until == sighting.t and self.top.released:
+            self.murky_looks = 0
         if seen and not seen.held and self._waiting is None and not self._interrupted:
             self._settled = seen
             if seen.corners > 1 or not seen.face_up:

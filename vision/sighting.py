@@ -11,6 +11,8 @@ from vision.frames import Image
 from vision.marks import Mark
 from vision.survey import CELL, Hand, Outline
 
+# The table is looked at this often. Frames in between are kept, for timing what is found.
+LOOK_SECONDS = 0.06
 # Below this chance a reading names no card.
 LEAST_READING = 0.5
 

@@ -14,7 +14,7 @@ from vision.hand_log import HandLog
 from vision.naming import most_apart_first
 from vision.piles import HELD_SECONDS, Pile, Showing, Visit, same_pose
 from vision.seating import Fit, Seating
-from vision.sighting import SeenCard, Sighting
+from vision.sighting import LOOK_SECONDS, SeenCard, Sighting
 from vision.squaring import squared_up
 
 # In card lengths. A card this far from a pile still belongs to it: across a row, along a fan, on a heap.
@@ -48,6 +48,7 @@ class Table:
         self._gap_until = -np.inf
         self._homes: dict[SeenCard, Pile | None] = {}
         self._between_rows: set[Pile] = set()  # they may be a player's, or in the centre
+        self._looks_with_card: Image = np.zeros(1)  # for each cell, since it last showed the table
         self._seen_bare: Image | None = None  # the cells that have shown the table, early in the round
         self._squared = -1, self.seating  # the last stray card's key, and the seating that would suit it
         self.hands = HandLog(self.seating)
@@ -155,10 +156,11 @@ class Table:
         return news
 
     def _note_bare_places(self, sighting: Sighting) -> None:
+        bare = sighting.card_map + sighting.arm_map < 0.2
+        self._looks_with_card = np.where(bare, 0, self._looks_with_card + (sighting.card_map > 0.5))
         if sighting.t > self.start + UNVEILING_SECONDS:
             self._seen_bare = None
         else:
-            bare = sighting.card_map + sighting.arm_map < 0.2
             self._seen_bare = bare if self._seen_bare is None else self._seen_bare | bare
 
     def _unveiled(self, card: SeenCard, owner: Player) -> Pile | None:
@@ -296,6 +298,8 @@ class Table:
             pile.top.until = card.since
         pile.outline = card.outline
         pile.visits += self.hands.visits(card.outline.centre, VISIT_REACH)
+        own_looks = (sighting.t - card.since) / LOOK_SECONDS
+        pile.murky_looks = round(np.median(card.outline.probe(self._looks_with_card, 0.7)) - own_looks)
         self.seating = seating
         self._between_rows.discard(pile)
         if not self.layout.dealt and abs(depth / seating.row_distance - 0.5) < UNCLEAR_DEPTH:

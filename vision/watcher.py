@@ -14,13 +14,11 @@ from vision.lens import Crop, Lens, Shot
 from vision.piles import Pile
 from vision.races import photo_finish
 from vision.scanner import Scanner
-from vision.sighting import Sighting
+from vision.sighting import LOOK_SECONDS, Sighting
 from vision.survey import Outline
 from vision.tracker import Tracker
 from vision.view import HandView, News, PileState, PileView, Point, TableView
 
-# The table is looked at this often. Frames in between are kept, for timing what is found.
-LOOK_SECONDS = 0.06
 # Frames are shrunk so that a card is about this long, which is what the surveyor was trained for.
 CARD_LENGTH, CARD_LENGTHS, BEARABLE_LENGTHS = 48, (39, 57), (30, 78)
 # Until a card is seen, the picture's long side is tried at these sizes in turn.

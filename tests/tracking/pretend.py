@@ -35,7 +35,7 @@ class Pretend:
         self._keys = count()
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
-        self.backs_show = True
+        self.backs_show, self.faint = True, set()
         self.places, self.skews = dict(PLACES), {}
         self._tops = {}
         for name, cards in piles.items():
@@ -113,7 +113,7 @@ class Pretend:
                 arms[area] = 1
             elif pile and (self.backs_show or not pile[-1].startswith("(")):
                 cover[area] = 1
-                cards.append(self._top(name, pile))
+                cards += [] if pile[-1] in self.faint else [self._top(name, pile)]
             if not pile:
                 self._tops.pop(name, None)
         hands = []

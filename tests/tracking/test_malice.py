@@ -53,3 +53,10 @@ def test_pay_off_cards_that_perspective_has_skewed_do_not_turn_the_table():
     table.skews = {"A payoff": -0.33, "B payoff": -0.33}
     table.wait(1.5).move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B4").wait(1)
     assert table.verdicts() == ["play A AS C1", "discard A 9D A1", "discard B 8S B1"]
+
+
+def test_a_card_too_faint_to_find_gets_its_follower_no_foul():
+    table = begun()
+    table.faint = {"AS", "3S"}
+    table.move("A", "AS", "C1").move("A", "2S", "C1").move("A", "3S", "C1").move("A", "4S", "C1").wait(1)
+    assert table.verdicts("illegal", "unsure") == ["unsure A 2S rank", "unsure A 4S rank"]
