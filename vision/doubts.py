@@ -1,5 +1,6 @@
 """Marks the moves that a foul must not rest on, because something near them may have been missed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -41,6 +42,7 @@ def with_doubts(
         raced = target is not None and (
             _may_cover_a_card(table, target, move)
             or _follows_a_touch(target, move, known)
+            or _follows_a_stray(table, target, move, known)
             or _may_have_come_sooner(target, move, moves)
         )
         if troubled or hasty or raced or _may_follow_a_twin(table, move, known):
@@ -108,6 +110,16 @@ def _follows_a_touch(pile: Pile, move: Move, moves: Sequence[Move]) -> bool:
         if visit.player is other
         and visit.distance < TOUCHING
         and min(seen[-1], move.t) - 0.3 < visit.t < move.t
+    )
+
+
+def _follows_a_stray(table: Table, pile: Pile, move: Move, moves: Sequence[Move]) -> bool:
+    """A card that landed between two heaps may be the top of either, until each is played on."""
+    last = max((each.t for each in moves if each.target == pile.key and each.t < move.t), default=-math.inf)
+    return not (pile.owner or table.layout.centre_clears) and any(
+        showing.astray and last - SLACK_SECONDS < showing.since < move.t
+        for heap in table.centre
+        for showing in heap.showings[-12:]
     )
 
 

@@ -3,8 +3,11 @@
 import math
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from referee.cards import Card, Player
 from referee.events import Face
+from vision.frames import Image
 from vision.marks import Mark
 from vision.sighting import SeenCard, Sighting
 from vision.survey import Outline
@@ -141,6 +144,12 @@ class Pile:
     @property
     def top(self) -> Showing:
         return self.showings[-1]
+
+    @property
+    def home(self) -> Image | None:
+        """Where its cards have mostly lain. Unlike the outline, one wild card does not move it."""
+        seen = [showing.seen for showing in self.showings[-7:] if showing.seen and showing.released]
+        return np.median([each.outline.centre for each in seen], axis=0) if seen else None
 
     def visitors(self, start: float, end: float, within: float = math.inf) -> set[Player]:
         return {visit.player for visit in self.visits if start <= visit.t <= end and visit.distance < within}

@@ -265,7 +265,16 @@ class Table:
         ]
         nearest = min(others, default=np.inf)
         overlaps = pile.owner is not None and pile.top.number == 1 and nearest < OVERLAPPING
-        return nearest < 1.3 * self._distance(card, pile) or overlaps or pile in self._between_rows
+        is_unclear = overlaps or pile in self._between_rows or self._is_between_heaps(card, pile)
+        return is_unclear or nearest < 1.3 * self._distance(card, pile)
+
+    def _is_between_heaps(self, card: SeenCard, pile: Pile) -> bool:
+        if pile.owner or self.layout.centre_clears:
+            return False
+        homes = {each: home for each in self.centre if (home := each.home) is not None}
+        distances = {each: math.dist(home, card.outline.centre) for each, home in homes.items()}
+        own = distances.pop(pile, 0.0)
+        return min(distances.values(), default=np.inf) < 2 * own
 
     def _new_pile(self, card: SeenCard, sighting: Sighting) -> Pile | None:
         """A card that is let go away from every pile fills the nearest empty place, or makes a new one."""

@@ -242,3 +242,10 @@ def test_a_card_that_is_carried_over_a_pile_is_no_foul():
     table.piles["C2"].append(table.piles["A2"].pop())
     table.wait(0.07).piles["C2"].pop()
     assert table.wait(4).verdicts("illegal") == []
+
+
+def test_a_card_between_the_heaps_casts_doubt_on_the_next_card_on_either():
+    table = dealt(A1="6H", B1="3C", B2="(TH) 2D").spit("4H", "AD").move("B", "B2", "C1")
+    table.piles["C3"], table.places["C3"] = [], (228, 135)
+    table.move("B", "B1", "C3", then=7).hidden.add("C3")
+    assert table.move("A", "A1", "C2").wait(1).verdicts("illegal", "unsure") == ["unsure A 6H rank"]
