@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from referee.cards import Card, Player
-from referee.events import Deal, Event, Move, See, Turn
+from referee.events import Deal, Event, Face, Move, See, Turn
 from vision.piles import Pile, Showing
 from vision.table import Table
 
@@ -78,6 +78,9 @@ def opening_events(table: Table, names: dict[str, str]) -> list[Event]:
                 )
         elif pile.special and pile.owner:
             events.append(Turn(table.start, pile.owner, first.card, pile.key, id=first.id, doubtful=doubtful))
+    # A stack that is begun later stands where there was none.
+    later = (pile for pile in table.centre if table.joined and pile not in table.founders)
+    events += [See(table.start, pile.key, Face.EMPTY, id=pile.showings[0].id) for pile in later]
     for player in Player if table.layout.dealt and not table.joined else ():
         row = sorted(
             (pile for pile in table.founders if pile.owner is player), key=lambda pile: names[pile.key]

@@ -152,8 +152,8 @@ class Clues:
         owner, hand = source.owner or now.pile.owner or laid.player, now.pile.nearest_hand(now.since)
         if hand and source.owner and hand is not owner:
             # A card counts as taken by the other player only if its owner's hand was at neither end.
-            took = source.visitors(laid.showing.until - 0.3, now.since, TOUCHING) == {hand}
-            if took and owner not in now.pile.visitors(now.since - 0.5, now.since + 0.5):
+            took = source.visitors(laid.showing.until - 0.1, now.since, TOUCHING) == {hand}
+            if took and owner not in now.pile.visitors(now.since - 0.3, now.since + 0.5, TOUCHING):
                 return hand
         return owner or self.player_at(now)
 

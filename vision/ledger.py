@@ -176,7 +176,8 @@ class Ledger:
         if not depth:
             self._show(now, t)
             return True
-        if not self._clues.one_deck and not now.is_unmoved_since(stack[-1].showing):
+        was_lifted = now.preceding is not None and now.preceding.face is Face.EMPTY
+        if not (self._clues.one_deck or was_lifted or now.is_unmoved_since(stack[-1].showing)):
             # Its twin may have covered it.
             self.unaccounted.append(Flight(pile, now.since, now.since))
         stack[-1] = replace(stack[-1], showing=now, sure=stack[-1].sure or now.is_sure)

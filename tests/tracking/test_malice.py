@@ -60,3 +60,9 @@ def test_a_card_too_faint_to_find_gets_its_follower_no_foul():
     table.faint = {"AS", "3S"}
     table.move("A", "AS", "C1").move("A", "2S", "C1").move("A", "3S", "C1").move("A", "4S", "C1").wait(1)
     assert table.verdicts("illegal", "unsure") == ["unsure A 2S rank", "unsure A 4S rank"]
+
+
+def test_an_ace_starts_a_new_stack_in_a_game_that_was_joined_late():
+    table = Pretend(MALICE, A_payoff="(3C) QH", B_payoff="(5D) 2H", A1="9D", B1="8S", C1="AS 2S 3S").wait(2)
+    table.move("A", "4S", "C1").move("A", "AD", "C2").wait(1)
+    assert table.verdicts() == ["play A 4S C1", "play A AD C2"]
