@@ -225,9 +225,9 @@ class Table:
         """How far a card is from a pile, where 1 is as far as it could be and belong to it."""
         if pile.outline is None:
             return np.inf
-        across, along = (
-            self.seating.axes @ (card.outline.centre - pile.outline.centre) / pile.outline.size
-        ).tolist()
+        # The backs that show under a fan can pass for a small card.
+        size = max(pile.outline.size, card.outline.size) if pile.owner else pile.outline.size
+        across, along = (self.seating.axes @ (card.outline.centre - pile.outline.centre) / size).tolist()
         if pile.owner is None:
             return math.hypot(across, along) / HEAP_REACH
         fanned = card.face_up or pile.top.face is not Face.EMPTY
