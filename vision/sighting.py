@@ -52,7 +52,7 @@ class Sighting:
 
     @property
     def middle(self) -> Image:
-        return np.array(self.arm_map.shape[::-1]) * CELL / 2
+        return np.array([side * CELL / 2 for side in self.arm_map.shape[::-1]])
 
     def covered(self, outline: Outline) -> float:
         return outline.share(self.arm_map)
