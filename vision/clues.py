@@ -20,6 +20,8 @@ TOGETHER_SECONDS = 1.5
 TOUCHING = 0.5
 # No hand can lay a card, fetch another and lay that in less than this.
 ONE_TRIP_SECONDS = 0.2
+# A pile that stays hidden this long after a player's fingers reach it is under a resting hand.
+SLAPPED_SECONDS = 0.9
 
 # Showings in the order in which they are entered, each with the time that it is entered at.
 Queue = list[tuple[float, Showing]]
@@ -167,6 +169,9 @@ class Clues:
             start = max(start, before.until - 0.15)  # it would have hidden that card
         touches = self.table.hands.visits(seen.outline.centre, TOUCHING, start, now.since + 0.1)
         touches = [touch for touch in touches if touch.player is player]
+        if touches and now.since - max(touches[0].t, before.until) > SLAPPED_SECONDS:
+            # A hand that slaps the card it has laid crosses it once more as it lifts.
+            touches = [touch for touch in touches if touch.t < touches[0].t + SLAPPED_SECONDS / 2]
         nearest = min((touch.distance for touch in touches), default=0)
         on_it = [touch.t for touch in touches if touch.distance < nearest + 0.15]
         return on_it[0] if on_it and on_it[-1] < now.since - 0.15 else None

@@ -75,10 +75,17 @@ class Gestures:
             playing = (m for m in self.moves if abs(m.t - rest.start) < PLAYING_SECONDS)
             plain = self._is_unchanged(rest) and all(move.player is not rest.player for move in playing)
             plain = plain and all(self._has_cards_after(player, rest.start) for player in PLAYERS)
+            plain = plain and self._knows_the_rows
         else:
             return None
         # The referee has not yet been told of a card in flight, which may be the last.
         return _slap_by(rest, plain and self.ledger.waiting_since > rest.start)
+
+    @property
+    def _knows_the_rows(self) -> bool:
+        """On joining late, clutter can pass for a row until a card is played from one."""
+        owned = {pile.key for pile in self.table.piles if pile.owner}
+        return not self.table.joined or any(move.source in owned for move in self.moves)
 
     def _has_cards_after(self, player: Player, t: float) -> bool:
         showings = (showing for pile in self.table.row(player) for showing in pile.showings[-6:])

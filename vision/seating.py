@@ -1,5 +1,6 @@
 """Where the players sit, and which piles are whose, worked out from the cards on the table."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,8 +16,10 @@ from vision.sighting import SeenCard
 # Lengths are card lengths. Piles this near the middle line are centre piles, and rows lie beyond ROW_FROM.
 CENTRE_WITHIN, ROW_FROM = 0.5, 0.75
 USUAL_ROW_DISTANCE = 1.6
+# A card this near two heaps has landed between them.
+STRAY_WITHIN = 1.2
 # A layout is believed when its misfit, less what speaks for it, is below this.
-MOST_MISFIT = 1.5
+MOST_MISFIT, STRAY_MISFIT = 1.5, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +119,28 @@ def find_game_in_play(scene: Scene, layout: Layout) -> Fit | None:
     """Centre piles on a line, and what is left of a row on either side."""
     if not 0 < len(scene.faces) <= len(layout.piles) + 1:
         return None
+    fits = [_in_play(scene, layout)]
+    for stray in _between_heaps(scene) if layout.dealt else ():
+        fit = _in_play(replace(scene, cards=[card for card in scene.cards if card is not stray]), layout)
+        if fit and len(fit.centre) == layout.centre_piles:
+            fits.append(replace(fit, centre=[*fit.centre, stray], misfit=fit.misfit + STRAY_MISFIT))
+    return _best([fit for fit in fits if fit])
+
+
+def _between_heaps(scene: Scene) -> list[SeenCard]:
+    heaps = [card for card in scene.faces if card.heaped]
+    return [
+        card
+        for pair in combinations(heaps, 2)
+        for card in scene.faces
+        if card not in pair
+        and all(
+            math.dist(card.outline.centre, h.outline.centre) < STRAY_WITHIN * scene.card_length for h in pair
+        )
+    ]
+
+
+def _in_play(scene: Scene, layout: Layout) -> Fit | None:
     fits = []
     for towards_a in _directions(scene):
         for point in scene.points:

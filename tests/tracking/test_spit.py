@@ -249,3 +249,24 @@ def test_a_card_between_the_heaps_casts_doubt_on_the_next_card_on_either():
     table.piles["C3"], table.places["C3"] = [], (228, 135)
     table.move("B", "B1", "C3", then=7).hidden.add("C3")
     assert table.move("A", "A1", "C2").wait(1).verdicts("illegal", "unsure") == ["unsure A 6H rank"]
+
+
+def test_a_last_card_that_is_slapped_before_it_is_seen_ends_the_round():
+    table = Pretend(A1="5H", B1="3C", B2="9D", C1="7S 2C", C2="8S 4D").wait(2).move("B", "B1", "C1")
+    table.reach("A", "A1").piles["C2"].append(table.piles["A1"].pop())
+    table.hidden.add("C2")
+    table.wait(0.2).reach("A", "C2").wait(0.2).reach("A", "C2", 1.2, beyond=0.4).reach("A", "C2", 0.1)
+    table.hidden.clear()
+    assert table.wait(2).verdicts("play", "slap", "illegal", "unsure")[1:] == ["play A 5H C2", "slap A 5H C2"]
+
+
+def test_no_slap_is_called_early_until_a_card_has_shown_which_piles_are_rows():
+    table = Pretend(A1="5H", A2="9C", B1="3C", B2="9D", C1="7S 2C", C2="8S 4D").wait(2)
+    table.reach("A", "A1", 0.07).reach("A", "C2", 0.6, beyond=0.5)
+    assert table.wait(2).verdicts("illegal", "unsure") == ["unsure A early-slap"]
+
+
+def test_a_game_is_joined_though_a_card_lies_between_the_heaps():
+    table = Pretend(A1="5H", A2="9C", B1="3C", C1="7S 2C", C2="8S 4D", C3="KD")
+    table.places["C3"] = 235, 135
+    assert table.wait(2).move("A", "A1", "C2").wait(1).verdicts("play", "illegal") == ["play A 5H C2"]
