@@ -16,6 +16,8 @@ BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
 SEARCH_REACH, ARRIVED = 0.65, 0.075
 HAND_POINTS = 260
 PLAIN_LEAD_SECONDS = 0.09
+# A movement that ends this long after a hand was seen at rest is not its landing.
+SETTLING_SECONDS = 0.3
 # A hand that is not brisk may touch anywhere in its last stretch. Card lengths, and card lengths a second.
 CREEP, BRISK_SPEED, SLOWEST_SPEED = 0.2, 10.0, 4.0
 # Differences beyond this many levels all count alike, so that a part under the other hand does not mislead.
@@ -42,7 +44,8 @@ def time_race(
             for shot, gain in zip(shots, gains, strict=True)
         ]
         distances = [float(np.hypot(*offset)) / card_length for offset in offsets[rest]]
-        if len(points) > 20 and (contact := contact_time([shot.t for shot in shots], distances)) is not None:
+        contact = contact_time([shot.t for shot in shots], distances, rest.start)
+        if len(points) > 20 and contact is not None:
             creep = max(CREEP / max(rest.approach, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
             rest.start, rest.uncertainty = contact, 0.2 * interval + 0.002 + creep
         rest.timed = True
@@ -54,12 +57,12 @@ def time_race(
     return offsets
 
 
-def contact_time(times: Sequence[float], distances: Sequence[float]) -> float | None:
+def contact_time(times: Sequence[float], distances: Sequence[float], seen_still: float) -> float | None:
     """When a hand that was these distances from its resting place got there."""
     away = [n for n in range(len(times) - 1) if distances[n] > ARRIVED]
     # One stray measurement, as the other hand sweeps over, is not a journey.
     last = next((n for n in reversed(away) if n - 1 in away or distances[n] > 3 * ARRIVED), None)
-    if last is None:
+    if last is None or times[last] > seen_still + SETTLING_SECONDS:
         return None
     interval = times[last + 1] - times[last]
     step = distances[last - 1] - distances[last] if last and distances[last - 1] < 0.9 * SEARCH_REACH else 0.0

@@ -88,8 +88,9 @@ class Gestures:
         return not self.table.joined or any(move.source in owned for move in self.moves)
 
     def _has_cards_after(self, player: Player, t: float) -> bool:
-        showings = (showing for pile in self.table.row(player) for showing in pile.showings[-6:])
-        return any(showing.face is not Face.EMPTY and showing.until > t for showing in showings)
+        """A patterned cloth can pass for a back, and only a deal that was seen says where backs lie."""
+        showings = (s for pile in self.table.row(player) for s in pile.showings[-6:] if s.until > t)
+        return any(s.card if self.table.joined else s.face is not Face.EMPTY for s in showings)
 
     def _is_under_a_slap(self, rest: Rest) -> bool:
         return any(

@@ -16,6 +16,8 @@ from vision.sighting import SeenCard
 # Lengths are card lengths. Piles this near the middle line are centre piles, and rows lie beyond ROW_FROM.
 CENTRE_WITHIN, ROW_FROM = 0.5, 0.75
 USUAL_ROW_DISTANCE = 1.6
+# Most rows end within this distance of the table's middle.
+ROW_REACH = 2.4
 # A card this near two heaps has landed between them.
 STRAY_WITHIN = 1.2
 # A layout is believed when its misfit, less what speaks for it, is below this.
@@ -201,6 +203,7 @@ def _fit(scene: Scene, layout: Layout, origin: Image, towards_a: Image) -> Fit:
     seating = Seating(origin, towards_a, scene.card_length, float(np.mean(distances or [USUAL_ROW_DISTANCE])))
     centre = [card for card, is_central in zip(scene.faces, central, strict=True) if is_central]
     if centre and distances and layout.dealt:
+        rows = {player: _without_clutter(row, seating) for player, row in rows.items()}
         _add_face_down_piles(scene, layout, seating, rows)
     return Fit(seating, rows, centre, misfit)
 
@@ -223,6 +226,11 @@ def _row_misfit(across: Image, depth: Image, layout: Layout) -> float:
     )
 
 
+def _without_clutter(row: list[SeenCard], seating: Seating) -> list[SeenCard]:
+    """A face with no index, off the end of a row, is a sheet of paper."""
+    return [card for card in row if card.corners or abs(seating.locate(card.outline.centre)[0]) < ROW_REACH]
+
+
 def _add_face_down_piles(
     scene: Scene, layout: Layout, seating: Seating, rows: dict[Player, list[SeenCard]]
 ) -> None:
@@ -239,6 +247,6 @@ def _add_face_down_piles(
             not card.face_up
             and len(row) < layout.player_piles
             and abs(depth - level) < 0.35
-            and abs(across) < 2.4
+            and abs(across) < ROW_REACH
         ):
             row.append(card)

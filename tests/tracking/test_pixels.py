@@ -48,8 +48,14 @@ def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():
 
 
 def test_a_hand_lands_between_frames_at_the_speed_that_it_had():
-    assert contact_time([0, 0.1, 0.2, 0.3, 0.4], [0.55, 0.35, 0.1, 0, 0]) == pytest.approx(0.24, abs=0.015)
-    assert contact_time([0, 0.1, 0.2], [0, 0.01, 0]) is None
+    assert contact_time([0, 0.1, 0.2, 0.3, 0.4], [0.55, 0.35, 0.1, 0, 0], 0.3) == pytest.approx(
+        0.24, abs=0.015
+    )
+    assert contact_time([0, 0.1, 0.2], [0, 0.01, 0], 0) is None
+
+
+def test_a_hand_that_lifts_long_after_it_came_to_rest_is_not_landing():
+    assert contact_time([0, 0.4, 0.8, 1.2, 1.3], [0.6, 0.6, 0.6, 0.3, 0], 0.1) is None
 
 
 def test_a_scrap_of_table_is_no_arm_but_fingertips_at_the_edge_are():

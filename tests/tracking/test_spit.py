@@ -270,3 +270,16 @@ def test_a_game_is_joined_though_a_card_lies_between_the_heaps():
     table = Pretend(A1="5H", A2="9C", B1="3C", C1="7S 2C", C2="8S 4D", C3="KD")
     table.places["C3"] = 235, 135
     assert table.wait(2).move("A", "A1", "C2").wait(1).verdicts("play", "illegal") == ["play A 5H C2"]
+
+
+def test_a_sheet_of_paper_beside_a_row_does_not_keep_a_player_in():
+    table = Pretend(A2="5H", A6="2S", B1="9C", B4="JS", C1="2D 3S KD", C2="7C 8C 4H")
+    table.misread["A6", "2S"] = None, 0
+    table.wait(2).move("A", "A2", "C2").reach("A", "C1", 0.6, beyond=0.5)
+    assert table.verdicts("slap", "illegal", "unsure") == ["slap A KD C1"]
+
+
+def test_a_back_alone_makes_no_slap_early_after_joining_late():
+    table = Pretend(A2="(2S) 5H", B1="6C", B4="JS", C1="2D 3S KD", C2="7C 8C 4H").wait(1)
+    table.move("A", "A2", "C2").reach("B", "C1", 0.7, beyond=0.5)
+    assert table.wait(1).verdicts("illegal", "unsure") == ["unsure B early-slap"]
