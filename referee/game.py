@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from referee.calls import Calls
-from referee.cards import PLAYERS
+from referee.cards import PLAYERS, Rank
 from referee.corrections import SetCounts
 from referee.events import Event
 from referee.frozen import Frozen
@@ -27,6 +27,7 @@ class Layout:
     discards: bool = False  # whether hidden cards also go to the player's own piles
     centre_clears: bool = False  # whether a centre pile leaves the table in the middle of play
     jokers: bool = False
+    wild: tuple[Rank, ...] = ()  # ranks that may be played on their own twin, where nothing shows it
 
     @property
     def piles(self) -> tuple[str, ...]:

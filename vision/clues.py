@@ -297,12 +297,22 @@ class Clues:
                     together = bool(glimpsed and one_trip and self.player_at(cover) is owner)
                     together &= cover.is_sure and cover.since - last_seen < TWO_CARD_FLIGHT_SECONDS
                     together = together and not self._used_both_hands(owner, cover.since)
+                    together = together and not self._may_have_gone_before(laid, cover)
                     if glimpsed or visits:
                         burial = Burial(cover, t, glimpsed or raced, together)
                         options.append((not glimpsed, round(nearest, 1), cover.since, burial))
                     if raced:
                         break  # the owner's later visits brought other cards
         return min(options, key=lambda option: option[:3])[3] if options else None
+
+    def _may_have_gone_before(self, laid: Laid, cover: Showing) -> bool:
+        """Its owner's fingers have since been on another heap, or it has already shown on this one."""
+        was, others = laid.showing, (pile for pile in self.table.centre if pile is not cover.pile)
+        return any(
+            was.pile.owner in pile.visitors(was.until, cover.since - 0.4, TOUCHING) for pile in others
+        ) or any(
+            s.card == laid.card and s.since < was.until + SLACK_SECONDS for s in cover.pile.showings[-3:]
+        )
 
     def _bringer(self, now: Showing) -> Player:
         """The owner of the row that this card lay in, since in a race either hand may be the nearer."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from referee.events import Event, Move, See
 from vision.clues import TOUCHING
@@ -44,6 +45,7 @@ def with_doubts(
             or _follows_a_touch(target, move, known)
             or _follows_a_stray(table, target, move, known)
             or _may_have_come_sooner(target, move, moves)
+            or _may_lie_on_wild_twins(table, target, move)
         )
         if troubled or hasty or raced or _may_follow_a_twin(table, move, known):
             doubted.add(move.id)
@@ -159,3 +161,13 @@ def _may_follow_a_twin(table: Table, move: Move, moves: Sequence[Move]) -> bool:
         for pile in table.row(other)
         for visit in pile.visits
     )
+
+
+def _may_lie_on_wild_twins(table: Table, pile: Pile, move: Move) -> bool:
+    """Fingers came back to the wild card underneath, and may have laid its twin squarely on it."""
+    before = [showing for showing in pile.showings[-12:] if showing.since < move.t and showing.id != move.id]
+    card = before[-1].card if before and not pile.owner else None
+    if card is None or card.rank not in table.layout.wild:
+        return False
+    alike = takewhile(lambda showing: showing.card == card, reversed(before))
+    return any(showing.touched_again < move.t - 2 * BEFORE_LANDING_SECONDS for showing in alike)

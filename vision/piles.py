@@ -47,6 +47,7 @@ class Showing:
     after_gap: bool = False  # the camera was not watching when it came
     astray: bool = False  # it lies about as near another pile
     after_murk: bool = False  # something lay there before it, in plain view, that could not be made out
+    touched_again: float = math.inf  # when fingers first came back to it
     looks_alone: int = 0  # how often it has been seen with no hand close by
 
     @property
@@ -158,6 +159,11 @@ class Pile:
         """Of several uncovered cards in one heap, the top is a new one, or else the latest."""
         before = [s.number for s in self.showings[-30:] if s.card == seen.card and s.released]
         return seen.card is not None, before[-1] if before else math.inf, seen.since
+
+    def note_visit(self, visit: Visit) -> None:
+        self.visits.append(visit)
+        if visit.distance < PINCH_REACH and visit.t > self.top.since + AWAY_SECONDS:
+            self.top.touched_again = min(self.top.touched_again, visit.t)
 
     def glimpsed(self, card: Card | None, after: float) -> bool:
         """Whether this card's index has been read under the top card."""

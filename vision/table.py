@@ -215,7 +215,7 @@ class Table:
                 self.hands.note(sighting.t, player, hand.fingertips)
                 distances = np.hypot(*(centres - hand.fingertips).T) / self.seating.card_length
                 for near in np.flatnonzero(distances < VISIT_REACH):
-                    placed[near][0].visits.append(Visit(player, sighting.t, float(distances[near])))
+                    placed[near][0].note_visit(Visit(player, sighting.t, float(distances[near])))
         for mark in sighting.buried:
             # An index is at its card's corner, so step towards the card's middle.
             inward = mark.centre + mark.down * 0.35 * self.seating.card_length

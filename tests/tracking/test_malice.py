@@ -66,3 +66,10 @@ def test_an_ace_starts_a_new_stack_in_a_game_that_was_joined_late():
     table = Pretend(MALICE, A_payoff="(3C) QH", B_payoff="(5D) 2H", A1="9D", B1="8S", C1="AS 2S 3S").wait(2)
     table.move("A", "4S", "C1").move("A", "AD", "C2").wait(1)
     assert table.verdicts() == ["play A 4S C1", "play A AD C2"]
+
+
+def test_a_king_that_may_hide_its_twin_supports_no_foul():
+    touched = begun().move("A", "KC", "C1", then=2).reach("A", "C1").wait(45)
+    assert touched.move("A", "3H", "C1").wait(2).verdicts("illegal", "unsure") == ["unsure A 3H rank"]
+    untouched = begun().move("A", "KC", "C1", then=2)
+    assert untouched.move("A", "3H", "C1").wait(2).verdicts("illegal", "unsure") == ["illegal A 3H rank"]

@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from referee.cards import card
 from referee.events import Blind, Slap
 from tests.tracking.pretend import Pretend, dealt
 
@@ -283,3 +286,13 @@ def test_a_back_alone_makes_no_slap_early_after_joining_late():
     table = Pretend(A2="(2S) 5H", B1="6C", B4="JS", C1="2D 3S KD", C2="7C 8C 4H").wait(1)
     table.move("A", "A2", "C2").reach("B", "C1", 0.7, beyond=0.5)
     assert table.wait(1).verdicts("illegal", "unsure") == ["unsure B early-slap"]
+
+
+@pytest.mark.parametrize(("detour", "fouls"), [(False, 1), (True, 0)])
+def test_two_cards_did_not_come_together_if_one_may_have_gone_to_the_other_heap(detour, fouls):
+    table = dealt(A2="(2C) 6C").spit("4H", "6S").reach("A", "A1")
+    table.piles["A1"].pop()
+    table.reach("A", "C1" if detour else "A3").wait(0.2).move("A", "A2", "C2", then=0)
+    heap = next(pile for pile in table.tracker.round.table.piles if table.tracker.names[pile.key] == "C2")
+    heap.buried.append((table.t, SimpleNamespace(card=card("5H"))))
+    assert len(table.wait(4).verdicts("illegal")) == fouls

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from referee.cards import Rank
 from referee.game import Game, Layout
 from referee.games.malice.referee import MaliceReferee
 from referee.house_rules import HouseRule
@@ -60,6 +61,7 @@ def lay_out(rules: Mapping[str, str]) -> Layout:
         discards=True,
         centre_clears=True,
         jokers=rules["jokers"] == "wild",
+        wild=(Rank.KING,),
     )
 
 
