@@ -161,6 +161,14 @@ def test_a_doubtful_slap_decides_nothing_while_the_round_may_not_be_over():
     assert calls(CAMERA, spit_table(), "2 move A 8C A1 C2", "3 slap A C1 ?")[-1] == "unsure A early-slap"
 
 
+@pytest.mark.parametrize(("doubt", "heard"), [("", "illegal B early-slap"), ("?", "unsure B early-slap")])
+def test_a_last_card_that_only_may_have_been_late_makes_no_slap_early(doubt, heard):
+    table = [f"1 see {pile} empty" for pile in ("A2", "A3", "A4", "A5", "B3", "B4", "B5")]
+    table += ["1 see A1 8C", "1 see B1 8D", "1 see B2 QS", "1 see C1 KD", "1 see C2 7H"]
+    story = (CAMERA, "game spit", *table, "2 move B 8D B1 C2", f"2.1 move A 8C A1 C2 {doubt}", "3 slap B C1")
+    assert calls(*story)[-2:] == ["late A 8C", heard]
+
+
 def test_a_plain_slap_replaces_a_doubtful_one():
     assert calls(CAMERA, RACE, A_OUT, "41 slap B C2 ?", "43 slap A C1", since=41) == [
         "slap A KD",

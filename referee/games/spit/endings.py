@@ -162,11 +162,15 @@ class Endings:
 
     def _surely_holds(self, player: Player) -> bool:
         held = any(pile.cards and self._table.firm(pile) for pile in self._table.rows[player])
-        return held or self._in_dispute(player)
+        seen_going = (laid for laid in self._table.disputed if laid.move and self._calls.trusts(laid.move))
+        return held or any(_is_called_on(player, laid) for laid in seen_going)
 
     def _in_dispute(self, player: Player) -> bool:
-        claims = (laid.claim for laid in self._table.disputed)
-        return any(claim and claim.called and claim.owner is player for claim in claims)
+        return any(_is_called_on(player, laid) for laid in self._table.disputed)
 
     def _is_bare(self, player: Player) -> bool:
         return all(pile.empty for pile in self._table.rows[player])
+
+
+def _is_called_on(player: Player, laid: Laid) -> bool:
+    return laid.claim is not None and laid.claim.called and laid.claim.owner is player
