@@ -141,7 +141,8 @@ class Clues:
             return pile.owner is not None and self.one_deck
         if left.card == was.card:
             return False
-        if pile in self.books.unknown_below or self.turns_up(pile):
+        may_show_anything = pile in self.books.unknown_below and (pile.owner or not below)
+        if may_show_anything or self.turns_up(pile):
             return left.face is not Face.EMPTY or pile.owner is not None
         if pile.owner is None and not left.is_plain:
             return False

@@ -25,6 +25,8 @@ STRAY_REACH = 1.25
 OVERLAPPING = 1.25
 # A pile this near half way from the centre to a row, as a share of that distance, may belong to either.
 UNCLEAR_DEPTH = 0.1
+# One this near a row, by the same measure, is level with it.
+LEVEL_DEPTH = 0.3
 # A heap that is held this far from its place is not merely being straightened.
 LIFTED_REACH = 0.45
 # Fingers this near a pile may be doing something to it.
@@ -311,9 +313,20 @@ class Table:
         pile.murky_looks = round(np.median(card.outline.probe(self._looks_with_card, 0.7)) - own_looks)
         self.seating = seating
         self._between_rows.discard(pile)
-        if not self.layout.dealt and abs(depth / seating.row_distance - 0.5) < UNCLEAR_DEPTH:
+        if not self.layout.dealt and (
+            abs(depth / seating.row_distance - 0.5) < UNCLEAR_DEPTH or self._is_level_with_a_row(pile, card)
+        ):
             self._between_rows.add(pile)
         return pile
+
+    def _is_level_with_a_row(self, pile: Pile, card: SeenCard) -> bool:
+        """Whether a first centre pile would be in a player's row, were the camera square to the table."""
+        ends = [p.outline.centre for p in self.piles if p.special and p.outline]
+        if pile.owner or len(self.centre) > 1 or len(ends) != 2:
+            return False
+        axis = int(np.abs(self.seating.towards_a).argmax())
+        gaps = [abs(end[axis] - card.outline.centre[axis]) for end in ends]
+        return bool(min(gaps) < LEVEL_DEPTH * abs(ends[0][axis] - ends[1][axis]) / 2)
 
     def _seating_with(self, card: SeenCard, sighting: Sighting) -> Seating:
         """Dealt rows show how the players sit from the start. Others tell more with each new pile."""

@@ -73,3 +73,10 @@ def test_a_king_that_may_hide_its_twin_supports_no_foul():
     assert touched.move("A", "3H", "C1").wait(2).verdicts("illegal", "unsure") == ["unsure A 3H rank"]
     untouched = begun().move("A", "KC", "C1", then=2)
     assert untouched.move("A", "3H", "C1").wait(2).verdicts("illegal", "unsure") == ["illegal A 3H rank"]
+
+
+def test_a_first_card_level_with_a_pay_off_pile_starts_no_stack_for_certain():
+    table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H")
+    table.places |= {"A payoff": (420, 215), "B payoff": (375, 55), "C1": (130, 205)}
+    table.skews = {"A payoff": -0.4, "B payoff": -0.4, "C1": -0.3}
+    assert table.wait(1.5).move("A", "7H", "C1").wait(5).verdicts("illegal", "unsure") == ["unsure A 7H rank"]

@@ -296,3 +296,12 @@ def test_two_cards_did_not_come_together_if_one_may_have_gone_to_the_other_heap(
     heap = next(pile for pile in table.tracker.round.table.piles if table.tracker.names[pile.key] == "C2")
     heap.buried.append((table.t, SimpleNamespace(card=card("5H"))))
     assert len(table.wait(4).verdicts("illegal")) == fouls
+
+
+def test_a_card_taken_back_off_one_that_was_never_seen_is_no_foul():
+    table = Pretend(A1="5S 5H", A2="9C", B1="5C", B2="9D", C1="7S AC", C2="8S 4D").wait(2)
+    table.move("B", "B2", "B3").move("A", "A2", "A3").hidden |= {"B1", "C2"}
+    table.piles["C2"].append(table.piles["B1"].pop())
+    table.move("A", "A1", "C2", then=0).hidden.remove("C2")
+    table.wait(1.5).move("A", "C2", "A1").hidden.clear()
+    assert table.wait(3).verdicts("illegal", "unsure") == ["unsure A 5H no-take-back"]
