@@ -113,17 +113,19 @@ class Search:
 
     def _opening_but_for_a_back(self, scene: Scene) -> Fit | None:
         """A bold back, or a sheet of paper, can pass for a face with no index."""
-        read = [card for card in scene.cards if card.corners or not card.face_up]
-        full = self._layout.dealt and len(scene.faces) - 1 == 2 * self._layout.player_piles
-        if full and len(read) == len(scene.cards) - 1:
-            return find_opening(replace(scene, cards=read), self._layout)
-        return None
+        layout, read = self._layout, _without_unread(scene)
+        each = layout.player_piles if layout.dealt else len(layout.face_up_piles)
+        return find_opening(read, layout) if len(read.faces) == 2 * each == len(scene.faces) - 1 else None
 
     def _opens(self, sighting: Sighting, layout: Layout) -> bool:
-        return find_opening(self._scene(sighting), layout) is not None
+        return find_opening(_without_unread(self._scene(sighting)), layout) is not None
 
     def _scene(self, sighting: Sighting) -> Scene:
         return Scene(self.cards, sighting.card_length, sighting.middle, self._arm_axis, sighting.mirrored)
+
+
+def _without_unread(scene: Scene) -> Scene:
+    return replace(scene, cards=[card for card in scene.cards if card.corners or not card.face_up])
 
 
 def _one_to_a_pile(cards: list[SeenCard], card_length: float) -> list[SeenCard]:

@@ -80,3 +80,9 @@ def test_a_first_card_level_with_a_pay_off_pile_starts_no_stack_for_certain():
     table.places |= {"A payoff": (420, 215), "B payoff": (375, 55), "C1": (130, 205)}
     table.skews = {"A payoff": -0.4, "B payoff": -0.4, "C1": -0.3}
     assert table.wait(1.5).move("A", "7H", "C1").wait(5).verdicts("illegal", "unsure") == ["unsure A 7H rank"]
+
+
+def test_a_card_box_on_the_table_does_not_hide_the_opening():
+    table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H", C3="2S")
+    table.places["C3"], table.misread["C3", "2S"] = (50, 135), (None, 0)
+    assert table.wait(1.5).move("A", "AS", "C1").verdicts() == ["play A AS C1"]
