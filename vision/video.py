@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -31,6 +32,8 @@ SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"}
     | {".ts", ".webm", ".wmv"}
 )
+# Cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, must be told to bear them.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def is_folder(path: Path) -> bool:
@@ -48,7 +51,7 @@ class Video:
         self.warnings: list[str] = []
         with self.open() as container:
             stream = self.track(container)
-            self._check_size(stream.width, stream.height)
+            self._check_size(stream.codec_context.width, stream.codec_context.height)
             first = next(_pictures(container, stream, Event()), None)
             if first is None:
                 raise BadInput(f"{self.name} has no picture that can be decoded")
@@ -123,7 +126,7 @@ class Video:
                 str(self.path.absolute()),
                 container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
                 options={"max_pixels": str(MAX_SIDE**2)},
-                metadata_errors="replace",
+                **_LENIENT_TAGS,
             )
         except av.FFmpegError:
             if head[4:8] == b"ftyp":
@@ -172,7 +175,7 @@ class Video:
         for seek_to in (start, start - 10, 0):
             with self.open() as container:
                 stream = self.track(container)
-                stream.thread_type = "AUTO"
+                stream.codec_context.thread_type = "AUTO"
                 if seek_to > 0:
                     with suppress(av.FFmpegError):
                         container.seek(int((self.origin + seek_to) * av.time_base))

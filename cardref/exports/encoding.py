@@ -43,8 +43,8 @@ def encode(
     ):
         rate = Fraction(min(video.frame_rate, max_rate)).limit_denominator(1001)
         pictures = output.add_stream("libx264", rate, X264_OPTIONS)
-        pictures.width, pictures.height, pictures.pix_fmt = width, height, "yuv420p"
         context = pictures.codec_context
+        context.width, context.height, context.pix_fmt = width, height, "yuv420p"
         context.time_base = TICK
         context.thread_type = "FRAME"
         context.colorspace = context.color_primaries = context.color_trc = BT709

@@ -158,7 +158,7 @@ class RenderedGame:
             options = {"crf": str(quality), "preset": preset, "colorspace": "smpte170m"}
             stream = container.add_stream("libx264", rate, options)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height = self.settings.size
+            stream.codec_context.width, stream.codec_context.height = self.settings.size
             for frame in self.frames():
                 planes: Image = cv2.cvtColor(frame.image(), cv2.COLOR_BGR2YUV_I420)
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))

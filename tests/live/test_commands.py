@@ -84,7 +84,7 @@ def write_video(path, frames):
         stream = output.add_stream("libx264", 30, {"preset": "ultrafast"})
         for number, frame in enumerate(frames):
             if not number:
-                stream.width, stream.height = frame.size
+                stream.codec_context.width, stream.codec_context.height = frame.size
             picture = av.VideoFrame.from_ndarray(frame.image(), format="bgr24")
             picture.pts = number
             output.mux(stream.encode(picture))

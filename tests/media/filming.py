@@ -41,7 +41,7 @@ def film(path, shots, form=Form()):
     ticks = Fraction(1, form.rate) if form.suffix == ".avi" else TICKS
     with av.open(str(path), "w", options=form.muxer) as output:
         stream = output.add_stream(form.codec, rate=form.rate, options=FAST.get(form.codec, {}))
-        stream.pix_fmt, stream.codec_context.time_base = form.pixels, ticks
+        stream.codec_context.pix_fmt, stream.codec_context.time_base = form.pixels, ticks
         if form.hdr:
             context = stream.codec_context
             context.colorspace, context.color_primaries = 9, 9
@@ -58,7 +58,7 @@ def film(path, shots, form=Form()):
             if picture is not previous:
                 previous, frame = picture, _stored(picture, form)
             if not stream.codec_context.is_open:
-                stream.width, stream.height = frame.width, frame.height
+                stream.codec_context.width, stream.codec_context.height = frame.width, frame.height
             frame.pts, frame.time_base = round((t + form.origin) / ticks), ticks
             output.mux(stream.encode(frame))
         output.mux(stream.encode())

@@ -151,3 +151,10 @@ def test_bad_files_are_refused_by_cause(tmp_path):
             Video(tmp_path / name)
     with pytest.raises(BadInput, match="it is a folder"):
         Video(tmp_path)
+
+
+def test_tags_that_are_not_utf8_do_not_matter(tmp_path):
+    path = film(tmp_path / "tagged", [(n / 30, np.zeros((48, 64, 3), np.uint8)) for n in range(5)])
+    assert b"VideoHandler" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler"))
+    assert len(list(Video(path).frames())) == 5

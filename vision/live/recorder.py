@@ -70,8 +70,8 @@ class Recorder:
     def _record(self, output: OutputContainer, first: DecodedFrame) -> None:
         size = (self._earlier and _size_of(self._earlier)) or tuple(side // 2 * 2 for side in first.size)
         stream = output.add_stream("libx264", 30, X264_OPTIONS)
-        stream.width, stream.height, stream.pix_fmt, stream.time_base = size[0], size[1], "yuv420p", TICK
         context = stream.codec_context
+        context.width, context.height, context.pix_fmt, stream.time_base = size[0], size[1], "yuv420p", TICK
         context.time_base, context.thread_count = TICK, 1
         context.colorspace = context.color_primaries = context.color_trc = BT709
         output.start_encoding()
@@ -86,8 +86,8 @@ class Recorder:
             if tick > last:
                 picture = reformatter.reformat(
                     frame.picture,
-                    stream.width,
-                    stream.height,
+                    context.width,
+                    context.height,
                     "yuv420p",
                     dst_colorspace=Colorspace.ITU709,
                     dst_color_range=ColorRange.MPEG,
@@ -106,8 +106,8 @@ class Recorder:
 
 def _size_of(path: Path) -> tuple[int, int] | None:
     with suppress(av.FFmpegError, IndexError), av.open(str(path)) as recording:
-        stream = recording.streams.video[0]
-        return (stream.width, stream.height) if stream.width else None
+        context = recording.streams.video[0].codec_context
+        return (context.width, context.height) if context and context.width else None
     return None
 
 
