@@ -7,10 +7,10 @@ import numpy as np
 
 import models  # noqa: F401  (it keeps Ultralytics offline)
 from referee.cards import DECK
-from vision.detector import Detector, LocateThenRead
-from vision.networks import Network
-from vision.reader import Reader
-from vision.survey import Survey
+from vision.detection.detector import Detector, LocateThenRead
+from vision.detection.networks import Network
+from vision.detection.reader import Reader
+from vision.detection.survey import Survey
 
 runs = Path(sys.argv[1])
 locator, reader, surveyor = (

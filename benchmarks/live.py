@@ -27,11 +27,11 @@ from cardref.settings import Settings
 from referee.judging import judge_record
 from referee.record import Record, read_record
 from referee.verdicts import Kind, Verdict
-from vision.decoded import DecodedFrame
-from vision.detector import Detector
-from vision.live.playback import Playback
-from vision.live.source import Source, retimed
-from vision.video import Video
+from vision.detection.detector import Detector
+from vision.media.decoded import DecodedFrame
+from vision.media.playback import Playback
+from vision.media.source import Source, retimed
+from vision.media.video import Video
 
 TARGET_MS = 300
 ALLOWED_GROWTH = 0.1

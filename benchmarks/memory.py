@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import av
 import psutil
 
-from vision.video import Video
+from vision.media.video import Video
 
 REPEATS = 10
 ALLOWED_GROWTH = 0.2

@@ -17,11 +17,11 @@ from datasets.printed import RANKS, SUITS
 from datasets.scenes import CARDS, close_scene
 from datasets.sprites import blend, placement, project, warp
 from datasets.tables import table_texture
-from vision.decks import LearnedDeck
-from vision.detector import IndexModel, shipped_model
-from vision.frames import Image
-from vision.locator import same_index
-from vision.stills import find_cards
+from vision.detection.decks import LearnedDeck
+from vision.detection.detector import IndexModel, shipped_model
+from vision.detection.locator import same_index
+from vision.detection.photo import find_cards
+from vision.media.frames import Image
 
 BANDS = 0.5, 0.75, 0.9, 0.99, 1.001
 # Training never shows these in place of the ace, jack, queen and king.

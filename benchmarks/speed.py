@@ -17,12 +17,12 @@ import numpy as np
 import psutil
 
 from benchmarks.scoring import print_table
-from vision.frames import ImageFrame
-from vision.lens import Lens
-from vision.networks import Network
-from vision.scanner import Scanner
-from vision.tracker import Tracker
-from vision.video import Video
+from vision.detection.networks import Network
+from vision.media.frames import ImageFrame
+from vision.media.video import Video
+from vision.table.lens import Lens
+from vision.table.scanner import Scanner
+from vision.tracking.tracker import Tracker
 from vision.watcher import TableWatcher
 
 STILL_FRAMES = 300

@@ -6,7 +6,7 @@ from benchmarks.scoring import Outcome
 from datasets.games import RenderedGame
 from referee.events import Event
 from referee.judging import judge_log
-from vision.detector import Detector
+from vision.detection.detector import Detector
 from vision.watcher import TableWatcher
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from referee.verdicts import Kind, Verdict
-from vision.frames import Frame
+from vision.media.frames import Frame
 from vision.view import PileView, TableView
 
 # The tracker reports within a couple of seconds. Frames are large, so only some are kept.

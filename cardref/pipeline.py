@@ -15,8 +15,8 @@ from cardref.gaps import Gaps
 from cardref.saved.game import SavedGame
 from cardref.settings import Settings
 from cardref.shapes import ViewJson
-from vision.decoded import DecodedFrame
-from vision.frames import Frame
+from vision.media.decoded import DecodedFrame
+from vision.media.frames import Frame
 from vision.view import News, PileView, Point, TableView
 
 # With no news, the piles and the time reached are saved this often.
@@ -43,7 +43,7 @@ WatcherMaker = Callable[[Settings], Watcher]
 
 def table_watcher(settings: Settings, weights: Path | None = None) -> Watcher:
     # Loading the networks' runtime takes a while, and saved games are opened without it.
-    from vision.detector import Detector
+    from vision.detection.detector import Detector
     from vision.watcher import TableWatcher
 
     # On pictures this small, OpenCV's threads only take cores from the decoder.

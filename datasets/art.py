@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from datasets.printed import PrintedDeck
-from vision.frames import Image
+from vision.media.frames import Image
 
 
 class Art:

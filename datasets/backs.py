@@ -10,7 +10,7 @@ from datasets.patterns import pattern, plaid
 from datasets.printed import HEIGHT, WIDTH
 from datasets.sprites import filled
 from datasets.tables import table_texture, write_text
-from vision.frames import Image
+from vision.media.frames import Image
 
 INKS: list[Colour] = [(45, 40, 190), (140, 65, 30), (30, 30, 30), (60, 110, 30), (70, 60, 220), (110, 50, 50)]
 WHITE = (250.0, 250.0, 250.0)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from datasets.chance import log_uniform
 from datasets.patterns import clouds, shaded
-from vision.frames import Image
+from vision.media.frames import Image
 
 
 def relight(rng: Generator, image: Image, card_height: float) -> Image:

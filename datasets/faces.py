@@ -16,7 +16,7 @@ from datasets.patterns import pattern
 from datasets.printed import HEIGHT, SUITS, WIDTH, PrintedDeck
 from datasets.sprites import filled, stamp
 from datasets.tables import write_text
-from vision.frames import Image
+from vision.media.frames import Image
 
 JOKER = "joker"
 Rectangle = tuple[float, float, float, float]  # centre x, centre y, width, height

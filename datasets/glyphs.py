@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 from PIL import ImageDraw, ImageFont
 
 from datasets.chance import pick
-from vision.frames import Image
+from vision.media.frames import Image
 
 # Each rank has several forms seen on real cards. A form is strokes parted by "|", a stroke is x,y points
 # on a 10 by 10 grid, "~" rounds a stroke's corners and "_" marks a serif.

@@ -10,7 +10,7 @@ from datasets.art import Art
 from datasets.chance import any_colour, log_uniform, pick
 from datasets.patterns import clouds, pattern, shaded
 from datasets.sprites import filled
-from vision.frames import Image
+from vision.media.frames import Image
 
 POSES = ("flat", "spread", "pinch", "point", "fist")
 # Blue, green and red of skin, from the lightest (tone 0) to the darkest (tone 1).

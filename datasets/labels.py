@@ -18,8 +18,8 @@ from datasets.art import Art
 from datasets.scenes import CARDS, close_scene, wide_scene
 from datasets.sprites import project
 from datasets.stage import Stage
-from vision.frames import Image
-from vision.locator import spans
+from vision.detection.locator import spans
+from vision.media.frames import Image
 
 INDEX_CLASSES = [*CARDS, "foreign"]
 TABLE_CLASSES = ["face", "back", "hand"]

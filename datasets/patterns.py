@@ -7,7 +7,7 @@ from numpy.random import Generator
 from datasets.chance import Colour, log_uniform, pick
 from datasets.glyphs import penned_suits
 from datasets.sprites import filled, stamp
-from vision.frames import Image
+from vision.media.frames import Image
 
 
 def clouds(rng: Generator, width: int, height: int, across: float, down: float | None = None) -> Image:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image as Pillow
 
-from vision.frames import Image
+from vision.media.frames import Image
 
 RANKS, SUITS = "A23456789TJQK", "SHDC"
 WIDTH, HEIGHT = 250, 350

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from datasets.chance import Colour
-from vision.frames import Image
+from vision.media.frames import Image
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from datasets.faces import Face, Index, Rectangle
 from datasets.hands import Arm
 from datasets.printed import HEIGHT, WIDTH
 from datasets.sprites import Patch, blend, cast_shadow, placement, project, warp
-from vision.frames import Image
+from vision.media.frames import Image
 
 Point = tuple[float, float]
 MOST_THINGS = 250  # `owners` holds a byte for each pixel

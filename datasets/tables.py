@@ -11,7 +11,7 @@ from datasets.chance import Colour, any_colour, log_uniform, near, pick
 from datasets.glyphs import letter
 from datasets.patterns import clouds, mix, pattern, plaid, shaded, tiled
 from datasets.sprites import filled, stamp
-from vision.frames import Image
+from vision.media.frames import Image
 
 WOODS: list[Colour] = [(40, 75, 130), (150, 190, 220), (30, 45, 75), (90, 140, 190), (195, 215, 230)]
 PLAINS: list[Colour] = [(50, 100, 30), (235, 235, 235), (25, 25, 25), (110, 60, 25), (35, 30, 120)]

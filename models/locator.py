@@ -15,8 +15,8 @@ from ultralytics import YOLO  # type: ignore[attr-defined]
 from datasets.chance import log_uniform, pick
 from datasets.labels import Example, Showing, index_box_side
 from models.loop import Course, Run, as_tensor, fast_precision, train
-from vision.frames import Image
-from vision.locator import spans
+from vision.detection.locator import spans
+from vision.media.frames import Image
 
 SIDE, BATCH, CROPS_PER_SCENE = 128, 32, 2
 SPAN_RANGE = (8, 34)

@@ -11,7 +11,7 @@ import torch
 from numpy.random import Generator
 
 from models.unfolding import load_exported
-from vision.frames import Image
+from vision.media.frames import Image
 
 WARM_UP_STEPS = 150
 SAVE_EVERY_SECONDS = 45

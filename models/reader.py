@@ -15,10 +15,10 @@ from datasets.labels import Example, Showing
 from datasets.printed import RANKS, SUITS
 from datasets.scenes import CARDS
 from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
-from vision import crops
-from vision.frames import Image
-from vision.locator import locate, same_index, spans
-from vision.networks import Network, shipped_weights
+from vision.detection import crops
+from vision.detection.locator import locate, same_index, spans
+from vision.detection.networks import Network, shipped_weights
+from vision.media.frames import Image
 
 BATCH, MOST_PER_SCENE = 128, 8
 # Each head has one more class, for a crop that shows no readable rank or suit.

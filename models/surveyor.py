@@ -1,6 +1,6 @@
 """The surveyor, which maps cards and arms in a small copy of the frame, and its training.
 
-Its output channels are described in vision/survey.py.
+Its output channels are described in vision/detection/survey.py.
 """
 
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ from torch.nn import functional
 from datasets.chance import pick
 from datasets.labels import TABLE_CLASSES, Example
 from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
-from vision import survey
-from vision.frames import Image
+from vision.detection import survey
+from vision.media.frames import Image
 
 BATCH = 16
 HAND = TABLE_CLASSES.index("hand")

@@ -12,7 +12,7 @@ from models.locator import train_locator
 from models.loop import Run
 from models.reader import train_reader
 from models.surveyor import train_surveyor
-from vision.networks import shipped_weights
+from vision.detection.networks import shipped_weights
 
 # For each network: its trainer, its dataset and that dataset's keypoints, then its scenes and steps.
 RECIPES = {

@@ -6,17 +6,17 @@ import numpy as np
 
 from referee.events import Face
 from referee.games import find_game
-from vision.advice import Adviser
-from vision.decoded import DecodedFrame
-from vision.detector import Detector
-from vision.frames import Frame, Image
-from vision.lens import Crop, Lens, Shot
-from vision.piles import Pile
-from vision.races import photo_finish
-from vision.scanner import Scanner
-from vision.sighting import LOOK_SECONDS, Sighting
-from vision.survey import Outline
-from vision.tracker import Tracker
+from vision.detection.detector import Detector
+from vision.detection.survey import Outline
+from vision.media.decoded import DecodedFrame
+from vision.media.frames import Frame, Image
+from vision.slaps.races import photo_finish
+from vision.table.advice import Adviser
+from vision.table.lens import Crop, Lens, Shot
+from vision.table.scanner import Scanner
+from vision.table.sighting import LOOK_SECONDS, Sighting
+from vision.tracking.piles import Pile
+from vision.tracking.tracker import Tracker
 from vision.view import HandView, News, PileState, PileView, Point, TableView
 
 # Frames are shrunk so that a card is about this long, which is what the surveyor was trained for.

@@ -9,7 +9,7 @@ from cardref.commands.serving import say
 
 def cameras(as_json: JsonOption = False) -> None:
     """List the cameras that are plugged in."""
-    from vision.live.cameras import list_cameras
+    from vision.media.cameras import list_cameras
 
     found = list_cameras()
     for camera in found:

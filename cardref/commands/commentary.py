@@ -8,7 +8,7 @@ from cardref.commands.options import clock
 from cardref.live.table import LiveTable
 from cardref.saved.game import SavedGame
 from cardref.shapes import Report, VerdictJson
-from vision.live.feed import State
+from vision.media.feed import State
 
 
 class Commentary:

@@ -22,8 +22,8 @@ def learn(
     four rows, or give the rows' photos in that order.
     """
     from cardref.decks import new_deck_path
-    from vision.decks import LearnedDeck
-    from vision.photos import read_photo
+    from vision.detection.decks import LearnedDeck
+    from vision.media.photos import read_photo
 
     path = new_deck_path(name)
     if path.exists() and not replace:

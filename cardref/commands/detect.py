@@ -28,10 +28,10 @@ def detect(
     import cv2
 
     from cardref.decks import deck_path
-    from vision.detector import Detector
-    from vision.drawing import mark_cards
-    from vision.photos import read_photo
-    from vision.stills import find_cards
+    from vision.detection.detector import Detector
+    from vision.detection.photo import find_cards
+    from vision.drawing.marking import mark_cards
+    from vision.media.photos import read_photo
 
     targets = _targets(images, save)
     model = Detector.load(deck_path(deck) if deck else None, weights).indices

@@ -10,7 +10,7 @@ from cardref.server.listener import Listener
 from cardref.server.live.app import create_live_app
 from cardref.server.live.audience import Audience
 from referee.errors import BadInput
-from vision.live.playback import Playback
+from vision.media.playback import Playback
 
 # A file waits this long for the browser to open, so that its first moves are seen.
 BROWSER_SECONDS = 10.0

@@ -56,7 +56,7 @@ def watch(
     from cardref.pipeline import table_watcher
     from cardref.saved.library import Library
     from cardref.settings import Settings, remembered_settings
-    from vision.live.playback import Playback
+    from vision.media.playback import Playback
 
     opened = None if source is None else open_source(source)
     # A file shows another table than the one that was set up.
@@ -110,7 +110,7 @@ def demo(
     from cardref.pipeline import table_watcher
     from cardref.saved.library import Library
     from cardref.settings import Settings
-    from vision.live.playback import Playback
+    from vision.media.playback import Playback
 
     settings = Settings().changed(rules={"finish": "race"}, names={"A": "Player A", "B": "Player B"})
     with (

@@ -9,7 +9,7 @@ from cardref.review.corrected import corrected_views, mends
 from cardref.saved.game import SavedGame
 from cardref.shapes import PileJson, ViewJson
 from referee.cards import DECK, Card
-from vision.video import Video
+from vision.media.video import Video
 from vision.view import PileState
 
 CLASSES = [str(card) for card in DECK]

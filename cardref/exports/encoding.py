@@ -10,8 +10,8 @@ import av
 import av.filter
 from av.video.reformatter import ColorRange, Colorspace
 
-from vision.frames import Image
-from vision.video import Video
+from vision.media.frames import Image
+from vision.media.video import Video
 
 TICK = Fraction(1, 90_000)
 SAMPLE_RATE = 48_000

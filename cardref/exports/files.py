@@ -12,7 +12,7 @@ from cardref.review.reviewing import Progress
 from cardref.saved.game import SavedGame
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict
-from vision.video import Video
+from vision.media.video import Video
 
 FORMATS = ("video", "clips", *DOCUMENTS)
 CLIPPED = (Kind.ILLEGAL, Kind.SLAP, Kind.UNSURE)

@@ -19,20 +19,20 @@ from cardref.shapes import ViewJson
 from referee.cards import PLAYERS, card
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict
-from vision import drawing
-from vision.drawing import Caption
-from vision.frames import Image
-from vision.video import Video
+from vision.drawing import marking
+from vision.drawing.marking import Caption
+from vision.media.frames import Image
+from vision.media.video import Video
 from vision.view import PileView, TableView
 
 HEADINGS = {
-    Kind.ILLEGAL: ("Foul", drawing.FOUL),
-    Kind.STALL: ("Stall", drawing.STALL),
-    Kind.SLAP: ("Slap", drawing.SLAP),
-    Kind.ROUND_OVER: ("Round over", drawing.GOOD),
-    Kind.GAME_OVER: ("Game over", drawing.GOOD),
-    Kind.LATE: ("Too late", drawing.MUTED),
-    Kind.UNSURE: ("Unsure", drawing.MUTED),
+    Kind.ILLEGAL: ("Foul", marking.FOUL),
+    Kind.STALL: ("Stall", marking.STALL),
+    Kind.SLAP: ("Slap", marking.SLAP),
+    Kind.ROUND_OVER: ("Round over", marking.GOOD),
+    Kind.GAME_OVER: ("Game over", marking.GOOD),
+    Kind.LATE: ("Too late", marking.MUTED),
+    Kind.UNSURE: ("Unsure", marking.MUTED),
 }
 # Long enough to read a sentence. The pile is marked for less, as play soon moves on.
 CAPTION_SECONDS, PILE_SECONDS = 2.5, 1.2
@@ -59,13 +59,13 @@ class Annotator:
             self._caption(call, t) for call in self._calls if 0 <= t - call.t + 1e-3 < CAPTION_SECONDS
         ]
         captions += [
-            Caption("Not judged", gap.reason, drawing.MUTED) for gap in self._gaps if gap.start <= t < gap.end
+            Caption("Not judged", gap.reason, marking.MUTED) for gap in self._gaps if gap.start <= t < gap.end
         ]
         if seen := bisect_right(self._views, t, key=lambda view: view.t):
-            drawing.draw_table(image, _table_view(self._views[seen - 1]), captions)
-        drawing.draw_captions(image, captions[-MOST_CAPTIONS:])
-        names = [(self._names[player], drawing.PLAYER_COLOURS[player]) for player in PLAYERS]
-        drawing.draw_footer(image, [(clock(t), drawing.PAPER), *names])
+            marking.draw_table(image, _table_view(self._views[seen - 1]), captions)
+        marking.draw_captions(image, captions[-MOST_CAPTIONS:])
+        names = [(self._names[player], marking.PLAYER_COLOURS[player]) for player in PLAYERS]
+        marking.draw_footer(image, [(clock(t), marking.PAPER), *names])
 
     def _caption(self, call: Verdict, t: float) -> Caption:
         heading, colour = HEADINGS[call.kind]

@@ -11,9 +11,9 @@ from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from referee.errors import BadInput
 from referee.events import Blind
-from vision.decoded import DecodedFrame
-from vision.live.recorder import Recorder
-from vision.live.source import retimed
+from vision.media.decoded import DecodedFrame
+from vision.media.recorder import Recorder
+from vision.media.source import retimed
 from vision.view import News, TableView
 
 # How much time a resumed game, or another camera, is taken to have missed.

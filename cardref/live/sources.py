@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from vision.live.cameras import Camera
-from vision.live.playback import Playback
-from vision.live.remote import RemoteCamera
-from vision.live.source import Source
-from vision.live.streams import Stream
-from vision.video import SUFFIXES
+from vision.media.cameras import Camera
+from vision.media.playback import Playback
+from vision.media.remote import RemoteCamera
+from vision.media.source import Source
+from vision.media.streams import Stream
+from vision.media.video import SUFFIXES
 
 BROWSER = "browser"
 LONGEST_NAME = 80

@@ -17,10 +17,10 @@ from cardref.settings import Settings, remember_settings
 from cardref.shapes import GameInfo
 from referee.errors import BadInput, quoted
 from referee.games import find_game
-from vision.decoded import DecodedFrame
-from vision.live.feed import Feed
-from vision.live.playback import Playback
-from vision.live.source import Source
+from vision.media.decoded import DecodedFrame
+from vision.media.feed import Feed
+from vision.media.playback import Playback
+from vision.media.source import Source
 from vision.view import Point, TableView
 
 # With no frames coming, people's requests wait this long at most.

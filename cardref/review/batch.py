@@ -19,7 +19,7 @@ from cardref.saved.library import Library
 from cardref.settings import Settings
 from referee.errors import BadInput
 from referee.verdicts import Verdict
-from vision.video import SUFFIXES, Video, is_folder
+from vision.media.video import SUFFIXES, Video, is_folder
 
 # What follows a moment can still change how the tracker reads it.
 LOOK_AHEAD_SECONDS = 6.0

@@ -11,7 +11,7 @@ from cardref.saved.library import Library
 from cardref.settings import one_line
 from referee.errors import BadInput
 from referee.games import find_game
-from vision.video import LENGTH_SLACK_SECONDS, Video
+from vision.media.video import LENGTH_SLACK_SECONDS, Video
 
 MAX_TITLE_LENGTH = 120
 

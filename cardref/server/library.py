@@ -21,7 +21,7 @@ from cardref.server.requests import TheGame, TheLibrary, upload_chunks
 from cardref.settings import Settings, first_problem, one_line
 from cardref.shapes import GameInfo, Shape
 from referee.errors import BadInput
-from vision.video import SUFFIXES, Video
+from vision.media.video import SUFFIXES, Video
 
 # Over an hour of a phone's 4K at 60 frames a second.
 MAX_UPLOAD_BYTES = 32 * 2**30

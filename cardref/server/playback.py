@@ -20,7 +20,7 @@ from cardref.server.requests import TheGame, TheLibrary
 from cardref.settings import one_line
 from cardref.shapes import Shape
 from referee.errors import BadInput
-from vision.video import Video, is_folder
+from vision.media.video import Video, is_folder
 
 router = APIRouter(tags=["video"])
 

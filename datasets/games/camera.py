@@ -7,7 +7,7 @@ import numpy as np
 from datasets.games.motion import smooth
 from datasets.games.piles import CARD_WIDTH
 from datasets.games.stage import Stage
-from vision.frames import Image
+from vision.media.frames import Image
 
 KNOCK_SECONDS = 0.25
 

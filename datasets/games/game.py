@@ -24,7 +24,7 @@ from referee.events import Event
 from referee.judging import judge_record
 from referee.record import read_record
 from referee.verdicts import Kind
-from vision.frames import Frame, Image, ImageFrame
+from vision.media.frames import Frame, Image, ImageFrame
 
 TAIL_SECONDS = 2.0
 LAST_CARDS_SECONDS = 4.0

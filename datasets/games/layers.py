@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from datasets.sprites import warp
-from vision.frames import Image
+from vision.media.frames import Image
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 # Anything smeared over more pixels than this has no fine detail left, so it is drawn at half size.

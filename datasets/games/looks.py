@@ -10,7 +10,7 @@ from datasets.faces import DeckStyle
 from datasets.games.settings import Settings
 from datasets.hands import Arm, random_arm
 from datasets.tables import clutter, table_texture
-from vision.frames import Image
+from vision.media.frames import Image
 
 TABLE_SIZE = 1500, 1100
 

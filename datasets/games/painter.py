@@ -14,7 +14,7 @@ from datasets.games.motion import AIR, Moment, Pose
 from datasets.games.piles import CARD_WIDTH, Piece
 from datasets.games.stage import Stage
 from datasets.sprites import project
-from vision.frames import Image
+from vision.media.frames import Image
 
 TABLE_PIXELS, THING_PIXELS = 100, 350  # to a card's height
 # The back of a hand is this far above what its fingers touch, and the arm rises from there to the elbow.

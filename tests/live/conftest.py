@@ -1,7 +1,7 @@
 import pytest
 
 from cardref.saved.library import Library
-from vision.live import feed
+from vision.media import feed
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from cardref.server.listener import Listener
 from cardref.server.live.app import create_live_app
 from cardref.settings import Settings
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
-from vision.decoded import DecodedFrame
+from vision.media.decoded import DecodedFrame
 
 PATIENCE_SECONDS = 40
 

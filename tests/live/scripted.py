@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.cards import A, B, card
 from referee.events import Deal, Face, Move, Slap, Turn
-from vision.frames import ImageFrame
+from vision.media.frames import ImageFrame
 from vision.view import FinishFrame, HandView, News, PhotoFinish, PileState, PileView, TableView
 
 NOTICED_AFTER = 0.1

@@ -11,7 +11,7 @@ from cardref.server.live.audience import MAILBOX_SIZE, Audience
 from cardref.settings import Settings, remembered_settings
 from tests.live.hosting import eventually, hosted, kinds, live_table, next_message, wind
 from tests.live.scripted import ROUND, felt
-from vision.live.remote import RemoteCamera
+from vision.media.remote import RemoteCamera
 from vision.view import News
 
 

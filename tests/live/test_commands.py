@@ -19,8 +19,8 @@ from referee.judging import judge_record
 from referee.record import read_record
 from tests.live.chromium import checked_page, chromium
 from tests.live.hosting import decoded
-from vision.live import feed
-from vision.video import Video
+from vision.media import feed
+from vision.media.video import Video
 
 # The sample's opening holds a spit, a lost race, a foul, and both cards going back.
 OPENING_SECONDS = 11.7

@@ -16,7 +16,7 @@ from referee.verdicts import Rule
 from tests.live.chromium import checked_page, chromium
 from tests.live.hosting import eventually, hosted, kinds, live_table, wind
 from tests.live.scripted import CLOSE_SLAP, ROUND, cards
-from vision.decks import LearnedDeck
+from vision.detection.decks import LearnedDeck
 from vision.view import News
 
 pytestmark = pytest.mark.browser

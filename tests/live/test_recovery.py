@@ -15,8 +15,8 @@ from referee.errors import BadInput
 from tests.live.hosting import eventually, kinds, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher
 from tests.live.streaming import mjpeg_camera
-from vision.live import recorder
-from vision.video import Video
+from vision.media import recorder
+from vision.media.video import Video
 
 # The real command, but for the watcher, which follows a part of the script from when it starts.
 WATCH = """

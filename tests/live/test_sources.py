@@ -12,10 +12,10 @@ from referee.errors import BadInput
 from tests.live.hosting import WoundCamera, decoded, eventually, kinds, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
 from tests.live.streaming import mjpeg_camera
-from vision.live import cameras, feed
-from vision.live.feed import MAX_LAG_SECONDS, Feed, State
-from vision.live.source import SourceTrouble
-from vision.live.streams import Stream
+from vision.media import cameras, feed
+from vision.media.feed import MAX_LAG_SECONDS, Feed, State
+from vision.media.source import SourceTrouble
+from vision.media.streams import Stream
 
 
 @pytest.fixture(autouse=True)

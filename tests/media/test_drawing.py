@@ -1,7 +1,7 @@
 import numpy as np
 
 from referee.cards import card
-from vision import drawing, lettering
+from vision.drawing import lettering, marking
 from vision.view import PileState, PileView, TableView
 
 
@@ -11,9 +11,9 @@ def felt(width=640, height=360):
 
 def test_marking_cards_boxes_them_on_a_copy():
     photo = felt()
-    marked = drawing.mark_cards(photo, [("10♥", (100, 50, 200, 190)), ("A♠", (-40, -60, 20, 10))])
+    marked = marking.mark_cards(photo, [("10♥", (100, 50, 200, 190)), ("A♠", (-40, -60, 20, 10))])
     assert (photo == 60).all()
-    assert np.abs(marked[50, 150] - np.array(drawing.BRASS)).max() < 30
+    assert np.abs(marked[50, 150] - np.array(marking.BRASS)).max() < 30
     assert (marked[250:] == 60).all()
 
 
@@ -22,10 +22,10 @@ def test_a_called_pile_is_outlined_in_the_calls_colour_at_any_scale():
         "C1", ((200, 200), (400, 200), (400, 480), (200, 480)), PileState.FACE_UP, card("4H"), False, 1
     )
     picture = felt()
-    caption = drawing.Caption("Foul", "A 2 does not go on a 4. " * 9, drawing.FOUL, "C1")
-    drawing.draw_table(picture, TableView(0, (1280, 720), (pile,)), [caption])
-    drawing.draw_captions(picture, [caption])
-    assert tuple(picture[170, 100]) == tuple(picture[7, 7]) == drawing.FOUL
+    caption = marking.Caption("Foul", "A 2 does not go on a 4. " * 9, marking.FOUL, "C1")
+    marking.draw_table(picture, TableView(0, (1280, 720), (pile,)), [caption])
+    marking.draw_captions(picture, [caption])
+    assert tuple(picture[170, 100]) == tuple(picture[7, 7]) == marking.FOUL
 
 
 def test_suits_become_letters_on_a_system_without_fonts(monkeypatch):

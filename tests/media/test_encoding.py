@@ -5,7 +5,7 @@ import pytest
 from cardref.exports.encoding import encode
 from tests.media.filming import Form, film
 from tests.media.test_video import chart, error, shots
-from vision.video import Video
+from vision.media.video import Video
 
 
 def leave_alone(image, t):

@@ -8,7 +8,7 @@ import pytest
 
 from referee.errors import BadInput
 from tests.media.test_video import chart, error
-from vision.photos import read_photo
+from vision.media.photos import read_photo
 
 ORIENTATION = 0x0112
 

@@ -8,7 +8,7 @@ import pytest
 
 from referee.errors import BadInput
 from tests.media.filming import Form, film
-from vision.video import Video
+from vision.media.video import Video
 
 FORMS = {
     "mp4": Form(),

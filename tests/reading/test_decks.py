@@ -6,11 +6,11 @@ from cardref.cli import main
 from datasets.glyphs import letter
 from referee.errors import BadInput
 from tests.reading.photos import laid_out, photo, style
-from vision.decks import LearnedDeck
-from vision.detector import Detector
-from vision.networks import shipped_weights
-from vision.own_model import class_card
-from vision.stills import find_cards, find_marks
+from vision.detection.decks import LearnedDeck
+from vision.detection.detector import Detector
+from vision.detection.networks import shipped_weights
+from vision.detection.own_model import class_card
+from vision.detection.photo import find_cards, find_marks
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_a_rank_that_is_also_paired_with_a_pip_is_one_corner(foreign, monkeypatc
         real = max((mark for mark in marks if mark.down[1] > 0.9), key=lambda mark: mark.score)
         return [*marks, real.moved(real.keypoints + np.array([[0, 0], [0.6 * real.span, 0]]))]
 
-    monkeypatch.setattr("vision.decks.find_marks", with_a_pip)
+    monkeypatch.setattr("vision.detection.decks.find_marks", with_a_pip)
     learned = LearnedDeck.from_photos([("deck.png", laid_out(foreign))])
     assert len(set(zip(learned.ranks.tolist(), learned.suits.tolist(), strict=True))) == 52
 

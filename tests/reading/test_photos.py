@@ -6,9 +6,9 @@ import pytest
 
 from cardref.cli import main
 from tests.reading.photos import photo, style
-from vision.detector import shipped_model
-from vision.marks import Mark, pooled_odds
-from vision.stills import find_cards
+from vision.detection.detector import shipped_model
+from vision.detection.marks import Mark, pooled_odds
+from vision.detection.photo import find_cards
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ from datasets.art import Art
 from datasets.labels import INDEX_CLASSES, Showing, read_dataset, write_dataset
 from datasets.scenes import CARDS
 from referee.cards import DECK
-from vision.crops import upright_crops
-from vision.detector import shipped_model
+from vision.detection.crops import upright_crops
+from vision.detection.detector import shipped_model
 
 
 def test_a_seed_always_gives_the_same_dataset_and_another_seed_another(tmp_path):

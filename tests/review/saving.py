@@ -3,7 +3,7 @@
 from cardref.review.reviewing import review
 from cardref.settings import Settings
 from tests.live.scripted import ROUND, ScriptedWatcher
-from vision.video import Video
+from vision.media.video import Video
 
 NAMES = {"A": "Ann", "B": "Bob"}
 

@@ -8,8 +8,8 @@ from cardref import pipeline
 from cardref.cli import main
 from tests.live.scripted import ScriptedWatcher, frames
 from tests.media.filming import Form, film
-from vision.photos import read_photo
-from vision.video import Video
+from vision.media.photos import read_photo
+from vision.media.video import Video
 
 pytestmark = pytest.mark.usefixtures("scripted")
 

@@ -18,8 +18,8 @@ from referee.corrections import AddEvent, FixCard, Overrule
 from referee.events import Face, See
 from referee.verdicts import Kind
 from tests.review.saving import reviewed
-from vision import drawing
-from vision.video import Video
+from vision.drawing import marking
+from vision.media.video import Video
 
 
 def foul_of(game):
@@ -66,7 +66,7 @@ def test_the_report_needs_nothing_else_and_keeps_text_as_text(library, video):
 
 def test_the_annotated_video_shows_the_foul_when_it_happens_and_keeps_its_sound(library, video, tmp_path):
     def foul_colour(t):
-        return int((np.abs(marked.frame_at(t).image() - np.array(drawing.FOUL)).max(axis=2) < 30).sum())
+        return int((np.abs(marked.frame_at(t).image() - np.array(marking.FOUL)).max(axis=2) < 30).sum())
 
     write_annotated(reviewed(library, video), Video(video), tmp_path / "marked.mp4", lambda share: None)
     marked = Video(tmp_path / "marked.mp4")

@@ -13,7 +13,7 @@ from cardref.cli import main
 from referee.judging import judge_record
 from referee.record import read_record
 from tests.media.filming import Form, film
-from vision.video import Video
+from vision.media.video import Video
 
 SAMPLE = resources.files("cardref") / "sample"
 START, END = 2.2, 4.4

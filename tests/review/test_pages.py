@@ -16,7 +16,7 @@ from tests.live.chromium import checked_page, chromium
 from tests.live.scripted import ROUND, ScriptedWatcher, felt, frames
 from tests.media.filming import Form, film
 from tests.review.saving import reviewed
-from vision.video import Video
+from vision.media.video import Video
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("scripted")]
 expect.set_options(timeout=20_000)

@@ -12,7 +12,7 @@ from cardref.server.listener import Listener
 from tests.live.scripted import ScriptedWatcher, felt, frames
 from tests.media.filming import Form, film
 from tests.review.saving import reviewed
-from vision.video import Video
+from vision.media.video import Video
 
 pytestmark = pytest.mark.usefixtures("scripted")
 

@@ -7,9 +7,9 @@ import numpy as np
 from referee.cards import DECK, card
 from referee.games import find_game
 from referee.judging import judge_log
-from vision.sighting import SeenCard, Sighting
-from vision.survey import Hand, Outline
-from vision.tracker import Tracker
+from vision.detection.survey import Hand, Outline
+from vision.table.sighting import SeenCard, Sighting
+from vision.tracking.tracker import Tracker
 
 LENGTH = 48
 LOOK = 1 / 15

@@ -6,10 +6,10 @@ import pytest
 
 from benchmarks.watching import referee
 from datasets.games import RenderedGame, Settings
-from vision.finish import contact_time
-from vision.frames import ImageFrame
-from vision.steady import Steadier
-from vision.survey import ARM, Survey
+from vision.detection.survey import ARM, Survey
+from vision.media.frames import ImageFrame
+from vision.slaps.finish import contact_time
+from vision.table.stabiliser import Steadier
 from vision.watcher import TableWatcher
 
 

@@ -11,7 +11,7 @@ from cardref.server.guards import UPLOADS
 from cardref.server.live.routes import TheLive
 from cardref.server.requests import upload_chunks
 from referee.errors import BadInput
-from vision.frames import Image
+from vision.media.frames import Image
 
 MAX_PHOTO_BYTES = 100 * 2**20
 PHOTO_BODY = {"requestBody": {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}}
@@ -31,7 +31,7 @@ def learn_from_camera(live: TheLive, name: str) -> None:
 @router.post(f"{UPLOADS}/deck", status_code=204, openapi_extra=PHOTO_BODY)
 async def learn_from_photo(request: Request, name: str) -> None:
     """Learn a deck from one photo of it: one suit to a row, from ace to king."""
-    from vision.photos import read_photo
+    from vision.media.photos import read_photo
 
     path = new_deck_path(name)
     photo = b"".join([chunk async for chunk in upload_chunks(request, MAX_PHOTO_BYTES)])
@@ -39,7 +39,7 @@ async def learn_from_photo(request: Request, name: str) -> None:
 
 
 def _learn(path: Path, called: str, image: Image) -> None:
-    from vision.decks import LearnedDeck
+    from vision.detection.decks import LearnedDeck
 
     try:
         LearnedDeck.from_photos([(called, image)]).save(path)

@@ -6,7 +6,7 @@ import time
 import cv2
 
 from cardref.live.table import LiveTable
-from vision.frames import Frame
+from vision.media.frames import Frame
 
 SHORTEST_GAP_SECONDS = 1 / 15
 # While frames are waiting for the referee, pages get fewer.

@@ -20,8 +20,8 @@ from cardref.server.live.pictures import Pictures
 from cardref.server.live.status import Status
 from cardref.settings import Settings
 from cardref.shapes import Shape
-from vision.live.cameras import list_cameras
-from vision.live.remote import RemoteCamera
+from vision.media.cameras import list_cameras
+from vision.media.remote import RemoteCamera
 
 PICTURE_WAIT_SECONDS = 0.5
 PICTURE_POLL_SECONDS = 0.02

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from cardref.live.table import LiveTable
 from cardref.shapes import Shape
-from vision.live.feed import State
+from vision.media.feed import State
 
 
 class Resumable(Shape):

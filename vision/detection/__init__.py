@@ -1,0 +1,1 @@
+"""Cards, backs and hands in one picture. Nothing here has a memory."""

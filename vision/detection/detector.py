@@ -1,0 +1,65 @@
+"""Finds and reads the corner indices in a picture."""
+
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from vision.detection.crops import upright_crops
+from vision.detection.locator import locate
+from vision.detection.marks import Mark
+from vision.detection.networks import Network, shipped_weights
+from vision.detection.reader import Reader
+from vision.media.frames import Image
+
+
+class IndexModel(Protocol):
+    """Pictures are BGR. `mirrored` says that the picture is a mirror image of the cards."""
+
+    def marks(self, image: Image, mirrored: bool = False) -> list[Mark]: ...
+
+    def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
+        """The odds of the indices at known places."""
+
+
+class LocateThenRead:
+    def __init__(self, locator: Network, reader: Reader) -> None:
+        self.locator, self.reader = locator, reader
+
+    def marks(self, image: Image, mirrored: bool = False) -> list[Mark]:
+        keypoints, scores = locate(self.locator, cv2.flip(image, 1) if mirrored else image)
+        if mirrored:
+            keypoints[..., 0] = image.shape[1] - 1 - keypoints[..., 0]
+        odds = self.reread(image, keypoints, mirrored)
+        return [Mark(*each) for each in zip(keypoints, odds, scores.tolist(), strict=True)]
+
+    def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
+        crops = upright_crops(image, keypoints)
+        return self.reader.odds(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
+
+
+def shipped_model(threads: int = 1) -> LocateThenRead:
+    return LocateThenRead(
+        Network(shipped_weights() / "locator.onnx", threads),
+        Reader(Network(shipped_weights() / "reader.onnx")),
+    )
+
+
+class Detector:
+    """The networks that a table is watched with. They keep no state, so watchers may share one."""
+
+    def __init__(self, indices: IndexModel, surveyor: Network) -> None:
+        self.indices, self.surveyor = indices, surveyor
+
+    @classmethod
+    def load(cls, deck: Path | None = None, weights: Path | None = None) -> "Detector":
+        """The shipped networks; with a learned deck, or with a user's own 52-class Ultralytics model."""
+        from vision.detection.decks import LearnedDeck
+        from vision.detection.own_model import OwnModel
+
+        shipped = shipped_model()
+        if deck:
+            shipped.reader = LearnedDeck.load(deck).fit(shipped.reader)
+        indices: IndexModel = OwnModel(weights, shipped) if weights else shipped
+        return cls(indices, Network(shipped_weights() / "surveyor.onnx"))

@@ -1,0 +1,48 @@
+"""Loading ONNX networks."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from referee.errors import BadInput
+from vision.media.frames import Image
+
+# ONNX Runtime reads this as it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+
+# Tried in this order when the installed ONNX Runtime offers them.
+ACCELERATORS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CoreMLExecutionProvider")
+
+
+def shipped_weights() -> Path:
+    """The wheel carries the weights inside `vision`; a checkout keeps them beside their training code."""
+    installed = Path(__file__).parents[1] / "weights"
+    return installed if installed.is_dir() else Path(__file__).parents[2] / "models" / "weights"
+
+
+class Network:
+    """One input, any number of outputs, one thread: these networks are too small to gain from more."""
+
+    def __init__(self, path: Path, threads: int = 1, accelerate: bool = False) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        # Patches come in many shapes, and a plan kept for each would only hold memory.
+        options.enable_mem_pattern = False
+        offered = onnxruntime.get_available_providers() if accelerate else []
+        providers = [*(name for name in ACCELERATORS if name in offered), "CPUExecutionProvider"]
+        try:
+            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, providers)
+        except OSError as error:
+            raise BadInput(f"cannot read {path}: {error.strerror}") from error
+        except Exception as error:  # ONNX Runtime's errors share no other base class
+            raise BadInput(f"{path} is not an ONNX model") from error
+        self._input = self._session.get_inputs()[0].name
+        self.input_shape: list[Any] = self._session.get_inputs()[0].shape
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def __call__(self, batch: Image) -> list[Image]:
+        outputs: list[Image] = self._session.run(None, {self._input: batch})
+        return outputs

@@ -1,0 +1,128 @@
+"""A user's own Ultralytics card model, with a class for each of the 52 cards."""
+
+import ast
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from referee.cards import DECK, Card, card
+from referee.errors import BadInput
+from vision.detection.detector import IndexModel
+from vision.detection.marks import Mark
+from vision.detection.networks import Network
+from vision.media.frames import Image
+
+LEAST_SCORE = 0.25
+USUAL_SIDE = 640
+_WORDS = {
+    "ace": "A", "one": "A", "1": "A", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6",
+    "seven": "7", "eight": "8", "nine": "9", "ten": "T", "10": "T", "jack": "J", "11": "J", "queen": "Q",
+    "12": "Q", "king": "K", "13": "K", "club": "C", "diamond": "D", "heart": "H", "spade": "S",
+}  # fmt: skip
+# Takes a BGR picture. Gives a row for each find: x0, y0, x1, y1, score, class.
+Predict = Callable[[Image], Image]
+
+
+def class_card(name: str) -> Card | None:
+    """Reads "10h", "H10", "AS", "ace of spades", "Spades_Ace" and the like."""
+    words = [word for word in re.findall(r"[a-z]+|\d+|[♣♦♥♠]", name.lower()) if word != "of"]
+    words = [word.lstrip("0") for word in words]
+    letters = "".join(_WORDS.get(word.removesuffix("s"), word) for word in words)
+    for spelling in (letters, letters[::-1]):
+        try:
+            found = card(spelling)
+        except BadInput:
+            continue
+        return found if found in DECK else None
+    return None
+
+
+class OwnModel:
+    """The user's model names the cards. The shipped locator still says where each index lies."""
+
+    def __init__(self, path: Path, shipped: IndexModel) -> None:
+        if not path.is_file():
+            raise BadInput(f"{path} does not exist")
+        self._shipped = shipped
+        self._predict, names = _torch_model(path) if path.suffix.lower() == ".pt" else _onnx_model(path)
+        self._cards = {number: found for number, name in names.items() if (found := class_card(name))}
+        if missing := [str(each) for each in DECK if each not in self._cards.values()]:
+            raise BadInput(
+                f"{path.name} is not a 52-card model: it has no class for {', '.join(missing[:4])}"
+            )
+
+    def marks(self, image: Image, mirrored: bool = False) -> list[Mark]:
+        finds = self._finds(image, mirrored)
+        return [
+            Mark(m.keypoints, self._odds(finds, m.keypoints), m.score) for m in self._shipped.marks(image)
+        ]
+
+    def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
+        finds = self._finds(image, mirrored)
+        return np.array([self._odds(finds, pair) for pair in keypoints]).reshape(-1, len(DECK))
+
+    def _finds(self, image: Image, mirrored: bool) -> Image:
+        finds = self._predict(cv2.flip(image, 1) if mirrored else image)
+        if mirrored:
+            finds[:, [0, 2]] = image.shape[1] - finds[:, [2, 0]]
+        return finds
+
+    def _odds(self, finds: Image, keypoints: Image) -> Image:
+        """From the best box that holds the index, whether the model boxes corners or whole cards."""
+        odds, (x, y) = np.zeros(len(DECK), np.float32), keypoints.mean(axis=0)
+        holding = finds[(finds[:, 0] <= x) & (x <= finds[:, 2]) & (finds[:, 1] <= y) & (y <= finds[:, 3])]
+        if len(holding):
+            *_, score, number = holding[holding[:, 4].argmax()]
+            if int(number) in self._cards:
+                # A YOLO score of a half is already a firm find.
+                odds[DECK.index(self._cards[int(number)])] = 1 - (1 - score) ** 3
+        return odds
+
+
+def _onnx_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
+    network = Network(path, threads=0, accelerate=True)
+    try:
+        names = {int(k): str(name) for k, name in ast.literal_eval(network.metadata["names"]).items()}
+    except (KeyError, ValueError, SyntaxError, AttributeError):
+        raise BadInput(f"{path.name} has no class names: export it with Ultralytics") from None
+    height, width = (side if isinstance(side, int) else USUAL_SIDE for side in network.input_shape[2:])
+
+    def predict(image: Image) -> Image:
+        scale = min(height / image.shape[0], width / image.shape[1])
+        fitted = cv2.warpAffine(image, np.eye(2, 3) * scale, (width, height), borderValue=(114, 114, 114))
+        raw = network(cv2.dnn.blobFromImage(fitted, 1 / 255, swapRB=True))[0][0]
+        if raw.shape[1] != 6:  # otherwise the model has already chosen its finds
+            centres, sizes, scores = raw[:2].T, raw[2:4].T, raw[4 : 4 + len(names)]
+            raw = np.column_stack(
+                [centres - sizes / 2, centres + sizes / 2, scores.max(axis=0), scores.argmax(axis=0)]
+            )
+        return np.asarray(raw[raw[:, 4] > LEAST_SCORE] / [scale, scale, scale, scale, 1, 1])
+
+    return predict, names
+
+
+def _torch_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
+    os.environ.setdefault("YOLO_OFFLINE", "1")
+    os.environ.setdefault("YOLO_AUTOINSTALL", "False")
+    os.environ.setdefault("YOLO_VERBOSE", "False")
+    try:
+        import ultralytics
+    except ImportError:
+        raise BadInput(
+            f"{path.name} needs PyTorch: install cardref's train extra, or export it to ONNX"
+        ) from None
+    try:
+        model: Any = ultralytics.YOLO(path)  # type: ignore[attr-defined]
+    except Exception as error:  # unpickling can raise anything
+        raise BadInput(f"{path.name} is not an Ultralytics model") from error
+
+    def predict(image: Image) -> Image:
+        # Ultralytics picks a GPU by itself when there is one.
+        return np.array(model.predict(image, conf=LEAST_SCORE, verbose=False)[0].boxes.data.cpu())
+
+    return predict, model.names

@@ -1,0 +1,236 @@
+"""The surveyor's map of a small copy of the frame, and the cards and hands that it shows."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.detection.networks import Network
+from vision.media.frames import Image
+
+CELL = 4  # pixels to a cell of the map
+STRIDE = 32  # the network takes pictures whose sides are multiples of this
+
+# The map's channels. First the shares of the cell that show a face, a back and an arm; whether its card has
+# no other card on it; and whether its arm is the hand.
+FACE, BACK, ARM, TOP, HAND = range(5)
+KINDS = slice(0, 5)
+# Then pairs. For a card: the way to its centre, the cosine and sine of twice its long side's angle, and its
+# two sides less 2 units. For an arm: the unit vector towards the fingers, and the way to the tips.
+TO_CENTRE, AXIS, SIDES, HEADING, TO_FINGERTIPS = (slice(start, start + 2) for start in range(5, 15, 2))
+CHANNELS = 15
+CARD_UNIT, ARM_UNIT = 16.0, 32.0
+
+# A card is reported when this share of it shows and has no other card on it.
+LEAST_SHOWING = 0.2
+VOTE_REACH = 9  # pixels
+LEAST_ARM = 0.4  # square card lengths
+
+CARD_SHAPE = 0.69  # width over length
+# Points spread over a card, in its own coordinates.
+SPREAD = np.array([(u, v) for u in np.linspace(-0.88, 0.88, 9) for v in np.linspace(-0.84, 0.84, 7)])
+
+Box = tuple[int, int, int, int]  # x0, y0, x1, y1
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    centre: Image
+    angle: float  # of the long side, in radians
+    length: float
+    width: float
+    _probes: dict[tuple[object, ...], Image] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def size(self) -> float:
+        """The length that the card would have if it were seen squarely."""
+        return math.sqrt(self.length * self.width / CARD_SHAPE)
+
+    def probe(self, plane: Image, grow: float = 1.0, cell: int = CELL) -> Image:
+        """A map's values at points spread over the card."""
+        key = grow, cell, plane.shape
+        if key not in self._probes:
+            self._probes[key] = _cells(self.grid(SPREAD * grow), plane.shape, cell) @ (1, plane.shape[1])
+        return plane.take(self._probes[key])
+
+    def share(self, plane: Image, grow: float = 1.0) -> float:
+        """A map's mean over the card."""
+        return float(self.probe(plane, grow).sum()) / len(SPREAD)
+
+    def holds(self, point: Image, grow: float = 1.0) -> bool:
+        (x, y), cos, sin = (point - self.centre).tolist(), math.cos(self.angle), math.sin(self.angle)
+        return bool(
+            2 * abs(x * cos + y * sin) < grow * self.length and 2 * abs(y * cos - x * sin) < grow * self.width
+        )
+
+    @cached_property
+    def axes(self) -> Image:
+        """Unit vectors along the card, then across it."""
+        cos, sin = np.cos(self.angle), np.sin(self.angle)
+        return np.array([[cos, sin], [-sin, cos]])
+
+    @cached_property
+    def cells(self) -> Image:
+        """The corners, on the map."""
+        return (self.corners(1.05) / CELL).round().astype(np.int32)
+
+    def corners(self, grow: float = 1.0) -> Image:
+        signs = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
+        return np.asarray(self.centre + signs * [self.length, self.width] * grow / 2 @ self.axes)
+
+    def grid(self, steps: Image) -> Image:
+        """The points at these local positions."""
+        return np.asarray(self.centre + steps * [self.length / 2, self.width / 2] @ self.axes)
+
+
+@dataclass(frozen=True)
+class TopCard:
+    outline: Outline
+    face_up: bool
+    showing: float
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    fingertips: Image
+    heading: Image  # a unit vector, from wrist to fingers
+    middle: Image  # of the part that shows
+    area: float
+
+
+class Survey:
+    def __init__(self, network: Network, width: int, height: int) -> None:
+        self._network = network
+        self.size = width + -width % STRIDE, height + -height % STRIDE
+        self._seen = width // CELL, height // CELL  # the rest of the map is padding
+        self.map = np.zeros((CHANNELS, self.size[1] // CELL, self.size[0] // CELL), np.float32)
+
+    def refresh(self, image: Image, box: Box, margin: int) -> None:
+        """Maps the box again, looking `margin` pixels beyond it for context."""
+        x0, y0, x1, y1 = box
+        (left, right), (top, bottom) = (
+            _widened(x0, x1, margin, self.size[0]),
+            _widened(y0, y1, margin, self.size[1]),
+        )
+        part = image[top:bottom, left:right]
+        part = cv2.copyMakeBorder(
+            part, 0, bottom - top - part.shape[0], 0, right - left - part.shape[1], cv2.BORDER_REPLICATE
+        )
+        (mapped,) = self._network(cv2.dnn.blobFromImage(part, 1 / 255))
+        rows, columns = slice(y0 // CELL, -(-y1 // CELL)), slice(x0 // CELL, -(-x1 // CELL))
+        self.map[:, rows, columns] = mapped[
+            0,
+            :,
+            rows.start - top // CELL : rows.stop - top // CELL,
+            columns.start - left // CELL : columns.stop - left // CELL,
+        ]
+
+    def drop_scraps_of_arm(self, card_length: float) -> None:
+        """Wood grain and patterned cloth pass for skin in patches. A real hand is larger than a card."""
+        plane = self.map[ARM]
+        _, patches, facts, _ = cv2.connectedComponentsWithStats((plane > 0.1).astype(np.uint8))
+        is_scrap = facts[:, cv2.CC_STAT_AREA] < LEAST_ARM * (card_length / CELL) ** 2
+        # Fingertips at the edge of the picture belong to an arm beyond it.
+        width, height = self._seen
+        is_scrap[np.concatenate([patches[0], patches[height - 1], patches[:, 0], patches[:, width - 1]])] = (
+            False
+        )
+        if is_scrap[1:].any():
+            plane[is_scrap[patches]] = 0
+
+    def top_cards(self, ignoring: Iterable[Outline] = ()) -> list[TopCard]:
+        """Every cell of an uncovered card votes for that card's centre."""
+        strength = np.minimum(self.map[FACE] + self.map[BACK], 1) * self.map[TOP]
+        for outline in ignoring:
+            cv2.fillConvexPoly(strength, outline.cells, 0.0)
+        rows, columns = np.nonzero(strength > 0.25)
+        cells, weights = self.map[:, rows, columns].T, strength[rows, columns]
+        votes = _pixels(rows, columns) + cells[:, TO_CENTRE] * CARD_UNIT
+        peaks = _peaks(votes, weights, strength.shape)
+        if not len(peaks):
+            return []
+        distances = (peaks**2).sum(axis=1)[:, None] - 2 * peaks @ votes.T + (votes**2).sum(axis=1)
+        members = weights * (distances <= np.minimum(distances.min(axis=0), VOTE_REACH**2))
+        totals = members.sum(axis=1) + 1e-6
+        cards = []
+        for total, centre, mean in zip(
+            totals, members @ votes / totals[:, None], members @ cells / totals[:, None], strict=True
+        ):
+            length, width = np.maximum((mean[SIDES] + 2) * CARD_UNIT, 4).tolist()
+            showing = float(total) * CELL**2 / (length * width)
+            if showing >= LEAST_SHOWING:
+                cos, sin = mean[AXIS].tolist()
+                outline = Outline(centre, math.atan2(sin, cos) / 2, length, width)
+                cards.append(TopCard(outline, bool(mean[FACE] > mean[BACK]), showing))
+        return cards
+
+    def hands(self, card_length: float) -> list[Hand]:
+        """Cells vote for their fingertips and heading together, which parts hands that lie on one another."""
+        strength = self.map[ARM] * self.map[HAND]
+        rows, columns = np.nonzero(strength > 0.4)
+        cells, weights, points = self.map[:, rows, columns].T, strength[rows, columns], _pixels(rows, columns)
+        tips = points + cells[:, TO_FINGERTIPS] * ARM_UNIT
+        votes = np.column_stack([tips, cells[:, HEADING] * card_length * 0.7])
+        hands = []
+        for members in _clusters(votes, weights, 0.6 * card_length, least=0.15 * (card_length / CELL) ** 2):
+            area = float(weights[members].sum()) * CELL**2
+            if area > 0.15 * card_length**2:
+                heading = weights[members] @ cells[members, HEADING]
+                # Cells near the tips know best where they are.
+                trust = weights[members] / (0.3 + np.linalg.norm(cells[members, TO_FINGERTIPS], axis=1)) ** 2
+                middle = np.average(points[members], axis=0, weights=weights[members])
+                heading /= max(float(np.hypot(*heading)), 1e-6)
+                hands.append(Hand(trust @ tips[members] / trust.sum(), heading, middle, area))
+        return hands
+
+
+def sample(plane: Image, points: Image, cell: int = CELL) -> Image:
+    """A map's values at these pixels; those outside it take the nearest edge's."""
+    cells = _cells(points, plane.shape, cell)
+    return np.asarray(plane[cells[..., 1], cells[..., 0]])
+
+
+def _cells(points: Image, shape: tuple[int, ...], cell: int) -> Image:
+    return np.asarray(np.minimum(np.maximum(points / cell, 0), (shape[1] - 1, shape[0] - 1))).astype(np.intp)
+
+
+def _pixels(rows: Image, columns: Image) -> Image:
+    return np.asarray(np.column_stack([columns, rows]) * CELL + 0.5, np.float32)
+
+
+def _widened(start: int, end: int, margin: int, limit: int) -> tuple[int, int]:
+    """A stretch that holds this one and its margins, and that the network can take."""
+    length = min(-(-(end - start + 2 * margin + CELL) // STRIDE) * STRIDE, limit)
+    first = min(max((start + end - length) // 2 // CELL * CELL, 0), limit - length)
+    return first, first + length
+
+
+def _peaks(votes: Image, weights: Image, shape: tuple[int, ...]) -> Image:
+    """The pixels where votes crowd most."""
+    tally = np.bincount(_cells(votes + CELL / 2, shape, CELL) @ (1, shape[1]), weights, shape[0] * shape[1])
+    crowding = cv2.GaussianBlur(tally.reshape(shape).astype(np.float32), (5, 5), 1)
+    return _pixels(
+        *np.nonzero((crowding > 0.5) & (crowding == cv2.dilate(crowding, np.ones((7, 7), np.uint8))))
+    )
+
+
+def _clusters(votes: Image, weights: Image, radius: float, least: float) -> list[Image]:
+    """The rows of the votes that crowd together, starting from the busiest square of a coarse grid."""
+    squares = (votes // radius).astype(np.int64) @ (1024 ** np.arange(votes.shape[1]))
+    _, square_of = np.unique(squares, return_inverse=True)
+    lengths, free, clusters = np.einsum("ij,ij->i", votes, votes), weights.copy(), []
+    while free.sum() > least:
+        members = np.flatnonzero((square_of == np.bincount(square_of, free).argmax()) & (free > 0))
+        if len(members) < least / 4:
+            break
+        for _ in range(2):
+            middle = votes[members].sum(axis=0) / len(members)
+            near = np.flatnonzero((lengths - 2 * votes @ middle < radius**2 - middle @ middle) & (free > 0))
+            members = near if len(near) else members
+        if free[members].sum() > least:
+            clusters.append(members)
+        free[members] = 0
+    return clusters

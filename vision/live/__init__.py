@@ -1,1 +1,0 @@
-"""Sources that do not wait for the tracker: cameras, streams, browsers, and files played at speed."""

@@ -1,0 +1,1 @@
+"""Files, cameras, streams and photos, as frames with timestamps."""

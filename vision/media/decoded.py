@@ -1,0 +1,145 @@
+"""A decoder's picture as a `Frame`. It is shrunk or cropped as stored, and only the result is converted."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from av.sidedata.sidedata import Type as SideDataType
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from vision.media import colour
+from vision.media.frames import Image, shrink
+
+PLANAR_YUV = re.compile(r"yuv[aj]?4(20|22|44)p((10|12)le)?")
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """How to turn a stored picture upright: swap its axes first, then flip."""
+
+    swap_axes: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def of(cls, picture: VideoFrame) -> "Orientation":
+        # `picture.rotation` alone would miss the mirroring that selfie cameras ask for.
+        matrix = picture.side_data.get(SideDataType.DISPLAYMATRIX)
+        if matrix is None:
+            return cls()
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
+
+    def size(self, width: int, height: int) -> tuple[int, int]:
+        return (height, width) if self.swap_axes else (width, height)
+
+    def upright(self, image: Image) -> Image:
+        if self.swap_axes:
+            image = cv2.transpose(image)
+        if self.flip_x and self.flip_y:
+            return cv2.flip(image, -1)
+        return cv2.flip(image, int(self.flip_x)) if self.flip_x or self.flip_y else image
+
+
+AS_STORED = Orientation()
+
+
+class DecodedFrame:
+    """A frame of a file, camera or stream, in whatever pixel format it came."""
+
+    def __init__(self, picture: VideoFrame, t: float, orientation: Orientation = AS_STORED) -> None:
+        self.picture = picture
+        self.t = t
+        self._orientation = orientation
+        self._small: Image | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._orientation.size(self.picture.width, self.picture.height)
+
+    def image(self) -> Image:
+        if self.picture.color_trc in colour.HDR_CURVES and self._is_planar:
+            return self.crop(0, 0, *self.size)
+        return self._orientation.upright(self._converted_whole())
+
+    def resized(self, width: int, height: int) -> Image:
+        if (small := self._small) is not None and small.shape[:2] == (height, width):
+            return small
+        stored_size = self._orientation.size(width, height)
+        return self._finish([shrink(plane, *stored_size) for plane in self._planes])
+
+    def prepare(self, width: int, height: int) -> None:
+        """Shrinks it now, on this thread, for a later call of `resized`."""
+        self._small = self.resized(width, height)
+
+    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
+        width, height = self.size
+        if x1 <= x0 or y1 <= y0:
+            return np.zeros((max(y1 - y0, 0), max(x1 - x0, 0), 3), np.uint8)
+        if self._orientation.flip_x:
+            x0, x1 = width - x1, width - x0
+        if self._orientation.flip_y:
+            y0, y1 = height - y1, height - y0
+        if self._orientation.swap_axes:
+            x0, y0, x1, y1 = y0, x0, y1, x1
+        return self._finish([self._cut(plane, x0, y0, x1, y1) for plane in self._planes])
+
+    @property
+    def _is_planar(self) -> bool:
+        return PLANAR_YUV.fullmatch(self.picture.format.name) is not None
+
+    @property
+    def _bits(self) -> int:
+        return int(self.picture.format.components[0].bits)
+
+    @property
+    def _is_full_range(self) -> bool:
+        return self.picture.color_range == ColorRange.JPEG or self.picture.format.name.startswith("yuvj")
+
+    @cached_property
+    def _planes(self) -> list[Image]:
+        """Views of the decoder's own Y, U and V memory; for rarer formats, one converted picture."""
+        if not self._is_planar:
+            return [self._converted_whole()]
+        sample = np.uint8 if self._bits == 8 else np.uint16
+        return [
+            np.frombuffer(memoryview(plane), sample).reshape(plane.height, -1)[:, : plane.width]
+            for plane in self.picture.planes[:3]
+        ]
+
+    def _converted_whole(self) -> Image:
+        # At full size FFmpeg's converter is several times faster than working plane by plane.
+        is_tagged = self.picture.colorspace in colour.LUMA_WEIGHTS
+        # Not the picture's own reformatter, which another thread may be using.
+        converted = VideoReformatter().reformat(
+            self.picture,
+            format="bgr24",
+            src_colorspace=None if is_tagged else Colorspace.ITU601,
+            src_color_range=ColorRange.JPEG if self._is_full_range else self.picture.color_range,
+            threads=1,
+        )
+        return converted.to_ndarray()
+
+    def _cut(self, plane: Image, x0: int, y0: int, x1: int, y1: int) -> Image:
+        step_x, step_y = (
+            round(self.picture.width / plane.shape[1]),
+            round(self.picture.height / plane.shape[0]),
+        )
+        if step_x == step_y == 1:
+            return plane[y0:y1, x0:x1]
+        # One more colour sample on each side, so that the edge is interpolated like the middle.
+        left, top = max(x0 // step_x - 1, 0), max(y0 // step_y - 1, 0)
+        part = plane[top : y1 // step_y + 2, left : x1 // step_x + 2]
+        part = cv2.resize(part, None, fx=step_x, fy=step_y, interpolation=cv2.INTER_LINEAR)
+        return part[y0 - top * step_y : y1 - top * step_y, x0 - left * step_x : x1 - left * step_x]
+
+    def _finish(self, planes: list[Image]) -> Image:
+        if len(planes) == 1:
+            return self._orientation.upright(planes[0])
+        image = colour.yuv_to_bgr(cv2.merge(planes), self.picture.colorspace, self._is_full_range, self._bits)
+        if self.picture.color_trc in colour.HDR_CURVES:
+            image = colour.tone_map(image, self.picture.color_trc)
+        return self._orientation.upright(image)

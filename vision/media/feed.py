@@ -1,0 +1,158 @@
+"""A live source, read on its own thread: it reconnects, keeps one clock, and never builds up lag."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+
+from referee.errors import BadInput
+from vision.media.decoded import DecodedFrame
+from vision.media.source import Source, SourceTrouble, retimed
+
+# The tracker works in bursts, so it may fall this far behind and still see every frame.
+THIN_AFTER_SECONDS = 0.25
+# Beyond that it gets every other frame, and beyond this the oldest are dropped.
+MAX_LAG_SECONDS = 0.6
+MAX_WAITING = 72
+RETRY_SECONDS = 1.0
+SILENT_SECONDS = 3.0
+# A source's clock that leaps this far ahead of ours has been reset.
+LEAP_SECONDS = 10.0
+# A capped lens or a shut privacy slider varies less than this, in grey levels.
+BLANK_SPREAD = 2.0
+
+
+class State(StrEnum):
+    STARTING = "starting"
+    LIVE = "live"
+    TROUBLE = "trouble"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True)
+class FeedStatus:
+    state: State = State.STARTING
+    message: str = ""
+    size: tuple[int, int] | None = None
+    rate: int | None = None  # frames a second, as counted
+
+
+class Feed:
+    """`tap` gets every frame on the source's thread, even those that `take` skips, and must not block."""
+
+    def __init__(self, source: Source, tap: Callable[[DecodedFrame], None] = lambda frame: None) -> None:
+        self.source = source
+        self.received = 0
+        self.skipped = 0
+        self._tap = tap
+        self._status = FeedStatus()
+        self._waiting: deque[DecodedFrame] = deque()
+        self._arrived = threading.Condition()
+        self._stop = threading.Event()
+        self._flowing = threading.Event()
+        self._flowing.set()
+        self._t = 0.0
+        self._heard_at: float | None = None
+        self._thread = threading.Thread(target=self._run, name="source", daemon=True)
+
+    @property
+    def status(self) -> FeedStatus:
+        is_silent = self._heard_at is not None and time.perf_counter() - self._heard_at > SILENT_SECONDS
+        if self._status.state is State.LIVE and is_silent and self._flowing.is_set():
+            return FeedStatus(State.TROUBLE, f"{self.source.name} has stopped sending pictures.")
+        return self._status
+
+    @property
+    def is_behind(self) -> bool:
+        return len(self._waiting) > 2
+
+    @property
+    def is_spent(self) -> bool:
+        return self._status.state is State.ENDED and not self._waiting
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def hold(self, held: bool) -> None:
+        """Stop reading for now. Only a file can wait."""
+        if held:
+            self._flowing.clear()
+        else:
+            self._heard_at = self._heard_at and time.perf_counter()
+            self._flowing.set()
+
+    def take(self, timeout: float) -> DecodedFrame | None:
+        """The next frame that is worth judging, or None if none comes in time."""
+        with self._arrived:
+            if not self._arrived.wait_for(lambda: self._waiting, timeout):
+                return None
+            if self._lag() > THIN_AFTER_SECONDS and len(self._waiting) > 2:
+                self._skip()
+            return self._waiting.popleft()
+
+    def close(self) -> None:
+        self._stop.set()
+        self._flowing.set()
+        # A driver or a socket may be stuck, and is not worth waiting for.
+        if self._thread.is_alive():
+            self._thread.join(timeout=2)
+
+    def _lag(self) -> float:
+        return self._waiting[-1].t - self._waiting[0].t
+
+    def _skip(self) -> None:
+        self._waiting.popleft()
+        self.skipped += 1
+
+    def _run(self) -> None:
+        ending = "The source failed. See the terminal."
+        try:
+            while not self._stop.is_set():
+                try:
+                    self._read()
+                    break
+                except SourceTrouble as trouble:
+                    self._status = FeedStatus(State.TROUBLE, str(trouble))
+                    self._stop.wait(RETRY_SECONDS)
+            ending = ""
+        except BadInput as error:
+            ending = str(error)
+        finally:
+            self._status = FeedStatus(State.ENDED, ending)
+
+    def _read(self) -> None:
+        offset = None
+        second: list[float] = []
+        with closing(self.source.frames(self._stop)) as frames:
+            for frame in frames:
+                now = time.perf_counter()
+                waited = 0 if self._heard_at is None else max(now - self._heard_at, 0.001)
+                if offset is None or not 0 < frame.t + offset - self._t < waited + LEAP_SECONDS:
+                    offset = self._t + waited - frame.t
+                self._t, self._heard_at = frame.t + offset, now
+                second.append(self._t)
+                if self._status.state is not State.LIVE and self._status.size is None:
+                    self._status = self._examine(frame, None)
+                elif self._t - second[0] >= 1:
+                    self._status = self._examine(frame, round((len(second) - 1) / (self._t - second[0])))
+                    second = [self._t]
+                self._put(retimed(frame, self._t))
+                self._flowing.wait()
+
+    def _examine(self, frame: DecodedFrame, rate: int | None) -> FeedStatus:
+        if frame.resized(32, 18).std(axis=(0, 1)).max() < BLANK_SPREAD:
+            message = f"{self.source.name} shows a blank picture. Is its lens covered, or the light off?"
+            return FeedStatus(State.TROUBLE, message, frame.size, rate)
+        return FeedStatus(State.LIVE, "", frame.size, rate)
+
+    def _put(self, frame: DecodedFrame) -> None:
+        self._tap(frame)
+        with self._arrived:
+            self.received += 1
+            self._waiting.append(frame)
+            while self._lag() > MAX_LAG_SECONDS or len(self._waiting) > MAX_WAITING:
+                self._skip()
+            self._arrived.notify()

@@ -1,0 +1,178 @@
+"""The photo finish: every frame around a slap, studied for the moment that each hand stopped."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from vision.detection.survey import ARM, CELL, HEADING, Survey, sample
+from vision.media.frames import Image
+from vision.table.lens import Shot
+from vision.tracking.rests import Rest
+from vision.view import FinishFrame, HandView
+
+BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
+# In card lengths: how far from its resting place a hand is searched for, and how near counts as there.
+SEARCH_REACH, ARRIVED = 0.65, 0.075
+HAND_POINTS = 260
+PLAIN_LEAD_SECONDS = 0.09
+# A movement that ends this long after a hand was seen at rest is not its landing.
+SETTLING_SECONDS = 0.3
+# A hand that is not brisk may touch anywhere in its last stretch. Card lengths, and card lengths a second.
+CREEP, BRISK_SPEED, SLOWEST_SPEED = 0.2, 10.0, 4.0
+# Differences beyond this many levels all count alike, so that a part under the other hand does not mislead.
+MOST_DIFFERENCE = 90
+PICTURE_WIDTH = 640
+
+
+def time_race(
+    rests: Sequence[Rest], shots: Sequence[Shot], survey: Survey, card_length: float
+) -> dict[Rest, list[Image]]:
+    """Corrects each rest's start and uncertainty. `survey` maps the last shot, in which the hands are down.
+
+    Returns how far each hand is from its resting place in each shot.
+    """
+    interval = float(np.median(np.diff([shot.t for shot in shots])))
+    gains = [_gain(shots[-1].image, shot.image) for shot in shots]
+    seen_apart = rests[-1].start - rests[0].start
+    offsets = {}
+    for rest in rests:
+        points = _own_points(rest, survey, card_length)
+        colours = sample(shots[-1].image, points, cell=1)
+        offsets[rest] = [
+            _offset(colours * gain, shot.image, points, card_length)
+            for shot, gain in zip(shots, gains, strict=True)
+        ]
+        distances = [float(np.hypot(*offset)) / card_length for offset in offsets[rest]]
+        contact = contact_time([shot.t for shot in shots], distances, rest.start)
+        if len(points) > 20 and contact is not None:
+            creep = max(CREEP / max(rest.approach, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
+            rest.start, rest.uncertainty = contact, 0.2 * interval + 0.002 + creep
+        rest.timed = True
+    # A hand that lay still before the other came needs no second opinion.
+    apart = seen_apart, rests[-1].start - rests[0].start
+    is_plain = min(apart) > PLAIN_LEAD_SECONDS or max(apart) < -PLAIN_LEAD_SECONDS
+    if len(rests) == 2 and rests[0].pile is rests[1].pile and not is_plain:
+        _heed_the_hand_on_top(rests[0], rests[1], survey, card_length, interval)
+    return offsets
+
+
+def contact_time(times: Sequence[float], distances: Sequence[float], seen_still: float) -> float | None:
+    """When a hand that was these distances from its resting place got there."""
+    away = [n for n in range(len(times) - 1) if distances[n] > ARRIVED]
+    # One stray measurement, as the other hand sweeps over, is not a journey.
+    last = next((n for n in reversed(away) if n - 1 in away or distances[n] > 3 * ARRIVED), None)
+    if last is None or times[last] > seen_still + SETTLING_SECONDS:
+        return None
+    interval = times[last + 1] - times[last]
+    step = distances[last - 1] - distances[last] if last and distances[last - 1] < 0.9 * SEARCH_REACH else 0.0
+    # It covers the rest of the way at its last speed, slowing a little as it lands.
+    share = 1.2 * distances[last] / step if step > 0 else distances[last] / (0.55 * SEARCH_REACH)
+    return times[last] + interval * min(share, 1 + distances[last + 1] / ARRIVED / 2)
+
+
+def _own_points(rest: Rest, survey: Survey, card_length: float) -> Image:
+    """Pixels of the hand and wrist as they lie at rest."""
+    mine = survey.map[ARM] * (np.tensordot(rest.hand.heading, survey.map[HEADING], 1) > 0.4)
+    rows, columns = np.nonzero(cv2.resize(mine, None, fx=CELL, fy=CELL) > 0.6)
+    points = np.column_stack([columns, rows])
+    points = points[
+        np.hypot(*(points - rest.hand.fingertips).T) < (2.8 if rest.hidden else 1.9) * card_length
+    ]
+    return np.random.default_rng(0).permutation(points)[:HAND_POINTS]
+
+
+def _gain(resting: Image, image: Image) -> Image:
+    """How much brighter each colour is in this picture. Lamps flicker, and cameras adjust as arms come in."""
+    ratios = (image[::8, ::8] + 1.0) / (resting[::8, ::8] + 1.0)
+    return np.asarray(np.median(ratios, axis=(0, 1)))
+
+
+def _offset(colours: Image, image: Image, points: Image, card_length: float) -> Image:
+    """The shift that best lays the resting hand's colours on this picture."""
+    if not len(points):
+        return np.zeros(2)
+    wanted = colours.clip(0, 255).round().astype(np.int16)
+
+    def costs(shifts: Image) -> Image:
+        places = (points + shifts[:, None]).astype(np.int16)
+        found = cv2.remap(image, places, np.empty(0), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+        differences = np.abs(found - wanted) @ np.ones(3, np.int16)
+        return np.asarray(np.minimum(differences, MOST_DIFFERENCE).mean(axis=1))
+
+    coarse = _square(round(SEARCH_REACH * card_length / 3)) * 3
+    fine = coarse[costs(coarse).argmin()] + _square(2)
+    fine_costs = costs(fine)
+    weights = np.exp(-(fine_costs - fine_costs.min()) / (0.05 * fine_costs.min() + 0.1))
+    return np.asarray(weights @ fine / weights.sum())
+
+
+def _square(reach: int) -> Image:
+    return np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+
+
+def _heed_the_hand_on_top(
+    one: Rest, other: Rest, survey: Survey, card_length: float, interval: float
+) -> None:
+    """The hand underneath was first. If the clock says otherwise by much, neither is believed."""
+    lead = other.hidden - one.hidden or _share_on_top(one, other, survey, card_length)
+    if abs(lead) < 0.45:
+        return
+    first, second = (other, one) if lead > 0 else (one, other)
+    gap, middle = second.start - first.start, (first.start + second.start) / 2
+    if gap < -interval:
+        first.uncertainty = second.uncertainty = -gap
+        return
+    gap = max(gap, interval / 2)
+    first.start, second.start = middle - gap / 2, middle + gap / 2
+    first.uncertainty = second.uncertainty = min(first.uncertainty, gap / 4)
+
+
+def _share_on_top(one: Rest, other: Rest, survey: Survey, card_length: float) -> float:
+    """From 1 if `one` shows where both sets of fingers should be, to -1 if `other` does."""
+    tips = [
+        min(
+            survey.hands(card_length),
+            key=lambda hand: (
+                -(hand.heading @ rest.hand.heading)
+                + np.hypot(*(hand.fingertips - rest.hand.fingertips)) / card_length / 2
+            ),
+            default=rest.hand,
+        ).fingertips
+        for rest in (one, other)
+    ]
+    way = (one.hand.heading - other.hand.heading) / 2
+    if (tips[0] - tips[1]) @ way < 0.25 * card_length:
+        return 0.0
+    points = (tips[0] + tips[1]) / 2 + _square(2) * 0.07 * card_length
+    headings = np.column_stack([sample(plane, points) for plane in survey.map[HEADING]])
+    return float((headings @ way * sample(survey.map[ARM], points)).mean())
+
+
+def finish_frames(
+    shots: Sequence[Shot], offsets: dict[Rest, list[Image]], centre: Image, card_length: float
+) -> tuple[FinishFrame, ...]:
+    size = np.array([PICTURE_WIDTH, PICTURE_WIDTH * 3 // 4])
+    step = 4.8 * card_length / PICTURE_WIDTH
+    corner = centre - size / 2 * step
+    frames = []
+    for number, shot in enumerate(shots):
+        picture = shot.close_up(np.column_stack([np.eye(2) * step, corner]), (size[0], size[1]))
+        hands = []
+        for rest, shifts in offsets.items():
+            # Further off than it was searched for, a hand's place is not known.
+            if (
+                all(np.abs(shift).max() < 0.85 * SEARCH_REACH * card_length for shift in shifts[number:])
+                and shot.t > rest.start - 0.1
+            ):
+                tips = rest.hand.fingertips + shifts[number]
+                points = (np.array([tips, tips - rest.hand.heading * 1.7 * card_length]) - corner) / step
+                hands.append(HandView(rest.player, *((x, y) for x, y in points.round(1).tolist())))
+        frames.append(
+            FinishFrame(
+                shot.t,
+                cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes(),
+                tuple(hands),
+            )
+        )
+    return tuple(frames)

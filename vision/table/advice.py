@@ -1,0 +1,81 @@
+"""What the players could put right about the picture."""
+
+from collections import deque
+
+import numpy as np
+
+from referee.game import Game
+from vision.table.lens import Shot
+from vision.table.sighting import SeenCard, Sighting
+from vision.view import Advice
+
+# In the frame's own pixels. Indices on a card shorter than this are too small to read surely.
+SHORTEST_CARD = 80
+DARKEST_PAPER = 70
+SLOWEST_RATE = 12
+# The picture is judged this often, and a fault is named when it shows in most of the recent judgings.
+JUDGE_SECONDS, JUDGINGS = 1.0, 3
+MESSAGES = {
+    "small": "The cards are too small to read surely. Move the camera closer, or higher above the table.",
+    "dark": "The picture is too dark. Add some light.",
+    "glare": "Glare hides some cards. Move the lamp or the camera.",
+    "blur": "Some cards cannot be read. Check the focus, or teach cardref this deck.",
+    "slow": "The camera gives few pictures a second, so quick plays may be missed. More light often helps.",
+    "cropped": "Some cards run off the picture. Move the camera back, or the cards in.",
+}
+
+
+class Adviser:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._times: deque[float] = deque(maxlen=20)
+        self._faults: deque[set[str]] = deque(maxlen=JUDGINGS)
+        self._judged_at = -np.inf
+        self.is_blind = False  # the picture is blank, as under a lens cap
+
+    def note_frame(self, t: float) -> None:
+        self._times.append(t)
+
+    def note_look(self, shot: Shot, sighting: Sighting) -> None:
+        self.is_blind = int(np.ptp(shot.grey[::8, ::8])) < 12 and not sighting.cards
+        if shot.t - self._judged_at >= JUDGE_SECONDS:
+            self._judged_at = shot.t
+            self._faults.append(self._judge(shot, sighting))
+
+    def advice(self, has_layout: bool, other_game: Game | None) -> tuple[Advice, ...]:
+        found = [
+            Advice(topic, message)
+            for topic, message in MESSAGES.items()
+            if 2 * sum(topic in faults for faults in self._faults) > len(self._faults)
+        ]
+        if other_game and not has_layout:
+            found.insert(
+                0, Advice("other-game", f"This looks like {other_game.title}, not {self._game.title}.")
+            )
+        elif not has_layout:
+            found.append(Advice("no-table", f"No deal of {self._game.title} is in view."))
+        return tuple(found)
+
+    def _judge(self, shot: Shot, sighting: Sighting) -> set[str]:
+        faces = [card for card in sighting.cards if card.face_up and not card.held]
+        unread = [card for card in faces if card.corners < 2]
+        paper = np.median([_paper(shot, card) for card in faces]) if faces else shot.grey.max()
+        lengths = [min(card.outline.length, card.outline.width / 0.7) * shot.to_frame[0, 0] for card in faces]
+        faults = {
+            "small": bool(faces) and np.percentile(lengths, 25) < SHORTEST_CARD,
+            "dark": paper < DARKEST_PAPER,
+            "glare": any(_paper(shot, card) > max(250, paper + 15) for card in unread),
+            "slow": len(self._times) > 5 and np.median(np.diff(self._times)) > 1 / SLOWEST_RATE,
+            "cropped": any(_runs_off(shot, card) for card in faces),
+        }
+        faults["blur"] = len(unread) > max(1, len(faces) / 3) and not any(faults.values())
+        return {topic for topic, is_there in faults.items() if is_there}
+
+
+def _paper(shot: Shot, card: SeenCard) -> float:
+    return float(np.percentile(card.outline.probe(shot.grey, cell=1), 80))
+
+
+def _runs_off(shot: Shot, card: SeenCard) -> bool:
+    corners = card.outline.corners(0.95)
+    return bool(corners.min() < 0 or (corners > shot.grey.shape[::-1]).any())

@@ -1,0 +1,179 @@
+"""Reads the face of one card whose outline is known."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vision.detection.detector import IndexModel
+from vision.detection.locator import STRIDE
+from vision.detection.marks import Mark, distinct
+from vision.detection.survey import Outline
+from vision.media.frames import Image
+from vision.table.lens import Shot
+
+# Close-ups are scaled so that an index's rank and suit are this many pixels apart.
+SPAN = 16.0
+USUAL_SPAN_SHARE = 0.115  # of a card's length
+# How much more a close-up shows than the outline, which may be a little off.
+SURROUND, WIDE_SURROUND = (1.3, 1.6), 1.5
+# A card that reads badly is tried at these sizes in turn.
+ZOOMS = 1.5, 1.0, 1.9
+# Readings are tried both ways round until one way leads by this many indices.
+MIRROR_LEAD = 8.0
+LEAST_FIT = 0.22
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Marks are in table coordinates."""
+
+    own: list[Mark]
+    buried: list[Mark]
+
+
+class FaceReader:
+    def __init__(self, model: IndexModel) -> None:
+        self._model = model
+        self._span_share = USUAL_SPAN_SHARE
+        self._mirror_lead = 0.0
+        self._tries = 0
+        self.mirrored = False
+        self._history: deque[tuple[Mark, float]] = deque(maxlen=400)  # and when each was last on top
+
+    def read(self, shot: Shot, outline: Outline, whole: bool) -> Reading:
+        """`whole` says that no hand hides the card, so that two corners should be found."""
+        marks = self._marks(shot, outline, *SURROUND, zoom=1.0)
+        own = _own_marks(marks, outline, self._priors(marks))
+        if whole and len(own) < 2:
+            # The outline may be turned the wrong way, or the indices be easier at another size.
+            self._tries += 1
+            square = replace(outline, width=outline.length)
+            again = self._marks(shot, square, WIDE_SURROUND, WIDE_SURROUND, ZOOMS[self._tries % len(ZOOMS)])
+            marks = distinct(marks + again)
+            own = _own_marks(marks, outline, self._priors(marks))
+        self._remember(marks, own, shot.t)
+        for mark in own:
+            self._span_share += 0.1 * (min(max(mark.span / outline.size, 0.07), 0.17) - self._span_share)
+        return Reading(own, [mark for mark in marks if mark not in own and mark.confidence > 0.7])
+
+    def _marks(self, shot: Shot, outline: Outline, longer: float, wider: float, zoom: float) -> list[Mark]:
+        close_up, to_table = self._close_up(shot, outline, (longer, wider), zoom)
+        marks = self._model.marks(close_up, self.mirrored)
+        if marks and abs(self._mirror_lead) < MIRROR_LEAD:
+            marks = self._weigh_mirror(close_up, marks)
+        return [
+            m.moved(m.keypoints @ to_table[:, :2].T + to_table[:, 2]) for m in marks if m.confidence > 0.25
+        ]
+
+    def reread(self, shot: Shot, outline: Outline, marks: list[Mark]) -> list[Mark]:
+        """What now lies exactly where these marks did."""
+        close_up, to_table = self._close_up(shot, outline, SURROUND, 1.0)
+        keypoints = (np.array([m.keypoints for m in marks]) - to_table[:, 2]) @ np.linalg.inv(
+            to_table[:, :2]
+        ).T
+        odds = self._model.reread(close_up, keypoints, self.mirrored)
+        return [Mark(mark.keypoints, new, mark.score) for mark, new in zip(marks, odds, strict=True)]
+
+    def _priors(self, marks: list[Mark]) -> list[float]:
+        """Old indices stay in view round a heap. A new one is likeliest on top, then the latest."""
+        last_on_top = [self._last_on_top(mark) for mark in marks]
+        latest = max((t for t in last_on_top if t is not None), default=-np.inf)
+        newest = {mark.card for mark, t in zip(marks, last_on_top, strict=True) if t == latest > -np.inf}
+        return [
+            1.0 if t is None else 0.75 if m.card in newest else 0.45
+            for m, t in zip(marks, last_on_top, strict=True)
+        ]
+
+    def _last_on_top(self, mark: Mark) -> float | None:
+        same = [
+            t
+            for old, t in self._history
+            if old.card is mark.card and np.hypot(*(old.centre - mark.centre)) < 0.5 * mark.span
+        ]
+        return max(same, default=None)
+
+    def _remember(self, marks: list[Mark], own: list[Mark], t: float) -> None:
+        self._history.extend((mark, t) for mark in own)
+        # A mark counts as buried only under a card that was plainly read.
+        if len(own) > 1:
+            self._history.extend(
+                [(m, -np.inf) for m in marks if m not in own and self._last_on_top(m) is None]
+            )
+
+    def _close_up(
+        self, shot: Shot, outline: Outline, surround: tuple[float, float], zoom: float
+    ) -> tuple[Image, Image]:
+        step = self._span_share * outline.size / SPAN / zoom
+        sides = np.multiply((outline.length, outline.width), surround)
+        width, height = (max(round(side / step / STRIDE), 1) * STRIDE for side in sides)
+        turn = outline.axes.T * step
+        to_table = np.column_stack([turn, outline.centre - turn @ [width / 2, height / 2]])
+        return shot.close_up(to_table, (width, height)), to_table
+
+    def _weigh_mirror(self, close_up: Image, marks: list[Mark]) -> list[Mark]:
+        odds = self._model.reread(close_up, np.array([mark.keypoints for mark in marks]), not self.mirrored)
+        other = [Mark(mark.keypoints, new, mark.score) for mark, new in zip(marks, odds, strict=True)]
+        gain = sum(
+            (new.confidence - old.confidence) * old.score for old, new in zip(marks, other, strict=True)
+        )
+        self._mirror_lead += -gain if self.mirrored else gain
+        was_mirrored, self.mirrored = self.mirrored, self._mirror_lead > 0.8
+        return marks if self.mirrored == was_mirrored else other
+
+
+def _own_marks(marks: list[Mark], outline: Outline, priors: list[float]) -> list[Mark]:
+    """The marks of whichever card lies most as the outline does."""
+    fits = {mark: _fit(mark, outline, marks) for mark in marks}
+    votes = [mark.odds * fits[mark] * prior for mark, prior in zip(marks, priors, strict=True)]
+    best = int(np.argmax(np.sum(votes, axis=0))) if marks else 0
+    agreeing = [mark for mark in marks if mark.odds[best] > 0.2 and fits[mark] > LEAST_FIT / 3]
+    if sum(fits[mark] for mark in agreeing) < LEAST_FIT:
+        return []
+    # The opposite corner casts doubt if it reads otherwise.
+    lone = agreeing[0] if len(agreeing) == 1 else None
+    return agreeing + [mark for mark in marks if lone and _opposite(mark, lone, outline)]
+
+
+def _fit(mark: Mark, outline: Outline, others: list[Mark]) -> float:
+    """How well a mark lies as a corner of the top card, from 0 to 1."""
+    x, y = mark.down
+    to_centre = outline.centre - mark.centre
+    across = np.array([y, -x]) * (1 if to_centre @ (y, -x) > 0 else -1)
+    centre = (
+        mark.centre
+        + mark.down * (0.46 * outline.length - mark.span)
+        + across * (0.46 * outline.width - 0.4 * mark.span)
+    )
+    off = math.dist(centre, outline.centre) / (0.27 * outline.length)
+    # A tilted camera can make a card look square, and then its outline's angle means little.
+    oblong = min(max((0.88 - outline.width / outline.length) / 0.15, 0), 1)
+    squareness = 1 - oblong * (1 - float(mark.down @ outline.axes[0]) ** 2)
+    # A card cannot be on top if another's index shows where it would lie.
+    card = Outline(centre, math.atan2(y, x), outline.length, outline.width)
+    on_it = sum(o.card is not mark.card and o.confidence > 0.7 and card.holds(o.centre, 0.86) for o in others)
+    return (
+        math.exp(-(off**2)) * (0.25 + 0.75 * squareness**2) * min(1, 0.4 + mark.score) * 0.3 ** min(on_it, 2)
+    )
+
+
+def _opposite(first: Mark, second: Mark, outline: Outline) -> bool:
+    middle = (first.centre + second.centre) / 2
+    return bool(
+        first.down @ second.down < -0.985 and np.hypot(*(middle - outline.centre)) < 0.04 * outline.length
+    )
+
+
+def trued(outline: Outline, marks: list[Mark]) -> Outline:
+    """Indices are placed far more exactly than the surveyor's outline."""
+    if not marks:
+        return outline
+    downs = np.array([mark.down for mark in marks])
+    facing = np.sign(downs @ downs[0])
+    x, y = facing @ downs
+    centres = np.array([mark.centre for mark in marks])
+    centre = centres.mean(axis=0)
+    if facing.sum() or np.hypot(*(centre - outline.centre)) > 0.2 * outline.length:
+        centre = outline.centre
+    return replace(outline, centre=centre, angle=float(np.arctan2(y, x)))

@@ -1,0 +1,124 @@
+"""Holds the table still when the camera is knocked or shaken."""
+
+import cv2
+import numpy as np
+
+from vision.media.frames import Image
+
+LANDMARKS = 90
+# A landmark has moved when the picture round it has changed by this share of the picture's contrast.
+MOVED_CONTRAST = 0.13
+# Arms hide some landmarks; when more than this share have changed, the camera may have moved.
+MOVED_SHARE = 0.4
+FEWEST_AGREEING = 12
+# Steps shorter than this many pixels are noise.
+LEAST_STEP = 0.12
+# After this many pictures in which the camera could not be followed, the view is taken as it is.
+PATIENCE = 5
+_AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
+
+
+class Steadier:
+    """Table coordinates are the pixels of the first picture."""
+
+    def __init__(self) -> None:
+        self.to_picture: Image = np.eye(3)
+        self.moved = False  # the camera has just moved
+        self._lost_for = 0
+        self._reference: _Reference | None = None
+
+    @property
+    def lost(self) -> bool:
+        """The camera has just moved, and could not be followed."""
+        return self._lost_for > 0
+
+    def steadied(self, image: Image) -> Image:
+        """The picture as the first one's camera would have seen it."""
+        steady = warped(image, self.to_picture)
+        grey = cv2.cvtColor(steady, cv2.COLOR_BGR2GRAY)
+        reference, self.moved = self._reference, False
+        if reference is None or len(reference.landmarks) < FEWEST_AGREEING:
+            self._reference = _Reference(grey)
+        elif reference.moved_share(grey) <= (MOVED_SHARE if not self._lost_for else MOVED_SHARE / 2):
+            self._lost_for = 0
+        else:
+            step = reference.step_to(grey)
+            self._lost_for = self._lost_for + 1 if step is None else 0
+            if step is not None and reference.travel(step) > LEAST_STEP:
+                self.to_picture, self.moved = self.to_picture @ step, True
+                steady = warped(image, self.to_picture)
+                grey = cv2.cvtColor(steady, cv2.COLOR_BGR2GRAY)
+            # If the light or the cards have changed, the old landmarks are of no more use.
+            if self._lost_for > PATIENCE or (
+                not self.lost and reference.moved_share(grey) > MOVED_SHARE * (1 + self.moved / 2)
+            ):
+                self._reference, self._lost_for = _Reference(grey), 0
+        return steady
+
+
+def warped(image: Image, to_picture: Image) -> Image:
+    if to_picture[0, 2] == 0 and to_picture[0, 0] == 1:
+        return image
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(
+        image, to_picture[:2], image.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+
+
+class _Reference:
+    """A picture, and points on it that are easy to find again."""
+
+    def __init__(self, grey: Image) -> None:
+        self._grey = grey
+        corners = cv2.goodFeaturesToTrack(grey[4:-4, 4:-4], LANDMARKS, 0.02, max(grey.shape) / 30)
+        self.landmarks: Image = (
+            np.zeros((0, 2), np.float32) if corners is None else corners[:, 0] + np.float32(4)
+        )
+        self._pixels = (self.landmarks.astype(int)[:, None] + _AROUND) @ (1, grey.shape[1])
+        self._levels = grey.take(self._pixels).astype(np.float32)
+        self._noticeable = (
+            len(_AROUND) * (MOVED_CONTRAST * self._levels.std()) ** 2 if self._levels.size else 0
+        )
+
+    def moved_share(self, grey: Image) -> float:
+        change = grey.take(self._pixels) - self._levels
+        # A change of brightness alone is not a movement.
+        spread = (change * change).sum(axis=1) - change.sum(axis=1) ** 2 / len(_AROUND)
+        return int(np.count_nonzero(spread > self._noticeable)) / len(spread)
+
+    def step_to(self, grey: Image) -> Image | None:
+        found, ok, _ = cv2.calcOpticalFlowPyrLK(
+            self._grey, grey, self.landmarks, self.landmarks.copy(), winSize=(13, 13), maxLevel=2
+        )
+        step = _fitted(self.landmarks[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
+        return step if step is not None else _fitted(*_matches(self._grey, grey), tolerance=2)
+
+    def travel(self, step: Image) -> float:
+        return float(np.abs(self.landmarks @ step[:2, :2].T + step[:2, 2] - self.landmarks).mean())
+
+
+def _fitted(before: Image, after: Image, tolerance: float) -> Image | None:
+    """The move that most points agree on, unless they all lie in one part of the picture, as on an arm."""
+    if len(before) < FEWEST_AGREEING:
+        return None
+    affine, agreeing = cv2.estimateAffine2D(before, after, ransacReprojThreshold=tolerance, maxIters=200)
+    if affine is None or not 0.6 < np.linalg.det(affine[:, :2]) < 1.6:
+        return None
+    kept = before[agreeing[:, 0] == 1]
+    if (
+        len(kept) < max(FEWEST_AGREEING, 0.3 * len(before))
+        or (kept.std(axis=0) < 0.5 * before.std(axis=0)).any()
+    ):
+        return None
+    return np.vstack([affine, [0, 0, 1]])
+
+
+def _matches(first: Image, second: Image) -> tuple[Image, Image]:
+    """Points that look alike in two pictures, for a jump too far to follow."""
+    orb = cv2.ORB.create(400, nlevels=2, edgeThreshold=16, fastThreshold=10)
+    (before, these), (after, those) = orb.detectAndCompute(first, None), orb.detectAndCompute(second, None)
+    pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(these, those) if before and after else []
+    return (
+        np.array([before[pair.queryIdx].pt for pair in pairs], np.float32),
+        np.array([after[pair.trainIdx].pt for pair in pairs], np.float32),
+    )

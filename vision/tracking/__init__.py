@@ -1,0 +1,1 @@
+"""What the piles showed, and a game's description, to table events."""
