@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cardref import __version__
-from cardref.commands import cameras, dataset, deck, detect, judge, review, serve, watch
+from cardref.commands import cameras, dataset, deck, detect, judge, review, serve, track, watch
 from cardref.console import forgive_encodings, missing_library
 from referee.errors import BadInput
 
@@ -28,6 +28,7 @@ app.command()(watch.watch)
 app.command()(review.review)
 app.command()(judge.judge)
 app.command()(detect.detect)
+app.command()(track.track)
 app.command()(serve.serve)
 app.command()(cameras.cameras)
 app.add_typer(deck.app, name="deck")

@@ -41,7 +41,7 @@ class Watcher(Protocol):
 WatcherMaker = Callable[[Settings], Watcher]
 
 
-def table_watcher(settings: Settings, weights: Path | None = None) -> Watcher:
+def table_watcher(settings: Settings, weights: Path | None = None, live: bool = False) -> Watcher:
     # Loading the networks' runtime takes a while, and saved games are opened without it.
     from vision.detection.detector import Detector
     from vision.watcher import TableWatcher
@@ -49,7 +49,9 @@ def table_watcher(settings: Settings, weights: Path | None = None) -> Watcher:
     # On pictures this small, OpenCV's threads only take cores from the decoder.
     cv2.setNumThreads(1)
     detector = Detector.load(deck_path(settings.deck) if settings.deck else None, weights)
-    return TableWatcher(settings.game, swap_sides=settings.swap_sides, crop=settings.crop, detector=detector)
+    return TableWatcher(
+        settings.game, swap_sides=settings.swap_sides, crop=settings.crop, detector=detector, live=live
+    )
 
 
 class Pipeline:

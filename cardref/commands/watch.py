@@ -80,7 +80,7 @@ def watch(
             library,
             opened or camera_source(settings.camera),
             settings,
-            partial(table_watcher, weights=weights),
+            partial(table_watcher, weights=weights, live=True),
             record=record,
             resume=unfinished.id if unfinished else None,
         ) as table:
@@ -115,7 +115,7 @@ def demo(
     settings = Settings().changed(rules={"finish": "race"}, names={"A": "Player A", "B": "Player B"})
     with (
         closing(Library()) as library,
-        LiveTable(library, Playback(SAMPLE), settings, table_watcher) as table,
+        LiveTable(library, Playback(SAMPLE), settings, partial(table_watcher, live=True)) as table,
     ):
         table.game.update(title="Sample game")
         run_table(table, host, port, no_browser=no_browser, as_json=as_json, stay=not as_json)

@@ -4,7 +4,6 @@ from collections import deque
 
 import numpy as np
 
-from referee.game import Game
 from vision.table.lens import Shot
 from vision.table.sighting import SeenCard, Sighting
 from vision.view import Advice
@@ -23,41 +22,29 @@ MESSAGES = {
     "slow": "The camera gives few pictures a second, so quick plays may be missed. More light often helps.",
     "cropped": "Some cards run off the picture. Move the camera back, or the cards in.",
 }
+FROZEN = Advice("frozen", "The picture has frozen. Check the camera and its connection.")
 
 
 class Adviser:
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self._times: deque[float] = deque(maxlen=20)
+    def __init__(self) -> None:
         self._faults: deque[set[str]] = deque(maxlen=JUDGINGS)
         self._judged_at = -np.inf
-        self.is_blind = False  # the picture is blank, as under a lens cap
 
-    def note_frame(self, t: float) -> None:
-        self._times.append(t)
-
-    def note_look(self, shot: Shot, sighting: Sighting) -> None:
-        self.is_blind = int(np.ptp(shot.grey[::8, ::8])) < 12 and not sighting.cards
+    def note_look(self, shot: Shot, sighting: Sighting | None, interval: float | None) -> None:
+        """`interval` is the usual time between frames."""
         if shot.t - self._judged_at >= JUDGE_SECONDS:
             self._judged_at = shot.t
-            self._faults.append(self._judge(shot, sighting))
+            self._faults.append(self._judge(shot, sighting.cards if sighting else (), interval))
 
-    def advice(self, has_layout: bool, other_game: Game | None) -> tuple[Advice, ...]:
-        found = [
+    def advice(self, is_frozen: bool) -> tuple[Advice, ...]:
+        return (FROZEN,) * is_frozen + tuple(
             Advice(topic, message)
             for topic, message in MESSAGES.items()
             if 2 * sum(topic in faults for faults in self._faults) > len(self._faults)
-        ]
-        if other_game and not has_layout:
-            found.insert(
-                0, Advice("other-game", f"This looks like {other_game.title}, not {self._game.title}.")
-            )
-        elif not has_layout:
-            found.append(Advice("no-table", f"No deal of {self._game.title} is in view."))
-        return tuple(found)
+        )
 
-    def _judge(self, shot: Shot, sighting: Sighting) -> set[str]:
-        faces = [card for card in sighting.cards if card.face_up and not card.held]
+    def _judge(self, shot: Shot, cards: tuple[SeenCard, ...], interval: float | None) -> set[str]:
+        faces = [card for card in cards if card.face_up and not card.held]
         unread = [card for card in faces if card.corners < 2]
         paper = np.median([_paper(shot, card) for card in faces]) if faces else shot.grey.max()
         lengths = [min(card.outline.length, card.outline.width / 0.7) * shot.to_frame[0, 0] for card in faces]
@@ -65,7 +52,7 @@ class Adviser:
             "small": bool(faces) and np.percentile(lengths, 25) < SHORTEST_CARD,
             "dark": paper < DARKEST_PAPER,
             "glare": any(_paper(shot, card) > max(250, paper + 15) for card in unread),
-            "slow": len(self._times) > 5 and np.median(np.diff(self._times)) > 1 / SLOWEST_RATE,
+            "slow": interval is not None and interval > 1 / SLOWEST_RATE,
             "cropped": any(_runs_off(shot, card) for card in faces),
         }
         faults["blur"] = len(unread) > max(1, len(faces) / 3) and not any(faults.values())

@@ -46,6 +46,9 @@ class Shot:
     def in_frame(self, points: Image) -> Image:
         return np.asarray(points @ self.to_frame[:2, :2].T + self.to_frame[:2, 2])
 
+    def on_table(self, pixels: Image) -> Image:
+        return np.asarray((pixels - self.to_frame[:2, 2]) @ np.linalg.inv(self.to_frame[:2, :2]).T)
+
     def close_up(self, to_table: Image, size: tuple[int, int]) -> Image:
         """A picture at the frame's full sharpness. `to_table` (2 by 3) takes its pixels to the table."""
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -22,7 +22,7 @@ _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 class Scanner:
     def __init__(self, detector: Detector, lens: Lens) -> None:
-        self._lens = lens
+        self.lens = lens
         self.survey = Survey(detector.surveyor, *lens.size)
         self._faces = FaceReader(detector.indices)
         self._tops = Tops(self._faces, lens)
@@ -50,7 +50,7 @@ class Scanner:
         was_mirrored = self.mirrored
         self._tops.follow(shot, self.survey, Maps(changed, active, self._moving, arms))
         if self.mirrored != was_mirrored:
-            self._tops, self._moving = Tops(self._faces, self._lens), np.ones_like(self._moving)
+            self._tops, self._moving = Tops(self._faces, self.lens), np.ones_like(self._moving)
             return self.look(shot)
         cards = self._tops.on_show()
         if sizes := sorted(card.outline.size for card in cards if card.corners and not card.held):
@@ -69,7 +69,7 @@ class Scanner:
         """Surveys what has changed, and returns those cells."""
         if self._surveyed is None:
             self._surveyed = shot.grey.copy()
-            self.survey.refresh(shot.image, (0, 0, *self._lens.size), 0)
+            self.survey.refresh(shot.image, (0, 0, *self.lens.size), 0)
             return np.ones_like(self._moving)
         changed = self._changed_cells(shot.grey, self._surveyed)
         for x0, y0, x1, y1 in _boxes(changed, reach=round(REDRAWN * self._card_length / CELL)):
@@ -78,7 +78,7 @@ class Scanner:
         return changed
 
     def _changed_cells(self, grey: Image, before: Image) -> Image:
-        if self._lens.is_shaking:
+        if self.lens.is_shaking:
             # A steadied picture still trembles by a fraction of a pixel.
             brighter, darker = (
                 cv2.subtract(grey, cv2.dilate(before, _CROSS)),

@@ -49,6 +49,11 @@ class Sighting:
     arm_map: Image  # for each cell, the share under an arm
     card_map: Image  # and the share that shows any card
     mirrored: bool = False
+    # Points can be compared only between sightings of one plane. It changes when the camera is swung.
+    plane: int = 0
+    # Nothing could be seen from then until now. A short freeze is known only once it ends, so the
+    # sightings given since that time may have been of a frozen picture.
+    blind_since: float | None = None
 
     @property
     def middle(self) -> Image:

@@ -21,6 +21,7 @@ MOVING_SHARE = 0.22
 RETRY_SECONDS, RETRIES = 0.15, 4
 FORGET_SECONDS = 8.0
 NO_READING = np.zeros(len(DECK))
+_KEYS = count()  # shared, so that no key comes back in another plane
 _GROWS = 1.0, 0.87, 0.6
 _RIM = (np.abs(SPREAD) > 0.8).any(axis=1)
 
@@ -65,7 +66,6 @@ class Tops:
     def __init__(self, faces: FaceReader, lens: Lens) -> None:
         self._faces, self._lens = faces, lens
         self._known: list[_Known] = []
-        self._keys = count()
         self.buried: tuple[Mark, ...] = ()
         self.paper_level = 200.0
 
@@ -120,7 +120,7 @@ class Tops:
             known = self._read(shot, outline, known, arms, held)
             known.read_at, known.read_showing, known.disturbed = shot.t, showing, held
         elif known is None:
-            known = self._add(SeenCard(next(self._keys), outline, False, NO_READING, 0, shot.t), [], shot.t)
+            known = self._add(SeenCard(next(_KEYS), outline, False, NO_READING, 0, shot.t), [], shot.t)
         elif held == known.seen.held and known.last_seen > shot.t - 0.2:
             known.on_show = True
             return
@@ -184,7 +184,7 @@ class Tops:
         if known and corners < 2 and not known.is_weak and _looks_as_before(shot, known, arms):
             return known  # a passing shadow has spoiled the reading
         outline = trued(outline, reading.own)
-        seen = SeenCard(next(self._keys), outline, True, odds, corners, self._landed(shot, outline, arms))
+        seen = SeenCard(next(_KEYS), outline, True, odds, corners, self._landed(shot, outline, arms))
         fresh = self._add(seen, reading.own, shot.t)
         fresh.retries = known.retries if known and not known.disturbed else 0
         return fresh

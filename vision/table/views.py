@@ -1,0 +1,35 @@
+"""Piles and hands as the application is told of them: in the frame's own pixels."""
+
+import numpy as np
+
+from referee.cards import Player
+from vision.arrays import Points
+from vision.detection.survey import Hand, Outline
+from vision.table.lens import Shot
+from vision.table.piles import Pile
+from vision.table.sighting import Sighting
+from vision.view import HandView, PileState, PileView, Point
+
+# From fingertips to wrist, in card lengths.
+HAND_LENGTH = 1.7
+
+
+def pile_view(pile: Pile, shot: Shot) -> PileView:
+    """With no game to name it, a pile goes by its number."""
+    top = pile.top
+    state = PileState.FACE_UP if top.face_up else PileState.FACE_DOWN
+    confidence = top.chance if top.face_up else 1.0
+    return PileView(str(pile.id), outline_view(top.outline, shot), state, top.card, pile.covered, confidence)
+
+
+def hand_view(hand: Hand, player: Player | None, shot: Shot, sighting: Sighting) -> HandView:
+    wrist = hand.fingertips - hand.heading * HAND_LENGTH * sighting.card_length
+    return HandView(player, *_rounded(shot.in_frame(np.array([hand.fingertips, wrist]))))
+
+
+def outline_view(outline: Outline, shot: Shot) -> tuple[Point, ...]:
+    return _rounded(shot.in_frame(outline.corners()))
+
+
+def _rounded(points: Points) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in points.round(1).tolist())
