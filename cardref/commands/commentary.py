@@ -4,10 +4,10 @@ import json
 import queue
 import sys
 
-from cardref.commands.options import clock
+from cardref.announcements import Announcer
 from cardref.live.table import LiveTable
 from cardref.saved.game import SavedGame
-from cardref.shapes import Report, VerdictJson
+from cardref.shapes import Report
 from vision.media.feed import State
 
 
@@ -19,7 +19,7 @@ class Commentary:
         self._as_json = as_json
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._game: SavedGame | None = None
-        self._printed: dict[str, VerdictJson] = {}
+        self._announcer = Announcer()
         self._said = ""
         self._follow()
 
@@ -40,7 +40,7 @@ class Commentary:
             self._game.listeners.remove(self._reports.put)
         self._game = self._table.game
         self._game.listeners.append(self._reports.put)
-        self._printed = {verdict.id: verdict for verdict in self._game.report().verdicts}
+        self._announcer = Announcer(self._game.report().verdicts)
 
     def _describe_source(self) -> None:
         status, sitting = self._table.feed.status, self._table.sitting
@@ -54,23 +54,8 @@ class Commentary:
             self._said = news
 
     def _print(self, report: Report) -> None:
-        for verdict_id in report.removed:
-            if (old := self._printed.pop(verdict_id, None)) and not old.withdrawn:
-                withdrawal = {"t": old.t, "kind": "withdrawn", "id": old.id, "sentence": old.sentence}
-                print(json.dumps(withdrawal) if self._as_json else _line(old, "withdrawn"))
-        for verdict in report.verdicts:
-            old, self._printed[verdict.id] = self._printed.get(verdict.id), verdict
-            if verdict.withdrawn or verdict == old:
-                continue
+        for announcement in self._announcer.announcements(report):
             if self._as_json:
-                print(
-                    json.dumps(
-                        verdict.model_dump(mode="json", exclude={"evidence", "withdrawn"}, exclude_unset=True)
-                    )
-                )
-            elif old is None or old.sentence != verdict.sentence:
-                print(_line(verdict, verdict.kind.replace("_", " ")))
-
-
-def _line(verdict: VerdictJson, kind: str) -> str:
-    return f"{clock(verdict.t):>7}  {kind:10}  {verdict.sentence}"
+                print(json.dumps(announcement.to_json()))
+            elif not announcement.reads_as_before:
+                print(announcement)

@@ -56,6 +56,9 @@ def review(
     weights: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own 52-class card model.")
     ] = None,
+    as_live: Annotated[
+        bool, typer.Option("--as-live", help="Look no further ahead than a live table; print as it would.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Referee recordings as fast as the machine allows."""
@@ -72,7 +75,14 @@ def review(
     settings = Settings().changed(
         game=game, rules=rules, names=dict(zip("AB", names or (), strict=False)), deck=deck
     )
-    plan = Plan(settings, weights, *_times(start, end, at), exports=_formats(export or []), folder=out)
+    plan = Plan(
+        settings,
+        weights,
+        *_times(start, end, at),
+        exports=_formats(export or []),
+        folder=out,
+        as_live=as_live,
+    )
     paths = videos_in(videos)
 
     failures = 0
@@ -153,8 +163,14 @@ def _print(outcome: "Outcome", plan: "Plan", as_json: bool, one_of_many: bool) -
     if one_of_many:
         tell(f"== {outcome.path}")
     file = {"file": str(outcome.path)}
-    shown = ruling.nearby if ruling else outcome.verdicts
-    print_verdicts(shown, as_json=as_json, names=plan.settings.names, extra=file)
+    if not plan.as_live:
+        shown = ruling.nearby if ruling else outcome.verdicts
+        print_verdicts(shown, as_json=as_json, names=plan.settings.names, extra=file)
+    for announcement in outcome.announcements:
+        if as_json:
+            print(json.dumps(announcement.to_json() | {"shown": announcement.shown} | file))
+        elif not announcement.reads_as_before:
+            print(f"{announcement} (shown at {clock(announcement.shown)})")
     if ruling is None:
         tell("\n".join(["", *summary.lines()]))
     elif as_json:

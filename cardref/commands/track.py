@@ -42,9 +42,7 @@ def track(
     from vision.watcher import TableWatcher
 
     if source == BROWSER:
-        raise BadInput(
-            'a browser\'s camera needs the dashboard: run `cardref watch browser`, and pick "No game"'
-        )
+        raise BadInput("a browser's camera needs the dashboard: run `cardref watch browser`")
     opened = open_source(source)
     cv2.setNumThreads(1)
     watcher = TableWatcher(None, detector=Detector.load(deck_path(deck) if deck else None, weights))

@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import Queue
 
 from cardref import pipeline
+from cardref.announcements import Announcement, Announcer
 from cardref.exports.files import MARKED, export, export_stills
 from cardref.review.moment import Ruling, settle
 from cardref.review.reviewing import review, title_of
@@ -40,6 +41,7 @@ class Plan:
     at: float | None = None
     exports: tuple[str, ...] = ()
     folder: Path | None = None
+    as_live: bool = False
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Outcome:
     path: Path
     problem: str | None = None
     verdicts: tuple[Verdict, ...] = ()
+    announcements: list[Announcement] = field(default_factory=list)  # only as live
     summary: Summary | None = None
     ruling: Ruling | None = None
     stills: Path | None = None
@@ -98,11 +101,14 @@ def review_file(path: Path, plan: Plan, progress: BatchProgress) -> Outcome:
 
 
 def _review(library: Library, video: Video, plan: Plan, outcome: Outcome, progress: BatchProgress) -> None:
-    watcher = pipeline.table_watcher(plan.settings, plan.weights)
+    watcher = pipeline.table_watcher(plan.settings, plan.weights, plan.as_live)
     end = plan.at + LOOK_AHEAD_SECONDS if plan.end is None and plan.at is not None else plan.end
     game = library.create(
         plan.settings, title_of(video.path.name), live=False, video=video.path, start=plan.start
     )
+    if plan.as_live:
+        announcer = Announcer()
+        game.listeners.append(lambda report: outcome.announcements.extend(announcer.announcements(report)))
     try:
         review(game, video, watcher, partial(progress, video.path, "Reviewing"), end)
         outcome.ruling = None if plan.at is None else settle(game, plan.at)

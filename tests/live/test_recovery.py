@@ -30,7 +30,7 @@ class Watcher(ScriptedWatcher):
             self.waiting = [dataclasses.replace(e, t=frame.t + e.t / 2) for e in self.waiting]
         return super().update(frame)
 
-cardref.pipeline.table_watcher = lambda settings, weights: Watcher(ROUND[{first}:{last}])
+cardref.pipeline.table_watcher = lambda settings, **_: Watcher(ROUND[{first}:{last}])
 sys.exit(cardref.cli.main(sys.argv[1:]))
 """
 

@@ -25,7 +25,7 @@ def library(home):
 @pytest.fixture
 def scripted(monkeypatch):
     """Every review sees tests.live.scripted.ROUND, whatever its video shows."""
-    monkeypatch.setattr(pipeline, "table_watcher", lambda settings, weights=None: ScriptedWatcher())
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_: ScriptedWatcher())
 
 
 @pytest.fixture(scope="session")

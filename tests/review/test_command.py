@@ -12,6 +12,7 @@ from vision.media.photos import read_photo
 from vision.media.video import Video
 
 pytestmark = pytest.mark.usefixtures("scripted")
+from vision.view import News
 
 
 @pytest.fixture
@@ -40,9 +41,23 @@ def test_json_is_only_verdicts_in_time_order(run, video):
     assert "1 foul" in err
 
 
+def test_as_live_prints_each_call_when_it_was_shown_and_when_it_was_withdrawn(run, video, monkeypatch):
+    class ThinksAgain(ScriptedWatcher):
+        def update(self, frame):
+            return super().update(frame) + News(retracted=("foul",) if 1.75 < frame.t < 1.85 else ())
+
+    monkeypatch.setattr(pipeline, "table_watcher", lambda settings, weights, live: live and ThinksAgain())
+    lines = [json.loads(line) for line in run(video, "--as-live", "--json")[1].splitlines()]
+    foul = next(line for line in lines if line["kind"] == "illegal")
+    withdrawal = next(line for line in lines if line["kind"] == "withdrawn")
+    assert (foul["t"], foul["shown"]) == (1.4, 1.5)
+    assert (withdrawal["id"], withdrawal["shown"]) == (foul["id"], 1.8)
+    assert [line["shown"] for line in lines] == sorted(line["shown"] for line in lines)
+
+
 def test_a_part_keeps_the_videos_clock_and_says_what_was_left_out(run, video, monkeypatch):
     watcher = ScriptedWatcher()
-    monkeypatch.setattr(pipeline, "table_watcher", lambda settings, weights: watcher)
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_: watcher)
     _, out, _ = run(video, "--from", "0:01", "--to", "3")
     assert (watcher.seen[0], watcher.seen[-1]) == (1, 3)
     assert "0:00.0 to 0:01.0: not reviewed" in out
@@ -126,7 +141,7 @@ def test_a_path_that_is_not_unicode_is_refused_in_words(run):
 
 
 def test_the_deck_and_weights_reach_the_watcher(run, video, home, monkeypatch):
-    def watcher(settings, weights):
+    def watcher(settings, weights, live):
         given.extend([settings.deck, weights])
         return ScriptedWatcher()
 
