@@ -1,26 +1,12 @@
 """`cardref track`: the piles on any table, with no game."""
 
-import json
-import math
-from collections.abc import Callable, Generator
-from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, clock
-from cardref.commands.serving import say
+from cardref.commands.options import JsonOption
 from referee.errors import BadInput
-from vision.view import PileState, PileView, TableView
-
-if TYPE_CHECKING:
-    from vision.media.decoded import DecodedFrame
-    from vision.media.source import Source
-
-# Outlines jitter. A pile has moved when its middle is this far off, as a share of its own diagonal.
-MOVED = 0.1
-WAIT_SECONDS = 0.2
 
 
 def track(
@@ -36,6 +22,7 @@ def track(
     """Follow the piles on any table, with no game and no verdicts."""
     import cv2
 
+    from cardref.commands.following import follow
     from cardref.decks import deck_path
     from cardref.live.sources import BROWSER, open_source
     from vision.detection.detector import Detector
@@ -46,79 +33,4 @@ def track(
     opened = open_source(source)
     cv2.setNumThreads(1)
     watcher = TableWatcher(None, detector=Detector.load(deck_path(deck) if deck else None, weights))
-    printed: TableView | None = None
-    advised: set[str] = set()
-    with closing(_frames(opened, watcher.prepare)) as frames:
-        for frame in frames:
-            watcher.update(frame)
-            view = watcher.view
-            if printed is None or _has_changed(printed, view):
-                printed = view
-                print(json.dumps(_as_json(view)) if as_json else _as_text(view), flush=True)
-            for advice in view.advice:
-                if advice.topic not in advised:
-                    advised.add(advice.topic)
-                    say(advice.message)
-
-
-def _frames(
-    source: "Source", prepare: Callable[["DecodedFrame"], None]
-) -> Generator["DecodedFrame", None, None]:
-    """Every frame of a file, as fast as it can be read; or a camera's, until Ctrl+C."""
-    from vision.media.feed import Feed
-    from vision.media.playback import Playback
-
-    if isinstance(source, Playback):
-        yield from source.video.frames(prepare=prepare)
-        for warning in source.video.warnings:
-            say(warning)
-        return
-    said = ""
-    with closing(Feed(source)) as feed, suppress(KeyboardInterrupt):
-        feed.start()
-        while not feed.is_spent:
-            if frame := feed.take(WAIT_SECONDS):
-                yield frame
-            elif not feed.is_spent and feed.status.message not in ("", said):
-                say(said := feed.status.message)
-        if feed.status.message:
-            raise BadInput(feed.status.message)
-
-
-def _has_changed(old: TableView, new: TableView) -> bool:
-    def gist(view: TableView) -> object:
-        return len(view.hands), [(pile.name, pile.state, pile.card, pile.covered) for pile in view.piles]
-
-    def has_moved(before: PileView, after: PileView) -> bool:
-        was, now = _box(before), _box(after)
-        return math.dist(was, now) > MOVED * math.dist(now[:2], now[2:])
-
-    return old is not new and (gist(old) != gist(new) or any(map(has_moved, old.piles, new.piles)))
-
-
-def _box(pile: PileView) -> list[int]:
-    xs, ys = zip(*pile.outline, strict=True)
-    return [round(edge) for edge in (min(xs), min(ys), max(xs), max(ys))]
-
-
-def _as_json(view: TableView) -> dict[str, object]:
-    piles = [
-        {
-            "id": int(pile.name),
-            "state": pile.state,
-            "card": pile.card and str(pile.card),
-            "covered": pile.covered,
-            "box": _box(pile),
-        }
-        for pile in view.piles
-    ]
-    return {"t": round(view.t, 3), "hands": len(view.hands), "piles": piles}
-
-
-def _as_text(view: TableView) -> str:
-    def top(pile: PileView) -> str:
-        name = pile.card.pretty if pile.card else "??" if pile.state is PileState.FACE_UP else "back"
-        return f"({name})" if pile.covered else name
-
-    hands = f"{len(view.hands)} hand{'' if len(view.hands) == 1 else 's'}"
-    return f"{clock(view.t):>7}  {hands:7}  {' '.join(map(top, view.piles)) or 'no cards'}"
+    follow(opened, watcher, as_json)

@@ -10,9 +10,9 @@ from tests.live.scripted import ScriptedWatcher, frames
 from tests.media.filming import Form, film
 from vision.media.photos import read_photo
 from vision.media.video import Video
+from vision.view import News
 
 pytestmark = pytest.mark.usefixtures("scripted")
-from vision.view import News
 
 
 @pytest.fixture
