@@ -1,4 +1,4 @@
-"""A pinhole camera that frames the table, and what befalls it: knocks, a shaking hand, changing light."""
+"""A pinhole camera that frames the table, and what befalls it: swings, knocks, shaking, changing light."""
 
 import math
 
@@ -9,11 +9,14 @@ from datasets.games.piles import CARD_WIDTH
 from datasets.games.stage import Stage
 from vision.media.frames import Image
 
-KNOCK_SECONDS = 0.25
+KNOCK_SECONDS, SWING_SECONDS = 0.25, 1.5
+# An automatic exposure answers to the picture as it was this long ago.
+EXPOSURE_LAGS = 0.1, 0.25, 0.4, 0.55
 
 
 class Camera:
     def __init__(self, stage: Stage, start: float, end: float) -> None:
+        self._stage, self._start = stage, start
         self._settings = settings = stage.settings
         rng = np.random.default_rng([settings.seed, 2])
         self._matrix = self._framed(stage, rng.uniform(7.5, 10), rng.uniform(0.88, 0.96))
@@ -24,6 +27,8 @@ class Camera:
         ]
         self._sway = rng.uniform(0, math.tau, (3, 4))
         self._lamp_at = start + (end - start) * rng.uniform(0.2, 0.8)
+        heading, distance = rng.uniform(0, math.tau), rng.uniform(2.5, 6)
+        self._swing = distance * math.cos(heading), distance * math.sin(heading), rng.uniform(-0.5, 0.5)
 
     def _framed(self, stage: Stage, distance: float, fill: float) -> Image:
         settings = self._settings
@@ -31,6 +36,8 @@ class Camera:
         cos, sin = math.cos(tilt), math.sin(tilt)
         # Camera axes are right, down and ahead. The table's third axis is height above it.
         matrix = np.array([[1, 0, 0, 0], [0, cos, -sin, 0], [0, -sin, -cos, distance]])
+        cos, sin = math.cos(math.radians(settings.side_tilt)), math.sin(math.radians(settings.side_tilt))
+        matrix = matrix @ np.array([[cos, 0, -sin, 0], [0, 1, 0, 0], [sin, 0, cos, 0], [0, 0, 0, 1]])
         matrix = matrix @ _slide(0, 0, math.radians(settings.roll + 90 * settings.side_by_side))
         reach = [(dx * CARD_WIDTH * 0.6, dy * 0.6) for dx in (-1, 1) for dy in (-1, 1)]
         seen = np.array([(p.x + dx, p.y + dy, 0, 1) for p in stage.in_view() for dx, dy in reach]) @ matrix.T
@@ -43,14 +50,17 @@ class Camera:
             lens = np.array([[-1, 0, size[0] - 1], [0, 1, 0], [0, 0, 1]]) @ lens
         return np.asarray(lens @ matrix)
 
-    def knocked(self, t: float) -> tuple[float, ...]:
-        """How far each knock has got. The view is the same wherever this is."""
-        return tuple(smooth(min(max((t - when) / KNOCK_SECONDS, 0), 1)) for when, _, _ in self.knocks)
+    def moved(self, t: float) -> tuple[float, ...]:
+        """How far the swing has got, then each knock. The view is the same wherever this is."""
+        swing = (t - self._start) / SWING_SECONDS if self._settings.start == "swung-in" else 1
+        shares = swing, *((t - when) / KNOCK_SECONDS for when, _, _ in self.knocks)
+        return tuple(smooth(min(max(share, 0), 1)) for share in shares)
 
     def matrix(self, t: float) -> Image:
         """From x, y, height and 1 to homogeneous pixels, before any shake."""
-        matrix = self._matrix
-        for share, (_, heading, turn) in zip(self.knocked(t), self.knocks, strict=True):
+        swung, *knocked = self.moved(t)
+        matrix: Image = self._matrix @ _slide(*(part * (1 - swung) for part in self._swing))
+        for share, (_, heading, turn) in zip(knocked, self.knocks, strict=True):
             matrix = matrix @ _slide(
                 0.3 * share * math.cos(heading), 0.3 * share * math.sin(heading), share * turn
             )
@@ -67,6 +77,17 @@ class Camera:
         return np.column_stack([linear, middle - linear @ middle + np.array([dx, dy]) * height])
 
     def exposure(self, t: float) -> float:
+        if not self._settings.auto_exposure:
+            return self._daylight(t)
+        edge = self._stage.row_distance + 1
+        reaches = (
+            max(1 - seat.facing * seat.hand.track.at(t - lag).pose.y / edge, 0)
+            for seat in self._stage.seats
+            for lag in EXPOSURE_LAGS
+        )
+        return self._daylight(t) * (1 + self._settings.auto_exposure * sum(reaches) / len(EXPOSURE_LAGS))
+
+    def _daylight(self, t: float) -> float:
         """Clouds pass, and once a lamp goes off and the camera partly makes up for it."""
         if not self._settings.light_changes:
             return 1.0

@@ -13,9 +13,10 @@ import cv2
 import numpy as np
 
 from datasets.art import Art
-from datasets.games.camera import Camera
+from datasets.games.camera import SWING_SECONDS, Camera
 from datasets.games.looks import Looks
 from datasets.games.malice import play_malice
+from datasets.games.obstacles import plan_obstacles
 from datasets.games.painter import Painter
 from datasets.games.settings import SPIT, Settings
 from datasets.games.spit import play_spit
@@ -61,9 +62,11 @@ class RenderedGame:
         self.settings = settings
         self._art, self._looks = art or Art(), looks
         self._stage = stage = play_spit(settings) if settings.game == SPIT else play_malice(settings)
+        stage.obstacles = plan_obstacles(settings, stage.row_distance, stage.dealt_at, stage.free_at)
         self._lines = sorted(stage.lines, key=lambda line: line[0])
         share = np.random.default_rng([settings.seed, 6]).uniform(0.2, 0.6)
         self._start = {
+            "swung-in": -SWING_SECONDS - 0.7,
             "dealing": 0.0,
             "dealt": stage.dealt_at + 0.5,
             "mid-round": stage.dealt_at + share * (stage.first_round_ends - stage.dealt_at),
@@ -92,7 +95,7 @@ class RenderedGame:
                 f"{seat.player} {seat.reserve.name}": seat.reserve
             }
         plane = self._camera.matrix(self._start + t)[:, [0, 1, 3]]
-        points = project(plane, [pile.spot[:2] for pile in piles.values()]).tolist()
+        points = project(plane, [pile.spot_at(self._start + t)[:2] for pile in piles.values()]).tolist()
         return {name: (x, y) for name, (x, y) in zip(piles, points, strict=True)}
 
     @cached_property

@@ -5,29 +5,38 @@ from collections.abc import Sequence
 
 from numpy.random import Generator
 
-from datasets.games.motion import AIR, Leg, Pose, Track, strike
+from datasets.games.motion import AIR, Leg, Pose, Track, glide, strike
 from datasets.games.piles import Piece, Pile
+from datasets.games.settings import Settings
 
 # An idle hand floats this far above the table.
 IDLE_LIFT = 0.25
-# A slap covers the pile with the fingers and the front of the palm.
-SLAP_OVERSHOOT = 0.6
+# For each kind of slap, the hand's shape and how far its fingertips go past the middle of the pile.
+SLAPS = {"palm": ("flat", 0.6), "spread": ("spread", 0.6), "fingertips": ("flat", 0.0)}
 
 
 class Hand:
     """Its track follows the fingertips. Each gesture starts when the hand is free, and ends with a retreat
     that the next gesture may break off."""
 
-    def __init__(self, rng: Generator, player: str, left: bool, shoulder: Pose, home: Pose, pace: float):
+    def __init__(
+        self, rng: Generator, settings: Settings, player: str, left: bool, shoulder: Pose, home: Pose
+    ) -> None:
         self.rng = rng
+        self.settings = settings
         self.player = player
         self.left = left
         self.shoulder = shoulder
         self.home = home._replace(lift=IDLE_LIFT)
-        self.pace = pace
+        self.pace = settings.pace * (settings.handicap if player == "B" else 1)
+        self.row: Pose | None = None  # the middle of the row that it may wait over
         self.track = Track(self.home, AIR)
         self.free_at = 0.0
-        self._tempo = 1 / pace
+        self._tempo = 1 / self.pace
+
+    def tends(self, share: float) -> bool:
+        """A habit that is off draws no number, and so leaves the rest of the game as it was."""
+        return share > 0 and bool(self.rng.random() < share)
 
     def travel(self, distance: float) -> float:
         """Seconds for a reach. Longer reaches are faster, as people's are."""
@@ -54,12 +63,23 @@ class Hand:
         self.free_at += linger * self._tempo
         here = self.track.at(self.free_at)
         home = self.home.shifted(*self.rng.normal(0, 0.12, 2).tolist())
+        row = self.row if self.tends(self.settings.waiting_over_row) else None
+        if row:
+            across = min(max(here.pose.x / 2 + self.rng.normal(0, 0.6), -2), 2)
+            home = row.shifted(across, self.rng.uniform(-0.5, 0.5))._replace(lift=0.35)
         end = self.free_at + 1.35 * self.travel(here.pose.distance(home))
         self.track.add(Leg(self.free_at, end, home, here.layer, here.layer, 0.1, self._bow()))
+        for _ in range(3 if row else 0):
+            start = end + self.rng.uniform(0, 0.8)
+            end = start + self.rng.uniform(0.6, 1.4)
+            goal = home.shifted(*self.rng.normal(0, (0.4, 0.15)).tolist())
+            self.track.add(Leg(start, end, goal, here.layer, here.layer))
         self._tempo = math.exp(self.rng.normal(0, 0.1)) / self.pace
 
     def grasp(self, pose: Pose, start: float) -> None:
         grip = self.along_arm(pose, self.rng.uniform(-0.3, 0.08))
+        if self.tends(self.settings.edge_grip):
+            grip = self.along_arm(pose, self.rng.uniform(-0.44, -0.3)).shifted(self.rng.uniform(-0.3, 0.3), 0)
         self.go(grip._replace(lift=pose.lift), start, self._reaching(pose, start), "pinch")
         self.free_at += self._gripping
 
@@ -79,6 +99,24 @@ class Hand:
         self.free_at = end
         return end
 
+    def toss(self, piece: Piece, goal: Pose, seconds: float) -> float:
+        """Lets a card go while it is still moving, and gives the time at which it comes to rest."""
+        start, origin = self.free_at, piece.track.at(self.free_at).pose
+        short = self.rng.uniform(0.15, 0.35)
+        # The card leaves the fingers at the speed that they had.
+        let_go, end = start + seconds * (1 - short) / (1 + short), start + seconds
+        dx, dy = (goal.x - origin.x) * (1 - short), (goal.y - origin.y) * (1 - short)
+        loose = goal._replace(x=origin.x + dx, y=origin.y + dy, angle=goal.angle + self.rng.normal(0, 0.2))
+        piece.track.add(Leg(start, let_go, loose, AIR + end - 1e-3, end, 0.2, ease=strike))
+        piece.track.add(Leg(let_go, end, goal, end, end, ease=glide))
+        fingertips = self.track.goal.shifted(dx, dy)._replace(lift=0)
+        self.track.add(Leg(start, let_go, fingertips, AIR + end, AIR + end, 0.2, 0, strike, "pinch"))
+        self.track.add(
+            Leg(let_go, end, self.along_arm(fingertips, -0.15)._replace(lift=0.2), AIR + end, AIR + end)
+        )
+        self.free_at = end
+        return end
+
     def soonest(self, source: Pile, target: Pile, start: float = 0) -> float:
         """About when a card would land, if the hand set out at `start`."""
         start = max(start, self.free_at, source.ready_at)
@@ -95,6 +133,7 @@ class Hand:
         face_up: bool = True,
         piece: Piece | None = None,
         pose: Pose | None = None,
+        tossed: bool = False,
     ) -> float:
         """Moves one card, the top one unless told, and gives the time at which it lands."""
         piece = piece or source.pieces[-1]
@@ -109,7 +148,11 @@ class Hand:
         # Cards must land in the order in which they were planned.
         if self.free_at + (seconds or self._carrying(piece.track.goal, pose)) < target.ready_at + 0.03:
             seconds = target.ready_at + 0.03 - self.free_at
-        landed = self.carry([(piece, pose)], seconds)
+        # A card cannot start to slide before the one under it has landed.
+        if tossed and self.free_at + 0.05 >= target.ready_at:
+            landed = self.toss(piece, pose, seconds or 1.25 * self._carrying(piece.track.goal, pose))
+        else:
+            landed = self.carry([(piece, pose)], seconds)
         target.pieces.append(piece)
         target.changed(landed)
         self.retreat()
@@ -133,11 +176,13 @@ class Hand:
         self.retreat()
         return target.ready_at
 
-    def hold(self, pile: Pile) -> None:
-        """Slips under a pack that is off the table, and stays there."""
-        goal = self.along_arm(pile.spot, 0.3)
+    def hold(self, pile: Pile, by_edge: bool = False) -> None:
+        """Slips under a pack that is off the table, or pinches its near edge, and stays there."""
+        goal, layer = self.along_arm(pile.spot, 0.3), -1.0
+        if by_edge:
+            goal, layer = self.along_arm(pile.spot, -0.25)._replace(lift=pile.spot.lift), AIR
         start = max(self.free_at, pile.ready_at - 0.6)
-        self.track.add(Leg(start, start + 0.5, goal, -1, -1, shape="pinch"))
+        self.track.add(Leg(start, start + 0.5, goal, layer, layer, shape="pinch"))
         self.free_at = start + 0.5
 
     def hover(self, source: Pile, target: Pile, start: float) -> None:
@@ -150,6 +195,29 @@ class Hand:
             self.carry([(piece, piece.track.goal.shifted(*self.rng.normal(0, 0.05, 2).tolist()))], 0.22)
         source.ready_at = self.carry([(piece, lay.shifted(*self.rng.normal(0, 0.02, 2).tolist()))])
         self.retreat()
+
+    def feint(self, source: Pile, target: Pile, start: float) -> None:
+        """Jabs a card at a pile, almost touching it, and whips it back."""
+        piece, lay = source.pieces[-1], source.pose
+        self.grasp(lay, max(start, source.ready_at))
+        above = self.along_arm(target.spot, self.rng.uniform(-0.5, 0))._replace(face=1, lift=0.26)
+        self.carry([(piece, above._replace(angle=lay.angle + self.rng.normal(0, 0.2)))])
+        self.free_at += self.rng.uniform(0, 0.15)
+        source.ready_at = self.carry([(piece, lay.shifted(*self.rng.normal(0, 0.03, 2).tolist()))])
+        self.retreat()
+
+    def push(self, pile: Pile, spot: Pose, start: float) -> None:
+        self.grasp(pile.pose, max(start, pile.ready_at))
+        self.shift(pile, spot, self.free_at, self.rng.uniform(0.3, 0.6))
+        self.free_at = pile.ready_at
+        self.retreat()
+
+    def shift(self, pile: Pile, spot: Pose, start: float, seconds: float) -> None:
+        """Moves a pile that it already has hold of."""
+        pose, layer, shape = self.track.at(start)
+        goal = pose.shifted(spot.x - pile.spot.x, spot.y - pile.spot.y)
+        self.track.add(Leg(start, start + seconds, goal, layer, layer, shape=shape))
+        pile.slide(spot, start, start + seconds)
 
     def rest_beside(self, pile: Pile, start: float) -> None:
         """Lies on the table with the fingertips at the pile's edge."""
@@ -190,14 +258,35 @@ class Hand:
         self.retreat()
         return lifted
 
-    def slap(self, pile: Pile, contact: float, stay: float) -> None:
-        """The hand must be free 0.3 s before `contact`."""
-        goal = self.along_arm(pile.spot, SLAP_OVERSHOOT + self.rng.normal(0, 0.1))
+    def slap(
+        self, pile: Pile, contact: float, stay: float, *, drags: bool = False, laid_at: float | None = None
+    ) -> None:
+        """The hand must be free 0.3 s before `contact`, unless it stays on a card that it `laid_at`."""
+        shape, overshoot = SLAPS[self.settings.slap_shape]
+        goal = self.along_arm(pile.spot, overshoot + self.rng.normal(0, 0.1))
         goal = goal.shifted(self.rng.normal(0, 0.08), 0)
         start, layer = contact - self.rng.uniform(0.2, 0.3), AIR + contact
-        self.track.add(Leg(start, contact, goal, layer, layer, 0.45, self._bow(), strike))
+        if laid_at is not None:
+            here = self.track.at(laid_at)
+            start = max(laid_at, contact - 0.15)
+            self.track.add(Leg(laid_at, contact, here.pose, here.layer, here.layer, shape=here.shape))
+        arc = 0.45 if laid_at is None else 0
+        self.track.add(Leg(start, contact, goal, layer, layer, arc, self._bow(), strike, shape))
         self.free_at = contact + stay
+        if drags:
+            self._drag(pile)
         self.retreat(0)
+
+    def _drag(self, pile: Pile) -> None:
+        """Pulls the cards towards the player. The pile's place stays where it was."""
+        start, (pose, layer, shape) = self.free_at, self.track.at(self.free_at)
+        goal = self.along_arm(pose, -self.rng.uniform(1.2, 3))
+        self.free_at = pile.ready_at = end = start + 1.3 * self.travel(pose.distance(goal))
+        self.track.add(Leg(start, end, goal, layer, layer, shape=shape))
+        for order, piece in enumerate(pile.pieces):
+            dx, dy = self.rng.normal((goal.x - pose.x, goal.y - pose.y), 0.03).tolist()
+            over_the_row = start + order * 1e-5
+            piece.track.add(Leg(start, end, piece.track.goal.shifted(dx, dy), over_the_row, over_the_row))
 
     @property
     def _gripping(self) -> float:

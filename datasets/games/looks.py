@@ -6,13 +6,20 @@ import cv2
 import numpy as np
 
 from datasets.art import Art
+from datasets.chance import pick
 from datasets.faces import DeckStyle
+from datasets.games.obstacles import OVALS, Obstacle
 from datasets.games.settings import Settings
 from datasets.hands import Arm, random_arm
+from datasets.patterns import clouds, shaded
+from datasets.sprites import filled
 from datasets.tables import clutter, table_texture
 from vision.media.frames import Image
 
 TABLE_SIZE = 1500, 1100
+OBSTACLE_PIXELS = 60  # to a card's height
+# Blue, green and red of black, brown, red, fair and grey hair.
+HAIR = (22, 22, 26), (35, 55, 85), (40, 80, 150), (110, 165, 200), (175, 175, 178)
 
 
 @dataclass
@@ -42,6 +49,24 @@ class Looks:
             (rng.normal(0, 0.3), rng.normal(0, 0.3)),
         )
 
+    def obstacle(self, obstacle: Obstacle, seed: int) -> Image:
+        """A BGRA sprite, dressed like the player's arm, with its leading edge at the top."""
+        rng = np.random.default_rng([seed, 8, obstacle.player == "B"])
+        upper_arm = self.arms[obstacle.player == "B"]["flat"].image[-100:]
+        blue, green, red, _ = cv2.mean(upper_arm, cv2.extractChannel(upper_arm, 3))
+        ovals = (np.array(OVALS[obstacle.kind]) * OBSTACLE_PIXELS).astype(int).tolist()
+        width, height = 2 * ovals[0][1] + 4, ovals[0][0] + ovals[0][2] + 2
+        sprite = np.zeros((height, width, 4), np.uint8)
+        for (middle, across, along), colour in zip(
+            ovals, [(blue, green, red), pick(rng, HAIR)], strict=False
+        ):
+            mask = np.zeros((height, width), np.uint8)
+            cv2.ellipse(mask, (width // 2, middle), (across, along), 0, 0, 360, 255, -1)
+            depth = np.sqrt(cv2.distanceTransform(mask, cv2.DIST_L2, 3) / min(across, along))
+            light = 0.6 + 0.45 * depth + 0.1 * clouds(rng, width, height, 4, 30)
+            cv2.copyTo(np.dstack([shaded(filled(width, height, colour), light), mask]), mask, sprite)
+        return sprite
+
     def light(self, settings: Settings) -> Image:
         """What white paper looks like at each pixel."""
         across = np.linspace(-1, 1, 32)
@@ -53,7 +78,7 @@ class Looks:
 
 def arms(art: Art, seed: int, tone: float) -> dict[str, Arm]:
     """One person's hand in each shape. Starting from the same seed keeps the skin and the sleeve."""
-    shapes = "flat", "pinch"
+    shapes = "flat", "pinch", "spread"
     return {shape: _right(random_arm(art, np.random.default_rng(seed), tone, shape)) for shape in shapes}
 
 

@@ -79,6 +79,7 @@ class _MaliceTable(Stage):
             source, piece, target = move
             if source.top and source is not self.held[seat] and self.chance(self.settings.hovering):
                 seat.hand.hover(source, pick(self.rng, self.centre), self._think(seat))
+            self.indulge(seat, target, self.free_at + 0.3)
             self._play(seat, source, piece, target)
             if not seat.reserve.pieces:
                 return False

@@ -37,6 +37,11 @@ def strike(share: float) -> float:
     return share**2 * (2 - share)
 
 
+def glide(share: float) -> float:
+    """Slowed evenly by friction."""
+    return share * (2 - share)
+
+
 class Leg(NamedTuple):
     start: float
     end: float
@@ -79,6 +84,18 @@ class Track:
         """Makes the last leg end underneath other cards."""
         origin, leg = self._legs[-1]
         self._legs[-1] = origin, leg._replace(final_layer=layer)
+
+    def turned_up_at(self) -> float:
+        """When a card's face first showed, the last time that it was turned up."""
+        leg = next(leg for origin, leg in reversed(self._legs) if origin.face < 0.5 < leg.goal.face)
+        times = (leg.start + (leg.end - leg.start) * step / 10 for step in range(11))
+        return next(t for t in times if self.at(t).pose.face > 0.5)
+
+    def rest(self, t: float) -> tuple[float, float]:
+        """From when until when it is still, round this time. The first is after `t` if it is moving."""
+        following = bisect_right(self._starts, t)
+        until = self._starts[following] if following < len(self._starts) else math.inf
+        return self._legs[following - 1][1].end, until
 
     def at(self, t: float) -> Moment:
         origin, leg = self._legs[bisect_right(self._starts, t) - 1]

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Hashable
+from operator import itemgetter
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,8 +11,9 @@ import numpy as np
 from datasets.games.camera import Camera
 from datasets.games.hands import Hand
 from datasets.games.layers import Cutout, Shadow, Sheet, cut_out, draw, premultiplied
-from datasets.games.looks import Looks
+from datasets.games.looks import OBSTACLE_PIXELS, Looks
 from datasets.games.motion import AIR, Moment, Pose
+from datasets.games.obstacles import Obstacle
 from datasets.games.piles import CARD_WIDTH, Piece
 from datasets.games.stage import Stage
 from datasets.sprites import project
@@ -20,6 +23,14 @@ TABLE_PIXELS, THING_PIXELS = 100, 350  # to a card's height
 # The back of a hand is this far above what its fingers touch, and the arm rises from there to the elbow.
 HAND_HEIGHT, ARM_SLOPE = 0.06, 0.1
 NOISE_MARGIN = 64
+Thing = Piece | Hand | Obstacle
+
+
+class _Drawn(NamedTuple):
+    layer: float
+    cutout: Cutout | None
+    since: float  # it holds good between these times
+    until: float
 
 
 class Painter:
@@ -33,8 +44,9 @@ class Painter:
         across = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 1)])[0]
         self._card_pixels = float(max(math.dist(middle, beside), math.dist(middle, across)))
         self._sprites: dict[Hashable, Image] = {}
-        self._knocked: tuple[float, ...] | None = None
-        self._cutouts: dict[Piece | Hand, tuple[tuple[Moment, Pose], Cutout | None]] = {}
+        self._arms: dict[Hashable, tuple[Image, tuple[float, float]]] = {}  # each with its fingertips
+        self._moved: tuple[float, ...] | None = None
+        self._cutouts: dict[Thing, _Drawn] = {}
         width, height = settings.size
         grain = np.random.default_rng([settings.seed, 4]).standard_normal(
             (height + NOISE_MARGIN, width + NOISE_MARGIN), np.float32
@@ -44,18 +56,18 @@ class Painter:
         self._noise = cv2.cvtColor(noise, cv2.COLOR_GRAY2BGR)
 
     def paint(self, t: float) -> Image:
-        if (knocked := self._camera.knocked(t)) != self._knocked:
-            self._knocked, self._view = knocked, self._camera.matrix(t)
+        if (moved := self._camera.moved(t)) != self._moved:
+            self._moved, self._view = moved, self._camera.matrix(t)
             self._table = Sheet(self._bare_table())
             self._air = Sheet(self._table.image)
             self._cutouts.clear()
-        things: list[Piece | Hand] = [*self._stage.pieces, *self._stage.hands]
-        moments = sorted(((thing.track.at(t), thing) for thing in things), key=lambda pair: pair[0].layer)
+        things: list[Thing] = [*self._stage.pieces, *self._stage.hands]
+        things += [obstacle for obstacle in self._stage.obstacles if obstacle.is_there(t)]
         lying: list[Cutout] = []
         raised: list[Cutout] = []
-        for moment, thing in moments:
-            if cutout := self._cutout(thing, moment, t):
-                (raised if moment.layer >= AIR / 2 else lying).append(cutout)
+        for layer, cutout, _, _ in sorted([self._drawn(thing, t) for thing in things], key=itemgetter(0)):
+            if cutout:
+                (raised if layer >= AIR / 2 else lying).append(cutout)
         self._air.show(raised, self._table.show(lying))
         return self._develop(self._air.image, t)
 
@@ -64,23 +76,29 @@ class Painter:
         width, height = settings.size
         if settings.shake:
             image = cv2.warpAffine(image, self._camera.shake(t), settings.size, borderMode=cv2.BORDER_REFLECT)
-        if settings.light_changes:
+        if settings.light_changes or settings.auto_exposure:
             image = cv2.convertScaleAbs(image, alpha=self._camera.exposure(t))
         y, x = divmod(round(t * 1000) * 2654435761 % 4093, NOISE_MARGIN)
         return cv2.add(image, self._noise[y : y + height, x : x + width])
 
-    def _cutout(self, thing: Piece | Hand, moment: Moment, t: float) -> Cutout | None:
-        earlier = thing.track.at(t - self._settings.shutter).pose
-        known = self._cutouts.get(thing)
-        if known is None or known[0] != (moment, earlier):
-            now, before = (self._view @ (p.x, p.y, p.lift, 1) for p in (moment.pose, earlier))
-            smear = np.clip(now[:2] / now[2] - before[:2] / before[2], -80, 80).tolist()
-            if isinstance(thing, Piece):
-                cutout = self._card(thing, moment.pose, smear)
-            else:
-                cutout = self._arm(thing, moment, smear)
-            known = self._cutouts[thing] = (moment, earlier), cutout
-        return known[1]
+    def _drawn(self, thing: Thing, t: float) -> _Drawn:
+        drawn = self._cutouts.get(thing)
+        if drawn and drawn.since <= t < drawn.until:
+            return drawn
+        shutter = self._settings.shutter
+        moment, earlier = thing.track.at(t), thing.track.at(t - shutter).pose
+        now, before = (self._view @ (p.x, p.y, p.lift, 1) for p in (moment.pose, earlier))
+        smear = [min(max(d, -80.0), 80.0) for d in (now[:2] / now[2] - before[:2] / before[2]).tolist()]
+        if isinstance(thing, Piece):
+            cutout = self._card(thing, moment.pose, smear)
+        elif isinstance(thing, Obstacle):
+            cutout = self._obstacle(thing, moment.pose, smear)
+        else:
+            cutout = self._arm(thing, moment, smear)
+        since, until = thing.track.rest(t)
+        since += shutter
+        self._cutouts[thing] = _Drawn(moment.layer, cutout, since, until if since <= t else since)
+        return self._cutouts[thing]
 
     def _card(self, piece: Piece, pose: Pose, smear: list[float]) -> Cutout | None:
         face_up = pose.face > 0.5
@@ -105,11 +123,11 @@ class Painter:
     def _arm(self, hand: Hand, moment: Moment, smear: list[float]) -> Cutout | None:
         arm, pose = self._looks.arms[hand.player == "B"][moment.shape], moment.pose
         key = hand.player, moment.shape
-        if key not in self._sprites:
-            self._sprites[key] = premultiplied(arm.image)
-        left, _, width, _ = cv2.boundingRect(cv2.extractChannel(arm.image[::8], 3))
-        sprite = self._sprites[key][:, max(left - 3, 0) : left + width + 3]
-        fingertips = arm.fingertips[0] - max(left - 3, 0), arm.fingertips[1]
+        if key not in self._arms:
+            left, _, width, _ = cv2.boundingRect(cv2.extractChannel(arm.image, 3))
+            trimmed = premultiplied(arm.image[:, max(left - 3, 0) : left + width + 3])
+            self._arms[key] = trimmed, (arm.fingertips[0] - max(left - 3, 0), arm.fingertips[1])
+        sprite, fingertips = self._arms[key]
         reach = hand.shoulder.distance(pose)
         dx, dy = (hand.shoulder.x - pose.x) / reach, (hand.shoulder.y - pose.y) / reach
         down = np.array([dx, dy, ARM_SLOPE, 0]) / arm.card_height
@@ -128,6 +146,17 @@ class Painter:
         return cut_out(
             sprite[: seen[-1] + 20], matrix, self._light, self._shadow(pose.lift + 0.2, 0.35), smear
         )
+
+    def _obstacle(self, obstacle: Obstacle, pose: Pose, smear: list[float]) -> Cutout | None:
+        key = obstacle.player, obstacle.kind
+        if key not in self._sprites:
+            self._sprites[key] = premultiplied(self._looks.obstacle(obstacle, self._settings.seed))
+        sprite, cos, sin = self._sprites[key], math.cos(pose.angle), math.sin(pose.angle)
+        across, down = np.array([[cos, sin, 0, 0], [-sin, cos, 0, 0]]) / OBSTACLE_PIXELS
+        matrix = self._placed(across, down, pose, (sprite.shape[1] / 2, 0))
+        if matrix is None:
+            return None
+        return cut_out(sprite, matrix, self._light, self._shadow(pose.lift, 0.35), smear)
 
     def _placed(self, across: Image, down: Image, pose: Pose, anchor: tuple[float, float]) -> Image | None:
         """From a sprite's pixels to the picture's, unless it is almost at the lens."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from numpy.random import Generator
 
-from datasets.games.motion import Pose, Track
+from datasets.games.motion import Leg, Pose, Track
 
 RANKS = "A23456789TJQK"
 DECK = tuple(rank + suit for suit in "SHDC" for rank in RANKS)
@@ -43,6 +43,7 @@ class Pile:
     pieces: list[Piece] = field(default_factory=list)
     ready_at: float = 0.0
     history: list[tuple[float, str]] = field(default_factory=list)
+    former_spots: list[tuple[float, Pose]] = field(default_factory=list)  # each with when it was left
 
     @property
     def top(self) -> Piece | None:
@@ -64,6 +65,24 @@ class Pile:
             float(face_up),
             self.spot.lift,
         )
+
+    @property
+    def spots(self) -> list[Pose]:
+        """Everywhere that it lies, in order."""
+        return [*(spot for _, spot in self.former_spots), self.spot]
+
+    def spot_at(self, t: float) -> Pose:
+        return next((spot for left, spot in self.former_spots if t < left), self.spot)
+
+    def slide(self, spot: Pose, start: float, end: float) -> None:
+        """Moves the pile's place, and its cards with it."""
+        dx, dy, turn = spot.x - self.spot.x, spot.y - self.spot.y, spot.angle - self.spot.angle
+        for piece in self.pieces:
+            pose, layer, _ = piece.track.at(start)
+            goal = pose.shifted(dx, dy)._replace(angle=pose.angle + turn)
+            piece.track.add(Leg(start, end, goal, layer, layer))
+        self.former_spots.append((end, self.spot))
+        self.spot, self.ready_at = spot, max(self.ready_at, end)
 
     def changed(self, t: float) -> None:
         self.ready_at = max(self.ready_at, t)

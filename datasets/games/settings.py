@@ -20,8 +20,10 @@ CARD_FOULS = {
     ),
 }  # fmt: skip
 HAND_FOULS = ("early-slap", "not-your-choice", "two-hands", "handled-pile")
-# "dealing" opens on a bare table and "dealt" just after the deal; the other two join late.
-Start = Literal["dealing", "dealt", "mid-round", "last-cards"]
+# "swung-in" opens as the camera is swung on to the bare table, "dealing" with it at rest there, and "dealt"
+# just after the deal. The other two join late.
+Start = Literal["swung-in", "dealing", "dealt", "mid-round", "last-cards"]
+SlapShape = Literal["palm", "spread", "fingertips"]
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,30 @@ class Settings:
     slap_margin: float | None = None  # seconds; None when only one hand comes down
     slaps_apart: bool = False  # on different piles
 
+    # Habits.
+    waiting_over_row: float = 0.0  # share: the hand waits over its own row, and wanders there
+    edge_grip: float = 0.0  # share: a card is held by its very edge
+    tossing: float = 0.0  # share: a card is let go short of the centre, and slides
+    nudging: float = 0.0  # share: taking a card shifts the pile under it
+    pushing_aside: float = 0.0  # share: a pile of the row is pushed to a new place
+    squaring: float = 0.0  # share: a heap is squared up
+    feints: float = 0.0  # share: a card is jabbed at a pile and whipped back
+    turn_and_play: float = 0.0  # share: a stockpile card that fits is turned on its way to the centre
+    dealt_face_down: bool = False  # the stockpiles' tops are turned up after the deal
+    slap_seconds: float | None = None  # how long a slap stays down; None for about a second
+    slap_shape: SlapShape = "palm"
+    slap_drags: bool = False  # the winning hand pulls its pile away
+    slap_from_last_card: bool = False  # the hand that lays the last card stays there, and presses flat
+    heads: float = 0.0  # times a minute that each player leans over their row
+    elbows: float = 0.0  # times a minute that each player's elbow comes over it
+
     # The table.
     spacing: float = 1.0
     untidiness: float = 1.0
     dealt_from_right: tuple[bool, bool] = (False, False)
     fanned: bool = False  # stockpiles or side stacks
     spit_cards_held: bool = False
+    held_in_view: bool = False  # held spit cards are in the picture, and wander with the hand
     left_handed: tuple[bool, bool] = (False, False)
     hands_back: float = 1.8  # how far behind its row an idle hand lies
     skin_tones: tuple[float, float] = (0.2, 0.7)  # 0 is light and 1 dark
@@ -68,10 +88,12 @@ class Settings:
     seconds: float | None = None  # stop recording early
     side_by_side: bool = False  # the players sit left and right
     tilt: float = 0.0  # degrees from overhead
+    side_tilt: float = 0.0  # degrees towards the picture's right: the camera stands beside the table
     roll: float = 0.0  # degrees
     mirrored: bool = False
     brightness: float = 0.92
     light_changes: bool = False
+    auto_exposure: float = 0.0  # the share by which the picture brightens as an arm reaches the centre
     knocks: int = 0
     shake: float = 0.0  # as a share of the picture's height
     noise: float = 2.0  # grey levels
@@ -90,6 +112,16 @@ class Settings:
             "cards must be two counts that make 52": sum(self.cards) == 52 and min(self.cards) > 0,
             "payoff must be from 1 to 47": 1 <= self.payoff <= 47,
             "tilt must be from 0 to 75 degrees": 0 <= self.tilt <= 75,
+            "side_tilt must be from -50 to 50 degrees": abs(self.side_tilt) <= 50,
+            "auto_exposure must be from -0.4 to 0.4": abs(self.auto_exposure) <= 0.4,
+            "slap_seconds must be at least 0.05": self.slap_seconds is None or self.slap_seconds >= 0.05,
+            f"slap_shape must be one of {', '.join(get_args(SlapShape))}": (
+                self.slap_shape in get_args(SlapShape)
+            ),
+            "pushing_aside, squaring and feints must be from 0 to 0.5": all(
+                0 <= share <= 0.5 for share in (self.pushing_aside, self.squaring, self.feints)
+            ),
+            "heads and elbows must be from 0 to 20": all(0 <= n <= 20 for n in (self.heads, self.elbows)),
             "size must be even and at least 64": all(n >= 64 and n % 2 == 0 for n in self.size),
             "rounds, pace, handicap and fps must be above 0": (
                 min(self.rounds, self.pace, self.handicap, self.fps) > 0
@@ -139,7 +171,7 @@ class Settings:
             untidiness=rng.uniform(0.5, 1.6),
             dealt_from_right=(sometimes(0.25), sometimes(0.25)),
             fanned=sometimes(0.35),
-            spit_cards_held=sometimes(0.25) and "two-hands" not in fouls,
+            spit_cards_held=sometimes(0.4) and "two-hands" not in fouls,
             left_handed=(sometimes(0.15), sometimes(0.15)),
             hands_back=rng.uniform(0.7, 2.2),
             skin_tones=(rng.random(), rng.random()),
@@ -155,5 +187,24 @@ class Settings:
             shake=sometimes(0.1) * rng.uniform(0.004, 0.012),
             noise=rng.uniform(1, 4),
             shutter=log_uniform(rng, 1 / 200, 1 / 50),
+            waiting_over_row=sometimes(0.45) * rng.uniform(0.4, 1),
+            edge_grip=sometimes(0.5) * rng.uniform(0.3, 1),
+            tossing=sometimes(0.45) * rng.uniform(0.2, 0.9),
+            nudging=sometimes(0.5) * rng.uniform(0.1, 0.7),
+            pushing_aside=sometimes(0.35) * rng.uniform(0.02, 0.08),
+            squaring=sometimes(0.35) * rng.uniform(0.02, 0.08),
+            feints=sometimes(0.35) * rng.uniform(0.02, 0.08),
+            turn_and_play=sometimes(0.35) * rng.uniform(0.3, 1),
+            dealt_face_down=sometimes(0.4),
+            slap_seconds=log_uniform(rng, 0.1, 1.3),
+            slap_shape=pick(rng, ("palm", "palm", "spread", "fingertips")),
+            slap_drags=sometimes(0.4),
+            slap_from_last_card=sometimes(0.2),
+            heads=sometimes(0.2) * rng.uniform(0.5, 2),
+            elbows=sometimes(0.2) * rng.uniform(0.5, 2),
+            held_in_view=sometimes(0.65),
+            auto_exposure=sometimes(0.35) * pick(rng, (-1, 1)) * rng.uniform(0.04, 0.15),
         )
+        if sometimes(0.25) and drawn.tilt < 20 and "tilt" not in forced:
+            drawn = replace(drawn, side_tilt=pick(rng, (-1, 1)) * rng.uniform(12, 35))
         return replace(drawn, **forced)

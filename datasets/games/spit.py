@@ -11,6 +11,7 @@ from itertools import permutations
 from datasets.chance import pick
 from datasets.games.piles import Piece, Pile
 from datasets.games.settings import Settings
+from datasets.games.spit_ending import end_round
 from datasets.games.spit_fouls import IN_PLAY, before_spit, plays
 from datasets.games.spit_table import SpitTable, adjacent, cards_left, stockpiles
 from datasets.games.stage import Seat, Stage
@@ -39,6 +40,7 @@ class _Round:
         self.table, self.settings, self.rng = table, table.settings, table.rng
         self.fouls = list(self.settings.fouls)
         self.foul_due = table.free_at + self.rng.uniform(2, 8)
+        self.last_play = table.centre[0], 0.0  # where and when it landed
         self.stackers = [
             seat for seat in table.seats if "no-stacking" not in self.fouls and self.settings.stacking
         ]
@@ -53,6 +55,7 @@ class _Round:
             plans = [plan for seat in table.seats if (plan := self._plan(seat))]
             if plans:
                 start, seat, act = min(plans, key=lambda plan: plan[0])
+                table.sway(seat, start)
                 if not (self._foul(seat, start) or self._fidget(seat, start)):
                     act(start)
             elif any(seat.reserve.pieces for seat in table.seats):
@@ -60,7 +63,7 @@ class _Round:
             else:
                 break
         table.first_round_ends = table.first_round_ends or table.free_at
-        return self._finish()
+        return end_round(table, self.last_play)
 
     def _spit(self, pause: float) -> None:
         table = self.table
@@ -82,12 +85,21 @@ class _Round:
         for pile in stockpiles(seat):
             if pile.pieces and not pile.top:
                 start = max(hand.free_at, pile.ready_at) + self.rng.uniform(0, 0.12)
-                plans.append((start, seat, partial(table.turn_up, hand, pile)))
+                plans.append((start, seat, partial(self._turn_up, seat, pile)))
         for source, target in permutations(stockpiles(seat), 2):
             if target is not seat.extra and self._worth_moving(seat, source, target):
                 start = max(hand.free_at, source.ready_at, target.ready_at) + hand.reaction()
                 plans.append((start, seat, partial(table.move, hand, source, target)))
         return min(plans, key=lambda plan: plan[0], default=None)
+
+    def _turn_up(self, seat: Seat, pile: Pile, start: float) -> None:
+        table, piece = self.table, pile.pieces[-1]
+        fitting = [heap for heap in table.in_use if adjacent(piece, heap.top) and heap.ready_at <= start]
+        if not (fitting and seat.hand.tends(self.settings.turn_and_play)):
+            table.turn_up(seat.hand, pile, start)
+            return
+        self._play(seat, pile, fitting[0], start)
+        table.note(piece.track.turned_up_at(), f"turn {seat.player} {piece.name} {pile.name}")
 
     def _worth_moving(self, seat: Seat, source: Pile, target: Pile) -> bool:
         """Only to get at a face-down card, so that cards never go round in circles."""
@@ -110,6 +122,7 @@ class _Round:
                 x=target.spot.x + (other.spot.x - target.spot.x) * self.rng.uniform(0.25, 0.4)
             )
         landed = table.move(seat.hand, source, target, start, land_at=land_at, pose=pose)
+        self.last_play = target, landed
         if cards_left(seat):
             self._answer(table.opponent(seat), target, covered, landed)
 
@@ -157,44 +170,5 @@ class _Round:
         elif self.table.chance(self.settings.fidgeting):
             pick(self.rng, (hand.rest_beside, hand.pass_over, hand.straighten))(pile, now)
         else:
-            return False
+            return self.table.indulge(seat, pile, now)
         return True
-
-    def _finish(self) -> dict[Seat, list[Pile]]:
-        table = self.table
-        out, other = sorted(table.seats, key=cards_left)
-        tied = cards_left(out) == cards_left(other)
-        racing = tied or self.settings.finish == "race"
-        if len(table.in_use) == 1 and not racing:
-            return {out: [], other: table.in_use}
-        small, large = (f(table.in_use, key=lambda pile: len(pile.pieces)) for f in (min, max))
-        if small is large:
-            large = table.in_use[-1]
-        # A stall takes a while to notice; a last card does not.
-        contact = table.free_at + self.rng.uniform(0.35, 0.8) + (1.5 if cards_left(out) else 0)
-        if racing:
-            out, other = (out, other) if table.chance(0.5 / self.settings.handicap**2) else (other, out)
-        else:
-            contact = self._spoil_the_choice(out, other, small, contact)
-        stay, margin = self.rng.uniform(0.7, 1.1), self.settings.slap_margin
-        if racing and margin is not None:
-            self._slap(out, small, contact, stay + margin + 0.15)
-            self._slap(other, large if self.settings.slaps_apart else small, contact + margin, stay)
-        else:
-            self._slap(out, small, contact, stay)
-        return {out: [small] if small is not large else [], other: [large]}
-
-    def _spoil_the_choice(self, out: Seat, other: Seat, pile: Pile, contact: float) -> float:
-        """Makes the fouls that come before the slap, and gives the time of the slap after them."""
-        table = self.table
-        if "not-your-choice" in self.fouls:
-            self._slap(other, pile, contact, self.rng.uniform(0.5, 0.9))
-            contact = table.free_at + self.rng.uniform(1, 1.6)
-        if "handled-pile" in self.fouls:
-            table.note(out.hand.leaf_through(pile, contact), f"handle {out.player} {pile.name}")
-            contact = table.free_at + self.rng.uniform(1, 1.6)
-        return contact
-
-    def _slap(self, seat: Seat, pile: Pile, contact: float, stay: float) -> None:
-        seat.hand.slap(pile, contact, stay)
-        self.table.note(contact, f"slap {seat.player} {pile.name}")

@@ -131,7 +131,7 @@ def _two_hands(table: SpitTable, seat: Seat) -> bool:
 def _early_slap(table: SpitTable, seat: Seat) -> bool:
     pile = pick(table.rng, table.in_use)
     contact = max(table.free_at, pile.ready_at) + 0.6
-    seat.hand.slap(pile, contact, table.rng.uniform(0.5, 1))
+    seat.hand.slap(pile, contact, table.settings.slap_seconds or table.rng.uniform(0.5, 1))
     table.note(contact, f"slap {seat.player} {pile.name}")
     table.wait(seat.hand.free_at + 0.8)
     return True

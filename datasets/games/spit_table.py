@@ -40,6 +40,14 @@ class SpitTable(Stage):
 
     def _place_spit_cards(self, seat: Seat) -> None:
         side = -1 if seat.hand.left else 1
+        if self.settings.spit_cards_held and self.settings.held_in_view:
+            right, back = 3 * self.pitch + self.rng.uniform(0.4, 0.8), self.rng.uniform(-0.3, 0.5)
+            if self.settings.side_by_side or "sixth-stockpile" in self.settings.fouls:
+                right, back = self.rng.uniform(1.2, 2), self.rng.uniform(1.7, 1.9)
+            spot = seat.place(-side * right, self.row_distance + back)
+            seat.reserve.spot = spot._replace(angle=side * self.rng.uniform(0, 0.4), lift=0.2)
+            self.other_piles.append(seat.reserve)
+            return
         if self.settings.spit_cards_held:
             spot = seat.place(
                 -side * self.rng.uniform(2.9, 3.3), self.row_distance + self.rng.uniform(0.7, 1.3)
@@ -64,12 +72,16 @@ class SpitTable(Stage):
             order = DEAL[: len(pack.pieces)]
             hand.pace *= 2  # dealing takes no thought
             for count, index in enumerate(order, 1):
-                hand.move(pack, row[index], face_up=index not in order[count:])
+                is_top = index not in order[count:]
+                hand.move(pack, row[index], face_up=is_top and not self.settings.dealt_face_down)
+            for pile in row:
+                if pile.pieces and not pile.top:
+                    hand.turn_up(pile)
             hand.pace /= 2
             if pack.pieces:
                 hand.move_all(pack, seat.reserve)
                 if self.settings.spit_cards_held:
-                    seat.other_hand.hold(seat.reserve)
+                    seat.other_hand.hold(seat.reserve, by_edge=self.settings.held_in_view)
         dealt = self.free_at
         self.dealt_at = self.dealt_at or dealt
         for seat in self.seats:
@@ -78,8 +90,16 @@ class SpitTable(Stage):
             )
         both_spit = all(seat.reserve.pieces for seat in self.seats)
         self.in_use = self.centre if both_spit else self.centre[:1]
-        self.centre[0].spot = self._spots[0] if both_spit else Pose(self.rng.normal(0, 0.3), 0)
+        self.centre[0].slide(self._spots[0] if both_spit else Pose(self.rng.normal(0, 0.3), 0), dealt, dealt)
         self.wait(dealt + self.rng.uniform(1.6, 2.6))
+
+    def sway(self, seat: Seat, now: float) -> None:
+        """Spit cards that are held in view wander with the hand."""
+        pack, hand = seat.reserve, seat.other_hand
+        held = self.settings.spit_cards_held and self.settings.held_in_view
+        if held and pack.pieces and now > max(pack.ready_at, hand.track.end) and self.chance(0.25):
+            spot = pack.spots[0].shifted(*self.rng.uniform(-0.2, 0.2, 2).tolist())
+            hand.shift(pack, spot, now, self.rng.uniform(0.5, 1.1))
 
     def gather(self, won: dict[Seat, list[Pile]]) -> None:
         for seat in self.seats:

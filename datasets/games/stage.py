@@ -4,13 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from datasets.chance import pick
 from datasets.games.hands import Hand
 from datasets.games.motion import Pose, Track
+from datasets.games.obstacles import Obstacle
 from datasets.games.piles import CARD_WIDTH, Piece, Pile
 from datasets.games.settings import Settings
 
 # From the middle of the table to a player's shoulders, and from the spine to each.
 SHOULDER_DISTANCE, SHOULDER_WIDTH = 7.0, 1.9
+# How far a pile of the row may wander from where it began: sideways, forwards and back.
+DRIFT_SIDEWAYS, DRIFT_FORWARDS, DRIFT_BACK = 0.45, 0.15, 0.4
 
 
 @dataclass(eq=False)
@@ -43,13 +47,13 @@ class Stage:
         self.centre: list[Pile] = []
         self.other_piles: list[Pile] = []  # anything else that the camera must see
         self.pieces: list[Piece] = []
+        self.obstacles: list[Obstacle] = []
         self.lines: list[tuple[float, str]] = []
         self.dealt_at = 0.0
         self.first_round_ends = 0.0
 
     def _seat(self, index: int, row_length: int, reserve: str) -> Seat:
         settings, player, facing = self.settings, "AB"[index], 1 - 2 * index
-        pace = settings.pace * (settings.handicap if index else 1)
         left_handed = settings.left_handed[index]
         fan = Pose(0, facing * self.rng.uniform(0.1, 0.17) * settings.fanned)
         offset, slope = self.rng.normal(0, (0.12, 0.02)).tolist()
@@ -58,7 +62,7 @@ class Stage:
             side = -facing if left else facing
             shoulder = Pose(side * SHOULDER_WIDTH, facing * SHOULDER_DISTANCE)
             home = Pose(side * self.rng.uniform(0.7, 1.4), facing * (self.row_distance + back))
-            return Hand(self.rng, player, left, shoulder, home, pace)
+            return Hand(self.rng, settings, player, left, shoulder, home)
 
         def pile(number: int) -> Pile:
             right = (number - (row_length + 1) / 2) * self.pitch + offset
@@ -66,7 +70,7 @@ class Stage:
             spot = Pose(facing * right + dx, facing * (self.row_distance + slope * right) + 2 * dy, turn)
             return Pile(f"{player}{number}", spot, 0.014 * settings.untidiness, fan)
 
-        return Seat(
+        seat = Seat(
             player,
             facing,
             hand(left_handed, settings.hands_back),
@@ -75,6 +79,8 @@ class Stage:
             pile(row_length + 1),
             Pile(reserve, Pose(0, 0), 0.012),
         )
+        seat.hand.row = seat.place(0, self.row_distance)
+        return seat
 
     def opponent(self, seat: Seat) -> Seat:
         return self.seats[seat is self.seats[0]]
@@ -116,7 +122,15 @@ class Stage:
         piece: Piece | None = None,
         pose: Pose | None = None,
     ) -> float:
-        landed = hand.move(source, target, start, land_at=land_at, piece=piece, pose=pose)
+        tossed = target in self.centre and hand.tends(self.settings.tossing)
+        if tossed:
+            # It strays only towards or away from the player, so that it is never nearer another pile.
+            pose = (pose or target.landing(self.rng, face_up=True)).shifted(0, self.rng.uniform(-0.2, 0.2))
+            pose = pose._replace(angle=pose.angle + self.rng.normal(0, 0.25))
+        landed = hand.move(source, target, start, land_at=land_at, piece=piece, pose=pose, tossed=tossed)
+        in_row = any(source in seat.row for seat in self.seats)
+        if in_row and hand.tends(self.settings.nudging) and (spot := self._spot_near(source, 0.07)):
+            source.slide(spot, source.ready_at, source.ready_at + 0.1)
         self.note(landed, f"move {hand.player} {target.pieces[-1].name} {source.name} {target.name}")
         return landed
 
@@ -130,11 +144,44 @@ class Stage:
         noticed = max(pile.ready_at, hand.free_at) + self.rng.uniform(0.5, 1.6)
         pile.ready_at = self.move(hand, pile, home, noticed)
 
-    def in_view(self) -> list[Pose]:
-        """The middles of the cards that the camera must show."""
+    def indulge(self, seat: Seat, heap: Pile, now: float) -> bool:
+        """Gives way to a habit that changes nothing in the game, or says that it did not."""
+        hand, settings = seat.hand, self.settings
+        showing = [pile for pile in seat.row if pile.top]
+        if showing and hand.tends(settings.feints):
+            hand.feint(pick(self.rng, showing), heap, now)
+        elif len(heap.pieces) > 2 and hand.tends(settings.squaring):
+            hand.straighten(heap, now)
+        elif showing and hand.tends(settings.pushing_aside):
+            pile = pick(self.rng, showing)
+            hand.push(pile, self._spot_near(pile, 0.35) or pile.spot, now)
+        else:
+            return False
+        return True
+
+    def _spot_near(self, pile: Pile, spread: float) -> Pose | None:
+        """Somewhere for a pile of the row to slide to, clear of the others."""
+        home, others = pile.spots[0], [other.spot for other in self._piles_in_view() if other is not pile]
+        for dx, dy, turn in self.rng.normal(0, spread, (8, 3)).tolist():
+            spot = pile.spot.shifted(dx, dy)._replace(angle=home.angle + turn / 3)
+            if (
+                abs(spot.x - home.x) < DRIFT_SIDEWAYS
+                and -DRIFT_FORWARDS < abs(spot.y) - abs(home.y) < DRIFT_BACK
+                and all(abs(spot.x - p.x) > CARD_WIDTH + 0.03 or abs(spot.y - p.y) > 1.1 for p in others)
+            ):
+                return spot
+        return None
+
+    def _piles_in_view(self) -> list[Pile]:
         crowded = bool({"sixth-stockpile", "too-many-stacks"} & set(self.settings.fouls))
         rows = [pile for seat in self.seats for pile in seat.row + [seat.extra] * crowded]
-        piles = rows + self.centre + self.other_piles
+        return rows + self.centre + self.other_piles
+
+    def in_view(self) -> list[Pose]:
+        """The middles of the cards that the camera must show."""
         return [
-            pile.spot.shifted(pile.fan.x * steps, pile.fan.y * steps) for pile in piles for steps in (0, 4)
+            spot.shifted(pile.fan.x * steps, pile.fan.y * steps)
+            for pile in self._piles_in_view()
+            for spot in pile.spots
+            for steps in (0, 4)
         ]

@@ -91,7 +91,12 @@ def test_each_recorded_card_lands_face_up_on_top_when_the_record_says(game, seed
         if line.startswith(("move", "turn")):
             moments = [(piece.name, piece.track.at(t + 0.021)) for piece in stage.pieces]
             latest = [(name, m) for name, m in moments if t - 0.001 < m.layer < t + 0.021 < AIR]
-            assert any(name == line.split()[2] and m.pose.face == 1 for name, m in latest), line
+            landed = any(name == line.split()[2] and m.pose.face == 1 for name, m in latest)
+            flying = [name for name, m in moments if m.layer > AIR and m.pose.face > 0.5]
+            turned_on_its_way = (
+                settings.turn_and_play and line.startswith("turn") and line.split()[2] in flying
+            )
+            assert landed or turned_on_its_way, line
 
 
 @pytest.mark.parametrize("seed", range(4))
