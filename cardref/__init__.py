@@ -3,7 +3,7 @@
 These names are the Python API, which docs/python.md describes. Importing them loads no vision code.
 """
 
-from cardref.judging import judge
+from cardref.judging import judge, write_record
 from referee.cards import Card, Player, Rank, Suit, card
 from referee.corrections import (
     AddEvent,
@@ -18,7 +18,7 @@ from referee.corrections import (
 from referee.errors import BadInput, BadRecord
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
 from referee.judging import Judgement
-from referee.record import Record, read_record, write_record
+from referee.record import Record, read_record
 from referee.standing import Standing
 from referee.verdicts import Kind, Rule, Verdict
 

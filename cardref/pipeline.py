@@ -15,6 +15,7 @@ from cardref.gaps import Gaps
 from cardref.saved.game import SavedGame
 from cardref.settings import Settings
 from cardref.shapes import ViewJson
+from referee.standing import Standing
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
 from vision.view import News, PileView, Point, TableView
@@ -35,6 +36,7 @@ class Watcher(Protocol):
     def prepare(self, frame: DecodedFrame) -> None: ...
     def update(self, frame: Frame) -> News: ...
     def finish(self) -> News: ...
+    def resume(self, view: TableView, standing: Standing) -> None: ...
     def move_pile(self, name: str, point: Point) -> None: ...
 
 
@@ -73,12 +75,12 @@ class Pipeline:
             self.step(frame)
         self.finish()
 
-    def step(self, frame: Frame) -> None:
+    def step(self, frame: Frame, vet: Callable[[News], News] = lambda news: news) -> None:
         """If this raises `CannotSave`, the news is kept, and saved by the first later step that can."""
         self._t = frame.t
         if self.game.info.live:
             self._gaps.note_frame(frame.t)
-        self._take(self.watcher.update(frame))
+        self._take(vet(self.watcher.update(frame)))
         self._recent.add(frame, self.watcher.view)
         if self._unsaved or self._t - self._saved_t >= SAVE_EVERY_SECONDS:
             self._save()

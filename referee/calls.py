@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import islice
 from operator import attrgetter
 
 from referee.cards import Card, Player
@@ -28,7 +29,10 @@ class Fault:
 class Calls:
     """A verdict's id is its event's id, a colon and a tag, so it is the same each time a log is judged."""
 
-    def __init__(self, corrections: Iterable[Correction] = ()) -> None:
+    def __init__(
+        self, corrections: Iterable[Correction] = (), going_back: frozenset[str] = frozenset()
+    ) -> None:
+        self.going_back = going_back  # moves that are fair now, but were called and then taken back
         self._verdicts: dict[str, Verdict] = {}
         self._overruled: set[str] = set()
         self._waived: set[Rule] = set()
@@ -59,6 +63,12 @@ class Calls:
 
     def overruled(self, event: Event, tag: str) -> bool:
         return f"{event.id}:{tag}" in self._overruled
+
+    @property
+    def stall_is_overruled(self) -> bool:
+        """Whether the players waved the latest stall away."""
+        stalls = (v for v in reversed(self._verdicts.values()) if v.kind is Kind.STALL)
+        return bool(self._overruled) and any(v.id in self._overruled for v in islice(stalls, 1))
 
     def first_fault(self, *faults: Fault | None) -> Fault | None:
         """The first that breaks a rule which this table enforces."""

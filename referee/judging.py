@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from referee.amending import corrected
@@ -13,6 +13,7 @@ from referee.events import Blind, Event
 from referee.game import Setup
 from referee.games import find_game
 from referee.record import Record
+from referee.returns import going_back
 from referee.standing import Standing
 from referee.verdicts import Verdict
 
@@ -38,7 +39,7 @@ def judge_log(
 def judge_record(record: Record) -> Judgement:
     """Unless the record came from a camera, an event that cannot have happened raises BadInput."""
     events = corrected(record.events, record.corrections)
-    hearing = Hearing(record)
+    hearing = Hearing(record, going_back(events, record.corrections))
     try:
         hearing.hear(in_order(record, events))
         return hearing.conclude(events)
@@ -56,11 +57,11 @@ def in_order(record: Record, events: list[Event]) -> list[Event | SetCounts]:
 class Hearing:
     """A referee part of the way through a log."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, returned: frozenset[str]) -> None:
         game = find_game(record.game)
         rules = game.rules(record.rules)
         self._camera, self._lines = record.camera, record.lines
-        self._calls = Calls(record.corrections)
+        self._calls = Calls(record.corrections, returned)
         self._referee = game.referee(
             Setup(rules, game.lay_out(rules), record.camera, record.timed), self._calls
         )
@@ -75,14 +76,20 @@ class Hearing:
             self._referee.hear(step)
 
     def standing(self) -> Standing:
-        return self._referee.standing()
+        standing = self._referee.standing()
+        is_waved_away = standing.stalled and self._calls.stall_is_overruled
+        return replace(standing, stalled=False) if is_waved_away else standing
+
+    def set_counts(self, counts: SetCounts) -> None:
+        """Raises BadInput if the players cannot hold these now."""
+        self._referee.set_counts(counts)
 
     def conclude(self, events: Iterable[Event]) -> Judgement:
         return Judgement(self._calls.verdicts(), self.standing(), tuple(events))
 
     def _set_counts(self, counts: SetCounts) -> None:
         try:
-            self._referee.set_counts(counts)
+            self.set_counts(counts)
         except BadInput as error:
             if not self._camera:
                 raise _located(error, self._lines.get(f"cards {counts.t}")) from None

@@ -162,6 +162,11 @@ def _remove(table: Table, move: Move, laid: Laid) -> None:
 def place(table: Table, move: Move, laid: Laid, target: Pile) -> None:
     laid.move = move
     target.taken -= 1
+    if move.id in table.calls.going_back and not laid.claim:
+        # Nobody is accused, but the card is awaited at home like one whose foul was in doubt.
+        doubt = Verdict(move.t, Kind.UNSURE)
+        laid.claim, laid.fair = Claim(laid.pile.owner or move.player, laid.pile, doubt), False
+        table.disputed.append(laid)
     if target.hidden and not laid.claim:
         table.lose(laid)
     else:

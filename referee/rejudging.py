@@ -12,6 +12,7 @@ from referee.events import Event
 from referee.games import find_game
 from referee.judging import Hearing, Judgement, in_order, judge_record
 from referee.record import Record
+from referee.returns import going_back
 from referee.standing import Standing
 from referee.verdicts import Verdict
 
@@ -23,7 +24,7 @@ class Rejudge:
     """Gives what `judge_log` gives, but keeps a referee who has heard the log's settled part."""
 
     def __init__(self) -> None:
-        self._terms: Record | None = None
+        self._terms: tuple[Record, frozenset[str]] | None = None
         self._settled: list[Event | SetCounts] = []
         self._hearing: Hearing | None = None
 
@@ -34,11 +35,11 @@ class Rejudge:
         events: Iterable[Event],
         corrections: Iterable[Correction] = (),
     ) -> Judgement:
-        terms = Record(game, find_game(game).rules(rules), corrections=tuple(corrections), camera=True)
-        log = corrected(events, terms.corrections)
-        steps = in_order(terms, log)
+        record = Record(game, find_game(game).rules(rules), corrections=tuple(corrections), camera=True)
+        log = corrected(events, record.corrections)
+        steps, terms = in_order(record, log), (record, going_back(log, record.corrections))
         if not self._hearing or terms != self._terms or steps[: len(self._settled)] != self._settled:
-            self._terms, self._settled, self._hearing = terms, [], Hearing(terms)
+            self._terms, self._settled, self._hearing = terms, [], Hearing(*terms)
         settled = bisect_left(steps, steps[-1].t - SETTLED_SECONDS, key=attrgetter("t")) if steps else 0
         newly_settled = steps[len(self._settled) : settled]
         self._hearing.hear(newly_settled)
@@ -57,11 +58,19 @@ def replay(
 ) -> Iterator[tuple[Event, tuple[Verdict, ...], Standing]]:
     """Each event of the corrected log, with its final verdicts and how the game stood just after it."""
     record = Record(game, find_game(game).rules(rules), tuple(events), tuple(corrections), camera=True)
-    judgement, hearing = judge_record(record), Hearing(record)
+    judgement = judge_record(record)
     verdicts = defaultdict(list)
     for verdict in judgement.verdicts:
         verdicts[verdict.events[0]].append(verdict)
-    for step in in_order(record, list(judgement.events)):
-        hearing.hear([step])
+    for step, hearing in step_through(record):
         if not isinstance(step, SetCounts):
             yield step, tuple(verdicts[step.id]), hearing.standing()
+
+
+def step_through(record: Record) -> Iterator[tuple[Event | SetCounts, Hearing]]:
+    """Each event or count of the corrected record, with the one hearing as it is just after it."""
+    log = corrected(record.events, record.corrections)
+    hearing = Hearing(record, going_back(log, record.corrections))
+    for step in in_order(record, log):
+        hearing.hear([step])
+        yield step, hearing

@@ -8,6 +8,7 @@ from typing import Any
 from referee.cards import Card, Player
 from referee.errors import unknown
 from referee.frozen import Frozen
+from referee.wording import in_plain_words
 
 
 class Kind(StrEnum):
@@ -88,7 +89,7 @@ class Verdict(Frozen):
     def sentence(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> str:
         """The call in words, with the players' names where they have them."""
         given = {str(player): name for player, name in (names or {}).items() if name}
-        return self.wording.format_map({"A": "A", "B": "B", **given})
+        return in_plain_words(self.wording).format_map({"A": "A", "B": "B", **given})
 
     def to_json(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> dict[str, Any]:
         fields = {

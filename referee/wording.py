@@ -1,10 +1,14 @@
 """Pieces of sentences. In a verdict's wording, {A} and {B} stand for the players' names."""
 
+import re
 from collections.abc import Sequence
 
 from referee.cards import A, B, Card, Player, Rank
 
 _PLACEHOLDERS = {A: "{A}", B: "{B}"}
+_OWN_PILES = {"payoff": "pay-off pile", "spit": "spit cards", "hand": "hand"}
+_PILE = re.compile(r"(?:pile )?\b(?:([ABC])([1-9])|([AB]) (payoff|spit|hand))\b")
+_SUBJECT = re.compile(r"(?<=: )[AB](?= (?:has|holds|cannot) )")
 
 
 def who(player: Player) -> str:
@@ -27,3 +31,14 @@ def either(ranks: Sequence[Rank]) -> str:
 
 def so_many(count: int) -> str:
     return {0: "no cards", 1: "1 card"}.get(count, f"{count} cards")
+
+
+def in_plain_words(wording: str) -> str:
+    """Spells out what a record would call a pile or a player: "B1" is "{B}'s pile 1"."""
+
+    def pile(name: re.Match[str]) -> str:
+        if name[1] == "C":
+            return f"centre pile {name[2]}"
+        return f"{who(Player(name[1] or name[3]))}'s {_OWN_PILES.get(name[4]) or f'pile {name[2]}'}"
+
+    return _PILE.sub(pile, _SUBJECT.sub(lambda letter: who(Player(letter[0])), wording))

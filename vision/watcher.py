@@ -6,6 +6,7 @@ import numpy as np
 
 from referee.events import Face
 from referee.games import find_game
+from referee.standing import Standing
 from vision.detection.detector import Detector
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
@@ -75,6 +76,11 @@ class TableWatcher:
         if now and (finish := photo_finish(now, observer.lens, observer.survey, sighting.card_length)):
             news += tracker.with_finish(finish)
         return news
+
+    def resume(self, view: TableView, standing: Standing) -> None:
+        """Carries on, before the first frame, with a game whose table last looked and stood like this."""
+        if self._tracker:
+            self._tracker.resume(view, standing)
 
     def finish(self) -> News:
         return self._tracker.finish() if self._tracker else News()

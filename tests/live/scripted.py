@@ -75,6 +75,7 @@ class ScriptedWatcher:
     def __init__(self, events=ROUND):
         self.waiting = list(events)
         self.seen = []
+        self.resumed = None
         self.tops = {}
         self.places = dict(PLACES)
         self.view = TableView(0, (320, 180))
@@ -98,6 +99,10 @@ class ScriptedWatcher:
         self.view = TableView(frame.t, frame.size, piles)
         slaps = [event for event in due if isinstance(event, Slap)]
         return News(tuple(due), finishes=(photo_finish(slaps),) if slaps else ())
+
+    def resume(self, view, standing):
+        self.resumed = view, standing
+        self.tops = {name: pile.top for name, pile in standing.piles.items()}
 
     def finish(self):
         return News()

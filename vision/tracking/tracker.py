@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from referee.events import Blind, Event, Face, See
 from referee.game import Game
+from referee.standing import Standing
 from vision.media.frames import Image
 from vision.table.sighting import Sighting
 from vision.tracking.naming import pile_names
@@ -11,7 +12,7 @@ from vision.tracking.round import Round
 from vision.tracking.search import Search
 from vision.tracking.seating import Fit
 from vision.tracking.table import Table
-from vision.view import News, PhotoFinish
+from vision.view import News, PhotoFinish, TableView
 
 # A longer wait between sightings is a gap, in which anything may have happened.
 GAP_SECONDS = 1.0
@@ -28,6 +29,7 @@ class Tracker:
         self.found_game = False
         self.mirrored = False
         self._rounds = 0
+        self._known: dict[str, object] = {}
         self._told: dict[str, Event] = {}
         self._last_t: float | None = None
         self._searched_at = -float("inf")
@@ -49,6 +51,10 @@ class Tracker:
             self.search.update(sighting)
             news += self._seek(sighting)
         return News(gaps) + news
+
+    def resume(self, view: TableView, standing: Standing) -> None:
+        """Nothing is said of a pile that is found as the referee knows it."""
+        self._known = {name: pile.top for name, pile in standing.piles.items()}
 
     def finish(self) -> News:
         if not self.round:
@@ -150,6 +156,16 @@ class Tracker:
             return News()
         self.found_game = True
         events, told = self._rejoining(table) | self.round.events(self.names, self.event_id("")), self._told
+        if self._known:
+            events = {
+                name: event
+                for name, event in events.items()
+                if not (
+                    isinstance(event, See)
+                    and event.t <= table.start
+                    and self._known.get(event.pile) == event.top
+                )
+            }
         news = News(
             tuple(
                 event

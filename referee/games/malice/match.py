@@ -160,6 +160,7 @@ class Match:
         standing = (laid for laid in table.disputed if laid is not moved_on)
         for laid in moving.let_stand(table, standing, firmly=self._calls.trusts(move)):
             self.stock.add(self.stacks.clear_if_complete(laid.pile, move))
+            self._turn_sure &= foul is not None
         if foul is None:
             return
         if foul.rule is Rule.OUT_OF_TURN:
@@ -200,7 +201,7 @@ class Match:
             self._announce(lifted, discard=discard)
         moving.place(table, move, laid, target)
         self._turn_sure &= firm
-        if self._foul:
+        if self._foul or laid.claim:
             return
         if self.turn is not move.player:  # the players let it pass
             self._begin_turn(move.player)

@@ -10,7 +10,7 @@ from referee.games.spit.spits import Spits
 from referee.games.spit.stalls import Stalls
 from referee.piles import Laid
 from referee.table import Table
-from referee.verdicts import Rule, Verdict
+from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import who
 
 # A pile may be seen empty this long after the slap that followed its last card.
@@ -117,7 +117,7 @@ class Endings:
         return event.t >= self._calls.blind_until and not self._spits.under_way(event)
 
     def _stall(self, event: Event) -> None:
-        spent = self._counts.spits_spent
+        spent = self._counts.spits_spent and not self._calls.overruled(event, Kind.STALL)
         turn_over = spent and self._turns_over()
         self.stalls.call(event, spit_cards_left=not spent, turn_over=turn_over)
         self._spits.first = None

@@ -122,7 +122,7 @@ class Finish:
         winner = next((settled[hand.id] for hand in hands if hand.id in settled), None)
         tied = second is not None and not winner and not self._chooser and too_close(first, second)
         shared = tied and second is not None and (self._one_pile or second.pile == first.pile)
-        winner = winner or first.player
+        is_settled, winner = winner is not None, winner or first.player
         pile = self._slapped(next((hand for hand in hands if hand.player is winner), first))
         margin_ms = round((second.t - first.t) * 1000) if second else None
         if shared:
@@ -133,7 +133,9 @@ class Finish:
             lead = f", {margin_ms} ms ahead" if margin_ms and winner is first.player else ""
             prize = "so does not take the pile" if self._one_pile else f"and takes {_described(pile)}"
             wording = f"{who(winner)} slaps first{lead}, {prize}."
-            if self._chooser:
+            if is_settled:
+                wording = f"The players settled it: {who(winner)} was first, {prize}."
+            elif self._chooser:
                 wording = f"{who(winner)} chooses {_described(pile)}."
         player = None if shared else winner
         self._said.append(

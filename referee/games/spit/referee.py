@@ -146,10 +146,14 @@ class SpitReferee:
 
     def set_counts(self, counts: SetCounts) -> None:
         finish = self._round.finish
-        if counts.a + counts.b != DECK_SIZE or min(counts.a, counts.b) < (0 if finish else 1):
+        fewest = 0 if finish or self._heard else 1
+        if counts.a + counts.b != DECK_SIZE or min(counts.a, counts.b) < fewest:
             raise BadInput(
                 f"the players share {DECK_SIZE} cards, so they cannot hold {counts.a} and {counts.b}"
             )
+        if not finish and 0 in (counts.a, counts.b):
+            # The game has been won, though the referee missed the end of its last round.
+            finish = self._round.endings.abandon(self._heard[-1])
         if finish:
             finish.close(finish.closed_by or finish.first or finish.ending.event, {A: counts.a, B: counts.b})
         else:
