@@ -1,19 +1,42 @@
-"""An installed cardref's verdicts on the sample video must be those of the true record."""
+"""An installed cardref must referee the sample video truly, track it, and serve it for seeking."""
 
 import json
+import re
 import subprocess
 import sys
 from importlib import resources, util
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 CALLS = {"play", "illegal", "stall", "slap"}
+CARDREF = Path(sys.executable).with_name("cardref")
+
+
+def printed(*arguments: object) -> list[dict]:
+    command = [CARDREF, *map(str, arguments), "--json"]
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    return [json.loads(line) for line in lines]
 
 
 def calls(*arguments: object) -> list[tuple[object, ...]]:
-    command = [Path(sys.executable).with_name("cardref"), *map(str, arguments), "--json"]
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    verdicts = (json.loads(line) for line in lines)
-    return [(v["kind"], v.get("player"), v.get("card")) for v in verdicts if v["kind"] in CALLS]
+    return [(v["kind"], v.get("player"), v.get("card")) for v in printed(*arguments) if v["kind"] in CALLS]
+
+
+def check_demo() -> None:
+    command = [CARDREF, "demo", "--no-browser", "--port", "0"]
+    get = build_opener(ProxyHandler({})).open
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as demo:
+        try:
+            url = next(found[0] for line in demo.stderr if (found := re.search(r"http://\S+", line)))
+            for path in ("", "static/js/api.js", "openapi.json"):
+                get(url + path, timeout=60).close()
+            game = json.load(get(f"{url}api/live", timeout=60))["game"]
+            part = get(
+                Request(f"{url}api/games/{game}/video", headers={"range": "bytes=100-199"}), timeout=60
+            )
+            assert (part.status, len(part.read())) == (206, 100), "a browser could not seek in the video"
+        finally:
+            demo.kill()
 
 
 sample = resources.files("cardref") / "sample"
@@ -23,6 +46,9 @@ seen, true = (
 )
 assert {kind for kind, *_ in true} == CALLS
 assert sorted(seen, key=str) == sorted(true, key=str), f"saw {seen}, but the record has {true}"
-assert (resources.files("cardref") / "static").is_dir()
+assert max(len(line["piles"]) for line in printed("track", sample / "spit.mp4")) >= 10
+check_demo()
 assert not any(util.find_spec(name) for name in ("models", "datasets", "torch"))
-print(f"The installed wheel made all {len(true)} calls of the sample game.")
+print(
+    f"Python {sys.version.split()[0]}: the installed cardref made all {len(true)} calls of the sample game."
+)
