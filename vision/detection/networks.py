@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from referee.errors import BadInput
 from vision.media.frames import Image
 
@@ -34,15 +36,20 @@ class Network:
         offered = onnxruntime.get_available_providers() if accelerate else []
         providers = [*(name for name in ACCELERATORS if name in offered), "CPUExecutionProvider"]
         try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, providers)
+            # Its own fallback prints on standard output, among the JSON.
+            self._session = onnxruntime.InferenceSession(
+                path.read_bytes(), options, providers, enable_fallback=False
+            )
         except OSError as error:
             raise BadInput(f"cannot read {path}: {error.strerror}") from error
         except Exception as error:  # ONNX Runtime's errors share no other base class
             raise BadInput(f"{path} is not an ONNX model") from error
         self._input = self._session.get_inputs()[0].name
+        self._is_half = self._session.get_inputs()[0].type == "tensor(float16)"
         self.input_shape: list[Any] = self._session.get_inputs()[0].shape
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def __call__(self, batch: Image) -> list[Image]:
-        outputs: list[Image] = self._session.run(None, {self._input: batch})
+        given = batch.astype(np.float16) if self._is_half else batch
+        outputs: list[Image] = self._session.run(None, {self._input: given})
         return outputs

@@ -1,6 +1,7 @@
 """A user's own Ultralytics card model, with a class for each of the 52 cards."""
 
 import ast
+import logging
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -18,7 +19,7 @@ from vision.detection.networks import Network
 from vision.media.frames import Image
 
 LEAST_SCORE = 0.25
-USUAL_SIDE = 640
+USUAL_SIZE = (640, 640)
 _WORDS = {
     "ace": "A", "one": "A", "1": "A", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6",
     "seven": "7", "eight": "8", "nine": "9", "ten": "T", "10": "T", "jack": "J", "11": "J", "queen": "Q",
@@ -26,6 +27,9 @@ _WORDS = {
 }  # fmt: skip
 # Takes a BGR picture. Gives a row for each find: x0, y0, x1, y1, score, class.
 Predict = Callable[[Image], Image]
+TRIAL_PICTURE = np.full((64, 64, 3), 114, np.uint8)
+
+log = logging.getLogger(__name__)
 
 
 def class_card(name: str) -> Card | None:
@@ -49,12 +53,11 @@ class OwnModel:
         if not path.is_file():
             raise BadInput(f"{path} does not exist")
         self._shipped = shipped
-        self._predict, names = _torch_model(path) if path.suffix.lower() == ".pt" else _onnx_model(path)
-        self._cards = {number: found for number, name in names.items() if (found := class_card(name))}
-        if missing := [str(each) for each in DECK if each not in self._cards.values()]:
-            raise BadInput(
-                f"{path.name} is not a 52-card model: it has no class for {', '.join(missing[:4])}"
-            )
+        try:
+            self._predict, self._cards = _tried_model(path, accelerate=True)
+        except BadInput as error:
+            self._predict, self._cards = _tried_model(path, accelerate=False)
+            log.warning("Using the CPU, because on the graphics processor %s", error)
 
     def marks(self, image: Image, mirrored: bool = False) -> list[Mark]:
         finds = self._finds(image, mirrored)
@@ -84,18 +87,39 @@ class OwnModel:
         return odds
 
 
-def _onnx_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
-    network = Network(path, threads=0, accelerate=True)
+def _tried_model(path: Path, accelerate: bool) -> tuple[Predict, dict[int, Card]]:
+    """Runs it once, because an accelerator may load a model that it cannot run."""
+    predict, names = (_torch_model if path.suffix.lower() == ".pt" else _onnx_model)(path, accelerate)
+    cards = {number: found for number, name in names.items() if (found := class_card(name))}
+    if missing := [str(each) for each in DECK if each not in cards.values()]:
+        raise BadInput(f"{path.name} is not a 52-card model: it has no class for {', '.join(missing[:4])}")
+    try:
+        predict(TRIAL_PICTURE)
+    except Exception as error:  # the runtimes' errors share no other base class
+        cause = str(error).partition("\n")[0]
+        raise BadInput(f"{path.name} cannot be run as a detection model: {cause}") from error
+    return predict, cards
+
+
+def _onnx_model(path: Path, accelerate: bool) -> tuple[Predict, Mapping[int, str]]:
+    network = Network(path, threads=0, accelerate=accelerate)
     try:
         names = {int(k): str(name) for k, name in ast.literal_eval(network.metadata["names"]).items()}
-    except (KeyError, ValueError, SyntaxError, AttributeError):
-        raise BadInput(f"{path.name} has no class names: export it with Ultralytics") from None
-    height, width = (side if isinstance(side, int) else USUAL_SIDE for side in network.input_shape[2:])
+        trained_size = ast.literal_eval(network.metadata.get("imgsz", str(USUAL_SIZE)))
+        # A dynamic export has a name in place of each size.
+        batch, _, height, width = (
+            size if isinstance(size, int) else usual
+            for size, usual in zip(network.input_shape, (1, 3, *trained_size), strict=True)
+        )
+    except (KeyError, ValueError, SyntaxError, AttributeError, TypeError):
+        raise BadInput(
+            f"{path.name} has no class names or picture size: export it with Ultralytics"
+        ) from None
 
     def predict(image: Image) -> Image:
         scale = min(height / image.shape[0], width / image.shape[1])
         fitted = cv2.warpAffine(image, np.eye(2, 3) * scale, (width, height), borderValue=(114, 114, 114))
-        raw = network(cv2.dnn.blobFromImage(fitted, 1 / 255, swapRB=True))[0][0]
+        raw = network(cv2.dnn.blobFromImages([fitted] * batch, 1 / 255, swapRB=True))[0][0].astype(np.float32)
         if raw.shape[1] != 6:  # otherwise the model has already chosen its finds
             centres, sizes, scores = raw[:2].T, raw[2:4].T, raw[4 : 4 + len(names)]
             raw = np.column_stack(
@@ -106,7 +130,7 @@ def _onnx_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
     return predict, names
 
 
-def _torch_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
+def _torch_model(path: Path, accelerate: bool) -> tuple[Predict, Mapping[int, str]]:
     os.environ.setdefault("YOLO_OFFLINE", "1")
     os.environ.setdefault("YOLO_AUTOINSTALL", "False")
     os.environ.setdefault("YOLO_VERBOSE", "False")
@@ -122,7 +146,8 @@ def _torch_model(path: Path) -> tuple[Predict, Mapping[int, str]]:
         raise BadInput(f"{path.name} is not an Ultralytics model") from error
 
     def predict(image: Image) -> Image:
-        # Ultralytics picks a GPU by itself when there is one.
-        return np.array(model.predict(image, conf=LEAST_SCORE, verbose=False)[0].boxes.data.cpu())
+        # With no device named, Ultralytics picks a GPU when there is one.
+        results = model.predict(image, conf=LEAST_SCORE, verbose=False, device=None if accelerate else "cpu")
+        return np.array(results[0].boxes.data.cpu())
 
     return predict, model.names
