@@ -3,8 +3,10 @@
 import asyncio
 import errno
 import logging
+import os
 import secrets
 import socket
+import sys
 import threading
 import time
 from pathlib import Path
@@ -22,6 +24,8 @@ DEFAULT_PORT = 8452
 PORTS_TRIED = 20
 # A 4K frame from a browser's camera, as a JPEG, is under half of this.
 MAX_MESSAGE_BYTES = 8 * 2**20
+# Windows and macOS let one address and "all addresses" share a port, and the narrower takes the visitors.
+PORTS_OVERLAP = sys.platform != "linux"
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
@@ -58,14 +62,17 @@ class Listener:
             timeout_graceful_shutdown=1,
         )
         self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(
-            target=self._server.run, args=([self._socket],), name="server", daemon=True
-        )
+        self._thread = threading.Thread(target=self._serve, name="server", daemon=True)
         self._thread.start()
         while not self._server.started:
             if not self._thread.is_alive():
                 raise BadInput(f"the dashboard could not start on port {self.port}")
             time.sleep(0.01)
+
+    def _serve(self) -> None:
+        # Windows' usual loop closes the listening socket for good when one visitor hangs up early.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._server.serve([self._socket]))
 
     def url(self, path: str = "/", host: str | None = None) -> str:
         """The address of a page, with the token if one is needed."""
@@ -95,10 +102,22 @@ def access_token() -> str:
     return token
 
 
+def _require_unshared(host: str, port: int, family: socket.AddressFamily) -> None:
+    """Raises `OSError` if a listener here would take another's visitors, or lose its own."""
+    everywhere, loopback = ("::", "::1") if family == socket.AF_INET6 else ("0.0.0.0", "127.0.0.1")
+    # It never listens, so no firewall asks about it.
+    with socket.socket(family) as probe:
+        # On Windows this option would mean "take the port from its holder".
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+        probe.bind((loopback if host == everywhere else everywhere, port))
+
+
 def _bind(host: str, port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for number in range(DEFAULT_PORT, DEFAULT_PORT + PORTS_TRIED) if port is None else [port]:
         try:
+            if PORTS_OVERLAP:
+                _require_unshared(host, number, family)
             listening = socket.create_server((host, number), family=family)
         except (OSError, TypeError) as error:
             # Windows reserves ranges of ports, and denies access to them.
