@@ -10,6 +10,7 @@ from cardref.commands.serving import say
 from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed
+from vision.media.macos import attend_to_cameras
 from vision.media.playback import Playback
 from vision.media.source import Source
 from vision.view import PileState, PileView, TableView
@@ -47,6 +48,7 @@ def _frames(source: Source, prepare: Callable[[DecodedFrame], None]) -> Generato
     with closing(Feed(source)) as feed, suppress(KeyboardInterrupt):
         feed.start()
         while not feed.is_spent:
+            attend_to_cameras()
             if frame := feed.take(WAIT_SECONDS):
                 yield frame
             elif not feed.is_spent and feed.status.message not in ("", said):

@@ -10,6 +10,7 @@ from cardref.server.listener import Listener
 from cardref.server.live.app import create_live_app
 from cardref.server.live.audience import Audience
 from referee.errors import BadInput
+from vision.media.macos import attend_to_cameras
 from vision.media.playback import Playback
 
 # A file waits this long for the browser to open, so that its first moves are seen.
@@ -42,6 +43,7 @@ def run_table(
         last_watched = 0.0
         while stay or not table.ended or time.monotonic() - last_watched < LINGER_SECONDS:
             commentary.catch_up(TICK_SECONDS)
+            attend_to_cameras()
             if live.audience.pages:
                 last_watched = time.monotonic()
         commentary.catch_up(0)

@@ -1,18 +1,17 @@
 from contextlib import closing
 from threading import Event
-from types import SimpleNamespace
 
-import cv2
+import av
 import numpy as np
 import pytest
 
-from cardref.cli import main
 from cardref.live.sources import open_source
+from cardref.server.live.certificate import certificate_for
 from referee.errors import BadInput
 from tests.live.hosting import WoundCamera, decoded, eventually, kinds, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
-from tests.live.streaming import mjpeg_camera
-from vision.media import cameras, feed
+from tests.live.streaming import mjpeg_camera, udp_only_camera
+from vision.media import feed
 from vision.media.feed import MAX_LAG_SECONDS, Feed, State
 from vision.media.source import SourceTrouble
 from vision.media.streams import Stream
@@ -86,81 +85,42 @@ def test_a_stream_that_drops_and_returns_loses_no_game(library):
     assert watcher.seen == sorted(set(watcher.seen))
 
 
-class Webcam:
-    """Stands in for OpenCV's capture. Like many a real one, it is slow at its largest size."""
-
-    def __init__(self):
-        self.plugged_in = {0: "Built-in", 2: "Overhead C920"}
-        self.busy = False
-        self.opened = []
-        self.asked = {}
-
-    def __call__(self, number, backend):
-        self.opened.append(number)
-        return self
-
-    def isOpened(self):
-        return not self.busy
-
-    def set(self, name, value):
-        self.asked[name] = value
-
-    def get(self, name):
-        if name == cv2.CAP_PROP_FPS:
-            return 5 if self.asked[cv2.CAP_PROP_FRAME_WIDTH] > 1280 else 30
-        return self.asked.get(name, 0)
-
-    def read(self):
-        size = self.asked[cv2.CAP_PROP_FRAME_WIDTH], self.asked[cv2.CAP_PROP_FRAME_HEIGHT]
-        return (True, felt(size)) if self.opened[-1] in self.plugged_in else (False, None)
-
-    def release(self):
-        pass
+# PyAV warns of options that a protocol does not take.
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_camera_is_read_with_or_without_a_certificate_of_its_own(scheme):
+    certificate = certificate_for(["127.0.0.1"]) if scheme == "https" else None
+    with (
+        mjpeg_camera(certificate=certificate) as port,
+        closing(Stream(f"{scheme}://127.0.0.1:{port}/video").frames(Event())) as frames,
+    ):
+        assert next(frames).size == felt().shape[1::-1]
 
 
-@pytest.fixture
-def webcam(monkeypatch):
-    webcam = Webcam()
-    monkeypatch.setattr(cv2, "VideoCapture", webcam)
-    monkeypatch.setattr(
-        cameras,
-        "enumerate_cameras",
-        lambda _: [SimpleNamespace(index=number, name=name) for number, name in webcam.plugged_in.items()],
-    )
-    return webcam
+@pytest.mark.filterwarnings("error")
+def test_an_rtsp_camera_is_asked_for_tcp_and_then_for_udp():
+    with udp_only_camera() as (port, transports), pytest.raises(SourceTrouble):
+        next(Stream(f"rtsp://127.0.0.1:{port}/video").frames(Event()))
+    assert transports == ["RTP/AVP/TCP", "RTP/AVP/UDP"]
 
 
-@pytest.mark.parametrize("typed", ["2", "c920", "Overhead C920", "/dev/video2"])
-def test_a_camera_is_found_by_number_or_name_and_asked_for_its_best_fast_mode(webcam, typed):
-    camera = open_source(typed)
-    frame = next(camera.frames(Event()))
-    assert (webcam.opened, frame.size, camera.name) == ([2], (1280, 720), "Overhead C920 (MJPG)")
-    assert np.abs(frame.crop(600, 600, 602, 602)[0, 0] - np.array([60, 100, 40])).max() <= 3
+def test_a_wrong_password_is_not_tried_again():
+    with (
+        mjpeg_camera(status=401) as port,
+        closing(Feed(Stream(f"http://me:oops@127.0.0.1:{port}"))) as frames,
+    ):
+        frames.start()
+        eventually(lambda: frames.is_spent)
+        assert "refuses the name or password" in frames.status.message
 
 
-def test_a_missing_or_busy_camera_gets_a_plain_message(webcam):
-    with pytest.raises(SourceTrouble, match=r"Camera 7 was not found.*2 \(Overhead C920\)"):
-        next(open_source("7").frames(Event()))
-    webcam.busy = True
-    with pytest.raises(SourceTrouble, match="Built-in is busy"):
-        next(open_source("0").frames(Event()))
+def test_a_protocol_that_pyav_lacks_is_not_tried_again(monkeypatch):
+    def lacking(url, **options):
+        raise av.ProtocolNotFoundError(1330794744, "Protocol not found", url)
 
-
-def test_an_unplugged_camera_is_waited_for_and_no_other_is_switched_on(webcam):
-    webcam.plugged_in = {0: "Overhead C920", 1: "Built-in"}
-    camera = open_source("0")
-    next(camera.frames(Event()))
-    webcam.plugged_in = {0: "Built-in"}
-    with pytest.raises(SourceTrouble, match="unplugged"):
-        next(camera.frames(Event()))
-    webcam.plugged_in[1] = "Overhead C920"
-    next(camera.frames(Event()))
-    assert webcam.opened == [0, 1]
-
-
-def test_cameras_are_listed(webcam, capsys):
-    assert main(["cameras"]) == 0
-    assert capsys.readouterr().out.splitlines() == [" 0  Built-in", " 2  Overhead C920"]
+    monkeypatch.setattr(av, "open", lacking)
+    with pytest.raises(BadInput, match="set the camera to RTSP"):
+        next(Stream("srt://127.0.0.1:9000").frames(Event()))
 
 
 @pytest.mark.parametrize(

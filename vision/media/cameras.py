@@ -1,9 +1,11 @@
 """Cameras that are plugged into this computer."""
 
+import statistics
 import sys
 import time
 from collections.abc import Generator
 from dataclasses import dataclass
+from itertools import pairwise
 from threading import Event
 
 import av
@@ -12,6 +14,7 @@ from cv2_enumerate_cameras import enumerate_cameras
 
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Image
+from vision.media.macos import require_permission
 from vision.media.source import SourceTrouble
 
 # DirectShow can ask for MJPG and sees OBS's virtual camera; Windows' default backend does neither.
@@ -22,17 +25,30 @@ ENOUGH_WIDTH = 1280
 ENOUGH_RATE = 24
 # Some cameras fail their first few reads while they wake.
 READS_TRIED = 10
+# A mode's rate is timed over this many frames, or this long.
+FRAMES_TIMED, TIMING_SECONDS = 10, 0.8
+# Rates within this share of each other are the same rate, timed twice.
+SAME_RATE = 0.85
 
 PERMISSION = {
-    "win32": "Settings, Privacy, Camera must let desktop apps use it.",
-    "darwin": "System Settings, Privacy & Security, Camera must allow your terminal.",
-}.get(sys.platform, "Your account must be in the video group.")
+    "win32": " Settings, Privacy, Camera must let desktop apps use it.",
+    "linux": " Your account must be in the video group.",
+}.get(sys.platform, "")
 
 
 @dataclass(frozen=True)
 class CameraInfo:
     number: int
     name: str
+
+
+@dataclass(frozen=True)
+class ModeTrial:
+    """What a camera really gave when it was asked for a mode."""
+
+    mode: tuple[int, int, int]
+    width: int
+    rate: float
 
 
 def list_cameras() -> list[CameraInfo]:
@@ -60,11 +76,11 @@ class Camera:
 
     def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
         camera = self._find()
+        require_permission()
         capture = cv2.VideoCapture(camera.number, BACKEND)
         try:
-            image = _best_mode(capture) if capture.isOpened() else None
-            if image is None:
-                raise SourceTrouble(f"{camera.name} is busy or blocked. Close what is using it. {PERMISSION}")
+            if not (capture.isOpened() and _set_best_mode(capture)):
+                raise SourceTrouble(f"{camera.name} is busy or blocked. Close what is using it.{PERMISSION}")
             self._last = camera
             self.name = f"{camera.name} ({encoding})" if (encoding := _encoding(capture)) else camera.name
             last_stamp = 0.0
@@ -97,22 +113,46 @@ class Camera:
         raise SourceTrouble(f"{self.name} was not found. Plug it in, or choose one of: {others}.")
 
 
-def _best_mode(capture: cv2.VideoCapture) -> Image | None:
-    """Set the best mode that the camera has, and return a first picture."""
+def _set_best_mode(capture: cv2.VideoCapture) -> bool:
+    """Whether any mode gives pictures."""
+    trials = []
+    for mode in MODES:
+        if trial := _try_mode(capture, mode):
+            if trial.width >= ENOUGH_WIDTH and trial.rate >= SAME_RATE * ENOUGH_RATE:
+                return True
+            trials.append(trial)
+    if not trials:
+        return False
+    # Dim light slows every mode alike, and a smaller picture would then gain nothing.
+    enough = SAME_RATE * min(max(trial.rate for trial in trials), ENOUGH_RATE)
+    best = max((trial for trial in trials if trial.rate >= enough), key=lambda trial: trial.width)
+    _ask_for(capture, best.mode)
+    return True
+
+
+def _try_mode(capture: cv2.VideoCapture, mode: tuple[int, int, int]) -> ModeTrial | None:
+    """Times real frames, since DirectShow reports whatever rate it was asked for."""
+    _ask_for(capture, mode)
+    times: list[float] = []
+    while len(times) < 3 or (len(times) < FRAMES_TIMED and times[-1] - times[0] < TIMING_SECONDS):
+        if (image := _read(capture)) is None:
+            return None
+        times.append(time.perf_counter())
+        width = image.shape[1]
+    interval = statistics.median(later - earlier for earlier, later in pairwise(times))
+    return ModeTrial(mode, width, 1 / max(interval, 0.001))
+
+
+def _ask_for(capture: cv2.VideoCapture, mode: tuple[int, int, int]) -> None:
+    # V4L2 offers sizes by encoding. It and AVFoundation round the rate to what the present size allows.
+    # DirectShow forgets the encoding whenever the size or the rate is set.
     mjpg = cv2.VideoWriter.fourcc(*"MJPG")
-    image = None
-    for width, height, rate in MODES:
-        # V4L2 needs the encoding before the size, and DirectShow after it.
-        capture.set(cv2.CAP_PROP_FOURCC, mjpg)
-        capture.set(cv2.CAP_PROP_FPS, rate)
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
-        capture.set(cv2.CAP_PROP_FOURCC, mjpg)
-        image = _read(capture)
-        is_slow = 0 < capture.get(cv2.CAP_PROP_FPS) < ENOUGH_RATE
-        if image is not None and image.shape[1] >= ENOUGH_WIDTH and not is_slow:
-            break
-    return image
+    width, height, rate = mode
+    capture.set(cv2.CAP_PROP_FOURCC, mjpg)
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+    capture.set(cv2.CAP_PROP_FPS, rate)
+    capture.set(cv2.CAP_PROP_FOURCC, mjpg)
 
 
 def _read(capture: cv2.VideoCapture) -> Image | None:

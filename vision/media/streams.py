@@ -20,8 +20,24 @@ SILENT_SECONDS = 4.0
 OPTIONS = {
     # Not "file": a playlist must not name files on this computer.
     "protocol_whitelist": ",".join((*SCHEMES, "tls", "rtp", "srtp", "crypto")),
-    "rtsp_transport": "tcp",
     "analyzeduration": "500000",
+}
+# UDP loses parts of pictures, but some cameras offer nothing else.
+RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp"}
+# Cameras sign their own certificates, which FFmpeg refuses from version 9 on.
+TLS_OPTIONS = {"tls_verify": "0"}
+SCHEME_OPTIONS = {
+    "https": TLS_OPTIONS,
+    "rtmps": TLS_OPTIONS,
+    "rtsp": RTSP_OPTIONS,
+    "rtsps": RTSP_OPTIONS | TLS_OPTIONS,
+}
+# Trying again cannot help, and some cameras lock out whoever keeps guessing.
+WRONG_PASSWORD = "refuses the name or password: put them before the host, as NAME:PASSWORD@HOST"
+HOPELESS: dict[type[Exception], str] = {
+    av.ProtocolNotFoundError: "needs a protocol that PyAV was built without: set the camera to RTSP or HTTP",
+    av.HTTPUnauthorizedError: WRONG_PASSWORD,
+    av.HTTPForbiddenError: WRONG_PASSWORD,
 }
 # These carry no timestamps, and FFmpeg would make up 25 a second.
 UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
@@ -44,12 +60,11 @@ class Stream:
             raise BadInput(f"a stream cannot start with {quoted(parts.scheme)}: use {', '.join(SCHEMES)}")
         self.name = f"{parts.scheme}://{host}{f':{port}' if port else ''}"
         self._url = url
+        self._options = OPTIONS | SCHEME_OPTIONS.get(parts.scheme, {})
+        self._has_opened = False
 
     def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
-        try:
-            container = av.open(self._url, container_options=OPTIONS, timeout=(OPEN_SECONDS, SILENT_SECONDS))
-        except (av.FFmpegError, OSError) as error:
-            raise SourceTrouble(f"{self.name} cannot be opened: {_cause(error)}. Trying again.") from None
+        container = self._open()
         with container:
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise SourceTrouble(f"{self.name} has no video that can be decoded.")
@@ -60,6 +75,18 @@ class Stream:
                 raise SourceTrouble(f"{self.name} dropped: {_cause(error)}. Reconnecting.") from None
         if not is_recording and not stop.is_set():
             raise SourceTrouble(f"{self.name} dropped. Reconnecting.")
+
+    def _open(self) -> InputContainer:
+        try:
+            container = av.open(
+                self._url, container_options=self._options, timeout=(OPEN_SECONDS, SILENT_SECONDS)
+            )
+        except (av.FFmpegError, OSError) as error:
+            if not self._has_opened and (cause := HOPELESS.get(type(error))):
+                raise BadInput(f"{self.name} {cause}") from None
+            raise SourceTrouble(f"{self.name} cannot be opened: {_cause(error)}. Trying again.") from None
+        self._has_opened = True
+        return container
 
 
 def _cause(error: av.FFmpegError | OSError) -> str:
