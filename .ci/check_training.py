@@ -3,14 +3,18 @@
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 import models  # noqa: F401  (it keeps Ultralytics offline)
+from datasets.labels import read_dataset
+from models.loop import Run
+from models.surveyor import train_surveyor
 from referee.cards import DECK
 from vision.detection.detector import Detector, LocateThenRead
-from vision.detection.networks import Network
+from vision.detection.networks import Network, shipped_weights
 from vision.detection.reader import Reader
-from vision.detection.survey import Survey
+from vision.detection.survey import KINDS, Survey
 
 runs = Path(sys.argv[1])
 locator, reader, surveyor = (
@@ -25,6 +29,17 @@ assert 0 < model.reread(picture, keypoints).sum() <= 1
 survey = Survey(surveyor, 150, 100)
 survey.refresh(picture, (0, 0, 150, 100), 0)
 assert survey.map.any()
+
+# Refining must start from what the shipped surveyor knows.
+refined = runs / "refined.onnx"
+examples = read_dataset(runs / "tables", "train", 4)
+train_surveyor(examples, Run(runs / "refined.pt", 1, refined, shipped_weights() / "surveyor.onnx"))
+scenes = [cv2.dnn.blobFromImage(example.image(), 1 / 255) for example in examples]
+before, after = (
+    np.array([network(scene)[0][0, KINDS] for scene in scenes])
+    for network in (Network(shipped_weights() / "surveyor.onnx"), Network(refined))
+)
+assert np.corrcoef(before.ravel(), after.ravel())[0, 1] > 0.95
 
 
 def biased_model(favourite: int) -> Path:

@@ -4,6 +4,7 @@ Its output channels are described in vision/detection/survey.py.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ from models.loop import Course, Run, as_tensor, convolution, export, fast_precis
 from vision.detection import survey
 from vision.media.frames import Image
 
-BATCH = 16
+SIDE, BATCH = 160, 16
 HAND = TABLE_CLASSES.index("hand")
 
 
@@ -72,6 +73,8 @@ class Exported(nn.Module):
 
 def train_surveyor(examples: list[Example], run: Run) -> None:
     surveyor = Surveyor()
+    # The first stage finds only edges and colours, and training it again would take a third of the time.
+    surveyor.down[0].requires_grad_(run.start is None)
 
     def loss(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
         images, targets, weights = batch
@@ -86,8 +89,9 @@ def train_surveyor(examples: list[Example], run: Run) -> None:
         )
         return 10 * (shares + (errors * weights[..., split:]).sum()) / targets[..., 0].numel()
 
-    train(Course(surveyor, lambda rng: _batches(examples, rng), loss, rate=4e-3), run)
-    export(Exported(surveyor), torch.zeros(1, 3, 192, 192), run.onnx, {2: "height", 3: "width"}, ["map"])
+    exported = Exported(surveyor)
+    train(Course(exported, lambda rng: _batches(examples, rng), loss, rate=4e-3), run)
+    export(exported, torch.zeros(1, 3, 192, 192), run.onnx, {2: "height", 3: "width"}, ["map"])
 
 
 def _batches(examples: list[Example], rng: Generator) -> Iterator[tuple[torch.Tensor, ...]]:
@@ -105,14 +109,18 @@ def _batches(examples: list[Example], rng: Generator) -> Iterator[tuple[torch.Te
 def _lesson(rng: Generator, example: Example) -> tuple[Image, Image, Image]:
     assert example.mask is not None
     image, mask = example.image(), example.mask
-    points = example.keypoints * len(image)
+    x, y = corner = rng.integers(0, (len(image) - SIDE) // 2 + 1, 2)
+    points = example.keypoints * len(image) - 2 * corner
+    image, mask = image[2 * y :, 2 * x :][:SIDE, :SIDE], mask[y:, x:][: SIDE // 2, : SIDE // 2]
     if rng.random() < 0.5:
         image, mask, points = cv2.transpose(image), cv2.transpose(mask), points[..., ::-1]
     for axis in (0, 1):
         if rng.random() < 0.5:
             image, mask = cv2.flip(image, 1 - axis), cv2.flip(mask, 1 - axis)
             points = np.where(np.arange(2) == axis, len(image) - points, points)
-    image = cv2.transform(image, np.diag(rng.uniform(0.8, 1.2) * rng.uniform(0.92, 1.08, 3)))
+    grey = rng.uniform(-0.25, 0.3)
+    gains = rng.uniform(0.8, 1.2) * rng.uniform(0.9, 1.1, (3, 1))
+    image = cv2.transform(image, gains * (np.eye(3) * (1 - grey) + grey / 3))
     return image, *_targets(example.classes, points, mask)
 
 
@@ -132,25 +140,33 @@ def _targets(classes: Image, points: Image, mask: Image) -> tuple[Image, Image]:
     labels[:, survey.HEADING] = reach / np.maximum(np.linalg.norm(reach, axis=1, keepdims=True), 1e-3)
     labels[:, survey.TO_FINGERTIPS] = points[:, 0] / survey.ARM_UNIT
 
-    owner = mask[::2, ::2, 0]
+    owner = np.ascontiguousarray(mask[::2, ::2, 0])
     side = len(owner)
-    cells = (np.dstack(np.meshgrid(np.arange(side), np.arange(side))) * survey.CELL + 1).astype(np.float32)
-    targets = by_label[owner]
-    targets[..., :3] = cv2.resize(by_label[:, :3][mask[..., 0]], (side, side), interpolation=cv2.INTER_AREA)
-    targets[..., survey.TO_CENTRE] -= cells / survey.CARD_UNIT
-    targets[..., survey.TO_FINGERTIPS] -= cells / survey.ARM_UNIT
+    targets = by_label.take(owner, axis=0) - _places(side)
+    kinds = np.ascontiguousarray(by_label[:, :3]).take(mask[..., 0], axis=0)
+    targets[..., :3] = cv2.resize(kinds, (side, side), interpolation=cv2.INTER_AREA)
     uncovered = mask[::2, ::2, 1] / np.float32(255)
     targets[..., survey.TOP] = np.clip((uncovered - 0.7) / 0.25, 0, 1)
 
-    on_arm, on_card = np.append(False, hand)[owner], np.append(False, ~hand)[owner]
-    hand_length = np.append(1, np.linalg.norm(reach, axis=1))[owner] / survey.ARM_UNIT
-    on_hand = on_arm & (np.linalg.norm(targets[..., survey.TO_FINGERTIPS], axis=2) < 1.15 * hand_length)
+    on_arm, on_card = np.append(False, hand).take(owner), np.append(False, ~hand).take(owner)
+    hand_length = np.append(1, np.linalg.norm(reach, axis=1)).take(owner) / survey.ARM_UNIT
+    on_hand = on_arm & (np.hypot(*targets[..., survey.TO_FINGERTIPS].transpose(2, 0, 1)) < 1.15 * hand_length)
     targets[..., survey.HAND] = on_hand
-    weights = np.zeros_like(targets)
+    weights = np.empty_like(targets)
     weights[..., :3] = 1.5
     weights[..., survey.TOP] = 2.0 * on_card
     weights[..., survey.HAND] = 0.5 * on_arm
-    weights[..., survey.TO_CENTRE.start : survey.SIDES.stop] = (on_card * uncovered**3)[..., None] * 1.2
+    weights[..., survey.TO_CENTRE.start : survey.SIDES.stop] = (on_card * uncovered**3 * 1.2)[..., None]
     weights[..., survey.HEADING] = on_arm[..., None]
     weights[..., survey.TO_FINGERTIPS] = on_hand[..., None] * 1.5
     return targets, weights
+
+
+@cache
+def _places(side: int) -> Image:
+    """Where each cell is, in the channels that point from it to somewhere else."""
+    cells = np.dstack(np.meshgrid(np.arange(side), np.arange(side))) * survey.CELL + 1
+    places = np.zeros((side, side, survey.CHANNELS), np.float32)
+    places[..., survey.TO_CENTRE] = cells / survey.CARD_UNIT
+    places[..., survey.TO_FINGERTIPS] = cells / survey.ARM_UNIT
+    return places
