@@ -18,5 +18,5 @@ options = parser.parse_args()
 cv2.setNumThreads(1)
 try:
     write_dataset(options.kind, options.folder, Art(options.art), options.scenes, options.seed)
-except OSError as error:
+except (OSError, ValueError) as error:
     parser.exit(2, f"{error}\n")

@@ -1,6 +1,7 @@
-"""The art folder: decks, typefaces, table textures and hands. See docs/training.md for its layout."""
+"""The art folder: decks, typefaces, tables, things and hands. See docs/training.md for its layout."""
 
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import cv2
@@ -30,6 +31,24 @@ class Art:
         return [_read(path) for path in self._paths("decks/*/back*.png")]
 
     @cached_property
+    def scanned_backs(self) -> list[Image]:
+        return [_read(path, cv2.IMREAD_COLOR) for path in self._paths("backs/*.png")]
+
+    @cached_property
+    def scanned_decks(self) -> list[list[Image]]:
+        """Faces whose indices, if they have any, are not labelled."""
+        decks = groupby(self._paths("faces/*/*.png"), key=lambda path: path.parent)
+        return [[_read(path, cv2.IMREAD_COLOR) for path in paths] for _, paths in decks]
+
+    @cached_property
+    def pictures(self) -> list[Image]:
+        return [_read(path, cv2.IMREAD_COLOR) for path in self._paths("pictures/*.jpg")]
+
+    @cached_property
+    def things(self) -> list[Image]:
+        return [_read_cut_out(path) for path in self._paths("things/*.png")]
+
+    @cached_property
     def fonts(self) -> list[Path]:
         return [path for path in self._paths("fonts/*.?tf") if "symbols" not in path.name]
 
@@ -39,7 +58,14 @@ class Art:
 
     @cached_property
     def hands(self) -> dict[str, Image]:
-        return {path.stem: _read(path) for path in self._paths("hands/cutouts/*.png")}
+        return {path.stem: _read_cut_out(path) for path in self._paths("hands/cutouts/*.png")}
+
+
+def _read_cut_out(path: Path) -> Image:
+    image = _read(path)
+    if image.shape[2:] != (4,) or image.dtype != np.uint8:
+        raise ValueError(f"{path} is not a cut-out: save it as an 8-bit PNG with transparency")
+    return image
 
 
 def _read(path: Path, flags: int = cv2.IMREAD_UNCHANGED) -> Image:

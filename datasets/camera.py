@@ -34,6 +34,17 @@ def relight(rng: Generator, image: Image, card_height: float) -> Image:
     return cv2.LUT(image, curve.astype(np.uint8))
 
 
+def misjudge(rng: Generator, image: Image) -> Image:
+    """A dark or strongly coloured table misleads a camera into a wrong white, or burnt-out cards."""
+    gains = np.ones(3)
+    if rng.random() < 0.2:
+        gains *= np.exp(np.array([1, 0, -1]) * rng.normal(0, 0.25) + rng.normal(0, 0.06, 3))
+    if rng.random() < 0.12 and image.mean() < 120:
+        gains *= rng.uniform(1.2, 1.9)
+    vividness = rng.uniform(1.1, 1.7) if rng.random() < 0.2 else 1
+    return cv2.transform(image, gains[:, None] * (np.eye(3) * vividness + (1 - vividness) / 3))
+
+
 def capture(rng: Generator, image: Image, most_blur: float) -> Image:
     """Blur (a sigma of up to `most_blur` pixels), sharpening, noise and JPEG."""
     height, width = image.shape[:2]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -28,3 +29,18 @@ def any_colour(rng: Generator) -> Colour:
 def near(rng: Generator, colour: Colour, spread: float) -> Colour:
     blue, green, red = np.clip(np.array(colour) + rng.normal(0, spread, 3), 0, 255)
     return blue, green, red
+
+
+def vivid_colour(rng: Generator) -> Colour:
+    """As dyes and plastics are."""
+    hsv = np.array([[[rng.uniform(0, 360), rng.uniform(0.35, 1), rng.uniform(60, 250)]]], np.float32)
+    blue, green, red = cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)[0, 0].tolist()
+    return blue, green, red
+
+
+def paint(rng: Generator) -> Colour:
+    """The colour of something made: often white or black."""
+    kind = rng.random()
+    if kind < 0.4:
+        return near(rng, (rng.uniform(215, 250) if kind < 0.2 else rng.uniform(10, 50),) * 3, 4)
+    return vivid_colour(rng) if kind < 0.75 else any_colour(rng)

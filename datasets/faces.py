@@ -14,7 +14,7 @@ from datasets.chance import Colour, any_colour, log_uniform, near, pick
 from datasets.glyphs import letter, penned_ranks, penned_suits, typeset_ranks
 from datasets.patterns import pattern
 from datasets.printed import HEIGHT, SUITS, WIDTH, PrintedDeck
-from datasets.sprites import filled, stamp
+from datasets.sprites import filled, rounded, stamp
 from datasets.tables import write_text
 from vision.media.frames import Image
 
@@ -215,14 +215,7 @@ class DeckStyle:
 
     def _cut(self, image: Image) -> Image:
         """Prints on this deck's paper and rounds the corners."""
-        radius = 9 + self.seed % 10
-        alpha = np.zeros((HEIGHT, WIDTH), np.uint8)
-        inner = (radius + 1, radius + 1), (WIDTH - radius - 2, HEIGHT - radius - 2)
-        cv2.rectangle(alpha, *inner, 255, -1)
-        cv2.rectangle(alpha, *inner, 255, 2 * radius, cv2.LINE_AA)
-        card = cv2.cvtColor(cv2.transform(image, np.diag(self.paper) / 255), cv2.COLOR_BGR2BGRA)
-        card[..., 3] = alpha
-        return card
+        return rounded(cv2.transform(image, np.diag(self.paper) / 255), 9 + self.seed % 10)
 
 
 def _draw_court(rng: Generator, image: Image, inset: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.art import Art
-from datasets.chance import any_colour, log_uniform, pick
+from datasets.chance import Colour, any_colour, log_uniform, near, paint, pick
 from datasets.patterns import clouds, pattern, shaded
 from datasets.sprites import filled
 from vision.media.frames import Image
@@ -31,6 +31,10 @@ class Arm:
     wrist: tuple[float, float]
     card_height: float  # how many of the sprite's pixels a card's long side would span
 
+    def mirrored(self) -> "Arm":
+        tips, wrist = ((self.image.shape[1] - 1 - x, y) for x, y in (self.fingertips, self.wrist))
+        return Arm(cv2.flip(self.image, 1), tips, wrist, self.card_height)
+
 
 def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | None = None) -> Arm:
     """`tone` runs from 0 (light) to 1 (dark); `pose` is one of POSES."""
@@ -51,13 +55,42 @@ def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | 
     else:
         image, wrist = _drawn(rng, pose or pick(rng, POSES), skin)
     if rng.random() < 0.65:
-        _add_sleeve(rng, image, int(wrist + log_uniform(rng, 12, 220)))
+        _add_sleeve(rng, image, int(wrist + log_uniform(rng, 12, 220)), any_colour(rng))
     if rng.random() < 0.5:
         image = cv2.flip(image, 1)
     solid = image[..., 3] > 128
     top = int(solid.any(axis=1).argmax())
     fingertips = float(np.nonzero(solid[top : top + 25])[1].mean()), float(top)
     return Arm(image, fingertips, (float(np.nonzero(solid[wrist])[0].mean()), wrist), CARD_HEIGHT)
+
+
+def adorned(rng: Generator, arm: Arm) -> Arm:
+    """The arm at half size, as people really bring it: with a watch or a dark sleeve, lit from one side,
+    bent at the wrist, and shortened where the hand dips."""
+    image, wrist = arm.image.copy(), int(arm.wrist[1])
+    if rng.random() < 0.2:
+        strap = wrist + int(rng.uniform(0, 30))
+        image[strap : strap + int(rng.uniform(5, 28)), :, :3] = paint(rng)
+    if rng.random() < 0.15:
+        _add_sleeve(rng, image, int(wrist + rng.uniform(-25, 60)), near(rng, (30, 28, 28), 8))
+    height, width = SPRITE_HEIGHT // 2, SPRITE_WIDTH // 2
+    image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+    light = 1 + clouds(rng, width, height, 25, 60) * 0.07 + np.linspace(-1, 1, width) * rng.normal(0, 0.35)
+    image[..., :3] = shaded(cv2.cvtColor(image, cv2.COLOR_BGRA2BGR), light)
+
+    pivot, bend, margin = np.array(arm.wrist) / 2, rng.normal(0, 0.2), 30
+    turned = cv2.getRotationMatrix2D(tuple(pivot), np.degrees(bend), 1)
+    dipped = np.diag([1, rng.uniform(0.72, 1.08), 1])
+    dipped[1, 2] = pivot[1] * (1 - dipped[1, 1])
+    hand = turned @ dipped
+    # Each pixel comes from the moved hand, from the unmoved forearm, or near the wrist from between them.
+    grid = np.dstack(np.meshgrid(np.arange(-margin, width + margin), np.arange(-margin, height)))
+    share = np.clip((pivot[1] - grid[..., 1:]) / 30 + 0.5, 0, 1)
+    back = cv2.invertAffineTransform(hand)
+    source = grid + share * (grid @ back[:, :2].T + back[:, 2] - grid)
+    bent = cv2.remap(image, source.astype(np.float32), None, cv2.INTER_LINEAR)
+    tips = hand @ (*np.divide(arm.fingertips, 2), 1)
+    return Arm(bent, tuple(tips + margin), tuple(pivot + margin), arm.card_height / 2)
 
 
 def _photographed(rng: Generator, photo: Image, skin: Image) -> tuple[Image, int]:
@@ -126,8 +159,8 @@ def _drawn(rng: Generator, pose: str, skin: Image) -> tuple[Image, int]:
     return np.dstack([shaded(filled(SPRITE_WIDTH, SPRITE_HEIGHT, tuple(skin)), light), alpha]), wrist
 
 
-def _add_sleeve(rng: Generator, image: Image, cuff: int) -> None:
-    sleeve, colour = image[cuff:], any_colour(rng)
+def _add_sleeve(rng: Generator, image: Image, cuff: int, colour: Colour) -> None:
+    sleeve = image[cuff:]
     height = len(sleeve)
     cloth = filled(SPRITE_WIDTH, height, colour)
     if rng.random() < 0.3:

@@ -15,9 +15,10 @@ import cv2
 import numpy as np
 
 from datasets.art import Art
-from datasets.scenes import CARDS, close_scene, wide_scene
+from datasets.scenes import CARDS, close_scene
 from datasets.sprites import project
 from datasets.stage import Stage
+from datasets.wide_scenes import wide_scene
 from vision.detection.locator import spans
 from vision.media.frames import Image
 

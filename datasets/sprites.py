@@ -91,3 +91,24 @@ def stamp(
 
 def filled(width: int, height: int, colour: Colour) -> Image:
     return cv2.rectangle(np.empty((height, width, 3), np.uint8), (0, 0), (width, height), colour, -1)
+
+
+def rounded(image: Image, radius: int) -> Image:
+    """A BGR picture as a sprite with round corners."""
+    height, width = image.shape[:2]
+    alpha = np.zeros((height, width), np.uint8)
+    inner = (radius + 1, radius + 1), (width - radius - 2, height - radius - 2)
+    cv2.rectangle(alpha, *inner, 255, -1)
+    cv2.rectangle(alpha, *inner, 255, 2 * radius, cv2.LINE_AA)
+    return cut_out(image, alpha)
+
+
+def cut_out(image: Image, alpha: Image) -> Image:
+    sprite = cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
+    sprite[..., 3] = alpha
+    return sprite
+
+
+def inked(ink: Image, colour: Colour) -> Image:
+    """An ink mask as a sprite of one colour."""
+    return cut_out(filled(ink.shape[1], ink.shape[0], colour), ink)

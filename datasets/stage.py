@@ -59,7 +59,8 @@ class Stage:
         # Real cards differ in width, and bow a little.
         bend = np.array([[self.rng.uniform(0.9, 1.03), self.rng.normal(0, 0.015), 0], [0, 1, 0], [0, 0, 1]])
         matrix = self._view @ placement((WIDTH / 2, HEIGHT / 2), at, angle, 1 / HEIGHT) @ bend
-        if patch := self._put(face.image, matrix, 0.06 if blur else 0.006, self._edge_depth, blur):
+        fitted = matrix @ _enlarging(WIDTH / face.image.shape[1])
+        if patch := self._put(face.image, fitted, 0.06 if blur else 0.006, self._edge_depth, blur):
             solid = patch.alpha > 127
             self.card_owners[patch.region][solid] = self._count
             self.cards.append(
@@ -72,9 +73,29 @@ class Stage:
             self.arms.append(LaidArm(self._count, *project(matrix, [arm.fingertips, arm.wrist])))
 
     def lay_thing(self, sprite: Image, at: Point, angle: float) -> None:
-        middle = sprite.shape[1] / 2, sprite.shape[0] / 2
-        if patch := self._put(sprite, self._view @ placement(middle, at, angle, 1 / HEIGHT), 0.03, 0.35, 0):
+        if patch := self._put(sprite, self._centred(sprite, at, angle, 1 / HEIGHT), 0.03, 0.35, 0):
             self.card_owners[patch.region][patch.alpha > 127] = self._count
+
+    def decorate(self, sprite: Image, at: Point, angle: float, length: float, lift: float = 0) -> None:
+        """Adds something that changes no label: a card with a coin on it is still the top card."""
+        matrix = self._centred(sprite, at, angle, length / max(sprite.shape[:2]))
+        reach = lift * self.card_height
+        if patch := warp(sprite, matrix, self.size, margin=int(3 * reach + 3)):
+            if lift:
+                depth = self.rng.uniform(0.15, 0.6)
+                cast_shadow(self.image, patch, tuple(self._light * reach), max(reach, 1), depth)
+            blend(self.image, patch)
+
+    def shade(self, sprite: Image, at: Point, angle: float, length: float) -> None:
+        """The shadow of something that is out of the picture."""
+        matrix = self._centred(sprite, at, angle, length / max(sprite.shape[:2]))
+        softness = self.rng.uniform(0.02, 0.2) * self.card_height
+        if patch := warp(sprite, matrix, self.size, margin=int(softness + 3)):
+            cast_shadow(self.image, patch, (0, 0), softness, self.rng.uniform(0.15, 0.6))
+
+    def _centred(self, sprite: Image, at: Point, angle: float, scale: float) -> Image:
+        middle = sprite.shape[1] / 2, sprite.shape[0] / 2
+        return np.asarray(self._view @ placement(middle, at, angle, scale))
 
     def _put(self, sprite: Image, matrix: Image, lift: float, depth: float, blur: float) -> Patch | None:
         reach = lift * self.card_height
@@ -100,6 +121,10 @@ class Stage:
 
 
 _SAMPLES = np.array([(x, y) for x in np.linspace(-0.42, 0.42, 6) for y in np.linspace(-0.42, 0.42, 6)])
+
+
+def _enlarging(times: float) -> Image:
+    return placement((-0.5, -0.5), (-0.5, -0.5), 0, times)
 
 
 def _smeared(patch: Patch, length: float, angle: float) -> Patch:

@@ -47,6 +47,37 @@ def _photographed(art: Art, rng: Generator, width: int, height: int) -> Image:
     return cv2.convertScaleAbs(texture, alpha=log_uniform(rng, 0.6, 1.4))
 
 
+def any_picture(art: Art, rng: Generator, width: int, height: int) -> Image:
+    """Part of a photograph of anything."""
+    if not art.pictures:
+        return pattern(rng, width, height, any_colour(rng), any_colour(rng), log_uniform(rng, 10, 120))
+    photo = pick(rng, art.pictures)
+    room = np.array(photo.shape[1::-1])
+    size = np.array([width, height]) * min(room / (width, height)) * rng.uniform(0.45, 1)
+    (x, y), (across, down) = rng.uniform(0, room - size).astype(int), np.ceil(size).astype(int)
+    return cv2.resize(photo[y : y + down, x : x + across], (width, height))
+
+
+def ornament(art: Art, rng: Generator, width: int, height: int, ground: Colour, ink: Colour) -> Image:
+    """A design that is mirrored both ways, as engraved backs, damask and rugs are."""
+    quarter = cv2.cvtColor(any_picture(art, rng, -(-width // 2), -(-height // 2)), cv2.COLOR_BGR2GRAY)
+    levels = cv2.equalizeHist(cv2.GaussianBlur(quarter, (0, 0), rng.uniform(1, 3))).astype(np.float32)
+    design = mix(ground, ink, np.sin(levels / rng.uniform(6, 30)) * 2 + rng.uniform(-1, 0.5))
+    return cv2.copyMakeBorder(design, 0, height // 2, 0, width // 2, cv2.BORDER_REFLECT)
+
+
+def line_of_text(art: Art, rng: Generator, most_letters: int = 10) -> Image:
+    """An ink mask."""
+    font = pick(rng, [None, *art.fonts])
+    alphabet = pick(
+        rng, [string.ascii_letters, string.ascii_uppercase, string.ascii_uppercase + string.digits]
+    )
+    letters = [letter(font, pick(rng, alphabet)) for _ in range(rng.integers(1, most_letters + 1))]
+    height = max(len(ink) for ink in letters) + 4
+    line = np.hstack([np.pad(ink, ((height - len(ink) - 2, 2), (4, 4))) for ink in letters])
+    return cv2.dilate(line, np.ones((int(rng.integers(1, 5)),) * 2, np.uint8))
+
+
 def write_text(art: Art, rng: Generator, canvas: Image, size: float, colour: Colour) -> None:
     """Fills a canvas with lines of letters and figures, which an index must not be confused with."""
     font = pick(rng, [None, *art.fonts])

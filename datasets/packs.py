@@ -1,0 +1,73 @@
+"""Packs as a wide scene shows them: too small to read, so decks with odd indices or none join in."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from datasets.art import Art
+from datasets.backs import WHITE, any_back
+from datasets.chance import pick
+from datasets.faces import JOKER, DeckStyle, Face
+from datasets.printed import HEIGHT, RANKS, SUITS, WIDTH
+from datasets.sprites import filled, rounded, stamp
+from vision.media.frames import Image
+
+# Drawing faces is most of a scene's cost, so scenes share this many decks, and this many faces of each.
+DECKS, FACES = 400, 12
+CORNER = 7  # pixels of a half-size card
+
+
+class Pack:
+    def __init__(self, art: Art, rng: Generator) -> None:
+        self._art, self._rng, self._deck = art, rng, int(rng.integers(DECKS))
+        self.back = _small(any_back(art, rng))
+        self.edge = _small(filled(WIDTH, HEIGHT, (rng.uniform(150, 250),) * 3))
+
+    def face(self) -> Face:
+        return _numbered_face(self._art, self._deck, int(self._rng.integers(FACES)))
+
+
+@lru_cache(maxsize=DECKS * FACES)
+def _numbered_face(art: Art, deck: int, number: int) -> Face:
+    design, rng = np.random.default_rng(deck), np.random.default_rng([deck, number, 1])
+    style, kind = DeckStyle.random(art, design), design.random()
+    name = pick(rng, RANKS) + pick(rng, SUITS)
+    if art.scanned_decks and kind < 0.2:
+        scan = pick(rng, pick(design, art.scanned_decks))
+        paper = np.percentile(scan.reshape(-1, 3), 85, axis=0)
+        return _small(cv2.transform(scan, np.diag((250 / np.maximum(paper, 100)) ** design.uniform(0.5, 1))))
+    if kind > 0.9:
+        return _small(_giant_face(design, style, name))
+    face = cv2.cvtColor(style.face(JOKER if rng.random() < 0.02 else name).image, cv2.COLOR_BGRA2BGR)
+    return _small(_on_black(face) if kind > 0.88 else face)
+
+
+def _giant_face(design: Generator, style: DeckStyle, name: str) -> Image:
+    """Decks for television and for poor sight: a huge rank and suit in place of pips and pictures."""
+    face, ink = filled(WIDTH, HEIGHT, WHITE), style.inks[name[1]]
+    height = design.uniform(85, 135)
+    rank_at, suit_at, halves = pick(
+        design, [((68, 80), (182, 80), 2), ((125, 100), (125, 250), 1), ((62, 72), (62, 200), 2)]
+    )
+    for _ in range(halves):
+        stamp(face, style.ranks[name[0]], rank_at, (height * 0.72, height), ink)
+        stamp(face, style.pips[name[1]], suit_at, (height * 0.75, height * 0.85), ink)
+        face = cv2.flip(face, -1)
+    if design.random() < 0.4:  # a bar code
+        bars = (design.random((1, 24)) < 0.55).astype(np.uint8) * 255
+        stamp(face, bars, (WIDTH / 2, HEIGHT / 2), tuple(design.uniform(35, 90, 2)), (20, 20, 20))
+    return face
+
+
+def _on_black(face: Image) -> Image:
+    """Swaps black and white, and leaves colours as they are."""
+    shift = 255.0 - face.max(axis=2, keepdims=True) - face.min(axis=2, keepdims=True)
+    return np.asarray((face + shift) * 0.85 + 20, np.uint8)
+
+
+def _small(card: Image) -> Face:
+    return Face(
+        rounded(cv2.resize(card, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA), CORNER), ()
+    )
