@@ -19,6 +19,9 @@ from datasets.games.malice import play_malice
 from datasets.games.obstacles import plan_obstacles
 from datasets.games.painter import Painter
 from datasets.games.settings import SPIT, Settings
+from datasets.games.simulation.exact_view import ExactView
+from datasets.games.simulation.faults import Faults
+from datasets.games.simulator import Simulator
 from datasets.games.spit import play_spit
 from datasets.sprites import project
 from referee.events import Event
@@ -26,6 +29,7 @@ from referee.judging import judge_record
 from referee.record import read_record
 from referee.verdicts import Kind
 from vision.media.frames import Frame, Image, ImageFrame
+from vision.table.sighting import LOOK_SECONDS, Sighting
 
 TAIL_SECONDS = 2.0
 LAST_CARDS_SECONDS = 4.0
@@ -83,6 +87,31 @@ class RenderedGame:
             yield _PaintedFrame(
                 number / fps, self.settings.size, partial(painter.paint, self._start + number / fps)
             )
+
+    def sightings(self, faults: Faults | None = None) -> Iterator[Sighting]:
+        """What the scanner might make of the frames, simulated without them."""
+        simulator = Simulator(self.exact_view(), faults or Faults.load(), self.settings.seed, self._start)
+        fps = self.settings.fps
+        step = math.ceil(LOOK_SECONDS * fps)
+        for number in range(math.ceil(self.steady_from * fps), math.ceil(self.seconds * fps), step):
+            yield simulator.look(number / fps)
+
+    def exact_view(self) -> ExactView:
+        """Simulated sightings are in its coordinates. It runs on the stage's time."""
+        return ExactView(self._stage, self._camera.matrix(self.stage_time(self.steady_from)))
+
+    @property
+    def steady_from(self) -> float:
+        """When the camera has come to rest on the table."""
+        return SWING_SECONDS if self.settings.start == "swung-in" else 0.0
+
+    def stage_time(self, t: float) -> float:
+        return self._start + t
+
+    def table_to_picture(self, t: float) -> Image:
+        """The 3 by 3 matrix from places on the table to pixels, shake included."""
+        shake = np.vstack([self._camera.shake(self._start + t), (0, 0, 1)])
+        return np.asarray(shake @ self._camera.matrix(self._start + t)[:, [0, 1, 3]])
 
     def picture(self, t: float) -> Image:
         return self._painter.paint(self._start + t)
