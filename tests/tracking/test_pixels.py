@@ -68,7 +68,7 @@ def test_a_scrap_of_table_is_no_arm_but_fingertips_at_the_edge_are():
 
 def test_a_knock_is_undone():
     picture = cv2.resize(RenderedGame(Settings(seed=2)).picture(0), (480, 270), interpolation=cv2.INTER_AREA)
-    steadier = Steadier()
+    steadier = Steadier(np.eye(3), (480, 270))
     steadier.steadied(picture)
     steadier.steadied(np.roll(picture, (7, -11), axis=(0, 1)))
     assert steadier.to_picture[:2, 2] == pytest.approx([-11, 7], abs=0.5)

@@ -35,7 +35,7 @@ class FoundCard:
 
 def find_cards(model: IndexModel, image: Image) -> list[FoundCard]:
     found = []
-    for marks in _physical_cards(_readable(find_marks(model, image))):
+    for marks in physical_cards(find_marks(model, image)):
         odds = pooled_odds(marks)
         confidence = float(odds.max()) * _belief(marks)
         if confidence >= LEAST_CONFIDENCE:
@@ -83,11 +83,12 @@ def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
     return marks
 
 
-def _physical_cards(marks: list[Mark]) -> list[list[Mark]]:
+def physical_cards(marks: list[Mark]) -> list[list[Mark]]:
     """Joins corners that read alike and lie as one card's corners do, the best-fitting first."""
+    marks = _readable(marks)
     groups = {mark: [mark] for mark in marks}
     # Whole cards come first, or the neighbouring corners of two copies would pair off.
-    for corners in _whole_cards(marks):
+    for corners in _four_corners(marks):
         if all(len(groups[mark]) == 1 for mark in corners):
             groups.update(dict.fromkeys(corners, corners))
     pairs = [
@@ -103,7 +104,7 @@ def _physical_cards(marks: list[Mark]) -> list[list[Mark]]:
     return list({id(group): group for group in groups.values()}.values())
 
 
-def _whole_cards(marks: list[Mark]) -> list[list[Mark]]:
+def _four_corners(marks: list[Mark]) -> list[list[Mark]]:
     """Sets of four corners whose diagonals cross in the middle, the most card-shaped first."""
     diagonals = [
         (first, second)

@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from vision.table.homography import stretches
 from vision.table.lens import Shot
 from vision.table.sighting import SeenCard, Sighting
 from vision.view import Advice
@@ -47,13 +48,13 @@ class Adviser:
         faces = [card for card in cards if card.face_up and not card.held]
         unread = [card for card in faces if card.corners < 2]
         paper = np.median([_paper(shot, card) for card in faces]) if faces else shot.grey.max()
-        lengths = [min(card.outline.length, card.outline.width / 0.7) * shot.to_frame[0, 0] for card in faces]
+        lengths = [card.outline.size * stretches(card.outline.centre, shot.to_frame).min() for card in faces]
         faults = {
             "small": bool(faces) and np.percentile(lengths, 25) < SHORTEST_CARD,
             "dark": paper < DARKEST_PAPER,
             "glare": any(_paper(shot, card) > max(250, paper + 15) for card in unread),
             "slow": interval is not None and interval > 1 / SLOWEST_RATE,
-            "cropped": any(_runs_off(shot, card) for card in faces),
+            "cropped": not all(shot.shows(card.outline.corners(0.95)) for card in faces),
         }
         faults["blur"] = len(unread) > max(1, len(faces) / 3) and not any(faults.values())
         return {topic for topic, is_there in faults.items() if is_there}
@@ -61,8 +62,3 @@ class Adviser:
 
 def _paper(shot: Shot, card: SeenCard) -> float:
     return float(np.percentile(card.outline.probe(shot.grey, cell=1), 80))
-
-
-def _runs_off(shot: Shot, card: SeenCard) -> bool:
-    corners = card.outline.corners(0.95)
-    return bool(corners.min() < 0 or (corners > shot.grey.shape[::-1]).any())

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vision.arrays import Matrix, Picture
 from vision.detection.detector import IndexModel
 from vision.detection.locator import STRIDE
 from vision.detection.marks import Mark, distinct
 from vision.detection.survey import Outline
-from vision.media.frames import Image
+from vision.detection.whole_cards import diagonal, whole_cards
 from vision.table.lens import Shot
 
 # Close-ups are scaled so that an index's rank and suit are this many pixels apart.
@@ -22,7 +23,7 @@ SURROUND, WIDE_SURROUND = (1.3, 1.6), 1.5
 ZOOMS = 1.5, 1.0, 1.9
 # Readings are tried both ways round until one way leads by this many indices.
 MIRROR_LEAD = 8.0
-LEAST_FIT = 0.22
+LEAST_FIT, LEGIBLE = 0.22, 0.25
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Reading:
 
     own: list[Mark]
     buried: list[Mark]
+    others: list[Mark]  # every index near it that is not its own, readable or not
 
 
 class FaceReader:
@@ -42,30 +44,41 @@ class FaceReader:
         self.mirrored = False
         self._history: deque[tuple[Mark, float]] = deque(maxlen=400)  # and when each was last on top
 
+    def forget_places(self) -> None:
+        self._history.clear()
+
     def read(self, shot: Shot, outline: Outline, whole: bool) -> Reading:
         """`whole` says that no hand hides the card, so that two corners should be found."""
-        marks = self._marks(shot, outline, *SURROUND, zoom=1.0)
+        located = self._marks(shot, outline, *SURROUND, zoom=1.0)
+        marks = _legible(located)
         own = _own_marks(marks, outline, self._priors(marks))
         if whole and len(own) < 2:
             # The outline may be turned the wrong way, or the indices be easier at another size.
             self._tries += 1
             square = replace(outline, width=outline.length)
             again = self._marks(shot, square, WIDE_SURROUND, WIDE_SURROUND, ZOOMS[self._tries % len(ZOOMS)])
-            marks = distinct(marks + again)
-            own = _own_marks(marks, outline, self._priors(marks))
+            marks = distinct(marks + _legible(again))
+            own = _own_marks(marks, outline, self._priors(marks)) or self._newcomer(marks, outline)
         self._remember(marks, own, shot.t)
         for mark in own:
             self._span_share += 0.1 * (min(max(mark.span / outline.size, 0.07), 0.17) - self._span_share)
-        return Reading(own, [mark for mark in marks if mark not in own and mark.confidence > 0.7])
+        others = [mark for mark in marks if mark not in own]
+        buried = [mark for mark in others if mark.confidence > 0.7]
+        return Reading(own, buried, others + [mark for mark in located if mark.confidence <= LEGIBLE])
+
+    def _newcomer(self, marks: list[Mark], outline: Outline) -> list[Mark]:
+        """The corners of a card that has not been seen before, when the outline is of no one card."""
+        for card in whole_cards(mark for mark in marks if self._last_on_top(mark) is None):
+            if outline.holds(card.outline.centre) and 0.75 < card.outline.length / outline.size < 1.33:
+                return card.marks
+        return []
 
     def _marks(self, shot: Shot, outline: Outline, longer: float, wider: float, zoom: float) -> list[Mark]:
         close_up, to_table = self._close_up(shot, outline, (longer, wider), zoom)
         marks = self._model.marks(close_up, self.mirrored)
         if marks and abs(self._mirror_lead) < MIRROR_LEAD:
             marks = self._weigh_mirror(close_up, marks)
-        return [
-            m.moved(m.keypoints @ to_table[:, :2].T + to_table[:, 2]) for m in marks if m.confidence > 0.25
-        ]
+        return [mark.moved(mark.keypoints @ to_table[:, :2].T + to_table[:, 2]) for mark in marks]
 
     def reread(self, shot: Shot, outline: Outline, marks: list[Mark]) -> list[Mark]:
         """What now lies exactly where these marks did."""
@@ -104,7 +117,7 @@ class FaceReader:
 
     def _close_up(
         self, shot: Shot, outline: Outline, surround: tuple[float, float], zoom: float
-    ) -> tuple[Image, Image]:
+    ) -> tuple[Picture, Matrix]:
         step = self._span_share * outline.size / SPAN / zoom
         sides = np.multiply((outline.length, outline.width), surround)
         width, height = (max(round(side / step / STRIDE), 1) * STRIDE for side in sides)
@@ -112,7 +125,7 @@ class FaceReader:
         to_table = np.column_stack([turn, outline.centre - turn @ [width / 2, height / 2]])
         return shot.close_up(to_table, (width, height)), to_table
 
-    def _weigh_mirror(self, close_up: Image, marks: list[Mark]) -> list[Mark]:
+    def _weigh_mirror(self, close_up: Picture, marks: list[Mark]) -> list[Mark]:
         odds = self._model.reread(close_up, np.array([mark.keypoints for mark in marks]), not self.mirrored)
         other = [Mark(mark.keypoints, new, mark.score) for mark, new in zip(marks, odds, strict=True)]
         gain = sum(
@@ -121,6 +134,10 @@ class FaceReader:
         self._mirror_lead += -gain if self.mirrored else gain
         was_mirrored, self.mirrored = self.mirrored, self._mirror_lead > 0.8
         return marks if self.mirrored == was_mirrored else other
+
+
+def _legible(marks: list[Mark]) -> list[Mark]:
+    return [mark for mark in marks if mark.confidence > LEGIBLE]
 
 
 def _own_marks(marks: list[Mark], outline: Outline, priors: list[float]) -> list[Mark]:
@@ -174,6 +191,8 @@ def trued(outline: Outline, marks: list[Mark]) -> Outline:
     x, y = facing @ downs
     centres = np.array([mark.centre for mark in marks])
     centre = centres.mean(axis=0)
-    if facing.sum() or np.hypot(*(centre - outline.centre)) > 0.2 * outline.length:
+    if pair := diagonal(marks):
+        centre = (pair[0].centre + pair[1].centre) / 2
+    elif facing.sum() or np.hypot(*(centre - outline.centre)) > 0.2 * outline.length:
         centre = outline.centre
     return replace(outline, centre=centre, angle=float(np.arctan2(y, x)))

@@ -5,8 +5,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision.media.frames import Frame, Image
-from vision.table.stabiliser import Steadier, warped
+from vision.arrays import Matrix, Picture, Points
+from vision.media.frames import Frame
+from vision.table.flicker import Deflicker
+from vision.table.homography import carried, corners_of, shift, stretches, warped
+from vision.table.plane import Plane
+from vision.table.stabiliser import Steadier
 
 Crop = tuple[float, float, float, float]  # x0, y0, x1, y1, as shares of the frame
 RECENT_SECONDS = 2.5
@@ -14,15 +18,19 @@ RECENT_SECONDS = 2.5
 KEPT_PIXELS = 36 * 1920 * 1080
 KEPT_SECONDS = 1.2
 SHAKING_SECONDS = 0.5
+# No table is more than 28 cards long. Of a wider view, the part round the cards is followed.
+SHORTEST_SIDE, LONGEST_SIDE = 32, 1344
+# Towards the horizon, the table ends where it is this many times further off than the cards are.
+FURTHEST = 1.5
 
 
 class Shot:
     """One frame, small and steady. Most are never looked at, so the small picture is made when wanted."""
 
-    def __init__(self, frame: Frame, lens: "Lens", steadying: Image, image: Image | None = None) -> None:
+    def __init__(self, frame: Frame, lens: "Lens", steadying: Matrix, image: Picture | None = None) -> None:
         self.t = frame.t
         self.frame: Frame | None = frame  # only for the latest shots
-        self.to_frame = lens.enlarging @ steadying  # 3 by 3, from table coordinates to the frame's pixels
+        self.to_frame = lens.enlarging @ steadying  # from table coordinates to the frame's pixels
         self._lens, self._steadying, self._image = lens, steadying, image
 
     @property
@@ -30,72 +38,77 @@ class Shot:
         return self._image is not None
 
     @property
-    def image(self) -> Image:
+    def image(self) -> Picture:
         return self.develop()
 
-    def develop(self) -> Image:
+    def develop(self) -> Picture:
         if self._image is None:
             assert self.frame
-            self._image = warped(self._lens.shrunk(self.frame), self._steadying)
+            small = self._lens.deflicker.steadied(self._lens.shrunk(self.frame))
+            self._image = warped(small, self._steadying, self._lens.size)
         return self._image
 
     @cached_property
-    def grey(self) -> Image:
+    def grey(self) -> Picture:
         return cv2.cvtColor(self.image, cv2.COLOR_BGR2GRAY)
 
-    def in_frame(self, points: Image) -> Image:
-        return np.asarray(points @ self.to_frame[:2, :2].T + self.to_frame[:2, 2])
+    def in_frame(self, points: Points) -> Points:
+        return carried(points, self.to_frame)
 
-    def on_table(self, pixels: Image) -> Image:
-        return np.asarray((pixels - self.to_frame[:2, 2]) @ np.linalg.inv(self.to_frame[:2, :2]).T)
+    def on_table(self, pixels: Points) -> Points:
+        return carried(pixels, np.linalg.inv(self.to_frame))
 
-    def close_up(self, to_table: Image, size: tuple[int, int]) -> Image:
+    def shows(self, points: Points) -> bool:
+        """Whether all these points lie in the part of the frame that is watched."""
+        small = carried(points, self._steadying)
+        return bool(small.min() >= 0 and (small <= self._lens.window_size).all())
+
+    def close_up(self, to_table: Matrix, size: tuple[int, int]) -> Picture:
         """A picture at the frame's full sharpness. `to_table` (2 by 3) takes its pixels to the table."""
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        matrix = np.vstack([to_table, [0, 0, 1]])
         if self.frame is None:
-            return cv2.warpAffine(self.image, to_table, size, flags=flags)
-        matrix = self.to_frame[:2] @ np.vstack([to_table, [0, 0, 1]])
-        corners = np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]]) @ matrix.T
+            return warped(self.image, matrix, size)
+        matrix = self.to_frame @ matrix
+        corners = carried(corners_of(size), matrix)
         x0, y0 = np.clip(corners.min(axis=0) - 1, 0, np.array(self.frame.size) - 2).astype(int).tolist()
         x1, y1 = np.clip(corners.max(axis=0) + 2, (x0 + 2, y0 + 2), self.frame.size).astype(int).tolist()
-        part = self.frame.crop(x0, y0, x1, y1)
-        matrix[:, 2] -= x0, y0
+        part, matrix = self.frame.crop(x0, y0, x1, y1), shift(-x0, -y0) @ matrix
         # Interpolation alone would skip pixels of a much larger frame.
-        while np.hypot(*matrix[0, :2]) > 1.8 and min(part.shape[:2]) > 3:
-            part, matrix = cv2.pyrDown(part), matrix / 2
-        return cv2.warpAffine(part, matrix, size, flags=flags, borderValue=(114, 114, 114))
+        step = stretches(np.divide(size, 2), matrix).mean()
+        while step > 1.8 and min(part.shape[:2]) > 3:
+            part, matrix, step = cv2.pyrDown(part), np.diag([0.5, 0.5, 1]) @ matrix, step / 2
+        return warped(part, matrix, size)
 
 
 class Lens:
-    """`shrink` is how many of the frame's pixels make one of the small picture's, each way."""
+    """Shrinks each frame, evens its light, and warps it on to the plane. `size` is that of the result."""
 
-    def __init__(self, frame_size: tuple[int, int], shrink: float, crop: Crop | None) -> None:
-        self.shrink = shrink
+    def __init__(self, frame_size: tuple[int, int], plane: Plane, crop: Crop | None) -> None:
+        shrink = _cheap(plane.shrink)
         self.whole_size = max(round(frame_size[0] / shrink), 16), max(round(frame_size[1] / shrink), 16)
         x0, y0, x1, y1 = (np.array(crop or (0, 0, 1, 1)) * (self.whole_size * 2)).round().astype(int).tolist()
         x0, y0 = min(x0, self.whole_size[0] - 16), min(y0, self.whole_size[1] - 16)
-        self.size = max(x1 - x0, 16), max(y1 - y0, 16)
-        self._window = slice(y0, y0 + self.size[1]), slice(x0, x0 + self.size[0])
+        self.window_size = max(x1 - x0, 16), max(y1 - y0, 16)
+        self._window = slice(y0, y0 + self.window_size[1]), slice(x0, x0 + self.window_size[0])
         across, down = np.array(frame_size) / self.whole_size
         self.enlarging = np.array(
             [[across, 0, (x0 + 0.5) * across - 0.5], [0, down, (y0 + 0.5) * down - 0.5], [0, 0, 1]]
         )
+        flatten = plane.to_table @ self.enlarging if plane.is_tilted else np.eye(3)
+        anchor = carried(plane.anchor, np.linalg.inv(self.enlarging))
+        corner, self.size = _canvas(flatten, self.window_size, anchor)
+        self.steadier = Steadier(np.linalg.inv(flatten) @ shift(*corner), self.size)
+        self.deflicker = Deflicker()
         self._kept = max(KEPT_PIXELS // (frame_size[0] * frame_size[1]), 2)
-        self._steadier = Steadier()
         self._skipped: list[Frame] = []
         self._moved_at = -np.inf
         self.recent: list[Shot] = []
 
     @property
-    def lost(self) -> bool:
-        """The camera has just moved further than could be followed."""
-        return self._steadier.lost
-
-    @property
     def is_shaking(self) -> bool:
         return self._moved_at > self.recent[-1].t - SHAKING_SECONDS
 
-    def shrunk(self, frame: Frame) -> Image:
+    def shrunk(self, frame: Frame) -> Picture:
         return frame.resized(*self.whole_size)[self._window]
 
     def skip(self, frame: Frame) -> None:
@@ -103,16 +116,16 @@ class Lens:
         self._skipped.append(frame)
 
     def take(self, frame: Frame) -> Shot:
-        before = self._steadier.to_picture
-        image = self._steadier.steadied(self.shrunk(frame))
-        after = self._steadier.to_picture
+        before = self.steadier.to_picture
+        image = self.steadier.steadied(self.deflicker.follow(self.shrunk(frame)))
+        after = self.steadier.to_picture
         for number, skipped in enumerate(self._skipped, 1):
             self.recent.append(
                 Shot(skipped, self, before + (after - before) * number / (len(self._skipped) + 1))
             )
         self.recent.append(Shot(frame, self, after, image))
         self._skipped = []
-        self._moved_at = frame.t if self._steadier.moved else self._moved_at
+        self._moved_at = frame.t if self.steadier.moved else self._moved_at
         for age, shot in enumerate(reversed(self.recent)):
             if shot.frame and shot.t < frame.t - KEPT_SECONDS:
                 shot.frame = None
@@ -123,3 +136,21 @@ class Lens:
             s for s in self.recent if s.t > frame.t - RECENT_SECONDS and (s.frame or s.is_developed)
         ]
         return self.recent[-1]
+
+
+def _cheap(shrink: float) -> float:
+    """Exact halvings are much the cheapest, and the surveyor bears cards that are a little off its size."""
+    halving = float(2.0 ** round(np.log2(shrink)))
+    return halving if 0.87 < halving / shrink < 1.15 else shrink
+
+
+def _canvas(flatten: Matrix, size: tuple[int, int], anchor: Points) -> tuple[Points, tuple[int, int]]:
+    """The corner and the size of the part of the plane that a picture of this size shows."""
+    steps = np.linspace(0, 1, 33)
+    points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) * size
+    nearness = (points @ flatten[2, :2] + flatten[2, 2]) / (anchor @ flatten[2, :2] + flatten[2, 2])
+    shown = carried(points[nearness > 1 / FURTHEST], flatten)
+    least, most = shown.min(axis=0), shown.max(axis=0)
+    sides = np.clip(most - least, SHORTEST_SIDE, LONGEST_SIDE)
+    corner = np.clip(carried(anchor, flatten) - sides / 2, least, np.maximum(most - sides, least))
+    return corner.round(), (round(sides[0]), round(sides[1]))

@@ -5,23 +5,31 @@ from dataclasses import replace
 import numpy as np
 
 from vision.detection.detector import Detector
+from vision.detection.marks import Mark
 from vision.detection.survey import Survey
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
 from vision.table.advice import Adviser
+from vision.table.bare_table import BareTable
 from vision.table.continuity import Continuity
+from vision.table.faces import FaceReader
+from vision.table.gauge import Gauge
+from vision.table.homography import stretches
 from vision.table.lens import Crop, Lens, Shot
+from vision.table.plane import Plane
 from vision.table.scanner import Scanner
 from vision.table.sighting import LOOK_SECONDS, Sighting
 from vision.view import Advice
 
-# Frames are shrunk so that a card is about this long, which is what the surveyor was trained for.
-CARD_LENGTH, CARD_LENGTHS = 48, (39, 57)
-# Until a card is seen, the picture's long side is tried at these sizes in turn.
-FIRST_SIDES, FIRST_SIDE_SECONDS = (480, 320, 480, 800), 1.5
-LONGEST_SIDE = 960
 # A picture whose grey levels all lie this close together is blank, as under a lens cap.
 BLANK_LEVELS = 12
+# While no card shows its indices, a table on which things are laid is swept this often; and less often if
+# they are taken for cards. Every few sweeps are thorough.
+SWEEP_SECONDS, LATER_SWEEP_SECONDS, THOROUGH_EVERY = 1.0, 4.0, 4
+# A sweep measures roughly, so it overrules a plane only by this factor.
+SWEEP_MISFIT = 1.2
+# When the camera has been followed this far, as a share of the picture, too much of its view is unused.
+DRIFT, EMPTY_TABLE_DRIFT = 0.2, 0.02
 
 
 class Observer:
@@ -31,11 +39,13 @@ class Observer:
         self._detector, self._crop = detector, crop
         self._adviser = Adviser()
         self._continuity = Continuity()
+        self._gauge = Gauge(detector, crop)
+        self._faces = FaceReader(detector.indices)
         self._scanner: Scanner | None = None
-        self._plane = -1
         self._size = 0, 0
-        self.looked_at = self._prepared_at = self._focused_at = -np.inf
-        self._tries = self._measurings = 0
+        self.looked_at = self._prepared_at = self._swept_at = self._indexed_at = -np.inf
+        self._sweeps = 0
+        self._sighted_by: Scanner | None = None
         #: The last sighting, and the shot that it was made from.
         self.last: tuple[Shot, Sighting] | None = None
 
@@ -65,48 +75,81 @@ class Observer:
     def look(self, frame: Frame) -> Sighting | None:
         """Takes every frame. None for those between looks, and those in which the table cannot be seen."""
         self._continuity.note_frame(frame.t)
-        if frame.size != self._size:
-            self._size, self._measurings = frame.size, 0
-            self._focus(frame, max(frame.size) / FIRST_SIDES[0])
-        assert self._scanner
-        if frame.t - self.looked_at < LOOK_SECONDS:
+        if frame.size == self._size and frame.t - self.looked_at < LOOK_SECONDS:
             self.lens.skip(frame)
             return None
-        shot, self.looked_at = self.lens.take(frame), frame.t
+        self.looked_at = frame.t
+        shot = self.lens.take(frame) if frame.size == self._size else self._start_afresh(frame)
         self._continuity.note_look(frame.t, shot.grey, bool(self.last and self.last[1].hands))
-        if self.lens.lost or self._continuity.is_frozen or np.ptp(shot.grey[::4, ::4]) < BLANK_LEVELS:
+        is_blank = np.ptp(shot.grey[::4, ::4]) < BLANK_LEVELS
+        if not is_blank and self._has_swung():
+            shot = self._start_afresh(frame)
+        if is_blank or self.lens.steadier.lost or self._continuity.is_frozen:
             self._adviser.note_look(shot, None, self._continuity.interval)
             if self.last:
                 self._continuity.note_blind(self.last[1].t)
             return None
-        sighting = self._scanner.look(shot)
-        if self._measurings < 2 and (shrink := self._better_shrink(frame, sighting)):
-            self._focus(frame, shrink)
-            shot = self.lens.take(frame)
-            sighting = self._scanner.look(shot)
-        sighting = replace(sighting, plane=self._plane, blind_since=self._continuity.take_blind_since())
-        self.last = shot, sighting
+        shot, sighting = self._scan(frame, shot)
+        plane = self.last[1].plane + (self._scanner is not self._sighted_by) if self.last else 0
+        sighting = replace(sighting, plane=plane, blind_since=self._continuity.take_blind_since())
+        self.last, self._sighted_by = (shot, sighting), self._scanner
         self._adviser.note_look(shot, sighting, self._continuity.interval)
         return sighting
 
-    def _focus(self, frame: Frame, shrink: float) -> None:
-        """Starts afresh on a small picture of another size."""
-        shrink = max(shrink, max(frame.size) / LONGEST_SIDE)
-        # Exact halvings are much the cheapest.
-        halving = 2.0 ** round(np.log2(shrink))
-        lens = Lens(frame.size, halving if 0.85 < halving / shrink < 1.2 else shrink, self._crop)
-        self._scanner, self._focused_at = Scanner(self._detector, lens), frame.t
-        self._plane += 1
+    def _has_swung(self) -> bool:
+        steadier = self.lens.steadier
+        limit = DRIFT if self._gauge.has_measured else EMPTY_TABLE_DRIFT
+        return steadier.sees_elsewhere or steadier.drift > (2 * DRIFT if self.lens.is_shaking else limit)
 
-    def _better_shrink(self, frame: Frame, sighting: Sighting) -> float | None:
-        if any(card.corners and not card.held for card in sighting.cards):
-            self._measurings += 1
-            wanted = max(
-                self.lens.shrink * sighting.card_length / CARD_LENGTH, max(frame.size) / LONGEST_SIDE
-            )
-            least, most = CARD_LENGTHS
-            return None if least <= CARD_LENGTH * wanted / self.lens.shrink <= most else wanted
-        if frame.t - self._focused_at > FIRST_SIDE_SECONDS and not (self._measurings or sighting.cards):
-            self._tries += 1
-            return max(frame.size) / FIRST_SIDES[self._tries % len(FIRST_SIDES)]
-        return None
+    def _scan(self, frame: Frame, shot: Shot) -> tuple[Shot, Sighting]:
+        """Looks at the shot; and again on a better plane, if the cards show that there is one."""
+        assert self._scanner
+        indices: list[Mark] = []
+        if self._is_due_a_sweep(frame.t):
+            indices, plane = self._sweep(frame)
+            if plane and _is_off(plane, shot):
+                self._gauge.doubt()
+                shot = self._move_to(plane, frame, shot)
+        sighting = self._scanner.look(shot, indices)
+        if plane := self._gauge.better_plane(shot, sighting, frame.size):
+            shot = self._move_to(plane, frame, shot)
+            sighting = self._scanner.look(shot, indices)
+        if any(card.is_whole for card in sighting.cards):
+            self._indexed_at = frame.t
+        return shot, sighting
+
+    def _is_due_a_sweep(self, t: float) -> bool:
+        assert self._scanner
+        has_cards = self.last is not None and any(not card.held for card in self.last[1].cards)
+        wait = LATER_SWEEP_SECONDS if has_cards else SWEEP_SECONDS
+        return t - max(self._swept_at, self._indexed_at) > wait and self._scanner.laid_at >= self._swept_at
+
+    def _sweep(self, frame: Frame) -> tuple[list[Mark], Plane | None]:
+        indices = self._gauge.indices(frame, self._faces.mirrored, self._sweeps % THOROUGH_EVERY == 0)
+        self._swept_at, self._sweeps = frame.t + LOOK_SECONDS / 2, self._sweeps + 1
+        plane = self._gauge.plane_of_indices(indices)
+        if plane is None and not self._gauge.has_measured:
+            plane = self._gauge.plane_of_shapes(frame)
+        return indices, plane
+
+    def _start_afresh(self, frame: Frame) -> Shot:
+        """The camera shows something else, so nothing that was known of the table holds."""
+        self._size, self._sweeps, self._swept_at, self._indexed_at = frame.size, 0, -np.inf, -np.inf
+        self._gauge.doubt()
+        lens = Lens(frame.size, self._gauge.guess(frame), self._crop)
+        shot = lens.take(frame)
+        self._scanner = Scanner(self._detector.surveyor, self._faces, lens, BareTable(shot.image))
+        return shot
+
+    def _move_to(self, plane: Plane, frame: Frame, old: Shot) -> Shot:
+        assert self._scanner
+        lens = Lens(frame.size, plane, self._crop)
+        shot = lens.take(frame)
+        bare = self._scanner.bare.on_plane(np.linalg.inv(old.to_frame) @ shot.to_frame, lens.size)
+        self._scanner = Scanner(self._detector.surveyor, self._faces, lens, bare)
+        return shot
+
+
+def _is_off(plane: Plane, shot: Shot) -> bool:
+    shrink = stretches(shot.on_table(plane.anchor), shot.to_frame).prod() ** 0.5
+    return not 1 / SWEEP_MISFIT < shrink / plane.shrink < SWEEP_MISFIT

@@ -5,79 +5,118 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vision.detection.detector import Detector
-from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Survey
-from vision.media.frames import Image
+from vision.arrays import Grid, Picture
+from vision.detection.marks import Mark
+from vision.detection.networks import Network
+from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Outline, Survey
+from vision.detection.whole_cards import whole_cards
+from vision.table.arms import Arms
+from vision.table.bare_table import BareTable
 from vision.table.faces import FaceReader
+from vision.table.fans import without_buried
 from vision.table.lens import Lens, Shot
-from vision.table.sighting import Sighting
+from vision.table.plane import CARD_LENGTH
+from vision.table.sighting import SeenCard, Sighting
 from vision.table.top_cards import Maps, Tops
+from vision.table.vetting import Setting, Vetter
 
 # A cell has changed when its pixels differ by this many grey levels on average, for paper as bright as 200.
 CHANGE_LEVELS = 9
 # In card lengths: how far round a change the map is redrawn, and how much further the network looks.
 REDRAWN, CONTEXT = 0.25, 0.3
+LEAST_LAID = 8  # cells: the smallest card, on a plane that was guessed for the usual one
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 class Scanner:
-    def __init__(self, detector: Detector, lens: Lens) -> None:
-        self.lens = lens
-        self.survey = Survey(detector.surveyor, *lens.size)
-        self._faces = FaceReader(detector.indices)
-        self._tops = Tops(self._faces, lens)
-        self._surveyed: Image | None = None  # the grey picture that the map describes
+    """Follows the table on one plane."""
+
+    def __init__(self, surveyor: Network, faces: FaceReader, lens: Lens, bare: BareTable) -> None:
+        self.lens, self.bare = lens, bare
+        self.survey = Survey(surveyor, *lens.size)
+        self.laid_at = -np.inf  # when something that is no arm was last seen at rest on the bare table
+        self._faces = faces
+        faces.forget_places()
+        self._tops = Tops(faces, lens)
+        self._vetter = Vetter()
+        self._surveyed: Picture | None = None  # the grey picture that the map describes
         self._last: tuple[Shot, Sighting] | None = None
-        self._moving: Image = np.zeros(self.survey.map.shape[1:], bool)
-        self._card_length = 48.0
+        self._moving: Grid = np.zeros(self.survey.map.shape[1:], bool)
+        self._arms = Arms(self._moving.shape, lens.size)
+        self._like_arms: Grid = self.survey.map[ARM].copy()  # as the surveyor gave them
 
-    @property
-    def mirrored(self) -> bool:
-        return self._faces.mirrored
-
-    def look(self, shot: Shot) -> Sighting:
+    def look(self, shot: Shot, indices: list[Mark]) -> Sighting:
+        """`indices` are those that a sweep of this frame has found, in its own pixels."""
         changed = self._refresh_map(shot)
         # What moved last time may have come to rest since, with no further change to show for it.
         active = changed | self._moving
-        if self._last and not active.any() and not self._tops.wants_another_look(shot.t):
+        if self._last and not (active.any() or indices or self._wants_another_look(shot.t)):
             self._tops.note_unchanged(shot.t)
             self._last = shot, replace(self._last[1], t=shot.t, buried=())
             return self._last[1]
         self._moving = self._changed_cells(shot.grey, (self._last[0] if self._last else shot).grey)
-        self.survey.drop_scraps_of_arm(self._card_length)
-        plane = self.survey.map
-        arms = cv2.dilate((plane[ARM] > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        was_mirrored = self.mirrored
-        self._tops.follow(shot, self.survey, Maps(changed, active, self._moving, arms))
-        if self.mirrored != was_mirrored:
+        unlike = self.bare.unlike(shot.image, changed.shape)
+        maps = Maps(changed, active, self._moving, self._find_arms(shot.t, unlike))
+        if np.count_nonzero(unlike & ~(maps.moving | maps.arms)) > LEAST_LAID:
+            self.laid_at = shot.t
+        was_mirrored = self._faces.mirrored
+        self._tops.follow(shot, self.survey, maps, _swept_cards(indices, shot))
+        if self._faces.mirrored != was_mirrored:
             self._tops, self._moving = Tops(self._faces, self.lens), np.ones_like(self._moving)
-            return self.look(shot)
-        cards = self._tops.on_show()
-        if sizes := sorted(card.outline.size for card in cards if card.corners and not card.held):
-            self._card_length = sizes[len(sizes) // 2]
-        hands = tuple(self.survey.hands(self._card_length))
-        arm_map, card_map = plane[ARM].copy(), plane[FACE] + plane[BACK]
-        self._last = (
-            shot,
-            Sighting(
-                shot.t, self._card_length, cards, self._tops.buried, hands, arm_map, card_map, self.mirrored
-            ),
+            return self.look(shot, indices)
+        cards, card_map = self._find_cards(shot, unlike)
+        taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving).astype(np.uint8)
+        self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
+        hands, arm_map = tuple(self.survey.hands(self._tops.card_length)), self.survey.map[ARM].copy()
+        sighting = Sighting(
+            shot.t, self._tops.card_length, cards, self._tops.buried, hands, arm_map, card_map
         )
+        self._last = shot, replace(sighting, mirrored=was_mirrored)
         return self._last[1]
 
-    def _refresh_map(self, shot: Shot) -> Image:
+    def _wants_another_look(self, t: float) -> bool:
+        assert self._last
+        # A hand that has not stirred may turn out to be none.
+        return self._tops.wants_another_look(t) or (bool(self._last[1].hands) and self._arms.is_stale(t))
+
+    def _find_arms(self, t: float, unlike: Grid) -> Grid:
+        """Leaves only real arms on the map, and returns the cells that are by one."""
+        self.survey.map[ARM] = self._arms.believed(t, self._like_arms, unlike, self._moving)
+        self.survey.drop_scraps_of_arm(self._tops.card_length)
+        return cv2.dilate((self.survey.map[ARM] > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+
+    def _find_cards(self, shot: Shot, unlike: Grid) -> tuple[tuple[SeenCard, ...], Grid]:
+        """The real top cards, and the map of all real cards."""
+        seeming = self._tops.uncovered()
+        card_map = self.survey.map[FACE] + self.survey.map[BACK]
+        cards = self._vetter.real(
+            seeming, Setting(shot, unlike, card_map, self._tops.card_length, self._tops.paper_level)
+        )
+        for outline in (card.outline for card in seeming if card not in cards):
+            cv2.fillConvexPoly(card_map, outline.cells, 0.0)
+        for card in cards:
+            if not card.held and card.outline.share(card_map) < 0.6:
+                cv2.fillConvexPoly(card_map, card.outline.cells, 1.0)
+        return without_buried(cards), card_map
+
+    def _refresh_map(self, shot: Shot) -> Grid:
         """Surveys what has changed, and returns those cells."""
         if self._surveyed is None:
             self._surveyed = shot.grey.copy()
-            self.survey.refresh(shot.image, (0, 0, *self.lens.size), 0)
+            self._survey(shot, (0, 0, *self.lens.size), 0)
             return np.ones_like(self._moving)
         changed = self._changed_cells(shot.grey, self._surveyed)
-        for x0, y0, x1, y1 in _boxes(changed, reach=round(REDRAWN * self._card_length / CELL)):
-            self.survey.refresh(shot.image, (x0, y0, x1, y1), margin=round(CONTEXT * self._card_length))
+        for x0, y0, x1, y1 in _boxes(changed, reach=round(REDRAWN * self._tops.card_length / CELL)):
+            self._survey(shot, (x0, y0, x1, y1), margin=round(CONTEXT * self._tops.card_length))
             self._surveyed[y0:y1, x0:x1] = shot.grey[y0:y1, x0:x1]
         return changed
 
-    def _changed_cells(self, grey: Image, before: Image) -> Image:
+    def _survey(self, shot: Shot, box: Box, margin: int) -> None:
+        self.survey.refresh(shot.image, box, margin)
+        cells = slice(box[1] // CELL, -(-box[3] // CELL)), slice(box[0] // CELL, -(-box[2] // CELL))
+        self._like_arms[cells] = self.survey.map[ARM][cells]
+
+    def _changed_cells(self, grey: Picture, before: Picture) -> Grid:
         if self.lens.is_shaking:
             # A steadied picture still trembles by a fraction of a pixel.
             brighter, darker = (
@@ -96,7 +135,18 @@ class Scanner:
         return changed
 
 
-def _boxes(cells: Image, reach: int) -> list[Box]:
+def _swept_cards(indices: list[Mark], shot: Shot) -> list[Outline]:
+    """The cards that show opposite corners, and have no other card's index on them."""
+    marks = [mark.moved(shot.on_table(mark.keypoints)) for mark in indices if mark.confidence > 0.5]
+    return [
+        card.outline
+        for card in whole_cards(marks)
+        if 0.7 < card.outline.length / CARD_LENGTH < 1.4
+        and not any(m.card is not card.marks[0].card and card.outline.holds(m.centre, 0.85) for m in marks)
+    ]
+
+
+def _boxes(cells: Grid, reach: int) -> list[Box]:
     """Pixel boxes round the clumps of these cells, grown by `reach` cells."""
     if not cells.any():
         return []

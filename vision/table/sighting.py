@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from referee.cards import DECK, Card
+from vision.arrays import Grid, Odds, Points
 from vision.detection.marks import Mark
 from vision.detection.survey import CELL, Hand, Outline
-from vision.media.frames import Image
+from vision.detection.whole_cards import diagonal
 
 # The table is looked at this often. Frames in between are kept, for timing what is found.
 LOOK_SECONDS = 0.06
@@ -24,11 +25,17 @@ class SeenCard:
     key: int  # stays the same for as long as this card lies undisturbed
     outline: Outline
     face_up: bool
-    odds: Image  # the chance of each card in DECK
+    odds: Odds
     corners: int  # how many of its indices have been read
     since: float  # when it came to rest
     held: bool = False  # a hand or an arm touches it
     heaped: bool = False  # other cards stick out from under it
+    marks: tuple[Mark, ...] = ()  # its own indices
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Two opposite corners show."""
+        return diagonal(self.marks) is not None
 
     @cached_property
     def chance(self) -> float:
@@ -46,8 +53,8 @@ class Sighting:
     cards: tuple[SeenCard, ...]
     buried: tuple[Mark, ...]  # indices just read on cards that are not on top
     hands: tuple[Hand, ...]
-    arm_map: Image  # for each cell, the share under an arm
-    card_map: Image  # and the share that shows any card
+    arm_map: Grid  # for each cell, the share under an arm
+    card_map: Grid  # and the share that shows any card
     mirrored: bool = False
     # Points can be compared only between sightings of one plane. It changes when the camera is swung.
     plane: int = 0
@@ -56,7 +63,7 @@ class Sighting:
     blind_since: float | None = None
 
     @property
-    def middle(self) -> Image:
+    def middle(self) -> Points:
         return np.array([side * CELL / 2 for side in self.arm_map.shape[::-1]])
 
     def covered(self, outline: Outline) -> float:

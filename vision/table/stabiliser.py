@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from vision.media.frames import Image
+from vision.arrays import Matrix, Picture, Points
+from vision.table.homography import carried, corners_of, warped
 
 LANDMARKS = 90
 # A landmark has moved when the picture round it has changed by this share of the picture's contrast.
@@ -13,65 +14,79 @@ MOVED_SHARE = 0.4
 FEWEST_AGREEING = 12
 # Steps shorter than this many pixels are noise.
 LEAST_STEP = 0.12
-# After this many pictures in which the camera could not be followed, the view is taken as it is.
-PATIENCE = 5
+# After this many pictures in which the camera could not be followed, the view is taken as it is; unless
+# this share of the landmarks has gone, when it is another view.
+PATIENCE, GONE_SHARE = 5, 0.8
+# A camera that is being swung is waited for, for up to this many pictures.
+SWING_PATIENCE = 30
 _AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
 
 
 class Steadier:
-    """Table coordinates are the pixels of the first picture."""
+    """`to_picture` takes table coordinates to the picture's pixels, and follows the camera from there."""
 
-    def __init__(self) -> None:
-        self.to_picture: Image = np.eye(3)
+    def __init__(self, to_picture: Matrix, size: tuple[int, int]) -> None:
+        self.to_picture, self._size = to_picture, size
         self.moved = False  # the camera has just moved
+        self.drift = 0.0  # how far it has been followed in all, as a share of the table's longer side
+        self.sees_elsewhere = False  # it has come to rest on a view that matches nothing
+        self._to_first = np.linalg.inv(to_picture)
         self._lost_for = 0
         self._reference: _Reference | None = None
+        self._passing: _Reference | None = None  # the last picture of a swing
 
     @property
     def lost(self) -> bool:
         """The camera has just moved, and could not be followed."""
         return self._lost_for > 0
 
-    def steadied(self, image: Image) -> Image:
-        """The picture as the first one's camera would have seen it."""
-        steady = warped(image, self.to_picture)
+    def steadied(self, image: Picture) -> Picture:
+        """The picture in table coordinates."""
+        steady = warped(image, self.to_picture, self._size)
         grey = cv2.cvtColor(steady, cv2.COLOR_BGR2GRAY)
-        reference, self.moved = self._reference, False
+        reference, self.moved, self.sees_elsewhere = self._reference, False, False
         if reference is None or len(reference.landmarks) < FEWEST_AGREEING:
             self._reference = _Reference(grey)
         elif reference.moved_share(grey) <= (MOVED_SHARE if not self._lost_for else MOVED_SHARE / 2):
             self._lost_for = 0
+        elif (step := reference.step_to(grey)) is None:
+            self._lose(reference, grey)
         else:
-            step = reference.step_to(grey)
-            self._lost_for = self._lost_for + 1 if step is None else 0
-            if step is not None and reference.travel(step) > LEAST_STEP:
-                self.to_picture, self.moved = self.to_picture @ step, True
-                steady = warped(image, self.to_picture)
+            self._lost_for = 0
+            if reference.travel(step) > LEAST_STEP:
+                self._follow(step)
+                steady = warped(image, self.to_picture, self._size)
                 grey = cv2.cvtColor(steady, cv2.COLOR_BGR2GRAY)
             # If the light or the cards have changed, the old landmarks are of no more use.
-            if self._lost_for > PATIENCE or (
-                not self.lost and reference.moved_share(grey) > MOVED_SHARE * (1 + self.moved / 2)
-            ):
-                self._reference, self._lost_for = _Reference(grey), 0
+            if reference.moved_share(grey) > MOVED_SHARE * (1 + self.moved / 2):
+                self._reference = _Reference(grey)
         return steady
 
+    def _follow(self, step: Matrix) -> None:
+        self.to_picture, self.moved = self.to_picture @ step, True
+        corners = corners_of(self._size)
+        travel = np.linalg.norm(carried(corners, self._to_first @ self.to_picture) - corners, axis=1)
+        self.drift = float(travel.mean()) / max(self._size)
 
-def warped(image: Image, to_picture: Image) -> Image:
-    if to_picture[0, 2] == 0 and to_picture[0, 0] == 1:
-        return image
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        image, to_picture[:2], image.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
+    def _lose(self, reference: "_Reference", grey: Picture) -> None:
+        self._lost_for += 1
+        if self._lost_for <= PATIENCE:
+            self._passing = None
+        elif reference.moved_share(grey) < GONE_SHARE:
+            self._reference, self._lost_for = _Reference(grey), 0
+        else:
+            is_at_rest = self._passing is not None and self._passing.moved_share(grey) < MOVED_SHARE
+            self.sees_elsewhere = is_at_rest or self._lost_for > SWING_PATIENCE
+            self._passing = _Reference(grey)
 
 
 class _Reference:
     """A picture, and points on it that are easy to find again."""
 
-    def __init__(self, grey: Image) -> None:
+    def __init__(self, grey: Picture) -> None:
         self._grey = grey
         corners = cv2.goodFeaturesToTrack(grey[4:-4, 4:-4], LANDMARKS, 0.02, max(grey.shape) / 30)
-        self.landmarks: Image = (
+        self.landmarks: Points = (
             np.zeros((0, 2), np.float32) if corners is None else corners[:, 0] + np.float32(4)
         )
         self._pixels = (self.landmarks.astype(int)[:, None] + _AROUND) @ (1, grey.shape[1])
@@ -80,24 +95,24 @@ class _Reference:
             len(_AROUND) * (MOVED_CONTRAST * self._levels.std()) ** 2 if self._levels.size else 0
         )
 
-    def moved_share(self, grey: Image) -> float:
+    def moved_share(self, grey: Picture) -> float:
         change = grey.take(self._pixels) - self._levels
         # A change of brightness alone is not a movement.
         spread = (change * change).sum(axis=1) - change.sum(axis=1) ** 2 / len(_AROUND)
-        return int(np.count_nonzero(spread > self._noticeable)) / len(spread)
+        return int(np.count_nonzero(spread > self._noticeable)) / max(len(spread), 1)
 
-    def step_to(self, grey: Image) -> Image | None:
+    def step_to(self, grey: Picture) -> Matrix | None:
         found, ok, _ = cv2.calcOpticalFlowPyrLK(
             self._grey, grey, self.landmarks, self.landmarks.copy(), winSize=(13, 13), maxLevel=2
         )
         step = _fitted(self.landmarks[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
         return step if step is not None else _fitted(*_matches(self._grey, grey), tolerance=2)
 
-    def travel(self, step: Image) -> float:
+    def travel(self, step: Matrix) -> float:
         return float(np.abs(self.landmarks @ step[:2, :2].T + step[:2, 2] - self.landmarks).mean())
 
 
-def _fitted(before: Image, after: Image, tolerance: float) -> Image | None:
+def _fitted(before: Points, after: Points, tolerance: float) -> Matrix | None:
     """The move that most points agree on, unless they all lie in one part of the picture, as on an arm."""
     if len(before) < FEWEST_AGREEING:
         return None
@@ -113,7 +128,7 @@ def _fitted(before: Image, after: Image, tolerance: float) -> Image | None:
     return np.vstack([affine, [0, 0, 1]])
 
 
-def _matches(first: Image, second: Image) -> tuple[Image, Image]:
+def _matches(first: Picture, second: Picture) -> tuple[Points, Points]:
     """Points that look alike in two pictures, for a jump too far to follow."""
     orb = cv2.ORB.create(400, nlevels=2, edgeThreshold=16, fastThreshold=10)
     (before, these), (after, those) = orb.detectAndCompute(first, None), orb.detectAndCompute(second, None)

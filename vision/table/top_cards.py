@@ -1,18 +1,21 @@
 """Keeps track of the cards that lie at rest on top, so that each is read no more often than it must be."""
 
 import math
+import statistics
 from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 
 from referee.cards import DECK
+from vision.arrays import Grid, Numbers
 from vision.detection.marks import Mark, pooled_odds
 from vision.detection.survey import ARM, BACK, CELL, FACE, SPREAD, Outline, Survey, TopCard, sample
-from vision.media.frames import Image
-from vision.table.faces import FaceReader, trued
+from vision.table.faces import FaceReader, Reading, trued
+from vision.table.fans import is_overlaid
 from vision.table.landing import landing_time
 from vision.table.lens import Lens, Shot
+from vision.table.plane import CARD_LENGTH
 from vision.table.sighting import SeenCard
 
 # A card is at rest when no more than this share of what shows of it is moving.
@@ -30,24 +33,28 @@ _RIM = (np.abs(SPREAD) > 0.8).any(axis=1)
 class Maps:
     """Which cells have changed since they were surveyed, need a look, are moving, and are by an arm."""
 
-    changed: Image
-    active: Image
-    moving: Image
-    arms: Image
+    changed: Grid
+    active: Grid
+    moving: Grid
+    arms: Grid
 
 
 @dataclass(eq=False)
 class _Known:
     seen: SeenCard
-    marks: list[Mark]
     last_seen: float
     last_clear: float = -math.inf  # when it was last seen with no hand on it
     on_show: bool = True
     disturbed: bool = False  # something has moved over it since it was last read
+    overlaid: bool = False  # another card's index lay on it then
     read_at: float = 0.0
     read_showing: float = 0.0
     retries: int = 0
-    picture: Image | None = None  # grey levels over the card, when it was last seen whole
+    picture: Numbers | None = None  # grey levels over the card, when it was last seen whole
+
+    @property
+    def marks(self) -> list[Mark]:
+        return list(self.seen.marks)
 
     @property
     def is_weak(self) -> bool:
@@ -68,9 +75,10 @@ class Tops:
         self._known: list[_Known] = []
         self.buried: tuple[Mark, ...] = ()
         self.paper_level = 200.0
+        self.card_length = float(CARD_LENGTH)
 
-    def on_show(self) -> tuple[SeenCard, ...]:
-        return tuple(known.seen for known in self._known if known.on_show)
+    def uncovered(self) -> tuple[SeenCard, ...]:
+        return tuple(known.seen for known in self._known if known.on_show and not known.overlaid)
 
     def wants_another_look(self, t: float) -> bool:
         return any(known.on_show and known.is_due_a_retry(t) for known in self._known)
@@ -81,7 +89,8 @@ class Tops:
                 known.last_seen = t
                 known.last_clear = known.last_clear if known.seen.held else t
 
-    def follow(self, shot: Shot, survey: Survey, maps: Maps) -> None:
+    def follow(self, shot: Shot, survey: Survey, maps: Maps, swept: list[Outline]) -> None:
+        """`swept` are the uncovered cards that a sweep for indices has just found."""
         self.buried = ()
         for known in self._known:
             outline = known.seen.outline
@@ -90,12 +99,15 @@ class Tops:
             if outline.probe(maps.active, 1.25).any():
                 known.on_show = False
                 known.disturbed |= outline.share(maps.changed) > 0.1
-        for top in survey.top_cards(ignoring=[card.outline for card in self.on_show()]):
+        surveyed = survey.top_cards(ignoring=[k.seen.outline for k in self._known if k.on_show])
+        for top in _with_overlooked(surveyed, swept):
             free = ~top.outline.probe(maps.arms)
             showing = float(free.sum()) / len(free)
             if showing > 0.15 and top.outline.probe(maps.moving)[free].sum() <= MOVING_SHARE * free.sum():
                 self._take(shot, survey, top, maps.arms, showing)
         self.note_unchanged(shot.t)
+        if sizes := [card.outline.size for card in self.uncovered() if card.corners and not card.held]:
+            self.card_length = statistics.median_high(sizes)
         self._known = [known for known in self._known if not self._is_gone(known, survey, shot.t)]
 
     @staticmethod
@@ -105,7 +117,7 @@ class Tops:
         left = sum(known.seen.outline.share(survey.map[kind]) for kind in (FACE, BACK, ARM))
         return left < 0.3 or known.last_seen < t - FORGET_SECONDS
 
-    def _take(self, shot: Shot, survey: Survey, top: TopCard, arms: Image, showing: float) -> None:
+    def _take(self, shot: Shot, survey: Survey, top: TopCard, arms: Grid, showing: float) -> None:
         """Matches a card at rest with one seen before, reading it if it may be another."""
         outline = top.outline
         held = outline.share(survey.map[ARM], 1.12) > 0.03
@@ -120,7 +132,7 @@ class Tops:
             known = self._read(shot, outline, known, arms, held)
             known.read_at, known.read_showing, known.disturbed = shot.t, showing, held
         elif known is None:
-            known = self._add(SeenCard(next(_KEYS), outline, False, NO_READING, 0, shot.t), [], shot.t)
+            known = self._add(SeenCard(next(_KEYS), outline, False, NO_READING, 0, shot.t), shot.t)
         elif held == known.seen.held and known.last_seen > shot.t - 0.2:
             known.on_show = True
             return
@@ -149,20 +161,28 @@ class Tops:
     @staticmethod
     def _needs_reading(known: _Known, t: float, showing: float, held: bool) -> bool:
         if not held:
-            return known.disturbed or known.read_at == -math.inf
+            return known.disturbed or known.overlaid or known.read_at == -math.inf
         # Under a hand it is read again when more of it shows, or when it has been out of sight.
         return (showing > known.read_showing + 0.15 and not known.marks) or known.last_seen < t - 0.12
 
-    def _read(self, shot: Shot, outline: Outline, known: _Known | None, arms: Image, held: bool) -> _Known:
+    def _read(self, shot: Shot, outline: Outline, known: _Known | None, arms: Grid, held: bool) -> _Known:
         if (
             known
-            and not known.is_weak
+            and not (known.is_weak or known.overlaid)
             and _looks_as_before(shot, known, arms)
             and self._reads_as_before(shot, known, arms)
         ):
             return known
         reading = self._faces.read(shot, outline, whole=not held)
         self.buried += tuple(reading.buried)
+        known = self._identify(reading, shot, outline, known, arms)
+        known.overlaid = not held and is_overlaid(outline, known.marks, reading.others, self.card_length)
+        return known
+
+    def _identify(
+        self, reading: Reading, shot: Shot, outline: Outline, known: _Known | None, arms: Grid
+    ) -> _Known:
+        """The card that this reading is of: the one that lay here, one seen earlier, or a new one."""
         odds = pooled_odds(reading.own) if reading.own else NO_READING
         corners = sum(bool(mark.odds[odds.argmax()] > 0.5) for mark in reading.own)
         if known and not reading.own and not (known.disturbed and known.marks):
@@ -179,22 +199,23 @@ class Tops:
         ):
             if corners >= twin.seen.corners:
                 blend = (odds + twin.seen.odds) / 2 if corners == twin.seen.corners else odds
-                twin.seen, twin.marks = replace(twin.seen, odds=blend, corners=corners), reading.own
+                twin.seen = replace(twin.seen, odds=blend, corners=corners, marks=tuple(reading.own))
             return twin
         if known and corners < 2 and not known.is_weak and _looks_as_before(shot, known, arms):
             return known  # a passing shadow has spoiled the reading
         outline = trued(outline, reading.own)
-        seen = SeenCard(next(_KEYS), outline, True, odds, corners, self._landed(shot, outline, arms))
-        fresh = self._add(seen, reading.own, shot.t)
+        since = self._landed(shot, outline, arms)
+        seen = SeenCard(next(_KEYS), outline, True, odds, corners, since, marks=tuple(reading.own))
+        fresh = self._add(seen, shot.t)
         fresh.retries = known.retries if known and not known.disturbed else 0
         return fresh
 
-    def _reads_as_before(self, shot: Shot, known: _Known, arms: Image) -> bool:
+    def _reads_as_before(self, shot: Shot, known: _Known, arms: Grid) -> bool:
         in_view = [mark for mark in known.marks if not sample(arms, mark.keypoints).any()]
         again = self._faces.reread(shot, known.seen.outline, in_view) if in_view else []
         return bool(again) and all(mark.odds @ known.seen.odds > 0.6 for mark in again)
 
-    def _landed(self, shot: Shot, outline: Outline, arms: Image) -> float:
+    def _landed(self, shot: Shot, outline: Outline, arms: Grid) -> float:
         under = [
             k
             for k in self._known
@@ -205,9 +226,26 @@ class Tops:
         visible = np.repeat(np.repeat(~arms, CELL, axis=0), CELL, axis=1)[:height, :width]
         return landing_time([each for each in self._lens.recent if each.t >= start], outline, visible)
 
-    def _add(self, seen: SeenCard, marks: list[Mark], t: float) -> _Known:
-        self._known.append(_Known(seen, marks, t))
+    def _add(self, seen: SeenCard, t: float) -> _Known:
+        self._known.append(_Known(seen, t))
         return self._known[-1]
+
+
+def _with_overlooked(surveyed: list[TopCard], swept: list[Outline]) -> list[TopCard]:
+    """Indices overrule the surveyor where it sees no card, or a card that lies otherwise."""
+
+    def agree(top: TopCard, outline: Outline) -> bool:
+        is_near = math.dist(top.outline.centre, outline.centre) < 0.15 * outline.length
+        return is_near and abs(math.sin(top.outline.angle - outline.angle)) < 0.35
+
+    overlooked = [outline for outline in swept if not any(agree(top, outline) for top in surveyed)]
+    kept = [
+        top
+        for top in surveyed
+        if any(agree(top, outline) for outline in swept)
+        or not any(outline.holds(top.outline.centre) for outline in swept)
+    ]
+    return kept + [TopCard(outline, True, 1.0) for outline in overlooked]
 
 
 def _same_place(seen: SeenCard, outline: Outline, held: bool) -> bool:
@@ -217,11 +255,11 @@ def _same_place(seen: SeenCard, outline: Outline, held: bool) -> bool:
     return near and abs(math.sin(seen.outline.angle - outline.angle)) < 0.3 * slack
 
 
-def _picture(shot: Shot, outline: Outline) -> Image:
+def _picture(shot: Shot, outline: Outline) -> Numbers:
     return np.concatenate([outline.probe(shot.grey, grow, cell=1) for grow in _GROWS]).astype(np.float32)
 
 
-def _looks_as_before(shot: Shot, known: _Known, arms: Image) -> bool:
+def _looks_as_before(shot: Shot, known: _Known, arms: Grid) -> bool:
     """A card laid across this one may leave its corners showing, but not its print."""
     if known.picture is None:
         return False

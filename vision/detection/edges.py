@@ -1,0 +1,82 @@
+"""Whether something is shaped like a card: four straight edges, with something else beyond each."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.arrays import Numbers, Picture
+
+# A close-up is this size, with the supposed card lying along it, this large, in its middle.
+CLOSE_UP, CARD = (144, 112), (96, 66)
+# Pixels: how far from the supposed side an edge is looked for, and how far off it each end may lean.
+REACH, LEAN = 11, 6
+# Corners are round, so only the middle of a side counts.
+SIDE_SHARE = 0.76
+# An edge must run along all but this share of its side. A finger or a coin may lie on the rest.
+BROKEN_SHARE = 0.2
+# Colour levels, for paper as bright as 200.
+LEAST_STEP, LEAST_UNLIKENESS = 14.0, 14.0
+SAME_COLOUR, DARKEST_CLOTH = 16, 50
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Of a close-up. The sides are the top, the bottom, the left and the right."""
+
+    steps: Numbers  # how plain the best straight edge near each side is
+    unlikeness: Numbers  # how unlike what lies inside is to what lies beyond it
+    length: float  # between the edges, over the supposed length
+    width: float
+    see_through: float  # the share of the inside that has the colour of what lies around
+
+    def plain(self, paper_level: float) -> Numbers:
+        """Whether each side has an edge."""
+        gain = 200 / paper_level
+        return (self.steps * gain > LEAST_STEP) & (self.unlikeness * gain > LEAST_UNLIKENESS)
+
+
+def find_edges(close_up: Picture) -> Edges:
+    picture = cv2.GaussianBlur(close_up.astype(np.float32), (3, 3), 0)
+    turned = picture.transpose(1, 0, 2)
+    length, width = CARD
+    sides = [_side(each, width, length) for each in (picture, picture[::-1])]
+    sides += [_side(each, length, width) for each in (turned, turned[::-1])]
+    steps, unlikeness, insets = np.array(sides).T
+    shares = 1 - insets[2:].sum() / length, 1 - insets[:2].sum() / width
+    return Edges(steps, unlikeness, *shares, _see_through(picture))
+
+
+def _see_through(picture: Picture) -> float:
+    """Cloth shows in and between letters. Black cloth cannot be told from ink."""
+    rim = np.concatenate([picture[8], picture[-9], picture[:, 8], picture[:, -9]])
+    cloth = np.median(rim, axis=0)
+    x, y = np.subtract(CLOSE_UP, CARD) // 2 + 6
+    is_cloth = np.abs(picture[y:-y:2, x:-x:2] - cloth).max(axis=2) < SAME_COLOUR
+    return float(is_cloth.mean()) if cloth.max() > DARKEST_CLOTH else 0.0
+
+
+def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, float]:
+    """The step, the unlikeness and the inset of the best edge near the top of the card."""
+    top = (len(picture) - height) // 2
+    along = np.linspace(-1, 1, 20)
+    columns = (picture.shape[1] / 2 + along * SIDE_SHARE * breadth / 2).astype(int)
+    strip = picture[:, columns]
+    leans = (np.arange(-LEAN, LEAN + 1, 1.5)[:, None] * along).round().astype(int)
+    rows = top + np.arange(-REACH, REACH + 1)[:, None, None] + leans  # by inset, lean and place
+    places = np.arange(len(along))
+    steps = (np.roll(strip, -2, axis=0) - np.roll(strip, 2, axis=0))[rows, places]
+    # The step must go one way all along, as it does at no pattern's or lettering's edge.
+    way = steps.sum(axis=2, keepdims=True)
+    way /= np.linalg.norm(way, axis=3, keepdims=True) * np.sqrt(3) + 1e-6
+    plainness = np.sort((steps * way).sum(axis=3), axis=2)[..., round(BROKEN_SHARE * len(along))]
+    inset, lean = np.unravel_index(plainness.argmax(), plainness.shape)
+    edge = rows[inset, lean]
+
+    def colour(first: int, last: int) -> Numbers:
+        band = strip[np.clip(edge + np.arange(first, last)[:, None], 0, len(strip) - 1), places]
+        return np.asarray(np.median(band.mean(axis=0), axis=0))
+
+    # A line that is drawn on the cloth has the same cloth on both sides of it.
+    unlikeness = np.linalg.norm(colour(3, 14) - colour(-7, -2)) / np.sqrt(3)
+    return float(plainness[inset, lean]), float(unlikeness), float(inset - REACH)

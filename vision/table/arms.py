@@ -1,0 +1,39 @@
+"""Tells arms from the wood, cloth and feet that look like them: an arm moves, and reaches the edge."""
+
+import cv2
+import numpy as np
+
+from vision.arrays import Grid
+from vision.detection.survey import CELL
+
+# An arm differs from the bare table in at least this share of its cells, even if it has only trembled.
+LEAST_UNLIKE = 0.06
+# A sleeve may hide that an arm reaches the edge. Something that does not, and lies this still, was put down.
+STILL_SECONDS = 4.0
+EDGE_CELLS = 2
+
+
+class Arms:
+    def __init__(self, shape: tuple[int, ...], size: tuple[int, int]) -> None:
+        self._moved_at = np.full(shape, -np.inf)
+        self._judged_at = -np.inf
+        self._edge = np.ones(shape, bool)
+        self._edge[EDGE_CELLS : size[1] // CELL - EDGE_CELLS, EDGE_CELLS : size[0] // CELL - EDGE_CELLS] = (
+            False
+        )
+
+    def is_stale(self, t: float) -> bool:
+        return t - self._judged_at > STILL_SECONDS
+
+    def believed(self, t: float, arms: Grid, unlike: Grid, moving: Grid) -> Grid:
+        """The surveyor's map of arms, without the patches that are none."""
+        self._moved_at[moving] = self._judged_at = t
+        is_arm = arms > 0.1
+        count, patches = cv2.connectedComponents(is_arm.astype(np.uint8))
+
+        def cells_in_each(grid: Grid) -> Grid:
+            return np.bincount(patches[grid & is_arm], minlength=count)
+
+        has_moved = cells_in_each(unlike) > LEAST_UNLIKE * cells_in_each(is_arm)
+        is_alive = cells_in_each(self._edge | (self._moved_at > t - STILL_SECONDS)) > 0
+        return np.asarray(arms * (has_moved & is_alive)[patches])

@@ -1,0 +1,44 @@
+"""A picture of the table with nothing that has been put on it. What is in that picture was always there."""
+
+import cv2
+import numpy as np
+
+from vision.arrays import Grid, Matrix, Picture
+from vision.detection.survey import CELL
+from vision.table.homography import warped
+
+# A cell is unlike the bare table when it is brighter or darker by this share, beyond what its
+# surroundings are. So neither the exposure nor a soft shadow counts.
+UNLIKE = 0.1
+SURROUNDINGS = 21  # cells
+# Levels added to every colour, since the noise of black parts would be a large share of nothing.
+BLACK = 24
+
+
+class BareTable:
+    """It starts as the first picture, and each place is renewed whenever it is seen empty."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._picture = picture.copy()
+
+    def on_plane(self, to_old: Matrix, size: tuple[int, int]) -> "BareTable":
+        return BareTable(warped(self._picture, to_old, size))
+
+    def renew(self, picture: Picture, empty: Grid) -> None:
+        height, width = picture.shape[:2]
+        mask = cv2.resize(empty.astype(np.uint8), None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
+        cv2.copyTo(picture, mask[:height, :width], self._picture)
+
+    def unlike(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
+        """Which cells of a map of this shape show something else now."""
+        change = cv2.log(cv2.divide(_cells(picture), _cells(self._picture)))
+        change = cv2.absdiff(change, cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)))
+        unlike = np.zeros(shape, bool)
+        unlike[: change.shape[0], : change.shape[1]] = cv2.inRange(change, (0,) * 3, (UNLIKE,) * 3) == 0
+        return unlike
+
+
+def _cells(picture: Picture) -> Grid:
+    for _ in range(2):
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return picture + np.float32(BLACK)

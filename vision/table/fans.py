@@ -1,0 +1,69 @@
+"""Only the last card of a fan is on top, though the first may show nearly as much of itself."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+import cv2
+import numpy as np
+
+from vision.detection.marks import Mark
+from vision.detection.survey import CARD_SHAPE, Outline
+from vision.detection.whole_cards import END_MARGIN, diagonal
+from vision.table.sighting import SeenCard
+
+# The part of a card, along and across, in which another card's index must be lying on it, not beside it.
+INSIDE = 0.86, 0.97
+# From an index to the card's long side, in spans.
+SIDE_MARGIN = 0.5
+SURE_READING, SURE_INDEX = 0.7, 0.55  # by the reader, and by the locator
+# Outlines of cards that only touch may overlap by this share.
+LEAST_OVERLAP = 0.06
+
+
+def is_overlaid(outline: Outline, own: Sequence[Mark], others: Sequence[Mark], card_length: float) -> bool:
+    """Whether another card's index lies on this one, which shows only one end or one side of itself."""
+    if diagonal(own):
+        return False
+    if own:
+        outline = _placed_by(own[0], outline, card_length)
+    reach = np.multiply(INSIDE, (outline.length / 2, outline.width / 2))
+    on_it = [mark for mark in others if (np.abs(outline.axes @ (mark.centre - outline.centre)) < reach).all()]
+    is_foreign = (m.confidence > SURE_READING and not (own and m.card is own[0].card) for m in on_it)
+    return any(is_foreign) or any(_is_next_in_fan(*pair) for pair in permutations([*own, *on_it], 2))
+
+
+def without_buried(cards: tuple[SeenCard, ...]) -> tuple[SeenCard, ...]:
+    """Of two faces that overlap, one that hides a corner is under one that does not, unless it came later."""
+    partial = [card for card in cards if card.face_up and not (card.held or card.is_whole)]
+    buried = [
+        card
+        for card in partial
+        if any(
+            other.is_whole
+            and other.since >= card.since
+            and overlap(card.outline, other.outline) > LEAST_OVERLAP
+            for other in cards
+        )
+    ]
+    return tuple(card for card in cards if card not in buried)
+
+
+def overlap(one: Outline, other: Outline) -> float:
+    """The share of one card that lies within the other's outline."""
+    area, _ = cv2.intersectConvexConvex(*(each.corners().astype(np.float32) for each in (one, other)))
+    return area / (one.length * one.width)
+
+
+def _is_next_in_fan(first: Mark, second: Mark) -> bool:
+    """No card has two indices that point one way, one below the other. Neither needs to be readable."""
+    is_below = (second.centre - first.centre) @ first.down > 1.5 * first.span
+    return bool(is_below and first.down @ second.down > 0.9 and min(first.score, second.score) > SURE_INDEX)
+
+
+def _placed_by(mark: Mark, rough: Outline, length: float) -> Outline:
+    """The whole of the card that has this index in a corner."""
+    x, y = mark.down
+    inwards = np.array([y, -x]) * np.sign((rough.centre - mark.centre) @ (y, -x))
+    width = CARD_SHAPE * length
+    along, across = length / 2 - END_MARGIN * mark.span, width / 2 - SIDE_MARGIN * mark.span
+    return Outline(mark.keypoints[0] + mark.down * along + inwards * across, np.arctan2(y, x), length, width)

@@ -1,0 +1,116 @@
+"""Measures the cards, and says when the table is better followed on another plane."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from vision.arrays import Points
+from vision.detection.detector import Detector
+from vision.detection.edges import find_edges
+from vision.detection.marks import Mark
+from vision.detection.survey import Survey
+from vision.detection.whole_cards import diagonal, sweep, whole_cards
+from vision.media.frames import Frame
+from vision.table.lens import Crop, Lens, Shot
+from vision.table.plane import Plane, Sample, fit_plane
+from vision.table.sighting import SeenCard, Sighting
+from vision.table.vetting import edge_close_up, is_card_shaped
+
+# With no card to go by, the frame is taken to be this many cards long.
+USUAL_CARDS_ACROSS = 10
+# The frame's long side is swept at these sizes in turn, until indices are found. Each sees a fourfold range.
+SWEEP_SIDES = 640, 1280, 2560
+# Indices this small may have smaller ones beside them, further off, that were missed.
+SMALL_SPAN = 11
+# For cards with no index, the surveyor is shown the frame as if it were this many cards long.
+CARDS_ACROSS = 3.5, 5, 7, 10, 14, 20
+# How badly a plane may fit, as the factor by which it stretches a card. Leaving one costs nothing while it
+# is new or holds one card, and costs the tracker its layout later.
+NEW_MISFIT, SETTLED_MISFIT, NEW_SECONDS = 1.16, 1.55, 0.5
+# Once this many cards agree, the plane is checked only now and then.
+PLENTY, CHECK_SECONDS = 6, 3.0
+
+
+class Gauge:
+    def __init__(self, detector: Detector, crop: Crop | None) -> None:
+        self._detector, self._crop = detector, crop
+        self._support = 0  # the most cards that the plane has been checked against
+        self._measured_since = np.inf
+        self._checked_at = -np.inf
+
+    @property
+    def has_measured(self) -> bool:
+        return self._support > 0
+
+    def guess(self, frame: Frame) -> Plane:
+        return Plane.overhead(max(frame.size) / USUAL_CARDS_ACROSS, np.divide(frame.size, 2))
+
+    def indices(self, frame: Frame, mirrored: bool, thorough: bool) -> list[Mark]:
+        """YOLO's finds in the whole frame, whatever size the cards are. `thorough` takes in the smallest."""
+        marks: list[Mark] = []
+        for side in SWEEP_SIDES if thorough else SWEEP_SIDES[:-1]:
+            shrink = max(max(frame.size) / side, 0.6)
+            marks += filter(self._watches(frame), sweep(self._detector.indices, frame, shrink, mirrored))
+            spans = [card.marks[0].span / shrink for card in whole_cards(marks)]
+            if shrink <= 1 or (spans and min(spans) > SMALL_SPAN):
+                break
+        return marks
+
+    def plane_of_indices(self, marks: list[Mark]) -> Plane | None:
+        outlines = [card.outline for card in whole_cards(marks)]
+        if not outlines:
+            return None
+        middle = np.mean([outline.centre for outline in outlines], axis=0)
+        return Plane.overhead(float(np.median([outline.length for outline in outlines])), middle)
+
+    def plane_of_shapes(self, frame: Frame) -> Plane | None:
+        """For backs, or faces with no usual index: the size of most of what looks like cards."""
+        found = [each for across in CARDS_ACROSS for each in self._shapes(frame, across)]
+        if not found:
+            return None
+        sizes = np.log([size for size, _ in found])
+        alike = np.abs(sizes - sizes[:, None]) < 0.12
+        agreeing = alike[(alike @ np.exp(2 * sizes)).argmax()]
+        middle = np.mean([centre for _, centre in found], axis=0)
+        return Plane.overhead(float(np.exp(np.median(sizes[agreeing]))), middle)
+
+    def better_plane(self, shot: Shot, sighting: Sighting, frame_size: tuple[int, int]) -> Plane | None:
+        """A plane on which the cards in view are much more nearly one size, and the right one."""
+        cards = [card for card in sighting.cards if card.is_whole and not card.held]
+        is_new = self._support < 2 or shot.t < self._measured_since + NEW_SECONDS
+        has_more = len(cards) > self._support and self._support < PLENTY
+        is_due = shot.t > self._checked_at + CHECK_SECONDS and len(cards) >= min(self._support, 3)
+        if not cards or not (has_more or is_due):
+            return None
+        self._support, self._checked_at = max(self._support, len(cards)), shot.t
+        self._measured_since = min(self._measured_since, shot.t)
+        samples = [_sample(card, shot) for card in cards]
+        plane = fit_plane(samples, frame_size)
+        misfit = plane.misfit(np.linalg.inv(shot.to_frame), samples)
+        return plane if misfit > (NEW_MISFIT if is_new else SETTLED_MISFIT) else None
+
+    def doubt(self) -> None:
+        """The next cards that are seen are measured afresh."""
+        self._support, self._measured_since = 0, np.inf
+
+    def _watches(self, frame: Frame) -> Callable[[Mark], bool]:
+        least, most = np.reshape(self._crop or (0, 0, 1, 1), (2, 2)) * frame.size
+        return lambda mark: bool((least <= mark.centre).all() and (mark.centre <= most).all())
+
+    def _shapes(self, frame: Frame, cards_across: float) -> Iterator[tuple[float, Points]]:
+        """The length and the centre, in pixels, of each thing with a card's shape and four plain edges."""
+        plane = Plane.overhead(max(frame.size) / cards_across, np.divide(frame.size, 2))
+        lens = Lens(frame.size, plane, self._crop)
+        shot, survey = lens.take(frame), Survey(self._detector.surveyor, *lens.size)
+        survey.refresh(shot.image, (0, 0, *lens.size), 0)
+        for top in survey.top_cards():
+            edges = find_edges(edge_close_up(shot, top.outline))
+            if edges.plain(200).all() and is_card_shaped(top.outline, edges, top.face_up):
+                size = top.outline.size * np.sqrt(edges.length * edges.width)
+                yield size * shot.to_frame[0, 0], shot.in_frame(top.outline.centre)
+
+
+def _sample(card: SeenCard, shot: Shot) -> Sample:
+    pair = diagonal(card.marks)
+    lines = shot.in_frame(card.outline.grid(np.array([[[-1, 0], [1, 0]], [[0, -1], [0, 1]]])))
+    return Sample(lines[0], lines[1], pair and shot.in_frame(np.array([mark.keypoints[0] for mark in pair])))

@@ -1,0 +1,120 @@
+"""Tells cards from the rugs, keyboards and lettering that the surveyor takes for them."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.arrays import Grid, Numbers, Picture
+from vision.detection.edges import CARD, CLOSE_UP, Edges, find_edges
+from vision.detection.survey import CARD_SHAPE, Outline, sample
+from vision.table.lens import Shot
+from vision.table.sighting import SeenCard
+
+# A lone index that reads as surely as this is no letter on a mat.
+SURE_INDEX = 0.85
+# Every card on a table is one size. Outlines are rougher under a hand.
+SIZES, HELD_SIZES = (0.78, 1.28), (0.6, 1.5)
+# Width over length, between the edges. The print on a back is narrower than the card, and a pile is wider.
+SHAPES = 0.8 * CARD_SHAPE, 1.3 * CARD_SHAPE
+MOST_SEE_THROUGH = 0.12
+# Something was put there if this share of it differs from the bare table.
+PUT_SHARE = 0.25
+# How far two backs of one deck may differ, as shares: in brightness, in two hues, and in contrast.
+SAME_BACK = np.array([0.4, 0.1, 0.1, 0.4])
+# Just beyond the middle of each side, in the order of `Edges`.
+_BEYOND = np.array([[0, -1.35], [0, 1.35], [-1.25, 0], [1.25, 0]])
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is known of the table in one look."""
+
+    shot: Shot
+    unlike: Grid  # where it is not bare
+    like_cards: Grid  # where the surveyor sees any card
+    card_length: float
+    paper_level: float
+
+
+@dataclass(frozen=True)
+class _Signs:
+    """What speaks for a card that shows no index."""
+
+    was_put: bool
+    plain_sides: int
+    hidden_sides: int  # off the picture, or against other cards
+    is_card_shaped: bool
+    colours: Numbers
+
+
+class Vetter:
+    """A card shows an index; or it is a card's size, and it has a card's edges or was put there."""
+
+    def __init__(self) -> None:
+        self._signs: dict[SeenCard, _Signs] = {}
+        self._backs: deque[Numbers] = deque(maxlen=12)  # the colours of those that were beyond doubt
+
+    def real(self, cards: tuple[SeenCard, ...], setting: Setting) -> tuple[SeenCard, ...]:
+        in_doubt = [card for card in cards if not _shows_index(card)]
+        self._signs = {
+            card: self._signs.get(card) or self._examine(card, setting)
+            for card in in_doubt
+            if _is_card_sized(card, setting.card_length)
+        }
+        return tuple(card for card in cards if card not in in_doubt or self._is_believed(card))
+
+    def _is_believed(self, card: SeenCard) -> bool:
+        if (signs := self._signs.get(card)) is None:
+            return False
+        if signs.was_put and card.held:
+            return True
+        is_own_back = not card.face_up and any(
+            (np.abs(signs.colours - colours) < SAME_BACK).all() for colours in self._backs
+        )
+        if signs.was_put or is_own_back:
+            return signs.plain_sides + signs.hidden_sides >= 3 - signs.was_put - is_own_back
+        return signs.is_card_shaped and signs.plain_sides + min(signs.hidden_sides, 1) >= 4
+
+    def _examine(self, card: SeenCard, setting: Setting) -> _Signs:
+        outline, shot = card.outline, setting.shot
+        was_put = outline.share(setting.unlike) > PUT_SHARE
+        if was_put and card.held:
+            return _Signs(was_put, 0, 0, False, np.zeros(4))
+        close_up = edge_close_up(shot, outline)
+        edges = find_edges(close_up)
+        plain, beyond = edges.plain(setting.paper_level), outline.grid(_BEYOND)
+        hidden = (sample(setting.like_cards, beyond) > 0.5) | [not shot.shows(point) for point in beyond]
+        is_shaped = is_card_shaped(outline, edges, card.face_up)
+        signs = _Signs(was_put, plain.sum(), (hidden & ~plain).sum(), is_shaped, _colours(close_up))
+        if plain.all() and is_shaped and not card.face_up:
+            self._backs.append(signs.colours)
+        return signs
+
+
+def is_card_shaped(outline: Outline, edges: Edges, face_up: bool) -> bool:
+    shape = outline.width * edges.width / (outline.length * edges.length)
+    # A back's pattern may hold any colour.
+    return SHAPES[0] < shape < SHAPES[1] and not (face_up and edges.see_through > MOST_SEE_THROUGH)
+
+
+def edge_close_up(shot: Shot, outline: Outline) -> Picture:
+    turn = outline.axes.T * np.divide((outline.length, outline.width), CARD)
+    return shot.close_up(np.column_stack([turn, outline.centre - turn @ np.divide(CLOSE_UP, 2)]), CLOSE_UP)
+
+
+def _shows_index(card: SeenCard) -> bool:
+    return card.corners > 1 or (card.corners == 1 and card.chance > SURE_INDEX)
+
+
+def _is_card_sized(card: SeenCard, card_length: float) -> bool:
+    least, most = HELD_SIZES if card.held else SIZES
+    return least < card.outline.size / card_length < most
+
+
+def _colours(close_up: Picture) -> Numbers:
+    """The brightness, two hues and the contrast of a card's middle, as logarithms."""
+    (x, y), (length, width) = np.floor_divide(CLOSE_UP, 2), np.floor_divide(CARD, 3)
+    pixels = close_up[y - width : y + width : 2, x - length : x + length : 2].reshape(-1, 3) + 16.0
+    blue, green, red = np.log(pixels.mean(axis=0))
+    return np.array([green, blue - green, red - green, np.log(pixels[:, 1].std() + 10) - green])
