@@ -42,9 +42,11 @@ def running(*arguments):
 # The fake camera runs in slow motion, and its clock with it, so that a busy machine drops no frames.
 SLOWED = 3
 SLOW_CLOCK = f"""
-const post = Worker.prototype.postMessage;
-Worker.prototype.postMessage = function (message, ...rest) {{
-  post.call(this, {{ ...message, t: message.t / {SLOWED} }}, ...rest);
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (message) {{
+  const stamp = message.buffer && new DataView(message.buffer);
+  stamp?.setFloat64(0, stamp.getFloat64(0, true) / {SLOWED}, true);
+  send.call(this, message);
 }};
 """
 

@@ -33,7 +33,12 @@ speechSynthesis.getVoices = () => [
   { lang: "en", name: "cloud" },
   { lang: "en", name: "local", localService: true },
 ];
-speechSynthesis.speak = ({ text, voice }) => heard.words.push(`${voice.name}: ${text}`);
+// As on iOS, nothing is spoken until `speak` has been called inside a gesture.
+let maySpeak = false;
+speechSynthesis.speak = ({ text, voice }) => {
+  maySpeak ||= window.event?.type === "click";
+  if (maySpeak && text) heard.words.push(`${voice.name}: ${text}`);
+};
 """
 
 

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 
 from cardref.live.table import LiveTable
 from cardref.server.app import add_page, create_app
-from cardref.server.live import decks, routes
+from cardref.server.live import decks, routes, tunnels
 from cardref.server.live.audience import Audience
 from cardref.server.live.phone import PhoneDoor, network_addresses
 
@@ -19,5 +19,7 @@ def create_live_app(
     app.state.live = routes.Live(table, Audience(table, needs_setup), PhoneDoor(app, addresses))
     app.include_router(routes.router)
     app.include_router(decks.router)
+    app.state.tunnels = {}
+    app.include_router(tunnels.router)
     add_page(app, "/camera", "camera.html")
     return app, app.state.live

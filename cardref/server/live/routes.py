@@ -183,7 +183,7 @@ async def verdicts(live: TheLive, page: WebSocket, views: bool = False) -> None:
 
 @router.websocket("/camera")
 async def camera(live: TheLive, page: WebSocket) -> None:
-    """Takes a timestamp and a JPEG in each message, and answers each, so that the page sends no backlog."""
+    """Takes a timestamp and a frame in each message, and answers each, so that the page sends no backlog."""
     await page.accept()
     live.camera_page = page
     while (message := await page.receive())["type"] != "websocket.disconnect":
@@ -193,7 +193,7 @@ async def camera(live: TheLive, page: WebSocket) -> None:
         if not isinstance(source, RemoteCamera):
             return await page.close(REPLACED, "cardref is using another camera. Change it in Setup.")
         if len(data) <= STAMP.size or not math.isfinite(t := STAMP.unpack_from(data)[0]) or abs(t) > 1e10:
-            return await page.close(MALFORMED, "Send a timestamp and a JPEG.")
+            return await page.close(MALFORMED, "Send a timestamp and a frame.")
         source.receive(t, data[STAMP.size :])
         with suppress(WebSocketDisconnect):
             await page.send_text("next")

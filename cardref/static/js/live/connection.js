@@ -1,7 +1,7 @@
 // Following the live table, through drops and restarts.
 
-import { socketUrl } from "../api.js";
 import { applyReport } from "../report.js";
+import { openSocket } from "./socket.js";
 
 const RETRY_MS = 1000;
 // A call about something longer ago than this comes from a correction, and is not announced.
@@ -29,7 +29,7 @@ export function followTable(onChange, { delayMs = 0 } = {}) {
     status: null,
     view: null,
     online: false,
-    send: (text) => socket.readyState === WebSocket.OPEN && socket.send(text),
+    send: (text) => socket.send(text),
   };
 
   function receive(message) {
@@ -51,12 +51,13 @@ export function followTable(onChange, { delayMs = 0 } = {}) {
 
   function connect() {
     const later = (action) => (delayMs ? setTimeout(action, delayMs) : action());
-    socket = new WebSocket(socketUrl("/api/live/verdicts?views=true"));
-    socket.onmessage = (event) => later(() => receive(JSON.parse(event.data)));
-    socket.onclose = () => {
-      later(() => setOnline(false));
-      setTimeout(connect, RETRY_MS);
-    };
+    socket = openSocket("verdicts", {
+      onMessage: (text) => later(() => receive(JSON.parse(text))),
+      onClose() {
+        later(() => setOnline(false));
+        setTimeout(connect, RETRY_MS);
+      },
+    });
   }
 
   connect();

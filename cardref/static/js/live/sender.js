@@ -1,16 +1,19 @@
-// Sends this device's camera to cardref: each frame as its capture time and a JPEG.
+// Sends this device's camera to cardref, each frame with its capture time.
 
-import { socketUrl } from "../api.js";
 import { el } from "../dom.js";
+import { createEncoder } from "./encoder.js";
+import { createPacing } from "./pacing.js";
+import { openSocket } from "./socket.js";
 
-const WANTED = {
+const mode = (width, height, rate) => ({
   facingMode: { ideal: "environment" },
-  width: { ideal: 1920 },
-  height: { ideal: 1080 },
-  frameRate: { ideal: 60 },
-};
-// With this many frames on their way, newer ones are dropped, so that a slow network adds no lag.
-const MOST_IN_FLIGHT = 3;
+  width: { ideal: width },
+  height: { ideal: height },
+  frameRate: { ideal: rate },
+});
+const [BEST_MODE, LIGHT_MODE] = [mode(1920, 1080, 60), mode(1280, 720, 30)];
+const SLOW_NETWORK = "The network is too slow for the camera. Move nearer the router, or use 5 GHz Wi-Fi.";
+const SILENT_MS = 8000;
 const RETRY_MS = 1000;
 const REPLACED = 4000;
 const WAS_SENDING = "cardref-was-sending";
@@ -21,74 +24,101 @@ const PROBLEMS = {
   NotReadableError: "The camera is busy. Close any program using it, then try again.",
 };
 
-/** Calls `onFrame(picture, seconds)` for each frame that is `wanted`. The callee closes the picture. */
-async function readFrames(track, video, wanted, onFrame) {
+/** Calls `onFrame(picture, seconds)` for each frame. The picture lasts only for that call. */
+async function readFrames(track, video, onFrame) {
   if (window.MediaStreamTrackProcessor) {
     // Unlike a video element, this keeps going while the tab is out of sight.
     const reader = new window.MediaStreamTrackProcessor({ track }).readable.getReader();
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      if (wanted()) onFrame(next.value, next.value.timestamp / 1e6);
-      else next.value.close();
+      onFrame(next.value, next.value.timestamp / 1e6);
+      next.value.close();
     }
     return;
   }
-  while (track.readyState === "live") {
+  for (;;) {
     const [now, about] = await new Promise((resolve) =>
       video.requestVideoFrameCallback((...args) => resolve(args)),
     );
-    if (wanted()) onFrame(await createImageBitmap(video), (about.captureTime ?? now) / 1000);
+    if (track.readyState !== "live") return;
+    onFrame(video, (about.captureTime ?? now) / 1000);
   }
 }
 
-/** `onChange` is called when `isSending` or `problem` changes. `video` shows the camera. */
+/**
+ * `onChange` is called when `isSending`, `isHeard` (cardref is getting frames) or `problem` changes.
+ * `video` shows the camera.
+ */
 export function createSender(onChange, video = el("video", { playsinline: true })) {
-  const sender = { isSending: false, problem: "", start, stop, follow };
+  const sender = { isSending: false, isHeard: false, problem: "", start, stop, follow };
+  const fail = (error) => stop(`This browser cannot send its camera: ${error.message}`);
+  const encoder = createEncoder(send, fail);
+  let pacing = null;
+  let wantedMode = BEST_MODE;
   let track = null;
   let socket = null;
-  let encoder = null;
-  let encoding = 0;
-  let unanswered = 0;
+  let silence = null;
   let wasWanted = false;
 
-  function report(isSending, problem = "") {
-    Object.assign(sender, { isSending, problem });
+  function report(isSending, problem = "", isHeard = false) {
+    if (isSending === sender.isSending && problem === sender.problem && isHeard === sender.isHeard) return;
+    Object.assign(sender, { isSending, problem, isHeard });
     onChange();
   }
 
   function connect() {
-    const own = new WebSocket(socketUrl("/api/live/camera"));
-    socket = own;
-    unanswered = 0;
-    own.onopen = () => report(true);
-    own.onmessage = () => unanswered--;
-    own.onclose = ({ code, reason }) => {
-      if (socket !== own) return;
-      if (code === REPLACED) return stop(reason);
-      report(true, "cardref is not answering. Trying again.");
-      setTimeout(() => socket === own && connect(), RETRY_MS);
-    };
+    socket = openSocket("camera", {
+      onOpen() {
+        pacing.forget();
+        encoder.restart();
+        awaitAnswer();
+      },
+      onMessage() {
+        pacing.answered();
+        awaitAnswer();
+        report(true, pacing.isCongested ? SLOW_NETWORK : "", true);
+      },
+      onClose: ({ code, reason }) =>
+        code === REPLACED ? stop(reason) : reconnect("cardref is not answering. Trying again."),
+    });
   }
 
-  function send({ data }) {
-    encoding--;
-    if (!data || socket?.readyState !== WebSocket.OPEN) return;
-    unanswered++;
-    socket.send(data);
+  function reconnect(problem) {
+    const own = socket;
+    own.close();
+    clearTimeout(silence);
+    report(true, problem);
+    setTimeout(() => socket === own && connect(), RETRY_MS);
+  }
+
+  /** A socket whose Wi-Fi has gone may take minutes to close. */
+  function awaitAnswer() {
+    clearTimeout(silence);
+    silence = setTimeout(reconnect, SILENT_MS, "No pictures are getting through. Keep this page in view.");
+  }
+
+  function send(message) {
+    if (!socket?.isOpen) return;
+    pacing.sent();
+    socket.send(message);
+  }
+
+  function lighten() {
+    wantedMode = LIGHT_MODE;
+    // A camera that has no lighter mode carries on as it is.
+    track.applyConstraints(wantedMode).catch(() => null);
   }
 
   async function open() {
-    const stream = await navigator.mediaDevices.getUserMedia({ video: WANTED });
+    const stream = await navigator.mediaDevices.getUserMedia({ video: wantedMode });
     if (!sender.isSending || track?.readyState === "live") return stream.getTracks()[0].stop();
     [track] = stream.getVideoTracks();
     track.onended = reopen;
     Object.assign(video, { srcObject: stream, muted: true });
     video.play().catch(() => null);
-    const wanted = () =>
-      socket?.readyState === WebSocket.OPEN && encoding < 2 && encoding + unanswered < MOST_IN_FLIGHT;
-    readFrames(track, video, wanted, (picture, t) => {
-      encoding++;
-      encoder.postMessage({ picture, t }, [picture]);
-    });
+    readFrames(track, video, (picture, t) => {
+      const pace = { quality: pacing.quality, rate: Math.round(track.getSettings().frameRate) || 30 };
+      if (socket?.isOpen) pacing.offer(() => encoder.encode(picture, t, pace));
+    }).catch(fail);
   }
 
   /** The camera was unplugged, or the phone took it away for a call. */
@@ -107,7 +137,7 @@ export function createSender(onChange, video = el("video", { playsinline: true }
     if (sender.isSending) return;
     if (!navigator.mediaDevices)
       return report(false, "A browser shares its camera only over HTTPS. Use the phone's QR code.");
-    encoder ??= Object.assign(new Worker(new URL("./encoder.js", import.meta.url)), { onmessage: send });
+    [pacing, wantedMode] = [createPacing(lighten), BEST_MODE];
     report(true);
     try {
       await open();
@@ -120,9 +150,10 @@ export function createSender(onChange, video = el("video", { playsinline: true }
   }
 
   function stop(problem = "") {
-    const own = socket;
+    socket?.close();
     socket = null;
-    own?.close();
+    clearTimeout(silence);
+    encoder.restart();
     track?.stop();
     sessionStorage.removeItem(WAS_SENDING);
     report(false, problem);

@@ -57,11 +57,19 @@ export function createSound(table, onReady) {
   const isReady = () => context.state === "running";
   const isOn = () => isReady() && table.status?.speaker && !table.status.muted;
   let timers = [];
+  let hasSpoken = false;
 
   context.onstatechange = () => isReady() && onReady();
-  for (const gesture of ["click", "keydown"]) document.addEventListener(gesture, () => context.resume());
+  for (const gesture of ["click", "keydown"]) document.addEventListener(gesture, unlock);
   // Some browsers load their voices only once asked.
   speech?.getVoices();
+
+  function unlock() {
+    context.resume();
+    // iOS drops every utterance until one is made inside a gesture.
+    if (!hasSpoken) speech?.speak(new SpeechSynthesisUtterance(""));
+    hasSpoken = true;
+  }
 
   function tone(name) {
     if (!isOn() || !TONES[name]) return;
