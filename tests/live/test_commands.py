@@ -39,15 +39,15 @@ def running(*arguments):
             process.kill()
 
 
-# The fake camera runs in slow motion, and its clock with it, so that a busy machine drops no frames.
+# The fake camera runs in slow motion, and its clock counts frames, so that a busy machine leaves no gaps.
 SLOWED = 3
-SLOW_CLOCK = f"""
+SLOW_CLOCK = """
 const send = WebSocket.prototype.send;
-WebSocket.prototype.send = function (message) {{
-  const stamp = message.buffer && new DataView(message.buffer);
-  stamp?.setFloat64(0, stamp.getFloat64(0, true) / {SLOWED}, true);
+let count = 0;
+WebSocket.prototype.send = function (message) {
+  if (message.buffer) new DataView(message.buffer).setFloat64(0, count++ / 15, true);
   send.call(this, message);
-}};
+};
 """
 
 

@@ -10,7 +10,7 @@ const [WORST_JPEG, BEST_JPEG] = [0.2, 0.85];
 const KEY_FRAME_SECONDS = 2;
 // An encoder that has given nothing for this many pictures never will.
 const MOST_UNANSWERED = 90;
-const MOST_QUEUED = 2;
+const MOST_QUEUED = 3;
 
 const sizeOf = (picture) => [
   picture.displayWidth ?? picture.videoWidth,

@@ -1,7 +1,7 @@
 // Fits a camera's stream to the network and the device. Frames are dropped rather than delayed.
 
-// While a frame has been on its way for this long, newer ones are dropped.
-const MOST_DELAY_MS = 350;
+// While this many frames are on their way, and the oldest for this long, newer ones are dropped.
+const [MANY_IN_FLIGHT, MOST_DELAY_MS] = [5, 350];
 const JUDGE_MS = 1000;
 const [LEAST_QUALITY, FIRST_QUALITY] = [0.1, 0.6];
 const [WORSE, BETTER] = [0.7, 1.15];
@@ -38,7 +38,7 @@ export function createPacing(onTooSlow) {
   /** Calls `encode`, which returns whether it took the frame, unless the network is behind. */
   function offer(encode) {
     const now = performance.now();
-    if (now - sentAt[0] > MOST_DELAY_MS) count.held++;
+    if (sentAt.length >= MANY_IN_FLIGHT && now - sentAt[0] > MOST_DELAY_MS) count.held++;
     else count[encode() ? "taken" : "busy"]++;
     if (now - count.since >= JUDGE_MS) judge(now);
   }

@@ -28,7 +28,7 @@ const PROBLEMS = {
 async function readFrames(track, video, onFrame) {
   if (window.MediaStreamTrackProcessor) {
     // Unlike a video element, this keeps going while the tab is out of sight.
-    const reader = new window.MediaStreamTrackProcessor({ track }).readable.getReader();
+    const reader = new window.MediaStreamTrackProcessor({ track, maxBufferSize: 3 }).readable.getReader();
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
       onFrame(next.value, next.value.timestamp / 1e6);
       next.value.close();
