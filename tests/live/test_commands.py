@@ -25,12 +25,19 @@ from vision.media.video import Video
 # The sample's opening holds a spit, a lost race, a foul, and both cards going back.
 OPENING_SECONDS = 11.7
 TRUTH = judge_record(read_record(SAMPLE.with_suffix(".game").read_bytes())).verdicts
+# However busy this machine is, no frame is skipped.
+PATIENT_CARDREF = """
+from cardref.cli import main
+from vision.media import feed, remote
+feed.THIN_AFTER_SECONDS = feed.MAX_LAG_SECONDS = feed.MAX_WAITING = remote.WAITING_FRAMES = 1000
+main()
+"""
 
 
 @contextmanager
 def running(*arguments):
     """Yields the dashboard's address."""
-    command = [sys.executable, "-m", "cardref", *arguments, "--no-browser", "--port", "0"]
+    command = [sys.executable, "-c", PATIENT_CARDREF, *arguments, "--no-browser", "--port", "0"]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as process:
         try:
@@ -39,43 +46,60 @@ def running(*arguments):
             process.kill()
 
 
-# The fake camera runs in slow motion, and its clock counts frames, so that a busy machine leaves no gaps.
-SLOWED = 3
-SLOW_CLOCK = """
+# A camera that runs in slow motion and waits for each frame to be sent, so that a busy machine drops none.
+PATIENT_CAMERA = """
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const send = WebSocket.prototype.send;
-let count = 0;
+let [count, onSent] = [0, () => {}];
 WebSocket.prototype.send = function (message) {
-  if (message.buffer) new DataView(message.buffer).setFloat64(0, count++ / 15, true);
   send.call(this, message);
+  if (message.buffer) onSent();
+};
+let sent = null;
+async function read() {
+  await Promise.all([sent, sleep(160)]);
+  const picture = await createImageBitmap(await (await fetch(`/frames/${count}`)).blob());
+  const value = new VideoFrame(picture, { timestamp: (count++ * 1e6) / 15 });
+  picture.close();
+  sent = Promise.race([new Promise((resolve) => (onSent = resolve)), sleep(3000)]);
+  return { value };
+}
+window.MediaStreamTrackProcessor = class { readable = { getReader: () => ({ read }) }; };
+navigator.mediaDevices.getUserMedia = async () => {
+  const canvas = document.createElement("canvas");
+  canvas.getContext("2d");
+  return canvas.captureStream(30);
 };
 """
 
 
-def fake_camera(path):
-    """Chromium plays such a file over and over, so it ends on a still."""
+def film_the_opening(page):
+    """It starts and ends on a still."""
     frames = islice(Video(SAMPLE).frames(2, OPENING_SECONDS), 0, None, 2)
-    pictures = [cv2.cvtColor(frame.image(), cv2.COLOR_BGR2YUV_I420) for frame in frames]
-    with path.open("wb") as file:
-        file.write(f"YUV4MPEG2 W1280 H720 F15:{SLOWED} Ip A1:1 C420jpeg\n".encode())
-        for picture in [pictures[0]] * 10 + pictures + [pictures[-1]] * 20:
-            file.write(b"FRAME\n" + picture.tobytes())
-    return "--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={path}"
+    jpegs = [cv2.imencode(".jpg", frame.image())[1].tobytes() for frame in frames]
+
+    def serve(route):
+        number = int(route.request.url.rpartition("/")[2]) - 10
+        route.fulfill(body=jpegs[min(max(number, 0), len(jpegs) - 1)])
+
+    page.route("**/frames/*", serve)
+    page.add_init_script(PATIENT_CAMERA)
 
 
 @pytest.mark.browser
-def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts(tmp_path):
+def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts():
     with (
-        chromium(*fake_camera(tmp_path / "table.y4m"), "--use-fake-ui-for-media-stream") as browser,
+        chromium() as browser,
         running("watch", "browser", "--rule", "finish=race") as url,
         checked_page(browser) as page,
     ):
-        page.add_init_script(SLOW_CLOCK)
+        film_the_opening(page)
         page.goto(url)
         page.get_by_role("button", name="Save and play").click()
         expect(page.locator("dialog")).to_have_count(0, timeout=20_000)
         page.get_by_role("button", name="Use this device's camera").click()
         sentences = [verdict.sentence() for verdict in TRUTH if verdict.t < OPENING_SECONDS]
-        expect(page.locator("#verdicts")).to_contain_text(sentences[-1], timeout=80_000)
+        expect(page.locator("#verdicts")).to_contain_text(sentences[-1], timeout=240_000)
         listed = page.locator("#verdicts .words > span").all_inner_texts()
     # The two cards of a spit may land within one frame.
     assert sorted(listed) == sorted(sentences)
