@@ -20,7 +20,7 @@ from datasets.games.simulation.faults import (
     sight_kind,
     since_kind,
 )
-from datasets.games.simulation.shapes import ArmShape, CardShape
+from datasets.games.simulation.silhouettes import ArmShape, CardShape
 from referee.cards import DECK
 from vision.detection.marks import Mark
 from vision.detection.survey import Hand, Outline

@@ -12,7 +12,7 @@ import numpy as np
 from datasets.games.hands import Hand
 from datasets.games.motion import AIR
 from datasets.games.obstacles import Obstacle
-from datasets.games.simulation.shapes import PLACES, ArmShape, CardShape, Point, Projection
+from datasets.games.simulation.silhouettes import PLACES, ArmShape, CardShape, Point, Projection
 from datasets.games.stage import Stage
 from referee.cards import DECK
 from vision.detection.survey import CARD_SHAPE, CELL, STRIDE

@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from datasets.games.simulation.shapes import CardShape
+from datasets.games.simulation.silhouettes import CardShape
 from vision.table.observer import CARD_LENGTH
 from vision.table.sighting import SeenCard
 

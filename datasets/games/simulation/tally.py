@@ -17,7 +17,7 @@ from datasets.games.simulation.faults import (
     sight_kind,
     since_kind,
 )
-from datasets.games.simulation.shapes import ArmShape, CardShape
+from datasets.games.simulation.silhouettes import ArmShape, CardShape
 from datasets.sprites import project
 from vision.detection.survey import Hand, Outline, sample
 from vision.media.frames import Image
