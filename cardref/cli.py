@@ -62,7 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         return _refuse(advice)
     except (typer.Abort, KeyboardInterrupt):
-        return INTERRUPTED
+        status = INTERRUPTED
+    if status == INTERRUPTED:
+        print("cardref: cancelled", file=sys.stderr)
     return status if isinstance(status, int) else 0
 
 

@@ -1,5 +1,6 @@
 """Where the decks that were taught are kept."""
 
+import logging
 import os
 import re
 from pathlib import Path
@@ -34,6 +35,20 @@ def deck_path(deck: str) -> Path:
     if not has_deck(deck):
         raise BadInput(f"there is no deck {quoted(deck)}: teach it with `cardref deck learn`")
     return _file(deck)
+
+
+def readable_deck(deck: str | None) -> str | None:
+    """A remembered deck may since have been deleted or damaged, and play then goes on without it."""
+    if not deck:
+        return None
+    from vision.detection.decks import LearnedDeck
+
+    try:
+        LearnedDeck.load(deck_path(deck))
+    except BadInput as error:
+        logging.getLogger(__name__).warning("Going on with an ordinary deck, as %s", error)
+        return None
+    return deck
 
 
 def _file(deck: str) -> Path:

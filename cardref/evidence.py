@@ -5,6 +5,7 @@ from collections import deque
 import cv2
 import numpy as np
 
+from cardref.saved.game import ROUTINE
 from referee.verdicts import Kind, Verdict
 from vision.media.frames import Frame
 from vision.view import PileView, TableView
@@ -18,6 +19,8 @@ SETTLE_SECONDS = 0.08
 # A later frame could show a later card.
 LATEST_SECONDS = 1.5
 MAX_SIDE = 960
+# Every fair move may be kept too, so those are smaller.
+ROUTINE_SIDE = 560
 MARGIN_IN_CARDS = 0.45
 RING_COLOUR = (107, 223, 255)
 
@@ -39,6 +42,8 @@ class RecentFrames:
 
     def photograph(self, verdict: Verdict) -> bytes | None:
         """A JPEG of the table with the verdict's pile ringed, or None if that moment has gone."""
+        if not self._kept or verdict.t < self._kept[0][0].t - LATEST_SECONDS:
+            return None
         shows_card = verdict.kind is not Kind.SLAP
         soon_after = [
             (frame, view)
@@ -48,13 +53,13 @@ class RecentFrames:
         if not soon_after:
             return None
         if not shows_card:
-            return _picture(*soon_after[0], verdict)
+            return ringed_picture(*soon_after[0], verdict)
         clear = (
             (frame, view)
             for frame, view in soon_after
             if frame.t - verdict.t >= SETTLE_SECONDS and _shows(view, verdict)
         )
-        return _picture(*next(clear, soon_after[-1]), verdict)
+        return ringed_picture(*next(clear, soon_after[-1]), verdict)
 
 
 def _pile(view: TableView, verdict: Verdict) -> PileView | None:
@@ -67,13 +72,21 @@ def _shows(view: TableView, verdict: Verdict) -> bool:
     return pile is None or (not pile.covered and verdict.card in (None, pile.card))
 
 
-def _picture(frame: Frame, view: TableView, verdict: Verdict) -> bytes:
-    scale = min(MAX_SIDE / max(frame.size), 1)
+def called_piles(view: TableView, verdict: Verdict) -> list[PileView]:
+    """Where the card landed; failing that where it lies, or all of the player's piles."""
+    if pile := _pile(view, verdict):
+        return [pile]
+    own = [pile for pile in view.piles if pile.name[0] == verdict.player]
+    return [pile for pile in own if verdict.card and pile.card == verdict.card] or own
+
+
+def ringed_picture(frame: Frame, view: TableView, verdict: Verdict) -> bytes:
+    scale = min((ROUTINE_SIDE if verdict.kind in ROUTINE else MAX_SIDE) / max(frame.size), 1)
     image = frame.resized(round(frame.size[0] * scale), round(frame.size[1] * scale)).copy()
     if view.piles:
         corners = np.array([point for pile in view.piles for point in pile.outline]) * scale
         card_size = np.ptp(np.array(view.piles[0].outline), axis=0).max() * scale
-        if pile := _pile(view, verdict):
+        for pile in called_piles(view, verdict):
             outline = np.array(pile.outline) * scale
             # Wider than the card, so that the ring hides none of it.
             ring = (outline + (outline - outline.mean(axis=0)) * 0.25).round().astype(np.int32)

@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from cardref.settings import Settings
-from referee.cards import Player
+from referee.cards import Player, card
 from referee.verdicts import Kind, Rule
-from vision.view import PhotoFinish, PileState
+from vision.view import PhotoFinish, PileState, PileView, TableView
 
 CardName = Annotated[str, BeforeValidator(str), Field(examples=["7D"])]
 Pixel = Annotated[int, BeforeValidator(round)]
@@ -33,6 +33,7 @@ class GameInfo(Shape):
     start: float = Field(description="The time of the first frame that was judged.")
     end: float = Field(description="The time of the last frame that was judged.")
     warnings: tuple[str, ...]
+    resumed: datetime | None = Field(default=None, description="When it was last resumed.")
 
 
 class VerdictJson(Shape):
@@ -101,7 +102,9 @@ class Report(Shape):
     removed: tuple[str, ...] = Field(default=(), description="The ids of verdicts that are no more.")
     standing: StandingJson
     finishes: tuple[str, ...] = Field(description="The ids of the events that have a photo finish.")
-    corrections: int = Field(description="How many there are to undo.")
+    corrections: int = Field(
+        description="How many corrections and changes of rules or names there are to undo."
+    )
 
 
 class PileJson(Shape):
@@ -134,6 +137,14 @@ class ViewJson(Shape):
     hands: tuple[HandJson, ...]
     advice: tuple[AdviceJson, ...]
     mirrored: bool
+
+    def as_seen(self) -> TableView:
+        """Its piles, as the watcher gave them."""
+        piles = (
+            PileView(p.name, p.outline, p.state, card(p.card) if p.card else None, p.covered, p.confidence)
+            for p in self.piles
+        )
+        return TableView(self.t, self.size, tuple(piles), mirrored=self.mirrored)
 
 
 class FinishFrameJson(Shape):

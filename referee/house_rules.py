@@ -17,6 +17,11 @@ class HouseRule:
     default: str
     values: Mapping[str, str]  # each value, and what it means in a few words
 
+    def meaning(self, value: str) -> str:
+        """In words that can go on from a colon."""
+        words = self.values.get(value, value)
+        return words[:1].lower() + words[1:]
+
     def read(self, text: str) -> str:
         value = spelling(text)
         value = _SYNONYMS.get(value, value)

@@ -37,8 +37,8 @@ def chosen_game(game: str, rule: Iterable[str] | None) -> tuple[str, dict[str, s
 
 
 def clock(t: float) -> str:
-    """Minutes and seconds: "1:05.2"."""
-    minutes, tenths = divmod(round(max(t, 0) * 10), 600)
+    """Minutes and seconds: "1:05.2". Rounded from milliseconds, a half upwards, as the pages do."""
+    minutes, tenths = divmod((round(max(t, 0) * 1000) + 50) // 100, 600)
     return f"{minutes}:{tenths / 10:04.1f}"
 
 

@@ -33,7 +33,12 @@ def run_table(
     """Returns on Ctrl+C. Unless told to `stay`, it also returns once a file has ended and no page is open."""
     app, live = create_live_app(table, needs_setup)
     commentary = Commentary(table, as_json)
-    with suppress(KeyboardInterrupt), Listener(app, host, port) as listener, closing(live.phones):
+    with (
+        suppress(KeyboardInterrupt),
+        closing(app.state.jobs),
+        Listener(app, host, port) as listener,
+        closing(live.phones),
+    ):
         announce(listener.url(), no_browser)
         if table.resumable:
             say(f"{table.resumable.title} was left unfinished. The dashboard offers to resume it.")

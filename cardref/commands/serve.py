@@ -1,6 +1,6 @@
 """`cardref serve`."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from cardref.commands.serving import (
     DEFAULT_HOST,
@@ -17,9 +17,12 @@ def serve(
 ) -> None:
     """Open the dashboard on saved games."""
     from cardref.saved.library import Library
-    from cardref.server.app import create_app
     from cardref.server.listener import Listener
+    from cardref.server.live.app import create_library_app, shut_down
 
-    with closing(Library()) as library, Listener(create_app(library), host, port) as listener:
+    with closing(Library()) as library, ExitStack() as stack:
+        app = create_library_app(library)
+        stack.callback(shut_down, app)
+        listener = stack.enter_context(Listener(app, host, port))
         announce(listener.url(), no_browser)
         wait_for_interrupt()

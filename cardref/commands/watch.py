@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cardref.commands.options import JsonOption, RuleOption
-from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption
-from cardref.decks import has_deck
+from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption, say
+from cardref.decks import readable_deck
 from referee.errors import BadInput
 from referee.games import GAMES, find_game
 from referee.house_rules import parse_rules
@@ -52,7 +52,8 @@ def watch(
     """Referee a live table."""
     from cardref.commands.running import run_table
     from cardref.live.sources import camera_source, names_camera, open_source
-    from cardref.live.table import LiveTable, last_unfinished
+    from cardref.live.table import LiveTable
+    from cardref.live.unfinished import last_unfinished, rest_of
     from cardref.pipeline import table_watcher
     from cardref.saved.library import Library
     from cardref.settings import Settings, remembered_settings
@@ -60,22 +61,20 @@ def watch(
 
     opened = None if source is None else open_source(source)
     # A file shows another table than the one that was set up.
-    is_file = isinstance(opened, Playback)
-    remembered = Settings() if is_file else remembered_settings()
+    file = opened.video.path if isinstance(opened, Playback) else None
+    remembered = Settings() if file else remembered_settings()
     with closing(Library()) as library:
-        unfinished = last_unfinished(library) if resume and not is_file else None
+        unfinished = last_unfinished(library, file) if resume else None
         if resume and unfinished is None:
-            raise BadInput(
-                "a file cannot resume a game" if is_file else "there is no unfinished game to resume"
-            )
+            raise BadInput(f"there is no unfinished game {f'of {file.name} ' if file else ''}to resume")
         settings = (
             unfinished.settings if unfinished else (remembered or Settings()).changed(swap_sides=swap_sides)
         )
         settings = _with_options(settings, game, rule, deck)
         if source is not None:
             settings = settings.with_camera(source if names_camera(source) else None)
-        if unfinished:
-            library.open(unfinished.id).change_settings(settings)
+        if unfinished and file:
+            opened = rest_of(file, unfinished)
         with LiveTable(
             library,
             opened or camera_source(settings.camera),
@@ -93,9 +92,7 @@ def _with_options(
 ) -> "Settings":
     name = find_game(game).name if game else settings.game
     rules = (settings.rules if name == settings.game else {}) | parse_rules(rule or ())
-    # A remembered deck may since have been deleted.
-    kept_deck = settings.deck if settings.deck and has_deck(settings.deck) else None
-    return settings.changed(game=name, rules=rules, deck=deck or kept_deck)
+    return settings.changed(game=name, rules=rules, deck=deck or readable_deck(settings.deck))
 
 
 def demo(
@@ -115,7 +112,9 @@ def demo(
     settings = Settings().changed(rules={"finish": "race"}, names={"A": "Player A", "B": "Player B"})
     with (
         closing(Library()) as library,
-        LiveTable(library, Playback(SAMPLE), settings, partial(table_watcher, live=True)) as table,
+        LiveTable(
+            library, Playback(SAMPLE), settings, partial(table_watcher, live=True), is_sample=True
+        ) as table,
     ):
-        table.game.update(title="Sample game")
+        say("This is a sample game of Spit, on composited video. `cardref watch` referees your own table.")
         run_table(table, host, port, no_browser=no_browser, as_json=as_json, stay=not as_json)

@@ -1,6 +1,7 @@
 """Writes a game's exports into a folder, never over a file that is there."""
 
 import itertools
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from cardref.commands.options import clock
 from cardref.exports.documents import DOCUMENTS
 from cardref.exports.movies import stills, write_annotated
 from cardref.review.reviewing import Progress
+from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict
@@ -38,8 +40,11 @@ def export(
             yield path
             continue
         for call in [None] if name == "video" else [v for v in game.judgement.verdicts if v.kind in CLIPPED]:
-            with _new_file(folder, movie_name(stem, call)) as path:
-                write_annotated(game, video, path, progress, call)
+            # The name is claimed last, so that an export that is killed leaves nothing in the folder.
+            with draft() as movie:
+                write_annotated(game, video, movie, progress, call)
+                with _new_file(folder, movie_name(stem, call)) as path:
+                    shutil.move(movie, path)
             yield path
 
 

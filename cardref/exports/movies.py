@@ -1,8 +1,8 @@
 """The video with the referee's marks on it: all of it, a clip of one call, or stills of one moment."""
 
+import shutil
 from bisect import bisect_right
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -14,16 +14,15 @@ from cardref.exports.encoding import encode
 from cardref.review.corrected import corrected_views
 from cardref.review.reviewing import Progress
 from cardref.review.summary import unjudged
+from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
-from cardref.shapes import ViewJson
-from referee.cards import PLAYERS, card
+from referee.cards import PLAYERS
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict
 from vision.drawing import marking
 from vision.drawing.marking import Caption
 from vision.media.frames import Image
 from vision.media.video import Video
-from vision.view import PileView, TableView
 
 HEADINGS = {
     Kind.ILLEGAL: ("Foul", marking.FOUL),
@@ -62,7 +61,7 @@ class Annotator:
             Caption("Not judged", gap.reason, marking.MUTED) for gap in self._gaps if gap.start <= t < gap.end
         ]
         if seen := bisect_right(self._views, t, key=lambda view: view.t):
-            marking.draw_table(image, _table_view(self._views[seen - 1]), captions)
+            marking.draw_table(image, self._views[seen - 1].as_seen(), captions)
         marking.draw_captions(image, captions[-MOST_CAPTIONS:])
         names = [(self._names[player], marking.PLAYER_COLOURS[player]) for player in PLAYERS]
         marking.draw_footer(image, [(clock(t), marking.PAPER), *names])
@@ -130,28 +129,10 @@ def stills(game: SavedGame, video: Video, t: float) -> bytes:
 
 
 def _whole_or_nothing(target: Path, write: Callable[[Path], int]) -> None:
-    part = target.with_name(f"{target.name}.part")
     try:
-        if not write(part):
-            raise BadInput("the video has no frames at that time")
-        part.replace(target)
+        with draft() as part:
+            if not write(part):
+                raise BadInput("the video has no frames at that time")
+            shutil.move(part, target)
     except (OSError, av.FFmpegError) as error:
-        raise BadInput(f"cannot write {target}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            part.unlink()
-
-
-def _table_view(view: ViewJson) -> TableView:
-    piles = (
-        PileView(
-            each.name,
-            each.outline,
-            each.state,
-            card(each.card) if each.card else None,
-            each.covered,
-            each.confidence,
-        )
-        for each in view.piles
-    )
-    return TableView(view.t, view.size, tuple(piles))
+        raise BadInput(f"cannot write the video: {error.strerror}") from None

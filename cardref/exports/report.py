@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from cardref.commands.options import clock
 from cardref.exports.movies import HEADINGS
+from cardref.review.call_pictures import picture_of
 from cardref.review.charts import charts
 from cardref.review.markup import html, tag
 from cardref.review.statistics import measure
@@ -85,7 +86,7 @@ def _summary(summary: Summary, corrections: int) -> list[Element]:
 
 
 def _call(game: SavedGame, verdict: Verdict) -> Element:
-    jpeg = game.evidence(verdict.id)
+    jpeg = picture_of(game, verdict.id)
     source = jpeg and f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
     heading = tag("b", f"{HEADINGS[verdict.kind][0]} at {clock(verdict.t)}")
     return tag(

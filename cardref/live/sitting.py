@@ -5,6 +5,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
+from cardref.live.interruption import Interruption
 from cardref.pipeline import Pipeline, Watcher, WatcherMaker
 from cardref.saved.database import CannotSave
 from cardref.saved.game import SavedGame
@@ -25,9 +26,16 @@ log = logging.getLogger(__name__)
 
 
 class Sitting:
-    """All but `tap` is for the referee's thread alone."""
+    """All but `tap` is for the referee's thread alone. `file_start` is where a file is played from."""
 
-    def __init__(self, library: Library, game: SavedGame, make_watcher: WatcherMaker, record: bool) -> None:
+    def __init__(
+        self,
+        library: Library,
+        game: SavedGame,
+        make_watcher: WatcherMaker,
+        record: bool,
+        file_start: float | None,
+    ) -> None:
         self.game = game
         self.trouble: str | None = None
         self._library = library
@@ -35,9 +43,11 @@ class Sitting:
         self._pipeline = Pipeline(game, make_watcher(game.settings))
         self._recorder = self._start_recorder() if record else None
         self._t = game.info.end
-        self._offset: float | None = None
+        self._offset = file_start
         self._size: tuple[int, int] | None = None
         self._was_away = bool(game.log)
+        self._is_same_camera = True
+        self._interruption: Interruption | None = None
         self._resting_until = 0.0
         self._has_ended = False
 
@@ -77,8 +87,8 @@ class Sitting:
                 self.look_afresh()
             self._size = frame.size
             if self._was_away:
-                self._own_up(frame.t)
-            self._pipeline.step(frame)
+                self._take_over(frame)
+            self._pipeline.step(frame, self._vet)
             self.trouble = None
         except CannotSave as error:
             self.trouble = f"No calls can be made: {error}. Free some space, and they will catch up."
@@ -95,12 +105,13 @@ class Sitting:
     def look_afresh(self, watcher: Watcher | None = None) -> None:
         """Carry on with a new watcher, because the picture is no longer the one that the last knew."""
         self._pipeline.replace_watcher(watcher or self._make_watcher(self.game.settings))
-        self._was_away, self._size = bool(self.game.log), None
+        self._was_away, self._size, self._interruption = bool(self.game.log), None, None
 
     def change_clock(self) -> None:
         """The next frame comes from another feed."""
         self._offset, self._has_ended = None, False
         self.look_afresh()
+        self._is_same_camera = not self._was_away
 
     def end(self, finished: bool) -> None:
         """A game that is not `finished` is offered for resuming."""
@@ -124,11 +135,19 @@ class Sitting:
             with suppress(BadInput):
                 self._library.delete(self.game.id)
 
-    def _own_up(self, t: float) -> None:
-        """Nothing that happened while no watcher was looking may be held against anyone."""
-        unseen = Blind(min(self.game.info.end, t), t, id=f"away-{secrets.token_hex(4)}")
-        self.game.record(News((unseen,)), t)
-        self._was_away = False
+    def _take_over(self, frame: DecodedFrame) -> None:
+        """Hands the game to a new watcher. What happened while none was looking is held against nobody."""
+        table = self.game.last_table()
+        if table and table.size == frame.size and self._is_same_camera:
+            self.watcher.resume(table, self.game.judgement.standing)
+            self._interruption = Interruption(self.game, self.watcher)
+        else:
+            unseen = Blind(min(self.game.info.end, frame.t), frame.t, id=f"away-{secrets.token_hex(4)}")
+            self.game.record(News((unseen,)), frame.t)
+        self._was_away, self._is_same_camera = False, True
+
+    def _vet(self, news: News) -> News:
+        return self._interruption.vet(news) if self._interruption else news
 
     def _start_recorder(self) -> Recorder:
         try:

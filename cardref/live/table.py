@@ -5,17 +5,20 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
 
+from cardref.decks import readable_deck
 from cardref.live.sitting import Sitting
 from cardref.live.sources import camera_source
+from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_of
 from cardref.pipeline import WatcherMaker
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.settings import Settings, remember_settings
 from cardref.shapes import GameInfo
 from referee.errors import BadInput, quoted
+from referee.events import Move
 from referee.games import find_game
 from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed
@@ -27,14 +30,19 @@ from vision.view import Point, TableView
 POLL_SECONDS = 0.05
 
 
-def had_camera(library: Library, info: GameInfo) -> bool:
-    return info.live and (info.video is None or info.video.parent == library.folder_of(info.id))
+def how_to_resume(library: Library, game_id: int) -> tuple[Settings, Source]:
+    """The settings and the source with which a saved game goes on."""
+    info = library.open(game_id).info
+    if not info.live:
+        raise BadInput(f"game {game_id} was reviewed from a video: review it again instead")
+    file = played_file(library, info)
+    settings = info.settings.changed(deck=readable_deck(info.settings.deck))
+    return settings, rest_of(file, info) if file else camera_source(settings.camera)
 
 
-def last_unfinished(library: Library) -> GameInfo | None:
-    """The last game that was played under a camera, if it was left in the middle."""
-    last = next((info for info in library.games() if had_camera(library, info)), None)
-    return last if last and not last.finished else None
+def _on_offer(library: Library) -> GameInfo | None:
+    last = last_unfinished(library)
+    return last if last and not library.is_held(last.id) else None
 
 
 class LiveTable:
@@ -49,6 +57,7 @@ class LiveTable:
         *,
         record: bool = False,
         resume: int | None = None,
+        is_sample: bool = False,
     ) -> None:
         self.library = library
         self.feed = Feed(source, self._tap)
@@ -57,13 +66,15 @@ class LiveTable:
         self.shown: tuple[DecodedFrame | None, TableView | None] = None, None
         #: Whether a file has been judged to its end.
         self.ended = False
-        self.resumable = None if resume or self.is_playback else last_unfinished(library)
+        #: A game that was left unfinished. It is on offer until someone says yes or no.
+        self.resumable = None if resume or self.is_playback else _on_offer(library)
+        self._sample = source.name if is_sample else None
         self._make_watcher = make_watcher
-        self._record = record and not self.is_playback
+        self._record = record
         self._requests: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="referee", daemon=True)
-        self.sitting = self._resumed(resume) if resume else self._fresh(settings)
+        self.sitting = self._resumed(resume, settings, source) if resume else self._fresh(settings, source)
 
     @property
     def game(self) -> SavedGame:
@@ -72,6 +83,10 @@ class LiveTable:
     @property
     def is_playback(self) -> bool:
         return isinstance(self.feed.source, Playback)
+
+    @property
+    def is_sample(self) -> bool:
+        return self.feed.source.name == self._sample
 
     def start(self) -> None:
         self.feed.start()
@@ -82,7 +97,7 @@ class LiveTable:
         self.feed.close()
         if self._thread.is_alive():
             self._thread.join()
-        self._leave(self.sitting, finished=self.is_playback)
+        self._leave(self.sitting, finished=False)
 
     def __enter__(self) -> Self:
         return self
@@ -96,16 +111,23 @@ class LiveTable:
         self.feed.hold(paused and self.is_playback)
 
     def new_game(self) -> None:
-        self._ask(lambda: self._sit(self._fresh(self.game.settings)))
+        self._ask(lambda: self._begin(self.game.settings))
 
     def resume(self, game_id: int) -> None:
-        if self.is_playback or game_id == self.game.id:
-            raise BadInput("only another game, and only with a camera, can be resumed")
-        self._ask(lambda: self._sit(self._resumed(game_id)))
+        """The game in play is left unfinished, unless it is only what was seen of the other's table."""
+        if game_id == self.game.id:
+            raise BadInput("that game is being played already")
+        self._ask(lambda: self._carry_on(game_id))
 
-    def change_settings(self, settings: Settings) -> None:
-        """Another game or seating starts a new game. All else applies to the one in play."""
-        self._ask(lambda: self._apply(settings))
+    def decline_resuming(self) -> None:
+        if offer := self.resumable:
+            self.resumable = None
+            if not self.library.is_held(offer.id):
+                self.library.open(offer.id).update(finished=True)
+
+    def change_settings(self, settings: Settings, new_game: bool = False) -> None:
+        """Another game or seating starts a new game too. All else applies to the one in play."""
+        self._ask(lambda: self._apply(settings, new_game))
         if not self.is_playback:
             # The game has them already, and a full disk is reported there.
             with suppress(OSError):
@@ -149,33 +171,65 @@ class LiveTable:
         if not self.paused:
             self.sitting.tap(frame)
 
-    def _fresh(self, settings: Settings) -> Sitting:
-        source = self.feed.source
+    def _fresh(self, settings: Settings, source: Source) -> Sitting:
         video = source.video.path if isinstance(source, Playback) else None
-        title = video.stem if video else f"{find_game(settings.game).title}, {datetime.now():%d %b %H:%M}"
+        name = find_game(settings.game).title
+        title = video.stem if video else f"{name}, {datetime.now():%d %b %H:%M}"
+        if source.name == self._sample:
+            title = f"Sample game of {name}"
         game = self.library.create(settings, title, live=True, video=video)
         try:
-            return Sitting(self.library, game, self._make_watcher, self._record)
+            self.library.hold(game.id)
+            return self._sitting(game, source)
         except BaseException:
             self.library.delete(game.id)
             raise
 
-    def _resumed(self, game_id: int) -> Sitting:
+    def _resumed(self, game_id: int, settings: Settings, source: Source) -> Sitting:
         game = self.library.open(game_id)
-        if not had_camera(self.library, game.info):
-            raise BadInput(f"game {game_id} was read from a video, so it cannot be resumed")
-        game.update(finished=False)
-        return Sitting(self.library, game, self._make_watcher, self._record)
+        self.library.hold(game_id)
+        try:
+            game.change_settings(settings)
+            game.update(finished=False, resumed=datetime.now(UTC))
+            return self._sitting(game, source)
+        except BaseException:
+            self.library.release(game_id)
+            raise
 
-    def _sit(self, sitting: Sitting) -> None:
+    def _sitting(self, game: SavedGame, source: Source) -> Sitting:
+        start = source.start if isinstance(source, Playback) else None
+        return Sitting(self.library, game, self._make_watcher, self._record and start is None, start)
+
+    def _begin(self, settings: Settings) -> None:
+        source = self.feed.source
+        if isinstance(source, Playback):
+            source = Playback(source.video.path)
+        self._sit(self._fresh(settings, source), source, finished=True)
+
+    def _carry_on(self, game_id: int) -> None:
+        last = self.game
+        settings, source = how_to_resume(self.library, game_id)
+        if not isinstance(source, Playback) and not self.is_playback:
+            settings, source = settings.with_camera(last.settings.camera), self.feed.source
+        was_stub = self.resumable is not None and self.resumable.id == game_id and is_stub(last)
+        self._sit(self._resumed(game_id, settings, source), source, finished=was_stub)
+        if was_stub and not last.corrections and not any(isinstance(event, Move) for event in last.log):
+            with suppress(BadInput):
+                self.library.delete(last.id)
+
+    def _sit(self, sitting: Sitting, source: Source, finished: bool) -> None:
+        """`finished` is said of the game that is left."""
         last, self.sitting = self.sitting, sitting
-        self.resumable, self.paused = None, False
-        if self.is_playback or self.ended:
-            self._change_feed(self.feed.source)
-        self._leave(last, finished=True)
+        if last.game.judgement.verdicts or sitting.game.log:
+            self.resumable = None
+        self.paused = False
+        if source is not self.feed.source or self.ended:
+            self._change_feed(source)
+        self._leave(last, finished)
 
     def _leave(self, sitting: Sitting, finished: bool) -> None:
         sitting.end(finished)
+        self.library.release(sitting.game.id)
         sitting.discard_if_empty()
 
     def _change_feed(self, source: Source) -> None:
@@ -184,10 +238,10 @@ class LiveTable:
         self.feed.start()
         self.shown, self.ended = (None, None), False
 
-    def _apply(self, settings: Settings) -> None:
+    def _apply(self, settings: Settings, new_game: bool) -> None:
         old = self.game.settings
-        if (settings.game, settings.swap_sides) != (old.game, old.swap_sides):
-            self._sit(self._fresh(settings))
+        if new_game or (settings.game, settings.swap_sides) != (old.game, old.swap_sides):
+            self._begin(settings)
         else:
             # Made first, so that a deck that cannot be loaded changes nothing.
             sees_anew = (settings.crop, settings.deck) != (old.crop, old.deck) and not self.ended

@@ -106,6 +106,7 @@ def _review(library: Library, video: Video, plan: Plan, outcome: Outcome, progre
     game = library.create(
         plan.settings, title_of(video.path.name), live=False, video=video.path, start=plan.start
     )
+    library.hold(game.id)
     if plan.as_live:
         announcer = Announcer()
         game.listeners.append(lambda report: outcome.announcements.extend(announcer.announcements(report)))

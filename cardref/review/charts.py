@@ -9,18 +9,18 @@ from cardref.review.statistics import Figures, Statistics
 from referee.cards import PLAYERS, A, Player
 from referee.verdicts import Kind, Verdict
 
-# Each figure's field, label and format.
+# Each figure's field, label, format and meaning.
 ROWS = (
-    ("plays", "Plays", "{}"),
-    ("plays_per_minute", "Plays a minute", "{:.1f}"),
-    ("reaction_seconds", "Reaction time", "{:.2f} s"),
-    ("longest_run", "Longest run", "{}"),
-    ("overlooked", "Playable cards overlooked", "{}"),
-    ("races_won", "Races won", "{}"),
-    ("slaps_won", "Slaps won", "{}"),
-    ("payoff_played", "Pay-off cards played", "{}"),
-    ("payoff_missed", "Pay-off plays missed", "{}"),
-    ("fouls", "Fouls", "{}"),
+    ("plays", "Plays", "{}", "Fair cards played to the centre"),
+    ("plays_per_minute", "Plays a minute", "{:.1f}", "From each round's first card to its last"),
+    ("reaction_seconds", "Reaction time", "{:.2f} s", "The typical wait before playing a card that fitted"),
+    ("longest_run", "Longest run", "{}", "Plays in a row, with none by the other player"),
+    ("overlooked", "Playable cards overlooked", "{}", "A card fitted for 2 s or more, and the chance went"),
+    ("races_won", "Races won", "{}", "Both went for one pile, and the other's card came too late"),
+    ("slaps_won", "Slaps won", "{}", "Slaps that decided who took a pile"),
+    ("payoff_played", "Pay-off cards played", "{}", "Whoever plays them all wins"),
+    ("payoff_missed", "Pay-off plays missed", "{}", "Turns ended while the pay-off card fitted a stack"),
+    ("fouls", "Fouls", "{}", "Those that were called and not overruled"),
 )
 WIDTH, HEIGHT = 560, 300
 LEFT, RIGHT, TOP, BOTTOM = 30, WIDTH - 24, 24, HEIGHT - 26
@@ -43,13 +43,14 @@ def charts(statistics: Statistics, verdicts: Sequence[Verdict], names: Mapping[P
 
 
 def _comparison(figures: Figures, names: Mapping[Player, str]) -> Element:
-    def row(field: str, label: str, form: str) -> Element | None:
+    def row(field: str, label: str, form: str, meaning: str) -> Element | None:
         values = {player: getattr(figures.players[player], field) for player in PLAYERS}
         if all(value is None for value in values.values()):
             return None
         most = max(value or 0 for value in values.values()) or 1
         a, b = (cell(player, value, form, most) for player, value in values.items())
-        return tag("tr", a, tag("th", label, scope="row"), b, data_figure=field)
+        figures_row = tag("tr", a, tag("th", label, scope="row"), b, data_figure=field)
+        return tag("tbody", figures_row, tag("tr", tag("td", meaning, colspan=3), class_="meaning"))
 
     def cell(player: Player, value: float | None, form: str, most: float) -> Element:
         length = round(100 * (value or 0) / most)
@@ -59,7 +60,7 @@ def _comparison(figures: Figures, names: Mapping[Player, str]) -> Element:
 
     a, b = (tag("th", names[player], scope="col", data_player=player) for player in PLAYERS)
     head = tag("thead", tag("tr", a, tag("td"), b))
-    return tag("table", head, tag("tbody", (row(*each) for each in ROWS)), class_="comparison")
+    return tag("table", head, (row(*each) for each in ROWS), class_="comparison")
 
 
 def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
@@ -107,7 +108,8 @@ def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Pl
 
     told = [f"{names[player]} from {each[0][1]} to {each[-1][1]}" for player, each in known.items() if each]
     key = (tag("span", names[player], data_player=player) for player in PLAYERS)
+    fouls = tag("small", "✕ a foul") if any(mark.get("class") == "foul" for mark in marks) else None
     chart = tag(
         "svg", marks, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=f"{title}: {', '.join(told)}"
     )
-    return tag("figure", tag("figcaption", tag("b", title), key), chart, class_="cards-left")
+    return tag("figure", tag("figcaption", tag("b", title), key, fouls), chart, class_="cards-left")

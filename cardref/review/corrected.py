@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from cardref.saved.game import SavedGame
 from cardref.shapes import PileJson, ViewJson
 from referee.cards import Card
-from referee.corrections import AddEvent, FixCard
 from referee.events import Deal, Event, Face, Move, See, Turn
 from vision.view import PileState
 
@@ -39,13 +38,15 @@ def corrected_views(game: SavedGame) -> list[ViewJson]:
 def mends(game: SavedGame, views: list[ViewJson]) -> Iterator[Mend]:
     """Each lasts until the camera sees that pile change."""
     log = {event.id: event for event in game.log}
-    for correction in game.corrections:
-        if isinstance(correction, FixCard) and correction.event_id in log:
-            event = log[correction.event_id]
-            if shown := _shown_by(event, correction.position):
-                yield from _mend(views, event.t, shown[0], correction.card, misread=shown[1] or "unread")
-        elif isinstance(correction, AddEvent) and (shown := _shown_by(correction.event, 0)):
-            yield from _mend(views, correction.event.t, *shown)
+    for event in game.judgement.events:
+        read = log.get(event.id)
+        if read == event:
+            continue
+        # A fix follows its card from pile to pile, so it may have changed many events.
+        for position in range(len(event.cards) if isinstance(event, Deal) else 1):
+            shown, misread = _shown_by(event, position), read and _shown_by(read, position)
+            if shown and shown != misread:
+                yield from _mend(views, event.t, *shown, misread=misread and (misread[1] or "unread"))
 
 
 def _shown_by(event: Event, position: int) -> tuple[str, Card | Face | None] | None:
@@ -53,7 +54,7 @@ def _shown_by(event: Event, position: int) -> tuple[str, Card | Face | None] | N
         case Deal() if position < len(event.cards):
             return f"{event.player}{position + 1}", event.cards[position]
         case Move():
-            return event.target, event.card
+            return f"{event.player} {event.target}" if event.target.islower() else event.target, event.card
         case Turn():
             return f"{event.player} {event.pile}" if event.pile.islower() else event.pile, event.card
         case See():

@@ -7,7 +7,9 @@ from cardref.commands.options import clock
 from cardref.saved.game import SavedGame
 from referee.cards import PLAYERS
 from referee.events import Blind
+from referee.games import find_game
 from referee.verdicts import Kind, Rule
+from referee.wording import in_plain_words
 
 # Finding the piles takes a moment, and the tracker then accounts for it.
 FINDING_SECONDS = 1.5
@@ -66,9 +68,13 @@ def summarise(game: SavedGame) -> Summary:
 
 def _rules_assumed(game: SavedGame) -> str:
     settings = game.settings
-    rules = ", ".join([settings.game, *(f"{name}={value}" for name, value in settings.rules.items())])
-    waived = ", ".join(each for each in settings.silenced if isinstance(each, Rule))
-    return f"{rules}; waived: {waived}" if waived else rules
+    played = find_game(settings.game)
+    chosen = [(rule, settings.rules[rule.name]) for rule in played.house_rules]
+    # The first is the one on which tables differ most, so it is always told.
+    told = [(rule, value) for n, (rule, value) in enumerate(chosen) if n == 0 or value != rule.default]
+    rules = [f"{rule.title}: {rule.meaning(value)}" for rule, value in told]
+    waived = ", ".join(each.replace("-", " ") for each in settings.silenced if isinstance(each, Rule))
+    return ". ".join([played.title, *rules, *([f"Not enforced: {waived}"] if waived else [])])
 
 
 def counted(number: int, noun: str) -> str:
@@ -95,7 +101,11 @@ def _out_of_view(game: SavedGame) -> Iterator[Stretch]:
     since = {"no game was in view": game.info.start}
     moments: list[tuple[float, list[str]]] = []
     for view in game.views():
-        hidden = [f"{pile.name} was hidden" for pile in view.piles if pile.covered and pile.name[0] == "C"]
+        hidden = [
+            in_plain_words(f"{pile.name} was hidden")
+            for pile in view.piles
+            if pile.covered and pile.name[0] == "C"
+        ]
         moments.append((view.t, hidden if view.piles else ["no game was in view"]))
     for t, reasons in (*moments, (game.info.end, [])):
         for reason, start in since.items():

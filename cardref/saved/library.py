@@ -7,15 +7,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from filelock import FileLock, Timeout
+
 from cardref.home import data_folder
-from cardref.saved.database import Database
+from cardref.saved.database import CannotSave, Damaged, Database
 from cardref.saved.game import SavedGame
-from cardref.saved.rows import Rows, info_from_row
+from cardref.saved.rows import NotFound, Rows
 from cardref.settings import Settings
 from cardref.shapes import GameInfo
+from referee.errors import BadInput
 
 # Opening a game judges it, so the last few stay open between requests.
 KEPT_OPEN = 8
+# Another process may have taken a game's lock only to see whether it is free.
+LOCK_SECONDS = 0.2
+
+
+class InUse(BadInput):
+    """The game is being played or reviewed."""
 
 
 class Library:
@@ -26,6 +35,11 @@ class Library:
         self._database = Database(self.folder / "games.sqlite")
         self._open: WeakValueDictionary[int, SavedGame] = WeakValueDictionary()
         self._recent: deque[SavedGame] = deque(maxlen=KEPT_OPEN)
+        self._held: dict[int, FileLock] = {}
+
+    @property
+    def is_disk_full(self) -> bool:
+        return self._database.is_disk_full
 
     def create(
         self, settings: Settings, title: str, *, live: bool, video: Path | None = None, start: float = 0
@@ -59,13 +73,55 @@ class Library:
 
     def games(self) -> list[GameInfo]:
         """The newest first. A live table at which nothing was seen or recorded is left out."""
+        return self.survey()[0]
+
+    def survey(self) -> tuple[list[GameInfo], list[int]]:
+        """The games, and the ids of those that are too damaged to be listed."""
+        games, damaged = [], []
         with self._database.reading() as sql:
-            rows = sql.execute(
-                "SELECT id, info, EXISTS (SELECT 1 FROM events WHERE game = games.id)"
-                " FROM games ORDER BY id DESC"
-            ).fetchall()
-        games = [(info_from_row(game_id, text), has_events) for game_id, text, has_events in rows]
-        return [info for info, has_events in games if has_events or info.video or not info.live]
+            ids = [game_id for (game_id,) in sql.execute("SELECT id FROM games ORDER BY id DESC")]
+        for game_id in ids:
+            try:
+                with self._database.reading() as sql, suppress(NotFound):
+                    rows = Rows(sql, game_id)
+                    if (info := rows.info()).video or not info.live or rows.has_events():
+                        games.append(info)
+            except Damaged:
+                damaged.append(game_id)
+        return games, damaged
+
+    def hold(self, game_id: int) -> None:
+        """Keeps every other user from resuming or deleting the game, until `release` or the process ends."""
+        lock = self._lock(game_id)
+        try:
+            lock.acquire(LOCK_SECONDS)
+        except Timeout:
+            raise InUse("this game is being played or reviewed: stop that first") from None
+        except OSError as error:
+            raise CannotSave(f"cannot save the game in {self.folder}: {error.strerror}") from None
+        self._held[game_id] = lock
+
+    def release(self, game_id: int) -> None:
+        if lock := self._held.pop(game_id, None):
+            lock.release()
+
+    def is_held(self, game_id: int) -> bool:
+        """By this process or by another."""
+        try:
+            with self._lock(game_id).acquire(blocking=False):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)
+
+    def queued(self) -> list[int]:
+        """The games whose videos a server has yet to finish reviewing, the oldest first."""
+        with self._database.reading() as sql:
+            return [game_id for (game_id,) in sql.execute("SELECT game FROM queue ORDER BY game")]
+
+    def set_queued(self, game_id: int, queued: bool) -> None:
+        change = "INSERT OR IGNORE INTO queue VALUES (?)" if queued else "DELETE FROM queue WHERE game = ?"
+        with self._database.writing() as sql:
+            sql.execute(change, (game_id,))
 
     def game_folder(self, game_id: int) -> Path:
         """For the game's own files, such as a recording. It is deleted with the game."""
@@ -74,7 +130,8 @@ class Library:
         return folder
 
     def disk_bytes(self, game_id: int) -> int:
-        with self._database.reading() as sql:
+        total = 0
+        with suppress(Damaged), self._database.reading() as sql:
             total = Rows(sql, game_id).stored_bytes()
         for path in self.folder_of(game_id).rglob("*"):
             with suppress(OSError):
@@ -82,15 +139,45 @@ class Library:
         return total
 
     def delete(self, game_id: int) -> None:
-        """A video outside the game's own folder is the user's, and stays."""
-        with self._database.writing() as sql:
+        """A video outside the game's own folder is the user's, and stays. Another's game raises `InUse`."""
+        with self._database.reading() as sql:
             Rows(sql, game_id).revision()
-            sql.execute("DELETE FROM games WHERE id = ?", (game_id,))
-        shutil.rmtree(self.folder_of(game_id), ignore_errors=True)
+        is_cramped = self.is_disk_full
+        if is_cramped:
+            self._database.free_reserve()
+        if game_id not in self._held:
+            self.hold(game_id)
+        try:
+            if is_cramped:
+                self._make_room(game_id)
+            with self._database.writing() as sql:
+                sql.execute("DELETE FROM games WHERE id = ?", (game_id,))
+            shutil.rmtree(self.folder_of(game_id), ignore_errors=True)
+        finally:
+            self.release(game_id)
+        with suppress(OSError):
+            Path(self._lock(game_id).lock_file).unlink()
+        if is_cramped:
+            self._database.shrink()
+            self._database.keep_reserve()
 
     def close(self) -> None:
         self._database.close()
+        for game_id in list(self._held):
+            self.release(game_id)
 
     def folder_of(self, game_id: int) -> Path:
         """Where `game_folder` is or would be."""
         return self.folder / "games" / str(game_id)
+
+    def _lock(self, game_id: int) -> FileLock:
+        return FileLock(self.folder / "locks" / f"{game_id}.lock", thread_local=False)
+
+    def _make_room(self, game_id: int) -> None:
+        """A transaction needs as much room as it frees, so on a full disk the pictures go a few at a time."""
+        shutil.rmtree(self.folder_of(game_id), ignore_errors=True)
+        while True:
+            self._database.shrink()
+            with self._database.writing() as sql:
+                if not Rows(sql, game_id).delete_some_pictures():
+                    return

@@ -3,22 +3,32 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from cardref.shapes import FinishJson, GameInfo, VerdictJson, ViewJson
+from cardref.saved.database import Damaged
+from cardref.settings import Settings
+from cardref.shapes import FinishJson, GameInfo, Shape, VerdictJson, ViewJson
 from referee.corrections import Correction
 from referee.errors import BadInput
 from referee.events import Event
 from referee.serial import correction_from_json, event_from_json, to_json
+
+# How many rows of each make about a megabyte.
+PICTURE_TABLES = {"evidence": 20, "finishes": 1}
 
 
 class NotFound(BadInput):
     """No such game, or no such part of one."""
 
 
-def info_from_row(game_id: int, text: str) -> GameInfo:
-    return GameInfo.model_validate(json.loads(text) | {"id": game_id})
+class UndoStep(Shape):
+    """What one change did to a game. With no `settings`, it added the last correction."""
+
+    settings: Settings | None = None  # as they were before
+    withdrew: tuple[str, ...] = ()
+    restored: tuple[VerdictJson, ...] = ()  # calls that had been withdrawn, and that it made again
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,9 @@ class Rows:
         return int(self._game_row()[0])
 
     def info(self) -> GameInfo:
-        return info_from_row(self.game, self._game_row()[1])
+        text = self._game_row()[1]
+        with self._parsing():
+            return GameInfo.model_validate(json.loads(text) | {"id": self.game})
 
     def save_info(self, info: GameInfo) -> None:
         self.sql.execute(
@@ -39,9 +51,13 @@ class Rows:
             (info.model_dump_json(exclude={"id"}), self.game),
         )
 
+    def has_events(self) -> bool:
+        return self._select("SELECT 1 FROM events WHERE game = ? LIMIT 1").fetchone() is not None
+
     def events(self) -> list[Event]:
         rows = self._select("SELECT json FROM events WHERE game = ? ORDER BY rowid")
-        return [event_from_json(json.loads(text)) for (text,) in rows]
+        with self._parsing():
+            return [event_from_json(json.loads(text)) for (text,) in rows]
 
     def save_events(self, events: Iterable[Event], retracted: Iterable[str]) -> None:
         self.sql.executemany(
@@ -54,9 +70,20 @@ class Rows:
 
     def corrections(self) -> list[Correction]:
         rows = self._select("SELECT json FROM corrections WHERE game = ? ORDER BY position")
-        return [correction_from_json(json.loads(text)) for (text,) in rows]
+        with self._parsing():
+            return [correction_from_json(json.loads(text)) for (text,) in rows]
 
-    def save_corrections(self, corrections: Sequence[Correction]) -> None:
+    def steps(self) -> list[UndoStep]:
+        rows = self._select("SELECT json FROM steps WHERE game = ? ORDER BY position")
+        with self._parsing():
+            return [UndoStep.model_validate_json(text) for (text,) in rows]
+
+    def save_corrections(self, corrections: Sequence[Correction], steps: Sequence[UndoStep]) -> None:
+        self._select("DELETE FROM steps WHERE game = ?")
+        self.sql.executemany(
+            "INSERT INTO steps VALUES (?, ?, ?)",
+            [(self.game, position, each.model_dump_json()) for position, each in enumerate(steps)],
+        )
         self._select("DELETE FROM corrections WHERE game = ?")
         self.sql.executemany(
             "INSERT INTO corrections VALUES (?, ?, ?)",
@@ -65,7 +92,8 @@ class Rows:
 
     def withdrawn(self) -> list[VerdictJson]:
         rows = self._select("SELECT json FROM withdrawn WHERE game = ?")
-        return [VerdictJson.model_validate_json(text) for (text,) in rows]
+        with self._parsing():
+            return [VerdictJson.model_validate_json(text) for (text,) in rows]
 
     def save_withdrawn(self, verdicts: Iterable[VerdictJson], restored: Iterable[str]) -> None:
         self.sql.executemany(
@@ -82,7 +110,11 @@ class Rows:
             " AND t >= coalesce((SELECT max(t) FROM views WHERE game = ?1 AND t <= ?2), ?2) ORDER BY t",
             (self.game, start, end),
         )
-        return [ViewJson.model_validate_json(zlib.decompress(data)) for (data,) in rows]
+        return [self._view(data) for (data,) in rows]
+
+    def views_backwards(self) -> Iterator[ViewJson]:
+        rows = self._select("SELECT zipped_json FROM views WHERE game = ? ORDER BY t DESC").fetchall()
+        return (self._view(data) for (data,) in rows)
 
     def save_views(self, views: Iterable[ViewJson]) -> None:
         self.sql.executemany(
@@ -108,7 +140,8 @@ class Rows:
         row = self._select(
             "SELECT zipped_json FROM finishes WHERE game = ? AND event = ?", event_id
         ).fetchone()
-        return FinishJson.model_validate_json(zlib.decompress(row[0])) if row else None
+        with self._parsing():
+            return FinishJson.model_validate_json(zlib.decompress(row[0])) if row else None
 
     def save_finish(self, finish: FinishJson) -> None:
         # Huffman coding alone takes base 64 back to the pictures' own size, and is quick.
@@ -118,12 +151,35 @@ class Rows:
             "INSERT OR REPLACE INTO finishes VALUES (?, ?, ?)", (self.game, finish.event_id, data)
         )
 
+    def clear_sights(self) -> None:
+        for table in ("events", "views", *PICTURE_TABLES):
+            self._select(f"DELETE FROM {table} WHERE game = ?")
+
+    def delete_some_pictures(self) -> bool:
+        """False once there are none left."""
+        for table, most in PICTURE_TABLES.items():
+            some = f"SELECT rowid FROM {table} WHERE game = ? LIMIT {most}"
+            if self._select(f"DELETE FROM {table} WHERE rowid IN ({some})").rowcount:
+                return True
+        return False
+
     def stored_bytes(self) -> int:
         columns = {"events": "json", "views": "zipped_json", "evidence": "jpeg", "finishes": "zipped_json"}
         return sum(
             int(self._select(f"SELECT total(length({column})) FROM {table} WHERE game = ?").fetchone()[0])
             for table, column in columns.items()
         )
+
+    @contextmanager
+    def _parsing(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, zlib.error) as error:
+            raise Damaged(f"saved game {self.game} is damaged: delete it, or restore a backup") from error
+
+    def _view(self, data: bytes) -> ViewJson:
+        with self._parsing():
+            return ViewJson.model_validate_json(zlib.decompress(data))
 
     def _game_row(self) -> tuple[int, str]:
         fits = 0 < self.game < 2**63

@@ -21,7 +21,9 @@ from cardref.saved.game import SavedGame
 from cardref.saved.rows import NotFound
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
-from cardref.shapes import ViewJson
+from cardref.shapes import Shape, StandingJson, ViewJson
+from referee.record import Record
+from referee.rejudging import step_through
 
 router = APIRouter(prefix="/api/games/{game_id}", tags=["review"])
 
@@ -36,6 +38,21 @@ def summary(game: TheGame) -> Summary:
 def views(game: TheGame) -> list[ViewJson]:
     """The piles after each change, with the cards that the players put right."""
     return corrected_views(game)
+
+
+class TimedStanding(Shape):
+    t: float
+    standing: StandingJson
+
+
+@router.get("/standings")
+def standings(game: TheGame) -> list[TimedStanding]:
+    """How the corrected game stood after each event, and each count that the players gave."""
+    record = Record(game.settings.game, game.settings.rules, game.log, game.rulings, camera=True)
+    return [
+        TimedStanding(t=step.t, standing=StandingJson.model_validate(hearing.standing()))
+        for step, hearing in step_through(record)
+    ]
 
 
 @router.get("/statistics")

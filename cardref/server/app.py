@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from cardref.saved.database import CannotSave
-from cardref.saved.library import Library
+from cardref.saved.library import InUse, Library
 from cardref.saved.rows import NotFound
-from cardref.server import analysis, games, jobs, playback
+from cardref.server import analysis, games, jobs, playback, reviews
 from cardref.server import library as library_routes
 from cardref.settings import first_problem
 from referee.errors import BadInput
@@ -28,7 +28,8 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     app = FastAPI(title="cardref", version=API_VERSION, docs_url=None, redoc_url=None)
     app.state.library = library
     app.state.jobs = jobs.Jobs()
-    for routes in (games, library_routes, analysis, playback, jobs):
+    reviews.take_up_reviews(library, app.state.jobs)
+    for routes in (games, library_routes, reviews, analysis, playback, jobs):
         app.include_router(routes.router)
 
     for path, file in {"/": home, **PAGES}.items():
@@ -38,7 +39,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
         mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
 
-    for error, status in {BadInput: 400, NotFound: 404, CannotSave: 507}.items():
+    for error, status in {BadInput: 400, NotFound: 404, InUse: 409, CannotSave: 507}.items():
         app.add_exception_handler(error, _answer_with(status))
 
     @app.exception_handler(RequestValidationError)

@@ -36,7 +36,7 @@ class EventJson(_Body):
 
 
 class Overrule(_Body):
-    """An `illegal` or `late` call was wrong."""
+    """An `illegal` or `late` call was wrong, or a `stall`, `unsure` or `resync` is to be dropped."""
 
     kind: Literal["overrule"]
     verdict_id: str

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Response
 
 from cardref.decks import deck_names
+from cardref.review.call_pictures import picture_of
 from cardref.saved.rows import NotFound
 from cardref.server.corrections import CorrectionJson, EventJson, read_correction
 from cardref.server.requests import TheGame
@@ -73,7 +74,7 @@ def correct(game: TheGame, correction: Annotated[CorrectionJson, Body()]) -> Rep
 
 @router.delete("/games/{game_id}/corrections/last")
 def undo(game: TheGame) -> Report:
-    """Take back the last correction."""
+    """Take back the last correction, or change of rules or names."""
     game.undo()
     return game.report()
 
@@ -89,7 +90,7 @@ def views(game: TheGame, start: float = 0, end: float | None = None) -> list[Vie
 )
 def evidence(game: TheGame, verdict: str) -> Response:
     """The table at the moment of a call."""
-    if jpeg := game.evidence(verdict):
+    if jpeg := picture_of(game, verdict):
         return Response(jpeg, media_type="image/jpeg")
     raise NotFound("that call has no picture")
 

@@ -44,6 +44,7 @@ class Job:
     progress: float | None = None
     problem: str | None = None
     file: Path | None = None
+    undo: Callable[[], None] = lambda: None
     cancelled: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
 
@@ -69,13 +70,13 @@ class Jobs:
         work: Callable[[Job], Path | None],
         undo: Callable[[], None] = lambda: None,
     ) -> Job:
-        """`work` may return a file to download. `undo` is called if it fails or is cancelled."""
+        """`work` may return a file to download. `undo` is called if it is removed before it is done."""
         with self._changed:
             for old in [job for job in self._jobs.values() if job.ended.is_set()][:-KEPT_ENDED]:
                 del self._jobs[old.id]
-            job = Job(next(self._ids), kind, game, title)
+            job = Job(next(self._ids), kind, game, title, undo=undo)
             self._jobs[job.id] = job
-        threading.Thread(target=self._run, args=(job, work, undo), name=f"{kind} job", daemon=True).start()
+        threading.Thread(target=self._run, args=(job, work), name=f"{kind} job", daemon=True).start()
         return job
 
     def all(self) -> list[Job]:
@@ -89,14 +90,30 @@ class Jobs:
 
     def remove(self, job: Job) -> None:
         """Cancels it if need be, and returns once it has let go of its files."""
-        with self._changed:
-            job.cancelled = True
-            self._changed.notify_all()
-        job.ended.wait()
+        self._stop([job])
+        if job.state != "done":
+            job.undo()
         with self._changed:
             self._jobs.pop(job.id, None)
 
-    def _run(self, job: Job, work: Callable[[Job], Path | None], undo: Callable[[], None]) -> None:
+    def remove_all(self, game: int) -> None:
+        for job in self.all():
+            if job.game == game:
+                self.remove(job)
+
+    def close(self) -> None:
+        """Stops every job and undoes none, so that reviews go on at the next start."""
+        self._stop(self.all())
+
+    def _stop(self, jobs: list[Job]) -> None:
+        with self._changed:
+            for job in jobs:
+                job.cancelled = True
+            self._changed.notify_all()
+        for job in jobs:
+            job.ended.wait()
+
+    def _run(self, job: Job, work: Callable[[Job], Path | None]) -> None:
         def is_next() -> bool:
             return job is next(j for j in self._jobs.values() if j.kind == job.kind and not j.ended.is_set())
 
@@ -108,10 +125,7 @@ class Jobs:
             job.file = work(job)
             job.state = "done"
         except Exception as error:
-            try:
-                undo()
-            finally:
-                job.problem, job.state = _in_words(error), "failed"
+            job.problem, job.state = _in_words(error), "failed"
         finally:
             with self._changed:
                 job.ended.set()
@@ -143,7 +157,7 @@ def job_state(jobs: TheJobs, job_id: int) -> JobJson:
 
 @router.delete("/{job_id}", status_code=204)
 def cancel(jobs: TheJobs, job_id: int) -> None:
-    """Cancel a job, or forget one that has ended. A cancelled review leaves no game behind."""
+    """Cancel a job, or forget one that has ended. A review that was not done leaves no game behind."""
     jobs.remove(jobs.find(job_id))
 
 

@@ -6,18 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Body, HTTPException, Query, Request
+from fastapi import APIRouter, Body, Query, Request
 from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from cardref import pipeline
-from cardref.review.reviewing import MAX_TITLE_LENGTH, review, title_of
-from cardref.saved.database import CannotSave
+from cardref.review.reviewing import MAX_TITLE_LENGTH, title_of
+from cardref.saved.database import CannotSave, Damaged
+from cardref.saved.drafts import draft
+from cardref.saved.library import InUse
 from cardref.saved.rows import NotFound
 from cardref.server.guards import UPLOADS
-from cardref.server.jobs import Job, JobJson, TheJobs
+from cardref.server.jobs import JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary, upload_chunks
+from cardref.server.reviews import queue_review
 from cardref.settings import Settings, first_problem, one_line
 from cardref.shapes import GameInfo, Shape
 from referee.errors import BadInput
@@ -36,6 +38,7 @@ class Entry(Shape):
     info: GameInfo
     disk_bytes: int
     keeps_video: bool = Field(description="Whether the video is in the data folder, and goes with the game.")
+    in_use: bool = Field(description="Whether it is being played or reviewed now.")
 
 
 class Listing(Shape):
@@ -43,6 +46,8 @@ class Listing(Shape):
     reviews: tuple[JobJson, ...] = Field(description="Those that wait, run or have failed.")
     disk_bytes: int
     max_upload_bytes: int
+    damaged: tuple[int, ...] = Field(description="The ids of games that cannot be read.")
+    disk_full: bool
 
 
 @router.get("/api/games")
@@ -51,17 +56,22 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
     reviews = [
         JobJson.model_validate(job) for job in jobs.all() if job.kind == "review" and job.state != "done"
     ]
+    games, damaged = library.survey()
     entries = []
-    for info in library.games():
+    for info in games:
         # It may have been deleted meanwhile.
         with suppress(NotFound):
             keeps_video = info.video is not None and info.video.is_relative_to(library.folder_of(info.id))
-            entries.append(Entry(info=info, disk_bytes=library.disk_bytes(info.id), keeps_video=keeps_video))
+            in_use = not info.finished and library.is_held(info.id)
+            size = library.disk_bytes(info.id)
+            entries.append(Entry(info=info, disk_bytes=size, keeps_video=keeps_video, in_use=in_use))
     return Listing(
         games=tuple(entries),
         reviews=tuple(reviews),
         disk_bytes=sum(entry.disk_bytes for entry in entries),
         max_upload_bytes=MAX_UPLOAD_BYTES,
+        damaged=tuple(damaged),
+        disk_full=library.is_disk_full,
     )
 
 
@@ -74,16 +84,17 @@ def rename(game: TheGame, title: Annotated[str, Body(embed=True, max_length=MAX_
 
 
 @router.delete("/api/games/{game_id}", status_code=204)
-def delete(library: TheLibrary, jobs: TheJobs, game: TheGame) -> None:
+def delete(library: TheLibrary, jobs: TheJobs, game_id: int) -> None:
     """Delete a game with its evidence and any video that it keeps. The user's own file stays."""
-    if game.listeners and not game.info.finished:
-        raise HTTPException(409, "This game is being played. Start a new one on the dashboard first.")
-    for job in jobs.all():
-        if job.game == game.id:
-            jobs.remove(job)
+    # A damaged game cannot be opened, and can still be deleted.
+    with suppress(Damaged):
+        info = library.open(game_id).info
+        if info.live and not info.finished and library.is_held(game_id):
+            raise InUse("This game is being played. Start a new one on its dashboard first.")
+    jobs.remove_all(game_id)
     # Cancelling its review has deleted it already.
     with suppress(NotFound):
-        library.delete(game.id)
+        library.delete(game_id)
 
 
 @router.post(f"{UPLOADS}/video", status_code=202)
@@ -96,47 +107,33 @@ async def upload(
 ) -> JobJson:
     """Review the video that is the body of this request."""
     chosen = _settings(settings)
-    game = await run_in_threadpool(library.create, chosen, title_of(name), live=False)
-
-    def discard() -> None:
-        with suppress(NotFound):
-            library.delete(game.id)
-
-    def work(job: Job) -> None:
-        review(game, video, pipeline.table_watcher(chosen), job.report)
-
-    try:
-        path = await receive_video(request, library.game_folder(game.id), name)
-        video = await run_in_threadpool(Video, path, one_line(name))
-        await run_in_threadpool(game.update, video=path)
-    except BaseException:
-        discard()
-        raise
-    return JobJson.model_validate(jobs.start("review", game.id, game.info.title, work, undo=discard))
+    with draft() as path:
+        await receive_video(request, path)
+        await run_in_threadpool(Video, path, one_line(name))
+        return await run_in_threadpool(
+            queue_review, library, jobs, chosen, title_of(name), path, kept_name(name)
+        )
 
 
-async def receive_video(request: Request, folder: Path, name: str) -> Path:
-    """Streams the body to a new file in `folder`. No part of its path comes from the sender."""
+def kept_name(name: str) -> str:
+    """What an uploaded video is called in its game's folder. No part of it comes from the sender."""
     suffix = next((each for each in SUFFIXES if name.lower().endswith(each)), "")
-    path = folder / f"video-{secrets.token_hex(4)}{suffix}"
+    return f"video-{secrets.token_hex(4)}{suffix}"
+
+
+async def receive_video(request: Request, path: Path) -> None:
     declared = request.headers.get("content-length", "")
-    if (
-        declared.isdigit()
-        and shutil.disk_usage(folder).free - SPARE_BYTES < int(declared) <= MAX_UPLOAD_BYTES
-    ):
+    room = shutil.disk_usage(path.parent).free - SPARE_BYTES
+    if declared.isdigit() and room < int(declared) <= MAX_UPLOAD_BYTES:
         raise CannotSave("the disk has no room for a copy: run `cardref review` on the file where it is")
     try:
         with path.open("wb") as file:
             async for chunk in upload_chunks(request, MAX_UPLOAD_BYTES):
                 await run_in_threadpool(file.write, chunk)
-    except BaseException as error:
-        path.unlink(missing_ok=True)
-        if isinstance(error, ClientDisconnect):
-            raise BadInput("the upload was cancelled") from None
-        if isinstance(error, OSError):
-            raise CannotSave(f"cannot keep the video: {error.strerror}") from None
-        raise
-    return path
+    except ClientDisconnect:
+        raise BadInput("the upload was cancelled") from None
+    except OSError as error:
+        raise CannotSave(f"cannot keep the video: {error.strerror}") from None
 
 
 def _settings(text: str) -> Settings:

@@ -11,11 +11,12 @@ from starlette.concurrency import run_in_threadpool
 
 from cardref.exports.movies import plays_in_browsers, write_playable
 from cardref.review.reviewing import matching, video_of
+from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.server.guards import UPLOADS, is_loopback
 from cardref.server.jobs import Job, JobJson, TheJobs
-from cardref.server.library import FileName, receive_video
+from cardref.server.library import FileName, kept_name, receive_video
 from cardref.server.requests import TheGame, TheLibrary
 from cardref.settings import one_line
 from cardref.shapes import Shape
@@ -86,12 +87,11 @@ def locate(
 @router.put(f"{UPLOADS}/games/{{game_id}}/video", status_code=204)
 async def upload_again(request: Request, library: TheLibrary, game: TheGame, name: FileName) -> None:
     """Give a game a copy of its video, which is the body of this request."""
-    path = await receive_video(request, library.game_folder(game.id), name)
-    try:
-        await run_in_threadpool(lambda: game.update(video=matching(game, Video(path, one_line(name))).path))
-    except BadInput:
-        path.unlink()
-        raise
+    with draft() as path:
+        await receive_video(request, path)
+        await run_in_threadpool(lambda: matching(game, Video(path, one_line(name))))
+        kept = path.replace(library.game_folder(game.id) / kept_name(name))
+    await run_in_threadpool(game.update, video=kept)
 
 
 def _playable(library: Library, game: SavedGame, original: Video) -> Path:

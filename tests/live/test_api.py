@@ -157,13 +157,13 @@ def test_choosing_another_game_keeps_the_last_and_tells_the_pages(host, library)
     assert last.info.finished
 
 
-def test_a_new_crop_starts_a_new_watcher_and_owns_up_to_the_gap(host):
+def test_a_new_crop_starts_a_new_watcher_that_knows_the_table(host):
     wind(host.table, 1)
     watcher = host.table.sitting.watcher
     host.http.put("/api/live/settings", json={"crop": [0.1, 0.1, 0.9, 0.9]})
     wind(host.table, 0.1)
     assert host.table.sitting.watcher is not watcher
-    assert "unsure" in kinds(host.table.game)
+    assert len(host.table.sitting.watcher.resumed[0].piles) == 12
 
 
 def test_the_picture_is_sent_once_for_each_frame(host):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cardref.live.table import last_unfinished
+from cardref.live.unfinished import last_unfinished
 from cardref.saved.library import Library
 from referee.errors import BadInput
 from tests.live.hosting import eventually, kinds, live_table, wind
@@ -73,16 +73,16 @@ def test_after_kill_9_all_that_was_shown_is_there_and_the_game_resumes(library):
         before = recorded_times(library)
 
         with watching(port, 6, 7, "--resume") as printed:
-            assert [next(printed)["kind"] for _ in range(2)] == ["unsure", "play"]
+            assert next(printed)["kind"] == "play"
             eventually(lambda: len(recorded_times(library)) > len(before))
 
     game.refresh()
-    assert kinds(game) == ["spit", "spit", "illegal", "take_back", "unsure", "play"]
+    assert kinds(game) == ["spit", "spit", "illegal", "take_back", "play"]
     assert len(library.games()) == 1
     after = recorded_times(library)
     assert after[: len(before)] == before
     # The recording keeps the game's clock across the break.
-    assert abs(after[len(before)] - next(event.until for event in game.log if hasattr(event, "until"))) < 0.2
+    assert abs(after[len(before)] - (game.log[-1].t - ROUND[6].t / 2)) < 0.2
     assert list(library.folder_of(game.id).iterdir()) == [game.info.video]
 
 
@@ -123,7 +123,8 @@ def test_a_tracker_that_fails_is_replaced_and_the_game_goes_on(library, caplog):
         assert "starting again" in table.sitting.trouble
         wind(table, 2.2)
         assert table.sitting.trouble is None
-        assert kinds(table.game) == ["spit", "spit", "unsure"]
+        assert kinds(table.game) == ["spit", "spit"]
+        assert table.sitting.watcher.resumed
     assert "TypeError" in caplog.text
 
 
@@ -134,5 +135,5 @@ def test_a_game_left_with_ctrl_c_is_offered_again_and_an_empty_one_is_not_kept(l
         assert second.resumable.id == first.game.id
         second.resume(first.game.id)
         wind(second, 0.1)
-        assert kinds(second.game) == ["spit", "spit", "unsure"]
+        assert kinds(second.game) == ["spit", "spit"]
     assert [info.id for info in library.games()] == [first.game.id]

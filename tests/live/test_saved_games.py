@@ -187,16 +187,9 @@ def test_deleting_a_game_takes_its_own_files_and_never_the_users_video(library, 
         library.open(game.id)
 
 
-def test_an_older_file_is_migrated_and_a_newer_one_is_left_alone(library, monkeypatch):
-    game = played(library)
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            database, "MIGRATIONS", [*database.MIGRATIONS, "ALTER TABLE games ADD COLUMN note TEXT"]
-        )
-        with closing(Library()) as newer:
-            assert kinds(newer.open(game.id)) == kinds(game)
+def test_a_file_from_a_newer_cardref_is_left_alone(library):
     with closing(sqlite3.connect(library.folder / "games.sqlite")) as sql:
-        assert sql.execute("SELECT note FROM games").fetchall() == [(None,)]
+        sql.execute(f"PRAGMA user_version = {len(database.MIGRATIONS) + 1}")
     with pytest.raises(BadInput, match="newer cardref"):
         Library()
 

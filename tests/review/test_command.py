@@ -66,7 +66,7 @@ def test_a_part_keeps_the_videos_clock_and_says_what_was_left_out(run, video, mo
 
 def test_one_moment_is_settled_with_its_frames_and_rules(run, video):
     _, out, _ = run(video, "--at", "0:01", "--rule", "finish=race")
-    assert "0:01.4 ILLEGAL" in out and "finish=race" in out
+    assert "0:01.4 ILLEGAL" in out and "the first hand down chooses" in out
     ruling = json.loads(run(video, "--at", "2.6", "--json")[1].splitlines()[-1])
     assert (ruling["kind"], ruling["finding"], ruling["rules"]["finish"]) == ("ruling", "legal", "choice")
     assert read_photo(Path(ruling["frames"])).shape == (2 * 184, 3 * 324, 3)

@@ -45,7 +45,7 @@ def test_the_record_is_judged_to_the_same_verdicts(library, video, tmp_path, cap
     game = reviewed(library, video)
     if correction == "waive":
         game.change_settings(game.settings.changed(silenced=["rank"]))
-        assert "waived: rank" in report(game)
+        assert "Not enforced: rank" in report(game)
     elif correction != "none":
         game.correct(Overrule(foul_of(game).id) if correction == "overrule" else FixCard("jack", card("5S")))
     (tmp_path / "match.game").write_text(as_record(game), encoding="utf-8")
@@ -103,7 +103,7 @@ def test_corrected_frames_export_as_an_ultralytics_dataset(library, video, tmp_p
     game.correct(FixCard("jack", card("JH")))
     assert main(["dataset", "cards"]) == 0
 
-    [labels] = (tmp_path / "cards/labels/train").iterdir()
+    _in_its_row, labels = sorted((tmp_path / "cards/labels/train").iterdir())
     rows = [line.split() for line in labels.read_text(encoding="ascii").splitlines()]
     boxes = {CLASSES[int(number)]: [float(each) for each in box] for number, *box in rows}
     assert boxes["JH"] == pytest.approx([0.42, 0.5, 0.08, 0.2], abs=0.006)

@@ -2,16 +2,20 @@
 
 import json
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from cardref import pipeline
+from cardref.review.reviewing import review
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
 from cardref.settings import Settings
 from referee.cards import A
+from referee.corrections import AddEvent
 from referee.events import TwoHands
+from referee.record import read_record
 from tests.live.chromium import checked_page, chromium
 from tests.live.scripted import ROUND, ScriptedWatcher, felt, frames
 from tests.media.filming import Form, film
@@ -61,7 +65,9 @@ def test_a_video_is_uploaded_reviewed_renamed_and_deleted(page, video):
     page.select_option("[name=finish]", "race")
     click(page, "Start the review")
     page.get_by_role("link", name="Café match").click()
-    expect(page.locator("#summary")).to_contain_text(re.compile(r"1 foul \(<i>Ann</i> 1, B 0\).*finish=race"))
+    expect(page.locator("#summary")).to_contain_text(
+        re.compile(r"1 foul \(<i>Ann</i> 1, B 0\).*first hand down")
+    )
     expect(page.locator(".comparison thead")).to_contain_text("<i>Ann</i>")
 
     page.get_by_role("link", name="Saved games").click()
@@ -95,7 +101,8 @@ def test_a_dropped_file_that_is_no_video_says_so(page):
 def test_the_timeline_and_keys_show_the_very_frame(page, library, tmp_path, form):
     def shows(number):
         page.wait_for_function(f"() => ({SHOWN_FRAME})() === {number}")
-        expect(page.locator("#clock")).to_contain_text(f"0:{number / 10:05.2f}")
+        expect(page.locator("#clock")).to_contain_text(f"0:{number / 10:04.1f} /")
+        expect(page.locator("#frame")).to_have_text(f"frame {number}")
 
     # Each frame's grey is ten times its number.
     greys = [(number / 10, felt() * 0 + number * 10) for number in range(25)]
@@ -133,7 +140,7 @@ def test_a_correction_changes_the_verdicts_and_can_be_undone(page, library, vide
     expect(page.locator("#timeline [data-kind=illegal]")).to_have_count(0)
     click(page, "Next frame")
     expect(page.locator("#diagram [data-pile=C2]")).to_have_attribute("aria-label", re.compile("3 of spades"))
-    click(page, "Undo correction")
+    click(page, "Undo")
     expect(page.locator(".headline")).to_contain_text("1 foul")
 
 
@@ -194,3 +201,56 @@ def test_a_live_game_that_was_not_recorded_replays_from_its_piles(page, library)
     click(page, "Play")
     expect(page.locator("#captions")).to_contain_text("Foul, A")
     expect(page.locator("#marks .mark")).to_have_count(12)
+
+
+def test_counts_are_those_of_the_moment_and_what_is_saved_shows(page, library, video):
+    story = "game spite-and-malice\n0.1 turn A AS payoff\n0.1 turn B KS payoff\n3 move A AS payoff C1"
+    game = library.create(Settings(game="spite-and-malice"), "Malice", live=False, video=video)
+    review(game, Video(video), ScriptedWatcher(read_record(story).events))
+    open_review(page, game)
+    page.keyboard.press("ArrowRight")
+    page.locator("#counts").focus()
+    page.keyboard.press("Space")
+    expect(page.get_by_role("spinbutton").first).to_have_value("20")
+    page.get_by_role("spinbutton").first.fill("7")
+    click(page, "Save the counts")
+    expect(page.locator("#held-A")).to_contain_text("7 pay-off")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#held-A")).to_contain_text("6 pay-off")
+    expect(page.locator(".comparison")).to_contain_text("Whoever plays them all wins")
+
+
+def test_a_foul_with_no_pile_is_marked_and_on_a_phone_its_caption_leaves_the_video_clear(
+    page, library, video
+):
+    page.set_viewport_size({"width": 390, "height": 844})
+    game = reviewed(library, video, ROUND[:4])
+    game.correct(AddEvent(TwoHands(2, A, id="both")))
+    open_review(page, game)
+    page.keyboard.press("n")
+    expect(page.locator("#marks .fouled")).to_have_count(5)
+    stage, caption = (page.locator(part).bounding_box() for part in (".stage", "#captions p"))
+    assert caption["y"] >= stage["y"] + stage["height"]
+    page.keyboard.press("e")
+    page.wait_for_function("() => document.querySelector('img.evidence')?.naturalWidth > 0")
+
+
+def test_a_refusal_offers_the_other_game_and_cancelling_says_so(page, video, monkeypatch):
+    class Endless(ScriptedWatcher):
+        def update(self, frame):
+            time.sleep(1)
+            return super().update(frame)
+
+    monkeypatch.setattr(
+        pipeline, "table_watcher", lambda s: ScriptedWatcher(()) if s.game == "spit" else Endless()
+    )
+    page.goto("/")
+    expect(page.locator("#nothing")).to_be_visible()
+    page.set_input_files("#files", video)
+    click(page, "Start the review")
+    click(page, "Review as another game")
+    expect(page.locator("[name=game]")).not_to_have_value("spit")
+    click(page, "Start the review")
+    expect(page.locator("#work li")).to_have_text(re.compile("Refereeing"))
+    click(page, "Cancel")
+    expect(page.locator(".toast")).to_contain_text("was cancelled")

@@ -43,7 +43,7 @@ def ended(client, response):
 
 
 def kept_files(home):
-    return [path for path in (home / "games").rglob("*") if path.is_file()]
+    return [*home.glob("games/*/*"), *home.glob("drafts/*")]
 
 
 def test_an_upload_is_reviewed_listed_renamed_and_deleted(client, video, home):
@@ -74,10 +74,9 @@ def test_refused_uploads_leave_nothing_behind(client, video, library, home, monk
     assert upload(client, b"words", "notes.mp4").json()["detail"] == "notes.mp4 is not a video"
     assert "finish" in upload(client, b"", rules={"finish": "never"}).json()["detail"]
     monkeypatch.setattr(pipeline, "table_watcher", lambda settings: ScriptedWatcher(()))
-    assert (
-        "no game of Spit was found in match.mp4"
-        in ended(client, upload(client, video.read_bytes()))["problem"]
-    )
+    refused = ended(client, upload(client, video.read_bytes()))
+    assert "no game of Spit was found in match" in refused["problem"]
+    client.delete(f"/jobs/{refused['id']}")
     monkeypatch.setattr(library_routes, "MAX_UPLOAD_BYTES", 1000)
     assert (
         upload(client, b"x" * 1001).status_code == upload(client, iter([b"x" * 600] * 2)).status_code == 413

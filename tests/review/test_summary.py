@@ -26,7 +26,7 @@ def test_no_fouls_is_said_outright_only_when_everything_was_judged(library, vide
     ("watcher", "stretch"),
     [
         (ScriptedWatcher((*FAIR, Blind(4, 4.8, id="dark"))), "0:04.0 to 0:04.8: the table could not be seen"),
-        (HandOnTheCentre(FAIR), "0:01.0 to 0:04.5: C2 was hidden"),
+        (HandOnTheCentre(FAIR), "0:01.0 to 0:04.5: centre pile 2 was hidden"),
         (ScriptedWatcher([replace(e, t=e.t + 2) for e in FAIR]), "0:00.0 to 0:02.3: no game was in view"),
         (ScriptedWatcher([replace(e, doubtful=e.id == "foul") for e in ROUND]), "0:01.4: Not sure"),
     ],

@@ -5,6 +5,7 @@ The file keeps pictures, not fitted numbers, so it stays good when the networks 
 
 import io
 import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,7 +71,7 @@ class LearnedDeck:
             raise BadInput(
                 f"there is no deck called {path.stem}: teach it with `cardref deck learn`"
             ) from None
-        except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):
+        except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile, zlib.error):
             raise BadInput(f"{path} is damaged, or is not a learned deck") from None
         if deck is None:
             raise BadInput(f"{path} was made by a newer cardref: upgrade to use it")

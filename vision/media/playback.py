@@ -11,10 +11,11 @@ from vision.media.video import Video
 
 
 class Playback:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, start: float = 0) -> None:
+        self.start = start  # the time of the first frame to play
         self.video = Video(path)
         self.name = self.video.name
 
     def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
-        with closing(self.video.frames()) as frames:
+        with closing(self.video.frames(max(self.start - 1e-3, 0))) as frames:
             yield from paced(frames, stop)

@@ -102,9 +102,9 @@ def switch(live: TheLive, switches: Switches) -> Status:
 
 
 @router.put("/settings")
-def change_settings(live: TheLive, settings: Settings) -> Status:
-    """Set the table up, and remember it. Another game or seating starts a new game."""
-    live.table.change_settings(settings)
+def change_settings(live: TheLive, settings: Settings, new_game: bool = False) -> Status:
+    """Set the table up, and remember it. `new_game`, another game or another seating starts a new game."""
+    live.table.change_settings(settings, new_game)
     live.audience.needs_setup = False
     return live.audience.status()
 
@@ -116,6 +116,13 @@ def next_game(live: TheLive, wanted: NextGame) -> Status:
         live.table.new_game()
     else:
         live.table.resume(wanted.resume)
+    return live.audience.status()
+
+
+@router.delete("/resumable")
+def decline_resuming(live: TheLive) -> Status:
+    """Say that the game which was left unfinished is over."""
+    live.table.decline_resuming()
     return live.audience.status()
 
 

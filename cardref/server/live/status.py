@@ -19,6 +19,7 @@ class Status(Shape):
     game: int
     source: str
     is_file: bool
+    is_sample: bool = Field(description="Whether the file is the bundled sample game.")
     state: State
     problems: tuple[str, ...] = Field(description="What is wrong, and what to do about it.")
     size: tuple[int, int] | None
@@ -37,6 +38,7 @@ def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
         game=sitting.game.id,
         source=table.feed.source.name,
         is_file=table.is_playback,
+        is_sample=table.is_sample,
         # The last frames are still being judged when the feed ends.
         state=State.LIVE if feed.state is State.ENDED and not table.ended else feed.state,
         problems=tuple(filter(None, (feed.message, sitting.trouble, sitting.recorder_trouble))),

@@ -5,22 +5,37 @@ import { headline, isTooClose } from "./calls.js";
 import { cardFace, cardName, RANKS, SUITS } from "./cards.js";
 import { clock, el, field, openDialog, reporting, select } from "./dom.js";
 import { photoFinish } from "./finish.js";
+import { roundResult } from "./piles.js";
 import { gamePath, pileName, playerName } from "./report.js";
 
 const PLAYERS = ["A", "B"];
 
-const correct = reporting(async (game, correction, onReport) => {
-  const report = await api("POST", `${gamePath(game)}/corrections`, correction);
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
-  onReport?.(report);
+// Later than this after a slap, a second hand no longer changes the round's result.
+const RACE_SECONDS = 1.001;
+
+let isSending = false;
+
+/** One change at a time, so that a double click makes only one. */
+const send = reporting(async (method, path, body, onReport) => {
+  if (isSending) return;
+  isSending = true;
+  try {
+    const report = await api(method, path, body);
+    for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+    onReport?.(report);
+  } finally {
+    isSending = false;
+  }
 });
 
-export const undo = reporting(async (game, onReport) => {
-  const report = await api("DELETE", `${gamePath(game)}/corrections/last`);
-  onReport?.(report);
-});
+const correct = (game, correction, onReport) =>
+  send("POST", `${gamePath(game)}/corrections`, correction, onReport);
 
-export const canOverrule = (verdict) => ["illegal", "late"].includes(verdict.kind) && !verdict.withdrawn;
+export const undo = (game, onReport) =>
+  send("DELETE", `${gamePath(game)}/corrections/last`, undefined, onReport);
+
+export const canOverrule = (verdict) =>
+  ["illegal", "late", "stall"].includes(verdict.kind) && !verdict.withdrawn;
 
 export function overrule(game, verdict, onReport) {
   return correct(game, { kind: "overrule", verdict_id: verdict.id }, onReport);
@@ -49,7 +64,8 @@ function deck(onCard) {
   const pick = (card) =>
     el(
       "button",
-      { type: "button", "aria-label": cardName(card), onclick: () => onCard(card) },
+      // The second click of a double click on what opened this must not choose a card.
+      { type: "button", "aria-label": cardName(card), onclick: (click) => click.detail < 2 && onCard(card) },
       cardFace(card),
     );
   return el("div", { class: "deck" }, cards.map(pick));
@@ -69,7 +85,11 @@ export const openVerdict = reporting(async (game, verdict, onReport) => {
   const finish = photoFinish(game, verdict);
   const actions = [
     canOverrule(verdict) &&
-      button("Overrule: it was fair", () => overrule(game, verdict, onReport), "primary"),
+      button(
+        verdict.kind === "stall" ? "Overrule: play can go on" : "Overrule: it was fair",
+        () => overrule(game, verdict, onReport),
+        "primary",
+      ),
     settleButtons(game, verdict, onReport),
     isOwnEvent && "card" in event && button("It was another card", () => openFixCard(game, event, onReport)),
     isOwnEvent && button("It never happened", remove),
@@ -109,6 +129,16 @@ export function openPile(game, pile, t, onReport) {
   openDialog(`What is on ${pileName(game, pile.name)}?`, [deck(say), el("div", { class: "row" }, others)]);
 }
 
+const TIME = String.raw`\s*(\d+:){0,2}\d+([.,]\d+)?\s*`;
+// Far enough before another move not to count as landing with it.
+const BEFORE_SECONDS = 0.2;
+
+const readTime = (text) =>
+  text
+    .replace(",", ".")
+    .split(":")
+    .reduce((sum, part) => sum * 60 + Number(part), 0);
+
 /** Add a move that the camera missed, by default at the time `t`. */
 export function openAddMove(game, t, onReport) {
   const isSpit = game.info.settings.game === "spit";
@@ -116,14 +146,23 @@ export function openAddMove(game, t, onReport) {
   const own = PLAYERS.flatMap((player) => numbered(player, isSpit ? 5 : 4));
   const centre = numbered("C", Number(game.info.settings.rules["centre-stacks"] ?? 2));
   const piles = (names) => names.map((name) => [name, pileName(game, name)]);
-  const recent = game.verdicts
-    .filter((verdict) => verdict.t <= t && !verdict.withdrawn)
-    .slice(-12)
-    .reverse();
-  const moments = recent.map((verdict) => [
-    Math.max(verdict.t - 0.15, 0),
-    `Just before: ${verdict.sentence}`,
+  const recent = game.verdicts.filter((verdict) => !verdict.withdrawn).reverse();
+  const when = el("input", {
+    name: "t",
+    value: clock(t),
+    required: true,
+    pattern: TIME,
+    title: "A time such as 1:07.5",
+    autocomplete: "off",
+  });
+  const moments = select("moment", [
+    [clock(t), `Now (${clock(t)})`],
+    ...recent.map((verdict) => [
+      clock(verdict.t - BEFORE_SECONDS),
+      `Just before ${clock(verdict.t)}: ${verdict.sentence}`,
+    ]),
   ]);
+  moments.onchange = () => (when.value = moments.value);
 
   const players = select(
     "player",
@@ -140,7 +179,7 @@ export function openAddMove(game, t, onReport) {
   players.onchange();
   const form = el(
     "form",
-    { class: "stack" },
+    { class: "stack", onsubmit: (event) => event.preventDefault() },
     el(
       "div",
       { class: "row" },
@@ -148,40 +187,40 @@ export function openAddMove(game, t, onReport) {
       field("From", sources),
       field("To", select("target", piles([...centre, ...own]))),
     ),
-    field("When", select("t", [[t, `Now (${clock(t)})`], ...moments])),
+    el("div", { class: "when" }, field("When", moments), field("Time", when)),
     el("p", {}, "Then choose the card:"),
     deck((card) => {
-      const move = Object.fromEntries(new FormData(form));
-      correct(
-        game,
-        { kind: "add_event", event: { ...move, kind: "move", t: Number(move.t), card } },
-        onReport,
-      );
+      if (!form.reportValidity()) return;
+      const { player, source, target } = Object.fromEntries(new FormData(form));
+      const at = when.value === clock(t) ? t : readTime(when.value);
+      const event = { kind: "move", t: at, player, card, source, target };
+      correct(game, { kind: "add_event", event }, onReport);
     }),
   );
   openDialog("Add a missed move", form);
 }
 
-/** Tell the referee how many cards each player holds at the time `t`. */
-export function openCounts(game, t, onReport) {
+/** Tell the referee how many cards each player holds at the time `t`, when the game stood as `standing`. */
+export function openCounts(game, standing, t, onReport) {
+  const result = roundResult(game, standing, t);
   const isSpit = game.info.settings.game === "spit";
   const [a, b] = PLAYERS.map((player) => {
-    const value = game.standing.counts[player]?.[isSpit ? "dealt" : "payoff"];
+    const value = result ? result.cards?.[player] : standing?.counts[player]?.[isSpit ? "dealt" : "payoff"];
     return el("input", { type: "number", min: 0, max: 52, required: true, value });
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    correct(game, { kind: "set_counts", t, a: Number(a.value), b: Number(b.value) }, onReport);
+    const at = result ? Math.max(t, result.t + RACE_SECONDS) : t;
+    correct(game, { kind: "set_counts", t: at, a: Number(a.value), b: Number(b.value) }, onReport);
   };
-  const round = game.standing.round_over ? "hold for the next round" : "start this round with";
+  const round =
+    standing?.round_over || standing?.awaiting_slap
+      ? "does each player hold for the next round"
+      : "did each player start this round with";
   const form = el(
     "form",
     { class: "stack", onsubmit },
-    el(
-      "p",
-      {},
-      isSpit ? `How many cards does each player ${round}?` : "How many cards are in each pay-off pile?",
-    ),
+    el("p", {}, isSpit ? `How many cards ${round}?` : "How many cards are in each pay-off pile?"),
     el("div", { class: "row" }, field(playerName(game, "A"), a), field(playerName(game, "B"), b)),
     el("button", { class: "primary" }, "Save the counts"),
   );

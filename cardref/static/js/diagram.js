@@ -1,14 +1,30 @@
 // The piles as a diagram, seen from player A's seat.
 
-import { cardFace } from "./cards.js";
+import { cardFace, rankName, rankText } from "./cards.js";
 import { el, fill } from "./dom.js";
 import { pileName } from "./report.js";
 
-function place(game, pile, { onPile, fouled, hinted }) {
-  const note = (fouled.includes(pile.name) && "✕ back") || (hinted.includes(pile.name) && "▲ move");
+/** What fits under a card. Each row is its player's, so a number is enough. */
+function caption({ name, needs, covered }) {
+  if (needs) return `needs ${rankText(needs)}`;
+  if (covered) return "covered";
+  return name[0] === "C"
+    ? "centre"
+    : name.slice(1).replace(/^\d/, "pile $&").replace(" payoff", "pay-off").trim();
+}
+
+function place(game, pile, { onPile, fouled, hinted, back }) {
+  const foul = back.includes(pile.name) ? "✕ back" : "✕ foul";
+  const note = (fouled.includes(pile.name) && foul) || (hinted.includes(pile.name) && "▲ move");
   const states = [pile.covered && "covered", fouled.includes(pile.name) ? "fouled" : note && "hinted"];
   const face = cardFace(pile.card, pile.state);
-  const label = `${pileName(game, pile.name)}: ${face.getAttribute("aria-label")}`;
+  const label = [
+    `${pileName(game, pile.name)}: ${face.getAttribute("aria-label")}`,
+    pile.standsFor && ` as ${rankName(pile.standsFor)}`,
+    pile.needs && `, needs ${rankName(pile.needs)}`,
+  ]
+    .filter(Boolean)
+    .join("");
   return el(
     "button",
     {
@@ -19,17 +35,18 @@ function place(game, pile, { onPile, fouled, hinted }) {
       onclick: () => onPile?.(pile),
     },
     face,
-    el("small", {}, note || (pile.covered ? "covered" : pile.name.replace(/. payoff/, "pay-off"))),
+    pile.standsFor && el("b", { class: "stands-for" }, `=${rankText(pile.standsFor)}`),
+    el("small", {}, note || caption(pile)),
   );
 }
 
-/** Draw `piles` (a view's) in a <div class="diagram">. `fouled` and `hinted` are pile names. */
-export function drawDiagram(node, game, piles, { onPile, fouled = [], hinted = [] } = {}) {
+/** Draw `piles` (a view's) in a <div class="diagram">. `fouled`, `hinted` and `back` are pile names. */
+export function drawDiagram(node, game, piles, { onPile, fouled = [], hinted = [], back = [] } = {}) {
   const focused = node.querySelector(":focus")?.dataset.pile;
   const rows = ["B", "C", "A"].map((owner) => {
     const row = piles.filter((pile) => pile.name[0] === owner).sort((a, b) => (a.name < b.name ? -1 : 1));
     if (owner === "B") row.reverse();
-    const places = row.map((pile) => place(game, pile, { onPile, fouled, hinted }));
+    const places = row.map((pile) => place(game, pile, { onPile, fouled, hinted, back }));
     return el("div", { class: "piles", "data-player": owner !== "C" && owner }, places);
   });
   fill(node, rows);

@@ -30,12 +30,15 @@ export function byId(id) {
   return document.getElementById(id);
 }
 
-/** 83.27 is "1:23.3", or "1:23" with no decimals. */
-export function clock(seconds, decimals = 1) {
-  const rounded = Number(Math.max(seconds, 0).toFixed(decimals));
-  const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
-  return `${Math.floor(rounded / 60)}:${rest}`;
+/** 83.25 is "1:23.3". It is rounded as the reports and the exports round it. */
+export function clock(seconds) {
+  const tenths = Math.floor((Math.round(Math.max(seconds, 0) * 1000) + 50) / 100);
+  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
+
+/** The server's messages are written to follow a colon. */
+export const asSentence = (text) =>
+  text.replace(/^(?!cardref|\S+\.\w)\p{Ll}/u, (first) => first.toUpperCase());
 
 export function field(label, control) {
   return el("label", { class: "field" }, label, control);
@@ -69,7 +72,7 @@ const TOAST_MS = 5000;
 
 export function toast(message) {
   document.querySelector(".toast")?.remove();
-  const note = el("div", { class: "toast", role: "alert", popover: "manual" }, message);
+  const note = el("div", { class: "toast", role: "alert", popover: "manual" }, asSentence(message));
   document.body.append(note);
   note.showPopover?.();
   setTimeout(() => note.remove(), TOAST_MS);
@@ -91,7 +94,8 @@ export function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
     const busy = event.target.closest("input, select, textarea") || document.querySelector("dialog[open]");
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!action || busy || event.ctrlKey || event.metaKey || event.altKey) return;
+    const presses = event.key === " " && event.target.closest("button, summary");
+    if (!action || busy || presses || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action(event);
   });

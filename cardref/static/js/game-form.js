@@ -6,9 +6,9 @@ const MAX_NAME_LENGTH = 40;
 
 /**
  * `choices` is the answer to GET /api/choices. `read()` gives { game, rules, names }.
- * `fixedGame` leaves out the choice of game.
+ * `fixedGame` leaves out the choice of game. `maySwap` is asked before the names change places.
  */
-export function gameForm(choices, settings, { fixedGame = false } = {}) {
+export function gameForm(choices, settings, { fixedGame = false, maySwap = () => true } = {}) {
   const games = select(
     "game",
     choices.games.map((game) => [game.name, game.title]),
@@ -45,8 +45,10 @@ export function gameForm(choices, settings, { fixedGame = false } = {}) {
     fill(rules, first, more);
   }
 
-  function swap() {
+  async function swap() {
+    if (!(await maySwap())) return;
     [a.value, b.value] = [b.value, a.value];
+    a.dispatchEvent(new Event("change", { bubbles: true }));
   }
 
   games.onchange = showRules;

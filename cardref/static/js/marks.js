@@ -1,6 +1,6 @@
 // Marks on the piles, drawn over the picture. Only piles are labelled, never a card in someone's hand.
 
-import { cardText, isRed } from "./cards.js";
+import { cardText, isRed, rankText } from "./cards.js";
 import { fill, svg } from "./dom.js";
 
 export function centreOf(points) {
@@ -17,6 +17,9 @@ function tag(text, kind, [x, y], height) {
   );
 }
 
+const shortName = (name) =>
+  name[0] === "C" ? `centre ${name[1]}` : name.slice(1).trim().replace("payoff", "pay-off");
+
 function mark(pile, points, { named, fouled, hinted }) {
   const sides = [1, 3].map((n) => Math.hypot(points[n][0] - points[0][0], points[n][1] - points[0][1]));
   const height = Math.min(...sides) * 0.36;
@@ -28,8 +31,14 @@ function mark(pile, points, { named, fouled, hinted }) {
     "g",
     { class: ["mark", ...states.filter(Boolean)].join(" "), "data-pile": pile.name },
     svg("polygon", { points: points.join(" ") }),
-    isRead && tag(cardText(pile.card), isRed(pile.card) ? "red" : "black", [x, Math.max(...ys)], height),
-    named && tag(pile.name, "name", [x, Math.min(...ys)], height * 0.85),
+    isRead &&
+      tag(
+        cardText(pile.card) + (pile.standsFor ? `=${rankText(pile.standsFor)}` : ""),
+        isRed(pile.card) ? "red" : "black",
+        [x, Math.max(...ys)],
+        height,
+      ),
+    named && tag(shortName(pile.name), "name", [x, Math.min(...ys)], height * 0.85),
     !named && fouled && tag("✕", "foul", [x, Math.min(...ys)], height),
   );
 }

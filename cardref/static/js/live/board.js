@@ -4,8 +4,8 @@ import { isSilenced, verdictRow } from "../calls.js";
 import { openPile, openVerdict } from "../corrections.js";
 import { drawDiagram } from "../diagram.js";
 import { byId, el, fill } from "../dom.js";
+import { counts, pilesToShow, showing } from "../piles.js";
 import { playerName } from "../report.js";
-import { counts, highlights } from "./standing.js";
 
 // The review page has the rest.
 const LISTED = 80;
@@ -35,21 +35,18 @@ export function drawScores(game) {
   );
 }
 
-/** Before the camera has found any piles, and for a resumed game, show what the referee last knew. */
-function knownPiles(game) {
-  const unknown = game.verdicts.length ? "face_up" : "empty";
-  return Object.entries(game.standing.piles).map(([name, { top }]) => {
-    const state = top ? ({ down: "face_down", empty: "empty" }[top] ?? "face_up") : unknown;
-    return { name, state, card: state === "face_up" ? top : null, covered: false };
-  });
+/** Before the camera has found any piles, and for a resumed game, these are what the referee last knew. */
+export function pilesNow({ game, view }) {
+  const unknown = game.verdicts.length ? null : "empty";
+  const known = ([name, { top }]) => showing({ name, covered: false }, top ?? unknown);
+  const piles = view?.piles.length ? view.piles : Object.entries(game.standing.piles).map(known);
+  return pilesToShow(game, game.standing, piles);
 }
 
-export function drawPiles(table, now) {
-  const { game, view } = table;
-  const piles = view?.piles.length ? view.piles : knownPiles(game);
-  const options = highlights(game);
+export function drawPiles(table, piles, options, now) {
+  const { game } = table;
   const gist = JSON.stringify([
-    piles.map(({ name, state, card, covered }) => [name, state, card, covered]),
+    piles.map(({ name, state, card, covered, needs }) => [name, state, card, covered, needs]),
     options,
     game.info.settings.names,
   ]);

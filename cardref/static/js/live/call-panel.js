@@ -37,8 +37,16 @@ function isPressing(game, call, now) {
 export function shownCall(game, now) {
   const call = latestCall(game);
   if (!call || isPressing(game, call, now)) return call;
+  // In a game of turns, whose turn it is matters more than a call that has been dealt with.
+  if (game.standing.turn) return undefined;
   const lingers = call.withdrawn ? call.kind !== "stall" : ["illegal", "late"].includes(call.kind);
   return lingers && now - call.t < LINGER_SECONDS && !game.standing.awaiting_slap ? call : undefined;
+}
+
+/** The foul that is on show in full colour, if there is one. */
+export function pressingFoul(game, now) {
+  const call = shownCall(game, now);
+  return call?.kind === "illegal" && isPressing(game, call, now) ? call : undefined;
 }
 
 function quietWords(game, view) {
@@ -90,7 +98,7 @@ export function drawCall(game, view, now) {
   redraw(byId("call-words"), [title, sentence, call?.id, pressing], () => [
     call &&
       !pressing &&
-      el("p", { class: "eyebrow" }, `${call.withdrawn ? "Withdrawn" : "Last call"} · ${clock(call.t, 0)}`),
+      el("p", { class: "eyebrow" }, `${call.withdrawn ? "Withdrawn" : "Last call"} · ${clock(call.t)}`),
     el("h2", {}, call && sign(call), el(call?.withdrawn ? "s" : "span", {}, title)),
     el("p", { class: "reason" }, call?.withdrawn ? el("s", {}, sentence) : sentence),
   ]);

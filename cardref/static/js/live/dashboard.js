@@ -12,8 +12,8 @@ import {
   undo,
 } from "../corrections.js";
 import { byId, onKeys, reporting } from "../dom.js";
-import { drawLog, drawPiles, drawScores } from "./board.js";
-import { drawCall, drawTakeover, shownCall } from "./call-panel.js";
+import { drawLog, drawPiles, drawScores, pilesNow } from "./board.js";
+import { drawCall, drawTakeover, pressingFoul, shownCall } from "./call-panel.js";
 import { followPictures, followTable } from "./connection.js";
 import { createCountdown } from "./countdown.js";
 import { openMenu } from "./menu.js";
@@ -67,10 +67,13 @@ function draw() {
   const { game, status, view } = table;
   if (!game || !status) return;
   drawCall(game, view, now());
-  drawPiles(table, now);
+  const piles = pilesNow(table);
+  const marked = highlights(game, piles, pressingFoul(game, now()));
+  drawPiles(table, piles, marked, now);
   drawStatus(table);
   drawNotices(table, sender);
-  stage.showMarks(status.paused && !status.is_file ? null : view, highlights(game), game.info.settings.crop);
+  const isCurrent = view?.piles.length && (status.is_file || !status.paused);
+  stage.showMarks(isCurrent ? { ...view, piles } : null, marked, game.info.settings.crop);
   setup.draw();
 
   const signal = (status.paused && "Paused") || countdown.word || (isStalled(game) && "Stall");
@@ -112,17 +115,22 @@ const ACTIONS = [
   { key: "e", does: "See the call's evidence", act: onCall(() => true, openVerdict) },
   {
     key: "1",
-    does: "Give a close slap to A",
+    does: "Give a close slap to the bottom player",
     act: onCall(isTooClose, (game, call) => settleSlap(game, call, "A")),
   },
   {
     key: "2",
-    does: "Give a close slap to B",
+    does: "Give a close slap to the top player",
     act: onCall(isTooClose, (game, call) => settleSlap(game, call, "B")),
   },
   { key: "a", id: "add-move", does: "Add a missed move", act: () => openAddMove(table.game, now()) },
-  { key: "c", id: "counts", does: "Correct the counts", act: () => openCounts(table.game, now()) },
-  { key: "u", id: "undo", does: "Undo the last correction", act: () => undo(table.game) },
+  {
+    key: "c",
+    id: "counts",
+    does: "Correct the counts",
+    act: () => openCounts(table.game, table.game.standing, now()),
+  },
+  { key: "u", id: "undo", does: "Undo the last change", act: () => undo(table.game) },
   { key: "r", does: "Count down to a spit", act: () => countdown.start(true) },
   { key: "s", id: "setup", does: "Setup", act: openSetup },
   { key: "?", id: "more", does: "This menu", act: () => openMenu(table, ACTIONS) },

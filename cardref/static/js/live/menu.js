@@ -1,7 +1,7 @@
 // All that is not needed in the middle of play.
 
 import { el, openDialog } from "../dom.js";
-import { nextGame } from "./notices.js";
+import { newGame } from "./changing.js";
 import { openOverlay, openPhone } from "./sharing.js";
 
 export function openMenu(table, actions) {
@@ -14,7 +14,7 @@ export function openMenu(table, actions) {
   };
   const link = (label, href) => el("a", { class: "button", href, target: "_blank" }, label);
   const items = [
-    item(table.status.is_file ? "Play it again" : "New game", () => nextGame()),
+    item(table.status.is_file ? "Play it again" : "New game", () => newGame(table)),
     item("Join with a phone", () => openPhone()),
     item("Stream overlay", openOverlay),
     item("Count down to a spit", actions.find(({ key }) => key === "r").act),

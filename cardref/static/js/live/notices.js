@@ -2,6 +2,7 @@
 
 import { api } from "../api.js";
 import { byId, el, fill, reporting } from "../dom.js";
+import { newGame } from "./changing.js";
 import { openPhone } from "./sharing.js";
 
 let drawn = "";
@@ -10,7 +11,8 @@ const button = (label, onclick, kind = "") =>
   el("button", { type: "button", class: `small ${kind}`, onclick }, label);
 const notice = (text, ...buttons) => el("p", { class: "notice" }, el("span", {}, text), buttons);
 
-export const nextGame = reporting((wanted = {}) => api("POST", "/api/live/game", wanted));
+const resume = reporting(({ id }) => api("POST", "/api/live/game", { resume: id }));
+const decline = reporting(() => api("DELETE", "/api/live/resumable"));
 
 export function drawStatus({ status, online }) {
   const state = !online ? "offline" : status.paused ? "paused" : status.state;
@@ -23,7 +25,13 @@ export function drawStatus({ status, online }) {
     ended: "Ended",
   }[state];
   const mode = status.size && `${status.size.join("×")}${status.rate ? `, ${status.rate} fps` : ""}`;
-  const details = [status.source, mode, status.recording && "recording"].filter(Boolean).join(" · ");
+  const details = [
+    status.is_sample ? "A sample game of Spit" : status.source,
+    mode,
+    status.recording && "recording",
+  ]
+    .filter(Boolean)
+    .join(" · ");
   const node = byId("status");
   if (node.dataset.state !== state) fill(node, el("b", {}, word), el("span", { "aria-live": "off" }));
   node.dataset.state = state;
@@ -38,26 +46,36 @@ export function cameraButtons(sender) {
   ];
 }
 
-function notices({ status, game, view, online }, sender) {
+function notices(table, sender) {
+  const { status, game, view, online } = table;
   if (!online) return [notice("cardref is not answering. This page reconnects by itself.")];
   const wantsBrowser = game.info.settings.camera === "browser" && !status.size && !sender.isSending;
-  const resume = () => nextGame({ resume: status.resumable.id });
+  const hasNoCamera = status.state === "trouble" && !status.size && !status.is_file;
+  const phone = hasNoCamera && button("Use a phone", () => openPhone(), "primary");
+  const ending = status.is_sample
+    ? "That was a sample game of Spit. To referee your own table, run “cardref watch”."
+    : game.standing.game_over
+      ? "The game is over."
+      : "The video has ended.";
   const isOver = status.state === "ended" || game.standing.game_over;
   return [
     sender.problem && notice(sender.problem),
     wantsBrowser
       ? notice("Which camera is over the table?", cameraButtons(sender))
-      : status.problems.map((text) => notice(text)),
+      : status.problems.map((text, index) => notice(text, index === 0 && phone)),
     status.state === "live" &&
       !status.paused &&
       view?.advice.slice(0, 2).map(({ message }) => notice(message)),
     status.resumable &&
-      !game.verdicts.length &&
-      notice(`${status.resumable.title} was left unfinished.`, button("Resume it", resume, "primary")),
+      notice(
+        `${status.resumable.title} was left unfinished.`,
+        button("Resume it", () => resume(status.resumable), "primary"),
+        button("No, that game is over", decline),
+      ),
     isOver &&
       notice(
-        game.standing.game_over ? "The game is over." : "The video has ended.",
-        button(status.is_file ? "Play it again" : "New game", () => nextGame(), "primary"),
+        ending,
+        button(status.is_file ? "Play it again" : "New game", () => newGame(table), "primary"),
         el("a", { class: "button small", href: `/review?game=${game.info.id}` }, "Review it"),
       ),
   ];

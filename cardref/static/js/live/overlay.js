@@ -3,10 +3,11 @@
 import { headline, kindOf, sign } from "../calls.js";
 import { byId, el, fill } from "../dom.js";
 import { centreOf, drawMarks } from "../marks.js";
+import { counts, pilesToShow } from "../piles.js";
 import { playerName } from "../report.js";
 import { followPictures, followTable } from "./connection.js";
 import { paint } from "./stage.js";
-import { counts, highlights, isCall, isStalled, latestCall } from "./standing.js";
+import { highlights, isCall, isStalled, latestCall } from "./standing.js";
 
 const CALL_MS = 5000;
 const LONGEST_DELAY_MS = 30000;
@@ -65,7 +66,8 @@ function draw(part, fresh = []) {
   if (part === "game") for (const player of ["A", "B"]) drawScore(game, player);
   const isCurrent = status?.state === "live" && !status.paused;
   // Hints are for the players, and a stream could spoil their game.
-  drawMarks(byId("marks"), isCurrent ? view : null, { fouled: highlights(game).fouled, flip: isOn("flip") });
+  const shown = isCurrent && view && { ...view, piles: pilesToShow(game, game.standing, view.piles) };
+  drawMarks(byId("marks"), shown, { fouled: highlights(game).fouled, flip: isOn("flip") });
 }
 
 async function showPicture(jpeg) {

@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { checkbox, el, field, fill, openDialog, reporting, select } from "../dom.js";
 import { gameForm } from "../game-form.js";
+import { whichGame } from "./changing.js";
 import { createFraming } from "./framing.js";
 import { cameraButtons } from "./notices.js";
 import { silencingForm } from "./silencing.js";
@@ -41,7 +42,8 @@ export function createSetup(table, sender) {
   let page = null;
   let isOpening = false;
 
-  const save = (changes) => api("PUT", "/api/live/settings", { ...table.game.info.settings, ...changes });
+  const save = (changes, isNewGame = false) =>
+    api("PUT", `/api/live/settings?new_game=${isNewGame}`, { ...table.game.info.settings, ...changes });
 
   function build(choices, cameras) {
     const { settings } = table.game.info;
@@ -59,13 +61,16 @@ export function createSetup(table, sender) {
     async function submit(event) {
       event.preventDefault();
       const options = Object.keys(OPTIONS).map((name) => [name, form.elements[name].checked]);
+      const chosen = {
+        ...game.read(),
+        ...Object.fromEntries(options),
+        silenced: calls.read(),
+        deck: deck.read(),
+      };
+      const meant = await whichGame(table, chosen);
+      if (!meant) return;
       try {
-        await save({
-          ...game.read(),
-          ...Object.fromEntries(options),
-          silenced: calls.read(),
-          deck: deck.read(),
-        });
+        await save(chosen, meant === "new");
         dialog.close();
       } catch (refusal) {
         error.textContent = refusal.message;

@@ -1,6 +1,7 @@
 // What the dashboard and the overlay make of how the game stands.
 
 import { isSilenced } from "../calls.js";
+import { fouledPiles } from "../piles.js";
 
 const CALLS = ["illegal", "late", "stall", "slap", "round_over", "game_over"];
 
@@ -30,23 +31,15 @@ export function disputes(game) {
     .filter(({ verdict }) => verdict && !isSilenced(game, verdict));
 }
 
-/** The piles to pick out, for `drawMarks` and `drawDiagram`. */
-export function highlights(game) {
+/** The piles to pick out, for `drawMarks` and `drawDiagram`. `foul` is the call on show, if it is one. */
+export function highlights(game, piles = [], foul = undefined) {
   const plays = game.standing.legal_moves.filter((move) => move.target[0] === "C");
   const moves = plays.length ? plays : game.standing.legal_moves;
   const source = (move) => (/^[AB]/.test(move.source) ? move.source : `${move.player} ${move.source}`);
+  const back = disputes(game).map((dispute) => dispute.pile);
   return {
-    fouled: disputes(game).map((dispute) => dispute.pile),
+    back,
+    fouled: [...back, ...(foul ? fouledPiles(foul, piles) : [])],
     hinted: game.info.settings.hints && !game.standing.stalled ? moves.map(source) : [],
   };
-}
-
-/** [number, label] pairs. The first is the count that the player is racing to bring to zero. */
-export function counts(game, player) {
-  const held = game.standing.counts[player] ?? {};
-  const wanted =
-    game.info.settings.game === "spit"
-      ? { stockpiles: "to play", spit: "spit" }
-      : { payoff: "pay-off", hand: "in hand" };
-  return Object.entries(wanted).map(([name, label]) => [held[name] ?? "–", label]);
 }

@@ -1,7 +1,8 @@
 // The review page's own dialogs: exports, house rules and keys.
 
 import { api } from "../api.js";
-import { el, openDialog, reporting } from "../dom.js";
+import { ask } from "../asking.js";
+import { el, openDialog, reporting, toast } from "../dom.js";
 import { gameForm } from "../game-form.js";
 import { gamePath } from "../report.js";
 import { finished, showProgress } from "./transfers.js";
@@ -20,7 +21,7 @@ const KEYS = [
   ["P and N", "Previous or next call"],
   ["E", "Evidence for the chosen call, and corrections"],
   ["M", "Hide or show the marks"],
-  ["U", "Undo the last correction"],
+  ["U", "Undo the last change"],
 ];
 
 /** Make and download the annotated video or, given a verdict, a clip of it. */
@@ -34,7 +35,7 @@ export const exportVideo = reporting(async (game, verdict) => {
   try {
     if (await finished(job, (share) => showProgress(bar, share), stop.signal)) {
       el("a", { href: `/api/jobs/${job.id}/file`, download: true }).click();
-    }
+    } else toast("The export was cancelled.");
   } finally {
     dialog.close();
   }
@@ -68,7 +69,11 @@ export function openExports(game) {
 /** Each change is judged at once, from the saved log. */
 export const openRules = reporting(async (game, onReport) => {
   const { settings } = game.info;
-  const form = gameForm(await api("GET", "/api/choices"), settings, { fixedGame: true });
+  const maySwap = () =>
+    ask("Were the names the wrong way round?", "Each name gets the other's plays, fouls and result.", {
+      yes: "Yes: swap them",
+    });
+  const form = gameForm(await api("GET", "/api/choices"), settings, { fixedGame: true, maySwap });
   form.node.querySelector("details")?.setAttribute("open", "");
   const outcome = el("p", { class: "muted", role: "status" }, "The game is judged again as you change them.");
   let saving = Promise.resolve();
@@ -84,7 +89,7 @@ export const openRules = reporting(async (game, onReport) => {
     onReport(report);
   });
   const dialog = openDialog("Rules and names", [form.node, outcome]);
-  for (const type of ["change", "click", "close"]) {
+  for (const type of ["change", "close"]) {
     dialog.addEventListener(type, () => {
       saving = saving.then(save);
     });

@@ -1,8 +1,9 @@
 // The library page: saved games, and videos on their way to becoming one.
 
 import { api, hideToken } from "../api.js";
+import { ask } from "../asking.js";
 import { cardFace } from "../cards.js";
-import { byId, clock, el, field, fill, openDialog, reporting, select } from "../dom.js";
+import { asSentence, byId, clock, el, field, fill, openDialog, reporting, select, toast } from "../dom.js";
 import { gameForm } from "../game-form.js";
 import { sendFile, showProgress, sizeText } from "./transfers.js";
 
@@ -35,15 +36,52 @@ async function refresh() {
 
 function showGames() {
   const inReview = new Set(listing.reviews.map((job) => job.game));
-  const isArriving = ({ info }) => inReview.has(info.id) || (uploads > 0 && !info.live && !info.video);
-  const games = listing.games.filter((entry) => !isArriving(entry));
+  const games = listing.games.filter(({ info }) => !inReview.has(info.id));
+  byId("full").hidden = !listing.disk_full;
   byId("disk").textContent = `${sizeText(listing.disk_bytes)} on disk`;
   byId("limit").textContent = `MP4, MOV, MKV, WebM or AVI, up to ${sizeText(listing.max_upload_bytes)}`;
-  byId("nothing").hidden = games.length > 0;
+  byId("nothing").hidden = games.length + listing.damaged.length > 0;
   // Drawing the same list again would take the keyboard's focus away.
-  if (JSON.stringify(games) === shownGames) return;
-  shownGames = JSON.stringify(games);
-  fill(byId("games"), games.map(gameRow));
+  const gist = JSON.stringify([games, listing.damaged]);
+  if (gist === shownGames) return;
+  shownGames = gist;
+  fill(byId("games"), games.map(gameRow), listing.damaged.map(damagedRow));
+}
+
+function damagedRow(id) {
+  const title = `Game ${id}`;
+  const advice = el(
+    "p",
+    { class: "error" },
+    "It is damaged. Delete it, or restore the data folder from a backup.",
+  );
+  const remove = button("Delete", () => openDelete({ info: { id, title } }));
+  return el("li", { class: "panel", "data-game": id }, el("div", {}, el("h3", {}, title), advice), remove);
+}
+
+const resume = reporting(async (info) => {
+  if (!info.live) return startAgain(info, info.settings).then(refresh);
+  const question =
+    "The referee goes on from where it stopped. A game that it is following now is left unfinished.";
+  const isBusy = listing.games.some((entry) => entry.in_use && entry.info.live);
+  if (isBusy && !(await ask("Leave the game in play?", question, { yes: "Resume this one" }))) return;
+  location.assign((await api("POST", `/api/games/${info.id}/resume`)).page);
+});
+
+const startAgain = (info, settings) => api("POST", `/api/games/${info.id}/review`, settings);
+
+/** `game` is the one to suggest. */
+function openReviewAgain(info, game = info.settings.game) {
+  const rules = game === info.settings.game ? info.settings.rules : {};
+  const form = reviewForm({ ...info.settings, game, rules });
+  const what = el(
+    "p",
+    { class: "muted" },
+    `The video of “${info.title}” is read afresh, into a new saved game.`,
+  );
+  openForm("Review it again", [what, form.nodes], "Start the review", "primary", () =>
+    startAgain(info, { ...info.settings, ...form.read() }),
+  );
 }
 
 function gameRow(entry) {
@@ -53,9 +91,9 @@ function gameRow(entry) {
     choices.games.find(({ name }) => name === game)?.title ?? game,
     info.live ? "live" : "reviewed",
     new Date(info.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-    clock(info.end - info.start, 0),
+    clock(info.end - info.start),
     sizeText(entry.disk_bytes),
-    !info.finished && "unfinished",
+    !info.finished && (entry.in_use ? "in progress" : "unfinished"),
   ];
   const player = (seat) => el("b", { "data-player": seat }, names[seat]);
   return el(
@@ -77,13 +115,15 @@ function gameRow(entry) {
     el(
       "div",
       { class: "row" },
+      !info.finished && !entry.in_use && button("Resume", () => resume(info), "small primary"),
+      info.video && !entry.in_use && button("Review again", () => openReviewAgain(info)),
       button("Rename", () => openRename(info)),
       button("Delete", () => openDelete(entry)),
     ),
   );
 }
 
-function ask(title, content, label, kind, action) {
+function openForm(title, content, label, kind, action) {
   const onsubmit = reporting(async (event) => {
     event.preventDefault();
     await action();
@@ -104,7 +144,7 @@ function openRename(info) {
     autofocus: true,
   });
   const save = () => api("PATCH", `/api/games/${info.id}`, { title: title.value });
-  ask("Rename the game", field("Title", title), "Save", "primary", save);
+  openForm("Rename the game", field("Title", title), "Save", "primary", save);
   title.select();
 }
 
@@ -114,22 +154,29 @@ function openDelete({ info, keeps_video: keepsVideo }) {
     : "So does cardref's copy of the video; your own file stays.";
   const video = keepsVideo ? copy : info.video && "Your video stays where it is.";
   const warning = el("p", {}, `“${info.title}” goes for good, with its calls and corrections. `, video);
-  ask("Delete this game?", warning, "Delete for good", "danger", () =>
+  openForm("Delete this game?", warning, "Delete for good", "danger", () =>
     api("DELETE", `/api/games/${info.id}`),
   );
 }
 
 /** A row with a progress bar and a button that cancels, or dismisses a failure. */
-function workRow(title, onCancel) {
+function workRow(title, onCancel, onRetry) {
   const status = el("p", { role: "status" });
   const bar = el("progress", { "aria-label": title });
-  const cancel = button("Cancel", onCancel);
-  const node = el("li", { class: "panel" }, el("div", {}, el("h3", {}, title), status, bar), cancel);
+  const cancel = button("Cancel", async () => {
+    const wasRunning = !bar.hidden;
+    await onCancel();
+    if (wasRunning) toast(`The review of “${title}” was cancelled.`);
+  });
+  const retry = onRetry && button("Review as another game", onRetry, "small primary");
+  const buttons = el("div", { class: "row" }, retry, cancel);
+  const node = el("li", { class: "panel" }, el("div", {}, el("h3", {}, title), status, bar), buttons);
   byId("work").append(node);
   return {
     remove: () => node.remove(),
     show(text, share, hasFailed = false) {
-      if (status.textContent !== text) status.textContent = text;
+      if (status.textContent !== asSentence(text)) status.textContent = asSentence(text);
+      if (retry) retry.hidden = !hasFailed;
       status.className = hasFailed ? "error" : "muted";
       cancel.textContent = hasFailed ? "Dismiss" : "Cancel";
       bar.hidden = hasFailed;
@@ -146,7 +193,11 @@ function showReviews(jobs) {
   }
   for (const job of jobs) {
     const cancel = reporting(() => api("DELETE", `/api/jobs/${job.id}`).then(refresh));
-    if (!reviewRows.has(job.id)) reviewRows.set(job.id, workRow(job.title, cancel));
+    const retry = () => {
+      const { info } = listing.games.find((entry) => entry.info.id === job.game);
+      openReviewAgain(info, choices.games.find(({ name }) => name !== info.settings.game).name);
+    };
+    if (!reviewRows.has(job.id)) reviewRows.set(job.id, workRow(job.title, cancel, retry));
     const text = job.problem ?? (job.state === "waiting" ? "Waiting for its turn" : "Refereeing");
     reviewRows.get(job.id).show(text, job.progress, job.state === "failed");
   }
@@ -181,19 +232,26 @@ async function upload(file, settings) {
   }
 }
 
-function openReview(files) {
-  if (!files.length || !listing || document.querySelector("dialog[open]")) return;
-  const last = listing.games[0]?.info.settings ?? { game: choices.games[0].name };
-  const form = gameForm(choices, { ...last, swap_sides: false });
+function reviewForm(settings) {
+  const form = gameForm(choices, settings);
   const decks = select(
     "deck",
     [["", "An ordinary deck"], ...choices.decks.map((name) => [name, name])],
-    last.deck,
+    settings.deck,
   );
+  return {
+    nodes: [form.node, choices.decks.length > 0 && field("Deck", decks)],
+    read: () => ({ ...form.read(), deck: decks.value || null }),
+  };
+}
+
+function openReview(files) {
+  if (!files.length || !listing || document.querySelector("dialog[open]")) return;
+  const last = listing.games[0]?.info.settings ?? { game: choices.games[0].name };
+  const form = reviewForm({ ...last, swap_sides: false });
   const what = el("p", { class: "muted" }, files.length > 1 ? `${files.length} videos` : files[0].name);
-  const content = [what, form.node, choices.decks.length > 0 && field("Deck", decks)];
-  ask("Review a game", content, "Start the review", "primary", () => {
-    for (const file of files) upload(file, { ...form.read(), deck: decks.value || null });
+  openForm("Review a game", [what, form.nodes], "Start the review", "primary", () => {
+    for (const file of files) upload(file, form.read());
   });
 }
 
@@ -219,8 +277,10 @@ fill(
   byId("fan"),
   ["9C", "TD", "JS", "QH"].map((card) => cardFace(card)),
 );
-await reporting(async () => {
+try {
   choices = await api("GET", "/api/choices");
   await refresh();
   acceptFiles();
-})();
+} catch (error) {
+  byId("problem").textContent = error.message;
+}

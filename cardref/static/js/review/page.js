@@ -6,7 +6,8 @@ import { openAddMove, openCounts, openPile, openVerdict, undo } from "../correct
 import { drawDiagram } from "../diagram.js";
 import { byId, clock, el, fill, onKeys, reporting } from "../dom.js";
 import { drawMarks } from "../marks.js";
-import { gamePath } from "../report.js";
+import { counts, fouledPiles, pilesToShow } from "../piles.js";
+import { gamePath, playerName } from "../report.js";
 import { exportVideo, openExports, openKeys, openRules } from "./dialogs.js";
 import { lastAtOrBefore, Player, SPEEDS } from "./player.js";
 import { loadVideo } from "./source.js";
@@ -21,6 +22,7 @@ const SAME_MOMENT_SECONDS = 0.003;
 
 let game;
 let views = [];
+let standings = [];
 let player;
 let line;
 let listed = [];
@@ -41,13 +43,14 @@ const showGame = reporting(async (report) => {
   byId("title").textContent = game.info.title;
   byId("undo").hidden = game.corrections === 0;
   listVerdicts();
-  const [summary, charts, corrected] = await Promise.all([
+  const [summary, charts, corrected, stood] = await Promise.all([
     api("GET", `${gamePath(game)}/summary`),
     fetch(`${gamePath(game)}/charts`).then((response) => (response.ok ? response.text() : "")),
     api("GET", `${gamePath(game)}/corrected-views`),
+    api("GET", `${gamePath(game)}/standings`),
   ]);
   if (game !== report) return;
-  views = corrected;
+  [views, standings] = [corrected, stood];
   line.show(game, summary.unjudged);
   showSummary(byId("summary"), summary, (t) => jumpTo(t));
   // The server builds this from elements, so names in it are text; and the page's policy runs no inline script.
@@ -71,15 +74,38 @@ function jumpTo(t) {
 
 function choose(verdict) {
   if (!verdict) return;
+  // After a click on a call, Space should play it rather than jump to it again.
+  if (document.activeElement.matches(":hover:not(:focus-visible)")) document.activeElement.blur();
   chosen = verdict;
   jumpTo(verdict.t);
 }
 
+const now = () => player.t + SAME_MOMENT_SECONDS;
+const standingNow = () =>
+  standings[
+    Math.max(
+      lastAtOrBefore(standings, now(), (each) => each.t),
+      0,
+    )
+  ]?.standing;
+
+function showCounts(standing, t) {
+  for (const seat of ["A", "B"]) {
+    const figures = counts(game, seat, standing, t).map(([number, label]) => `${number} ${label}`);
+    const dealt = !standing?.round_over && standing?.counts[seat]?.dealt;
+    const notes = [...figures, dealt && `dealt ${dealt}`, standing?.turn === seat && "to play next"];
+    fill(byId(`held-${seat}`), el("b", {}, playerName(game, seat)), notes.filter(Boolean).join(" · "));
+  }
+}
+
 function showMoment() {
-  const t = player.t + SAME_MOMENT_SECONDS;
+  const t = now();
   if (player.playing || (chosen && Math.abs(chosen.t - t) > CAPTION_SECONDS)) chosen = undefined;
   line.moveTo(player.t);
-  byId("clock").textContent = `${clock(player.t, 2)} / ${clock(player.end, 0)}`;
+  // A call is shown on the frame after it, which may fall in the next tenth of a second.
+  const isAtChosen = chosen && chosen.t <= t && player.t - chosen.t < player.frameSeconds;
+  byId("frame").textContent = player.hasVideo ? `frame ${player.frame}` : "";
+  byId("clock").textContent = `${clock(isAtChosen ? chosen.t : player.t)} / ${clock(player.end)}`;
   whenChanged("transport", [player.playing, player.speed], () => {
     byId("play").textContent = player.playing ? "Pause" : "Play";
     fill(byId("speed"), `Speed ${player.speed}×`, el("kbd", {}, "[ ]"));
@@ -90,12 +116,15 @@ function showMoment() {
   whenChanged("captions", shown, () => fill(byId("captions"), shown.map(caption)));
 
   const view = views[lastAtOrBefore(views, t, (each) => each.t)];
-  const fouled = calls.filter(({ kind }) => kind === "illegal").map(({ pile }) => pile);
-  whenChanged("piles", [view, game, ...fouled], () => {
-    const piles = view?.piles ?? [];
+  const fouls = calls.filter(({ kind }) => kind === "illegal");
+  const standing = standingNow();
+  whenChanged("piles", [view, game, standing, ...fouls], () => {
+    const piles = pilesToShow(game, standing, view?.piles ?? []);
+    const fouled = fouls.flatMap((foul) => fouledPiles(foul, piles));
     const onPile = (pile) => openPile(game, pile, player.t, showGame);
-    drawMarks(byId("marks"), view, { fouled });
-    if (piles.length) drawDiagram(byId("diagram"), game, piles, { onPile });
+    drawMarks(byId("marks"), view && { ...view, piles }, { fouled });
+    showCounts(standing, t);
+    if (piles.length) drawDiagram(byId("diagram"), game, piles, { onPile, fouled });
     else fill(byId("diagram"), el("p", { class: "muted" }, "No piles are in view."));
   });
 
@@ -154,7 +183,7 @@ function listen() {
     rules: () => openRules(game, showGame),
     export: () => openExports(game),
     "add-move": () => openAddMove(game, player.t, showGame),
-    counts: () => openCounts(game, player.t, showGame),
+    counts: () => openCounts(game, standingNow(), Math.max(player.t, standings[0]?.t ?? 0), showGame),
     "every-play": listVerdicts,
   };
   for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
@@ -171,7 +200,7 @@ function listen() {
     p: () => nextCall(-1),
     n: clicks["next-call"],
     e: () => byId("evidence").click(),
-    m: () => byId("marks").parentElement.classList.toggle("bare"),
+    m: () => byId("captions").parentElement.classList.toggle("bare"),
     u: clicks.undo,
     "?": openKeys,
   });

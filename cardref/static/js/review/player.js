@@ -33,6 +33,16 @@ export class Player {
     return this.#frames.length > 0;
   }
 
+  /** The number of the frame on show, from 0. */
+  get frame() {
+    return Math.max(lastAtOrBefore(this.#frames, this.t), 0);
+  }
+
+  /** How long ago the frame before it was shown. */
+  get frameSeconds() {
+    return this.t - (this.#frames[this.frame - 1] ?? this.t);
+  }
+
   load(source, frameTimes) {
     this.pause();
     this.#frames = frameTimes;

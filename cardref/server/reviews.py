@@ -1,0 +1,102 @@
+"""Reviews that the server runs. They are queued in the library, so they outlast the server."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from fastapi import APIRouter
+
+from cardref import pipeline
+from cardref.review.reviewing import review, video_of
+from cardref.saved.database import CannotSave
+from cardref.saved.drafts import sweep_drafts
+from cardref.saved.game import SavedGame
+from cardref.saved.library import InUse, Library
+from cardref.saved.rows import NotFound
+from cardref.server.jobs import Job, JobJson, Jobs, TheJobs
+from cardref.server.requests import TheGame, TheLibrary
+from cardref.settings import Settings
+from referee.errors import BadInput
+
+router = APIRouter(tags=["library"])
+
+
+def queue_review(
+    library: Library, jobs: Jobs, settings: Settings, title: str, video: Path, kept_as: str | None
+) -> JobJson:
+    """A new game of `video`. With `kept_as`, the game has the video in its own folder under that name."""
+    game = library.create(settings, title, live=False)
+    try:
+        library.hold(game.id)
+        library.set_queued(game.id, True)
+        game.update(video=_linked(video, library, game, kept_as) if kept_as else video)
+    except BaseException:
+        _discard(library, game.id)
+        raise
+    return JobJson.model_validate(_start(library, jobs, game))
+
+
+def take_up_reviews(library: Library, jobs: Jobs) -> None:
+    """Starts again what a server left waiting or running when it stopped, and clears up after it."""
+    sweep_drafts()
+    # Version 0.1.0 wrote its drafts beside the games.
+    for part in library.folder.glob("games/*/*.mp4.part"):
+        with suppress(OSError):
+            part.unlink()
+    # The library still opens if it is damaged or full, or another server is at work in it.
+    with suppress(BadInput):
+        for game_id in library.queued():
+            with suppress(BadInput):
+                game = library.open(game_id)
+                library.hold(game_id)
+                if game.info.video:
+                    _start(library, jobs, game)
+                else:
+                    _discard(library, game_id)
+
+
+@router.post("/api/games/{game_id}/review", status_code=202)
+def review_again(library: TheLibrary, jobs: TheJobs, game: TheGame, settings: Settings) -> JobJson:
+    """Review a game's video afresh, into a new game. The old one stays, unless its own review never ended."""
+    info, video = game.info, video_of(library, game).path
+    if not info.finished and library.is_held(game.id):
+        raise InUse("this game is being played or reviewed: wait until it is over")
+    kept_as = video.name if video.parent == library.folder_of(game.id) else None
+    job = queue_review(library, jobs, settings, info.title, video, kept_as)
+    if not (info.live or game.corrections or (info.finished and game.id not in library.queued())):
+        jobs.remove_all(game.id)
+        _discard(library, game.id)
+    return job
+
+
+def _start(library: Library, jobs: Jobs, game: SavedGame) -> Job:
+    def work(job: Job) -> None:
+        try:
+            game.start_over()
+            video = video_of(library, game)
+            video.name = game.info.title
+            review(game, video, pipeline.table_watcher(game.settings), job.report)
+            library.set_queued(game.id, False)
+        finally:
+            library.release(game.id)
+
+    return jobs.start("review", game.id, game.info.title, work, undo=lambda: _discard(library, game.id))
+
+
+def _linked(video: Path, library: Library, game: SavedGame, name: str) -> Path:
+    """Each game can then be deleted without the other, and where the disk has links, no room is taken."""
+    try:
+        own = library.game_folder(game.id) / name
+        try:
+            os.link(video, own)
+        except OSError:
+            shutil.copyfile(video, own)
+    except OSError as error:
+        raise CannotSave(f"cannot keep the video: {error.strerror}") from None
+    return own
+
+
+def _discard(library: Library, game_id: int) -> None:
+    with suppress(NotFound):
+        library.delete(game_id)

@@ -1,0 +1,49 @@
+// Nothing ends or rewrites the game in play without asking.
+
+import { api } from "../api.js";
+import { ask } from "../asking.js";
+import { reporting } from "../dom.js";
+
+const KEPT = "It stays among the saved games.";
+
+const hasBegun = (game) => game.verdicts.length > 0;
+const isInPlay = ({ game, status }) => hasBegun(game) && !game.standing.game_over && status.state !== "ended";
+
+export const newGame = reporting(async (table) => {
+  const answers = { yes: "End it and start a new game" };
+  if (isInPlay(table) && !(await ask("End this game?", `It is not over yet. ${KEPT}`, answers))) return;
+  await api("POST", "/api/live/game", {});
+});
+
+/** Resolves to "new" or "same": the game that `chosen` settings are meant for. Undefined if neither. */
+export function whichGame(table, chosen) {
+  const { game } = table;
+  const { names, rules, game: name } = game.info.settings;
+  if (!hasBegun(game)) return "same";
+  if (chosen.game !== name) {
+    const answers = { new: "End it and change game" };
+    return isInPlay(table) ? ask("End this game?", `It is not over yet. ${KEPT}`, answers) : "new";
+  }
+  const typed = (seat) => chosen.names[seat].trim() || seat;
+  const played = `${names.A} and ${names.B} played this game.`;
+  if (typed("A") === names.B && typed("B") === names.A && names.A !== names.B) {
+    return ask("Have the players changed sides?", `${played} Its plays and fouls belong to their seats.`, {
+      new: "Yes: start a new game",
+      same: "No: the names were the wrong way round",
+    });
+  }
+  // Naming a seat that had no name takes nobody's record.
+  if (["A", "B"].some((seat) => names[seat] !== seat && typed(seat) !== names[seat])) {
+    return ask("Are these new players?", `${played} If you start a new one, it stays under their names.`, {
+      new: "Yes: start a new game",
+      same: "No: correct the names in this game",
+    });
+  }
+  if (!isInPlay(table) && Object.keys(rules).some((rule) => rules[rule] !== chosen.rules[rule])) {
+    return ask("Which game are these rules for?", "This game is over.", {
+      new: "A new game",
+      same: "Judge this one again",
+    });
+  }
+  return "same";
+}
