@@ -36,7 +36,8 @@ class HandView:
 class Advice:
     """Something that the players can put right, such as cards that are too small to read."""
 
-    topic: str  # "small", "dark", "glare", "blur", "slow", "cropped", "no-table", "other-game"
+    # "frozen", "small", "dark", "glare", "unread", "blur", "slow", "cropped", "no-table" or "other-game"
+    topic: str
     message: str
 
 

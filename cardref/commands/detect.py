@@ -31,25 +31,25 @@ def detect(
     from vision.detection.detector import Detector
     from vision.detection.photo import find_cards
     from vision.drawing.marking import mark_cards
-    from vision.media.photos import read_photo
+    from vision.media.photos import read_scaled_photo
 
     targets = _targets(images, save)
     model = Detector.load(deck_path(deck) if deck else None, weights).indices
     refusals = []
     for path, target in zip(images, targets, strict=True):
         try:
-            photo = read_photo(path)
+            photo, scale = read_scaled_photo(path)
         except BadInput as error:
             refusals.append(str(error))
             continue
-        found = find_cards(model, photo)
+        found = find_cards(model, photo, scale)
         if as_json:
             cards = [{"card": str(f.card), "confidence": round(f.confidence, 4), "box": f.box} for f in found]
             print(json.dumps({"file": str(path), "cards": cards}), flush=True)
         else:
             print(f"{path}: {' '.join(each.card.pretty for each in found) or 'no cards'}", flush=True)
         if target:
-            marked = mark_cards(photo, [(each.card.pretty, each.box) for each in found])
+            marked = mark_cards(photo, [(f.card.pretty, [edge / scale for edge in f.box]) for f in found])
             _write(target, cv2.imencode(target.suffix, marked)[1].tobytes())
     if refusals:
         raise BadInput("; ".join(refusals))

@@ -8,7 +8,7 @@ import pytest
 
 from referee.errors import BadInput
 from tests.media.test_video import chart, error
-from vision.media.photos import read_photo
+from vision.media.photos import read_photo, read_scaled_photo
 
 ORIENTATION = 0x0112
 
@@ -44,6 +44,16 @@ def test_transparent_parts_turn_grey():
 
 def test_forty_eight_megapixels_are_read_in_full():
     assert read_photo(cv2.imencode(".jpg", chart(8000, 6000))[1].tobytes()).shape == (6000, 8000, 3)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_a_huge_photo_is_shrunk_as_it_is_read_and_still_comes_upright(tmp_path, suffix):
+    exif = PIL.Image.Exif()
+    exif[ORIENTATION] = 6
+    pillow(np.rot90(chart(16_320, 400))).save(tmp_path / f"huge{suffix}", exif=exif.tobytes())
+    photo, scale = read_scaled_photo(tmp_path / f"huge{suffix}")
+    assert scale == 4
+    assert error(photo, chart(4080, 100)) <= 4
 
 
 @pytest.mark.parametrize("side", [16_000, 60_000])

@@ -2,6 +2,7 @@ import struct
 import threading
 import wave
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -158,3 +159,23 @@ def test_tags_that_are_not_utf8_do_not_matter(tmp_path):
     assert b"VideoHandler" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler"))
     assert len(list(Video(path).frames())) == 5
+
+
+def test_slow_motion_is_read_in_real_seconds(tmp_path):
+    video = Video(film(tmp_path / "slow", shots(48)), slowed=8)
+    assert (video.frame_rate, video.duration) == pytest.approx((240, 0.2), rel=0.03)
+    assert [frame.t for frame in video.frames(0.1, 0.11)] == pytest.approx(
+        [24 / 240, 25 / 240, 26 / 240], abs=1e-5
+    )
+    assert video.frame_times()[-1] == pytest.approx(47 / 240, abs=1e-4)
+
+
+def test_a_still_that_is_stored_ahead_of_the_film_is_passed_over(tmp_path):
+    with av.open(str(tmp_path / "two.mkv"), "w") as output:
+        still, moving = (output.add_stream("mpeg4", 30, width=128, height=96) for _ in range(2))
+        still.disposition, moving.disposition = 0, av.stream.Disposition.default.value
+        for track, count in ((still, 1), (moving, 10)):
+            for _, picture in shots(count):
+                output.mux(track.encode(av.VideoFrame.from_ndarray(picture, format="bgr24")))
+            output.mux(track.encode())
+    assert len(list(Video(tmp_path / "two.mkv").frames())) == 10

@@ -6,20 +6,20 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from vision.arrays import Odds, Picture, Points
 from vision.detection.crops import upright_crops
 from vision.detection.locator import locate
 from vision.detection.marks import Mark
 from vision.detection.networks import Network, shipped_weights
 from vision.detection.reader import Reader
-from vision.media.frames import Image
 
 
 class IndexModel(Protocol):
     """Pictures are BGR. `mirrored` says that the picture is a mirror image of the cards."""
 
-    def marks(self, image: Image, mirrored: bool = False) -> list[Mark]: ...
+    def marks(self, image: Picture, mirrored: bool = False) -> list[Mark]: ...
 
-    def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
+    def reread(self, image: Picture, keypoints: Points, mirrored: bool = False) -> Odds:
         """The odds of the indices at known places."""
 
 
@@ -27,14 +27,14 @@ class LocateThenRead:
     def __init__(self, locator: Network, reader: Reader) -> None:
         self.locator, self.reader = locator, reader
 
-    def marks(self, image: Image, mirrored: bool = False) -> list[Mark]:
+    def marks(self, image: Picture, mirrored: bool = False) -> list[Mark]:
         keypoints, scores = locate(self.locator, cv2.flip(image, 1) if mirrored else image)
         if mirrored:
             keypoints[..., 0] = image.shape[1] - 1 - keypoints[..., 0]
         odds = self.reread(image, keypoints, mirrored)
         return [Mark(*each) for each in zip(keypoints, odds, scores.tolist(), strict=True)]
 
-    def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
+    def reread(self, image: Picture, keypoints: Points, mirrored: bool = False) -> Odds:
         crops = upright_crops(image, keypoints)
         return self.reader.odds(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
 

@@ -74,8 +74,8 @@ def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, fl
     edge = rows[inset, lean]
 
     def colour(first: int, last: int) -> Numbers:
-        band = strip[np.clip(edge + np.arange(first, last)[:, None], 0, len(strip) - 1), places]
-        return np.asarray(np.median(band.mean(axis=0), axis=0))
+        band = strip[np.maximum(edge + np.arange(first, last)[:, None], 0), places]
+        return np.asarray(np.sort(band.sum(axis=0), axis=0)[len(along) // 2] / len(band))
 
     # A line that is drawn on the cloth has the same cloth on both sides of it.
     unlikeness = np.linalg.norm(colour(3, 14) - colour(-7, -2)) / np.sqrt(3)

@@ -3,14 +3,14 @@
 import cv2
 import numpy as np
 
+from vision.arrays import Numbers, Picture, Points
 from vision.detection.networks import Network
-from vision.media.frames import Image
 
 STRIDE = 16
 LEAST_SCORE = 0.2
 
 
-def locate(network: Network, image: Image, least_score: float = LEAST_SCORE) -> tuple[Image, Image]:
+def locate(network: Network, image: Picture, least_score: float = LEAST_SCORE) -> tuple[Points, Numbers]:
     """Keypoints (find, rank then suit, x then y) and scores, best first.
 
     It sees indices whose rank and suit are about 8 to 34 pixels apart.
@@ -35,11 +35,11 @@ def locate(network: Network, image: Image, least_score: float = LEAST_SCORE) -> 
     return np.array(merged, np.float32).reshape(-1, 2, 2), np.array(best, np.float32)
 
 
-def spans(keypoints: Image) -> Image:
+def spans(keypoints: Points) -> Numbers:
     """How far each rank is from its suit, which is about the height of the rank."""
     return np.asarray(np.linalg.norm(keypoints[..., 0, :] - keypoints[..., 1, :], axis=-1))
 
 
-def same_index(keypoints: Image, other: Image) -> Image:
+def same_index(keypoints: Points, other: Points) -> Numbers:
     """Which of these keypoint pairs mark the same index as `other`."""
     return np.asarray(np.linalg.norm(keypoints - other, axis=-1).mean(axis=-1) <= 0.4 * spans(other))

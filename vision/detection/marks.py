@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from referee.cards import DECK, Card
+from vision.arrays import Odds, Points
 from vision.detection.locator import same_index
-from vision.media.frames import Image
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    keypoints: Image  # the centres of the rank and of the suit
-    odds: Image  # the chance of each card in DECK
+    keypoints: Points  # the centres of the rank and of the suit
+    odds: Odds
     score: float = 1.0  # the locator's belief that this is an index
 
     @cached_property
@@ -26,7 +26,7 @@ class Mark:
         return float(self.odds.max())
 
     @cached_property
-    def centre(self) -> Image:
+    def centre(self) -> Points:
         return np.asarray(self.keypoints.mean(axis=0))
 
     @cached_property
@@ -34,15 +34,15 @@ class Mark:
         return max(float(np.hypot(*(self.keypoints[1] - self.keypoints[0]))), 1e-6)
 
     @cached_property
-    def down(self) -> Image:
+    def down(self) -> Points:
         """The unit vector from rank to suit, which points into the card."""
         return np.asarray((self.keypoints[1] - self.keypoints[0]) / self.span)
 
-    def moved(self, keypoints: Image) -> "Mark":
+    def moved(self, keypoints: Points) -> "Mark":
         return Mark(keypoints, self.odds, self.score)
 
 
-def pooled_odds(marks: Sequence[Mark]) -> Image:
+def pooled_odds(marks: Sequence[Mark]) -> Odds:
     """What several corners of one card say together. A corner that cannot be read does not count against."""
     odds = np.array([mark.odds for mark in marks], np.float64)
     unreadable = np.clip(1 - odds.sum(axis=1, keepdims=True), 0, 1)

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from referee.cards import DECK, Card
+from vision.arrays import Picture
 from vision.detection.detector import IndexModel
 from vision.detection.marks import Mark, distinct, pooled_odds
-from vision.media.frames import Image
 
 # A larger picture starts at this size, where a card that is a 30th of its side can still be read.
 LONGEST_SIDE = 2600
@@ -33,13 +33,14 @@ class FoundCard:
     box: tuple[int, int, int, int]  # x0, y0, x1, y1: round the card's indices that show
 
 
-def find_cards(model: IndexModel, image: Image) -> list[FoundCard]:
+def find_cards(model: IndexModel, image: Picture, scale: float = 1) -> list[FoundCard]:
+    """Boxes are `scale` times as large as in `image`, for a photo that was shrunk as it was read."""
     found = []
     for marks in physical_cards(find_marks(model, image)):
         odds = pooled_odds(marks)
         confidence = float(odds.max()) * _belief(marks)
         if confidence >= LEAST_CONFIDENCE:
-            found.append(FoundCard(DECK[int(odds.argmax())], confidence, _box(marks, image)))
+            found.append(FoundCard(DECK[int(odds.argmax())], confidence, _box(marks, image, scale)))
     return sorted(found, key=lambda each: (each.box[1], each.box[0]))
 
 
@@ -58,7 +59,7 @@ def _belief(marks: list[Mark]) -> float:
     return min(1.0, 0.5 + sum(mark.score for mark in marks))
 
 
-def find_marks(model: IndexModel, image: Image) -> list[Mark]:
+def find_marks(model: IndexModel, image: Picture) -> list[Mark]:
     """Each index once, in the picture's own pixels."""
     scale = min(1.0, LONGEST_SIDE / max(image.shape[:2]))
     marks, level = [], scale
@@ -71,7 +72,7 @@ def find_marks(model: IndexModel, image: Image) -> list[Mark]:
     return distinct(marks)
 
 
-def _marks_at(model: IndexModel, image: Image, scale: float) -> list[Mark]:
+def _marks_at(model: IndexModel, image: Picture, scale: float) -> list[Mark]:
     size = max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1)
     level = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     marks = []
@@ -162,13 +163,13 @@ def _misfit(first: Mark, second: Mark) -> float:
     return np.inf
 
 
-def _box(marks: list[Mark], image: Image) -> tuple[int, int, int, int]:
+def _box(marks: list[Mark], image: Picture, scale: float) -> tuple[int, int, int, int]:
     points = np.concatenate([mark.keypoints for mark in marks])
     if len(marks) == 2 and marks[0].down @ marks[1].down < 0:  # opposite corners give the other two
         first, second = marks[0].keypoints[0], marks[1].keypoints[0]
         length = marks[0].down * ((second - first) @ marks[0].down)
         points = np.array([first, second, first + length, second - length])
     margin = 0.8 * marks[0].span
-    x0, y0 = np.maximum(points.min(axis=0) - margin, 0)
-    x1, y1 = np.minimum(points.max(axis=0) + margin, image.shape[1::-1])
+    x0, y0 = np.maximum(points.min(axis=0) - margin, 0) * scale
+    x1, y1 = np.minimum(points.max(axis=0) + margin, image.shape[1::-1]) * scale
     return round(x0), round(y0), round(x1), round(y1)

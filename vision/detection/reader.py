@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from referee.cards import DECK
+from vision.arrays import Numbers, Odds, Picture
 from vision.detection.networks import Network
-from vision.media.frames import Image
 
 # The order of the network's two heads. Each has one more class at the end, for "unreadable".
 RANKS, SUITS = "A23456789TJQK", "SHDC"
@@ -15,7 +15,7 @@ _SUIT_OF = [SUITS.index(card.suit.value) for card in DECK]
 
 
 # From features to rank and suit logits.
-Heads = Callable[[Image], tuple[Image, Image]]
+Heads = Callable[[Numbers], tuple[Numbers, Numbers]]
 
 
 class Reader:
@@ -24,7 +24,7 @@ class Reader:
     def __init__(self, network: Network, heads: Heads | None = None) -> None:
         self._network, self._heads = network, heads
 
-    def odds(self, crops: Image) -> Image:
+    def odds(self, crops: Picture) -> Odds:
         """For each crop, the chance of each card in DECK. What is left of 1 is the chance of none."""
         if not len(crops):
             return np.zeros((0, len(DECK)), np.float32)
@@ -36,15 +36,15 @@ class Reader:
     def with_heads(self, heads: Heads) -> "Reader":
         return Reader(self._network, heads)
 
-    def features(self, crops: Image) -> Image:
+    def features(self, crops: Picture) -> Numbers:
         return np.concatenate(
             [self._run(crops[start : start + 128])[2] for start in range(0, len(crops), 128)]
         )
 
-    def _run(self, crops: Image) -> list[Image]:
+    def _run(self, crops: Picture) -> list[Numbers]:
         return self._network(crops.transpose(0, 3, 1, 2) / np.float32(255))
 
 
-def softmax(logits: Image) -> Image:
+def softmax(logits: Numbers) -> Numbers:
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))

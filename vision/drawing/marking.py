@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from vision.arrays import Picture, Points
 from vision.drawing.lettering import lettering
-from vision.media.frames import Image
 from vision.view import PileState, Point, TableView
 
 # Blue, green, red.
@@ -38,7 +38,7 @@ class Caption:
     pile: str | None = None
 
 
-def mark_cards(image: Image, cards: Iterable[tuple[str, Sequence[float]]]) -> Image:
+def mark_cards(image: Picture, cards: Iterable[tuple[str, Sequence[float]]]) -> Picture:
     """A copy of `image` with each (label, (x0, y0, x1, y1)) boxed and named."""
     marked = image.copy()
     size = _text_size(image)
@@ -51,7 +51,7 @@ def mark_cards(image: Image, cards: Iterable[tuple[str, Sequence[float]]]) -> Im
     return marked
 
 
-def draw_table(image: Image, view: TableView, captions: Sequence[Caption] = ()) -> None:
+def draw_table(image: Picture, view: TableView, captions: Sequence[Caption] = ()) -> None:
     """Outlines and names the piles on `image`, which may be the view's frame at another size."""
     scale = np.array(image.shape[1::-1]) / view.size
     size = _text_size(image)
@@ -68,7 +68,7 @@ def draw_table(image: Image, view: TableView, captions: Sequence[Caption] = ()) 
             _card_label(image, pile.card.pretty if pile.card else "?", below, round(size * 0.8))
 
 
-def draw_captions(image: Image, captions: Sequence[Caption]) -> None:
+def draw_captions(image: Picture, captions: Sequence[Caption]) -> None:
     """Stacks the calls in the top left corner, the newest first."""
     size = _text_size(image)
     left, top = size // 2, size // 2
@@ -81,7 +81,7 @@ def draw_captions(image: Image, captions: Sequence[Caption]) -> None:
         top += size // 4
 
 
-def draw_footer(image: Image, parts: Sequence[tuple[str, Colour]]) -> None:
+def draw_footer(image: Picture, parts: Sequence[tuple[str, Colour]]) -> None:
     """A row of tags in the bottom left corner, such as the time and the players' names."""
     size = round(_text_size(image) * 0.8)
     left = size // 2
@@ -89,16 +89,16 @@ def draw_footer(image: Image, parts: Sequence[tuple[str, Colour]]) -> None:
         left += _tag(image, text, left, image.shape[0] - 2 * size, size, colour, INK)
 
 
-def _text_size(image: Image) -> int:
+def _text_size(image: Picture) -> int:
     return max(round(min(image.shape[0], image.shape[1]) * TEXT_SHARE), 11)
 
 
-def _outline(image: Image, corners: Sequence[Point] | Image, colour: Colour, thickness: float) -> None:
+def _outline(image: Picture, corners: Sequence[Point] | Points, colour: Colour, thickness: float) -> None:
     points = [np.round(np.asarray(corners)).astype(np.int32)]
     cv2.polylines(image, points, True, colour, max(round(thickness), 1), cv2.LINE_AA)
 
 
-def _card_label(image: Image, label: str, centre: Point, size: int) -> None:
+def _card_label(image: Picture, label: str, centre: Point, size: int) -> None:
     height, width = lettering(label, size).shape
     width += 2 * (size // 3)
     left = min(max(round(centre[0] - width / 2), 0), max(image.shape[1] - width, 0))
@@ -106,7 +106,7 @@ def _card_label(image: Image, label: str, centre: Point, size: int) -> None:
     _tag(image, label, left, top, size, RED_SUIT if "♥" in label or "♦" in label else INK, PAPER)
 
 
-def _tag(image: Image, text: str, left: int, top: int, size: int, ink: Colour, paper: Colour) -> int:
+def _tag(image: Picture, text: str, left: int, top: int, size: int, ink: Colour, paper: Colour) -> int:
     """Writes on a plain ground, cut off at the picture's edge. Returns the width."""
     cover = np.pad(lettering(text, size), ((0, 0), (size // 3, size // 3)))
     area = image[max(top, 0) : top + cover.shape[0], left : left + cover.shape[1]]

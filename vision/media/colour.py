@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from vision.media.frames import Image
+from vision.arrays import Picture
 
 # Red's and blue's share of brightness, by ITU-T H.273 matrix number. Like FFmpeg, assume BT.601 if untagged.
 BT601 = (0.299, 0.114)
@@ -27,19 +27,19 @@ BT2020_TO_BT709 = np.array(
 )
 
 
-def yuv_to_bgr(yuv: Image, colorspace: int, full_range: bool, bits: int) -> Image:
+def yuv_to_bgr(yuv: Picture, colorspace: int, full_range: bool, bits: int) -> Picture:
     bgr = cv2.transform(yuv, _matrix(colorspace, full_range, bits))
     return bgr if bits == 8 else cv2.convertScaleAbs(bgr)
 
 
-def tone_map(image: Image, curve: int) -> Image:
+def tone_map(image: Picture, curve: int) -> Picture:
     light = cv2.transform(cv2.LUT(image, _light_by_signal(curve)), BT2020_TO_BT709)
     np.maximum(light, 1e-6, out=light)
     return cv2.convertScaleAbs(cv2.pow(light, 1 / DISPLAY_GAMMA), alpha=255)
 
 
 @cache
-def _matrix(colorspace: int, full_range: bool, bits: int) -> Image:
+def _matrix(colorspace: int, full_range: bool, bits: int) -> Picture:
     red, blue = LUMA_WEIGHTS.get(colorspace, BT601)
     green = 1 - red - blue
     u, v = 2 * (1 - blue), 2 * (1 - red)
@@ -52,7 +52,7 @@ def _matrix(colorspace: int, full_range: bool, bits: int) -> Image:
 
 
 @cache
-def _light_by_signal(curve: int) -> Image:
+def _light_by_signal(curve: int) -> Picture:
     """For each 8-bit signal, linear light from 0 to 1. The constants are those of ITU-R BT.2100."""
     signal = np.linspace(0, 1, 256)
     if curve == PQ:

@@ -10,8 +10,9 @@ from av import VideoFrame
 from av.sidedata.sidedata import Type as SideDataType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from vision.arrays import Picture
 from vision.media import colour
-from vision.media.frames import Image, shrink
+from vision.media.frames import shrink
 
 PLANAR_YUV = re.compile(r"yuv[aj]?4(20|22|44)p((10|12)le)?")
 
@@ -36,7 +37,7 @@ class Orientation:
     def size(self, width: int, height: int) -> tuple[int, int]:
         return (height, width) if self.swap_axes else (width, height)
 
-    def upright(self, image: Image) -> Image:
+    def upright(self, image: Picture) -> Picture:
         if self.swap_axes:
             image = cv2.transpose(image)
         if self.flip_x and self.flip_y:
@@ -54,18 +55,18 @@ class DecodedFrame:
         self.picture = picture
         self.t = t
         self._orientation = orientation
-        self._small: Image | None = None
+        self._small: Picture | None = None
 
     @property
     def size(self) -> tuple[int, int]:
         return self._orientation.size(self.picture.width, self.picture.height)
 
-    def image(self) -> Image:
+    def image(self) -> Picture:
         if self.picture.color_trc in colour.HDR_CURVES and self._is_planar:
             return self.crop(0, 0, *self.size)
         return self._orientation.upright(self._converted_whole())
 
-    def resized(self, width: int, height: int) -> Image:
+    def resized(self, width: int, height: int) -> Picture:
         if (small := self._small) is not None and small.shape[:2] == (height, width):
             return small
         stored_size = self._orientation.size(width, height)
@@ -75,7 +76,7 @@ class DecodedFrame:
         """Shrinks it now, on this thread, for a later call of `resized`."""
         self._small = self.resized(width, height)
 
-    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
+    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
         width, height = self.size
         if x1 <= x0 or y1 <= y0:
             return np.zeros((max(y1 - y0, 0), max(x1 - x0, 0), 3), np.uint8)
@@ -100,7 +101,7 @@ class DecodedFrame:
         return self.picture.color_range == ColorRange.JPEG or self.picture.format.name.startswith("yuvj")
 
     @cached_property
-    def _planes(self) -> list[Image]:
+    def _planes(self) -> list[Picture]:
         """Views of the decoder's own Y, U and V memory; for rarer formats, one converted picture."""
         if not self._is_planar:
             return [self._converted_whole()]
@@ -110,7 +111,7 @@ class DecodedFrame:
             for plane in self.picture.planes[:3]
         ]
 
-    def _converted_whole(self) -> Image:
+    def _converted_whole(self) -> Picture:
         # At full size FFmpeg's converter is several times faster than working plane by plane.
         is_tagged = self.picture.colorspace in colour.LUMA_WEIGHTS
         # Not the picture's own reformatter, which another thread may be using.
@@ -123,7 +124,7 @@ class DecodedFrame:
         )
         return converted.to_ndarray()
 
-    def _cut(self, plane: Image, x0: int, y0: int, x1: int, y1: int) -> Image:
+    def _cut(self, plane: Picture, x0: int, y0: int, x1: int, y1: int) -> Picture:
         step_x, step_y = (
             round(self.picture.width / plane.shape[1]),
             round(self.picture.height / plane.shape[0]),
@@ -136,7 +137,7 @@ class DecodedFrame:
         part = cv2.resize(part, None, fx=step_x, fy=step_y, interpolation=cv2.INTER_LINEAR)
         return part[y0 - top * step_y : y1 - top * step_y, x0 - left * step_x : x1 - left * step_x]
 
-    def _finish(self, planes: list[Image]) -> Image:
+    def _finish(self, planes: list[Picture]) -> Picture:
         if len(planes) == 1:
             return self._orientation.upright(planes[0])
         image = colour.yuv_to_bgr(cv2.merge(planes), self.picture.colorspace, self._is_full_range, self._bits)

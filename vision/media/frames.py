@@ -1,12 +1,12 @@
 """One picture from a camera or a file."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import cv2
-from numpy.typing import NDArray
 
-# Rows, columns, then blue, green and red bytes. OpenCV's own types do not keep the element type.
-Image = NDArray[Any]
+from vision.arrays import Picture
+
+Image = Picture
 
 
 class Frame(Protocol):
@@ -20,20 +20,20 @@ class Frame(Protocol):
     def size(self) -> tuple[int, int]:
         """Width and height in pixels."""
 
-    def image(self) -> Image:
+    def image(self) -> Picture:
         """The whole picture. Callers must not draw on it."""
 
-    def resized(self, width: int, height: int) -> Image:
+    def resized(self, width: int, height: int) -> Picture:
         """The whole picture at another size, averaged rather than sampled."""
 
-    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
+    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
         """A part of the picture, which must lie inside it."""
 
 
 class ImageFrame:
     """A frame whose pixels are already in memory."""
 
-    def __init__(self, t: float, image: Image) -> None:
+    def __init__(self, t: float, image: Picture) -> None:
         self.t = t
         self._image = image
 
@@ -41,17 +41,17 @@ class ImageFrame:
     def size(self) -> tuple[int, int]:
         return self._image.shape[1], self._image.shape[0]
 
-    def image(self) -> Image:
+    def image(self) -> Picture:
         return self._image
 
-    def resized(self, width: int, height: int) -> Image:
+    def resized(self, width: int, height: int) -> Picture:
         return shrink(self._image, width, height)
 
-    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
+    def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
         return self._image[y0:y1, x0:x1]
 
 
-def shrink(plane: Image, width: int, height: int) -> Image:
+def shrink(plane: Picture, width: int, height: int) -> Picture:
     # OpenCV halves with vector instructions: two halvings take an eighth of the time of one quartering.
     while plane.shape[1] >= 2 * width and plane.shape[0] >= 2 * height:
         if plane.shape[0] % 2 or plane.shape[1] % 2:

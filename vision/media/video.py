@@ -42,10 +42,13 @@ def is_folder(path: Path) -> bool:
 
 
 class Video:
-    """A video file, which is only ever read. `name` is what errors call it."""
+    """A video file, which is only ever read. `name` is what errors call it.
 
-    def __init__(self, path: Path, name: str | None = None) -> None:
-        self.path = path
+    Slow motion is saved `slowed` times longer than it took. All times here are then real seconds.
+    """
+
+    def __init__(self, path: Path, name: str | None = None, slowed: float = 1) -> None:
+        self.path, self.slowed = path, slowed
         self.name = name or path.name or str(path)
         #: What was wrong with the file, once `frames` has come to it.
         self.warnings: list[str] = []
@@ -63,11 +66,12 @@ class Video:
                 (s.codec_context.codec.canonical_name for s in container.streams.audio if s.codec_context),
                 None,
             )
-            self.frame_rate = float(stream.average_rate or stream.guessed_rate or USUAL_FRAME_RATE)
+            self.frame_rate = float(stream.average_rate or stream.guessed_rate or USUAL_FRAME_RATE) * slowed
             #: The first frame's time on the file's own clock.
             self.origin: float = first.time or 0.0
             #: Seconds, as the file declares; None if it does not say.
-            self.duration = _declared_duration(container, stream, self.origin)
+            declared = _declared_duration(container, stream, self.origin)
+            self.duration = declared and declared / slowed
             self.orientation = Orientation.of(first)
             self._stored_size = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
             self._check_size(*self._stored_size)
@@ -107,8 +111,8 @@ class Video:
         with self.open() as container, suppress(av.FFmpegError):
             for packet in container.demux(self.track(container)):
                 if packet.pts is not None and packet.time_base:
-                    times.append(round(float(packet.pts * packet.time_base) - self.origin, 4))
-        return sorted(t for t in times if t >= 0)
+                    times.append(float(packet.pts * packet.time_base) - self.origin)
+        return sorted(round(max(t, 0) / self.slowed, 4) for t in times if t > -5e-5)
 
     def open(self) -> InputContainer:
         try:
@@ -139,9 +143,11 @@ class Video:
         tracks = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         if not tracks:
             raise BadInput(f"{self.name} has no video track")
-        if tracks[0].codec_context is None:
+        # A still may be stored as a track of its own, ahead of the film.
+        film = max(tracks, key=lambda track: (track.frames != 1, Disposition.default in track.disposition))
+        if film.codec_context is None:
             raise BadInput(f"{self.name} uses a video codec that cannot be decoded")
-        return tracks[0]
+        return film
 
     def _check_size(self, width: int, height: int) -> None:
         if max(width, height) > MAX_SIDE:
@@ -150,8 +156,9 @@ class Video:
     def _decode(self, start: float, end: float) -> Generator[DecodedFrame, None, None]:
         damaged = Event()
         t = None
-        with closing(self._timed_pictures(start, damaged)) as pictures:
-            for t, picture in pictures:
+        with closing(self._timed_pictures(start * self.slowed, damaged)) as pictures:
+            for stored_t, picture in pictures:
+                t = round(stored_t / self.slowed, 6)
                 if t > end:
                     break
                 if t < start - 1e-4:
@@ -170,7 +177,7 @@ class Video:
     def _timed_pictures(
         self, start: float, damaged: Event
     ) -> Generator[tuple[float, av.VideoFrame], None, None]:
-        """Pictures from `start` or before, at times that always rise."""
+        """Pictures from `start` or before, at times that always rise. Both are as the file is played."""
         # Files without an index seek roughly, and may land too late.
         for seek_to in (start, start - 10, 0):
             with self.open() as container:
@@ -187,13 +194,13 @@ class Video:
                         and (picture.pts is None or picture.time - origin > start)
                     ):
                         break
-                    following = 0.0 if last is None else last + 1 / self.frame_rate
+                    following = 0.0 if last is None else last + self.slowed / self.frame_rate
                     t = following if picture.pts is None else picture.time - origin
                     if last is not None and t < last - CLOCK_RESTART_SECONDS:
                         origin, t = picture.time - following, following
                     if last is None or t > last:
                         last = t
-                        yield round(t, 6), picture
+                        yield t, picture
                 if last is not None or seek_to <= 0:
                     return
 

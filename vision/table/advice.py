@@ -19,7 +19,8 @@ MESSAGES = {
     "small": "The cards are too small to read surely. Move the camera closer, or higher above the table.",
     "dark": "The picture is too dark. Add some light.",
     "glare": "Glare hides some cards. Move the lamp or the camera.",
-    "blur": "Some cards cannot be read. Check the focus, or teach cardref this deck.",
+    "unread": "Some cards cannot be read. If they look sharp, teach cardref this deck: `cardref deck learn`.",
+    "blur": "Some cards are hard to read. Check the focus, or teach cardref this deck.",
     "slow": "The camera gives few pictures a second, so quick plays may be missed. More light often helps.",
     "cropped": "Some cards run off the picture. Move the camera back, or the cards in.",
 }
@@ -56,7 +57,10 @@ class Adviser:
             "slow": interval is not None and interval > 1 / SLOWEST_RATE,
             "cropped": not all(shot.shows(card.outline.corners(0.95)) for card in faces),
         }
-        faults["blur"] = len(unread) > max(1, len(faces) / 3) and not any(faults.values())
+        if not any(faults[topic] for topic in ("small", "dark", "glare")):
+            in_view = [card for card in unread if shot.shows(card.outline.corners(0.95))]
+            faults["unread"] = any(card.card is None for card in in_view)
+            faults["blur"] = len(in_view) > max(1, len(faces) / 3) and not faults["unread"]
         return {topic for topic, is_there in faults.items() if is_there}
 
 

@@ -8,11 +8,11 @@ from vision.arrays import Points
 from vision.detection.detector import Detector
 from vision.detection.edges import find_edges
 from vision.detection.marks import Mark
-from vision.detection.survey import Survey
+from vision.detection.survey import Outline, Survey
 from vision.detection.whole_cards import diagonal, sweep, whole_cards
 from vision.media.frames import Frame
 from vision.table.lens import Crop, Lens, Shot
-from vision.table.plane import Plane, Sample, fit_plane
+from vision.table.plane import CARD_LENGTH, Plane, Sample, fit_plane
 from vision.table.sighting import SeenCard, Sighting
 from vision.table.vetting import edge_close_up, is_card_shaped
 
@@ -63,9 +63,10 @@ class Gauge:
         middle = np.mean([outline.centre for outline in outlines], axis=0)
         return Plane.overhead(float(np.median([outline.length for outline in outlines])), middle)
 
-    def plane_of_shapes(self, frame: Frame) -> Plane | None:
+    def plane_of_shapes(self, frame: Frame, thorough: bool) -> Plane | None:
         """For backs, or faces with no usual index: the size of most of what looks like cards."""
-        found = [each for across in CARDS_ACROSS for each in self._shapes(frame, across)]
+        tried = CARDS_ACROSS if thorough else CARDS_ACROSS[:-1]
+        found = [each for across in tried for each in self._shapes(frame, across)]
         if not found:
             return None
         sizes = np.log([size for size, _ in found])
@@ -84,6 +85,8 @@ class Gauge:
             return None
         self._support, self._checked_at = max(self._support, len(cards)), shot.t
         self._measured_since = min(self._measured_since, shot.t)
+        if not is_new and all(_is_usual(card.outline) for card in cards):
+            return None
         samples = [_sample(card, shot) for card in cards]
         plane = fit_plane(samples, frame_size)
         misfit = plane.misfit(np.linalg.inv(shot.to_frame), samples)
@@ -103,11 +106,15 @@ class Gauge:
         lens = Lens(frame.size, plane, self._crop)
         shot, survey = lens.take(frame), Survey(self._detector.surveyor, *lens.size)
         survey.refresh(shot.image, (0, 0, *lens.size), 0)
-        for top in survey.top_cards():
+        for top in (top for top in survey.top_cards() if _is_usual(top.outline)):
             edges = find_edges(edge_close_up(shot, top.outline))
             if edges.plain(200).all() and is_card_shaped(top.outline, edges, top.face_up):
                 size = top.outline.size * np.sqrt(edges.length * edges.width)
                 yield size * shot.to_frame[0, 0], shot.in_frame(top.outline.centre)
+
+
+def _is_usual(outline: Outline) -> bool:
+    return 0.77 < outline.size / CARD_LENGTH < 1.3
 
 
 def _sample(card: SeenCard, shot: Shot) -> Sample:

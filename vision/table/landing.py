@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from vision.arrays import Picture
 from vision.detection.survey import Outline
-from vision.media.frames import Image
 from vision.table.lens import Shot
 
 # The hand that lays a card hides much of it, so this share of its print in place is enough.
@@ -15,7 +15,7 @@ IN_PLACE = 0.27
 HIDDEN_SECONDS = 0.25
 
 
-def landing_time(shots: Sequence[Shot], outline: Outline, visible: Image) -> float:
+def landing_time(shots: Sequence[Shot], outline: Outline, visible: Picture) -> float:
     """`shots` run from before the card came until now; `visible` marks the pixels that no arm hides now."""
     x, y, width, height = cv2.boundingRect(outline.corners().astype(np.float32))
     window = slice(max(y, 0), y + height), slice(max(x, 0), x + width)
@@ -48,5 +48,5 @@ def landing_time(shots: Sequence[Shot], outline: Outline, visible: Image) -> flo
     return (shots[number].t + shots[max(number - 1, 0)].t) / 2
 
 
-def _detail(grey: Image) -> Image:
+def _detail(grey: Picture) -> Picture:
     return np.asarray(cv2.subtract(grey, cv2.blur(grey, (5, 5)), dtype=cv2.CV_32F))

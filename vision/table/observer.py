@@ -125,11 +125,12 @@ class Observer:
         return t - max(self._swept_at, self._indexed_at) > wait and self._scanner.laid_at >= self._swept_at
 
     def _sweep(self, frame: Frame) -> tuple[list[Mark], Plane | None]:
-        indices = self._gauge.indices(frame, self._faces.mirrored, self._sweeps % THOROUGH_EVERY == 0)
+        thorough = self._sweeps % THOROUGH_EVERY == 0
+        indices = self._gauge.indices(frame, self._faces.mirrored, thorough)
         self._swept_at, self._sweeps = frame.t + LOOK_SECONDS / 2, self._sweeps + 1
         plane = self._gauge.plane_of_indices(indices)
         if plane is None and not self._gauge.has_measured:
-            plane = self._gauge.plane_of_shapes(frame)
+            plane = self._gauge.plane_of_shapes(frame, thorough)
         return indices, plane
 
     def _start_afresh(self, frame: Frame) -> Shot:
