@@ -26,7 +26,7 @@ from vision.detection.marks import Mark
 from vision.detection.survey import Hand, Outline
 from vision.media.frames import Image
 from vision.table.faces import USUAL_SPAN_SHARE
-from vision.table.observer import CARD_LENGTH
+from vision.table.plane import CARD_LENGTH
 from vision.table.sighting import SeenCard, Sighting
 
 RANKS, SUITS = 13, 4

@@ -17,7 +17,7 @@ from datasets.games.stage import Stage
 from referee.cards import DECK
 from vision.detection.survey import CARD_SHAPE, CELL, STRIDE
 from vision.media.frames import Image
-from vision.table.observer import CARD_LENGTH
+from vision.table.plane import CARD_LENGTH
 
 NUMBERS = {str(card): number for number, card in enumerate(DECK)}
 # Points on a card, in half sides along and across: over its face, just outside its edge, and at its indices.

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from datasets.games.simulation.silhouettes import CardShape
-from vision.table.observer import CARD_LENGTH
+from vision.table.plane import CARD_LENGTH
 from vision.table.sighting import SeenCard
 
 FAULTS_FILE = Path(__file__).with_name("faults.json")

@@ -21,7 +21,7 @@ from datasets.games.simulation.silhouettes import ArmShape, CardShape
 from datasets.sprites import project
 from vision.detection.survey import Hand, Outline, sample
 from vision.media.frames import Image
-from vision.table.observer import CARD_LENGTH
+from vision.table.plane import CARD_LENGTH
 from vision.table.sighting import SeenCard, Sighting
 
 RANKS = 13
