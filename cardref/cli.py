@@ -1,18 +1,25 @@
 """The `cardref` command."""
 
+import logging
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 
 from cardref import __version__
-from cardref.commands import cameras, dataset, deck, detect, judge, review, serve, track, watch
+from cardref.commands import cameras, dataset, deck, detect, doctor, judge, review, serve, track, watch
 from cardref.console import forgive_encodings, missing_library
+from cardref.logfile import keeping_log
 from referee.errors import BadInput
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+# The others leave the data folder alone.
+LOGGED = ("demo", "watch", "review", "doctor", "serve")
+
+log = logging.getLogger(__name__)
 
 app = typer.Typer(
     help="A camera referee for the card games Spit and Spite and Malice.",
@@ -29,6 +36,7 @@ app.command()(review.review)
 app.command()(judge.judge)
 app.command()(detect.detect)
 app.command()(track.track)
+app.command()(doctor.doctor)
 app.command()(serve.serve)
 app.command()(cameras.cameras)
 app.add_typer(deck.app, name="deck")
@@ -45,13 +53,23 @@ def start(
         raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())
+    elif context.invoked_subcommand in LOGGED:
+        context.obj.enter_context(keeping_log())
+        # Not its arguments, which may hold a camera's password.
+        log.info("cardref %s %s", __version__, context.invoked_subcommand)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command and returns its exit status."""
     forgive_encodings()
+    with ExitStack() as until_exit:
+        return _run(arguments, until_exit)
+
+
+def _run(arguments: Sequence[str] | None, until_exit: ExitStack) -> int:
+    command = typer.main.get_command(app)
     try:
-        status = typer.main.get_command(app).main(arguments, prog_name="cardref", standalone_mode=False)
+        status = command.main(arguments, prog_name="cardref", standalone_mode=False, obj=until_exit)
     except typer.TyperException as error:
         return _refuse(error.format_message())
     except BadInput as error:
@@ -69,5 +87,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _refuse(cause: str) -> int:
+    log.info("Refused: %s", cause)
     print("cardref:", *cause.split(), file=sys.stderr)
     return BAD_INPUT

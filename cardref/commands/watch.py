@@ -70,7 +70,7 @@ def watch(
         settings = (
             unfinished.settings if unfinished else (remembered or Settings()).changed(swap_sides=swap_sides)
         )
-        settings = _with_options(settings, game, rule, deck)
+        settings = with_options(settings, game, rule, deck)
         if source is not None:
             settings = settings.with_camera(source if names_camera(source) else None)
         if unfinished and file:
@@ -87,7 +87,7 @@ def watch(
             run_table(table, host, port, no_browser=no_browser, as_json=as_json, needs_setup=needs_setup)
 
 
-def _with_options(
+def with_options(
     settings: "Settings", game: str | None, rule: list[str] | None, deck: str | None
 ) -> "Settings":
     name = find_game(game).name if game else settings.game

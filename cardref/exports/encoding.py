@@ -29,6 +29,7 @@ def encode(
     end: float | None = None,
     longest_side: int = 1920,
     max_rate: float = math.inf,
+    with_sound: bool = True,
 ) -> int:
     """Writes part of `video`, upright and timed from zero, and returns how many frames that took.
 
@@ -48,7 +49,7 @@ def encode(
         context.time_base = TICK
         context.thread_type = "FRAME"
         context.colorspace = context.color_primaries = context.color_trc = BT709
-        samples = next(sound, None)
+        samples = next(sound, None) if with_sound else None
         track = output.add_stream("aac", SAMPLE_RATE, layout="stereo") if samples else None
 
         due = 0.0

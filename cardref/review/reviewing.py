@@ -8,7 +8,7 @@ from cardref.commands.options import clock
 from cardref.pipeline import Pipeline, Watcher
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
-from cardref.settings import one_line
+from cardref.settings import Settings, one_line
 from referee.errors import BadInput
 from referee.games import find_game
 from vision.media.video import LENGTH_SLACK_SECONDS, Video
@@ -49,10 +49,19 @@ def review(
     pipeline.finish()
     if not watcher.found_game:
         advice = "".join(f". {each.message.rstrip('.')}" for each in watcher.view.advice[:1])
-        raise BadInput(f"no game of {find_game(game.settings.game).title} was found in {video.name}{advice}")
+        title = find_game(game.settings.game).title
+        seen = _picture_hint(video, (start + frame.t) / 2, game.settings)
+        raise BadInput(f"no game of {title} was found in {video.name}{advice}{seen}")
     stopped_early = end is not None and end < (video.duration or float("inf")) and not video.warnings
     rest = [f"The video after {clock(frame.t)} was not reviewed"] if stopped_early else []
     game.update(warnings=(*video.warnings, *rest))
+
+
+def _picture_hint(video: Video, t: float, settings: Settings) -> str:
+    from cardref.doctor.glance import picture_of_video
+
+    path = picture_of_video(video, t, settings)
+    return f". What it saw at {clock(t)} is marked in {path}" if path else ""
 
 
 def video_of(library: Library, game: SavedGame) -> Video:

@@ -1,5 +1,6 @@
 """Cameras that are plugged into this computer."""
 
+import logging
 import statistics
 import sys
 import time
@@ -34,6 +35,8 @@ PERMISSION = {
     "win32": " Settings, Privacy, Camera must let desktop apps use it.",
     "linux": " Your account must be in the video group.",
 }.get(sys.platform, "")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,7 @@ def _set_best_mode(capture: cv2.VideoCapture) -> bool:
     trials = []
     for mode in MODES:
         if trial := _try_mode(capture, mode):
+            log.info("%s", trial)
             if trial.width >= ENOUGH_WIDTH and trial.rate >= SAME_RATE * ENOUGH_RATE:
                 return True
             trials.append(trial)

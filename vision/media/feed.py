@@ -1,5 +1,6 @@
 """A live source, read on its own thread: it reconnects, keeps one clock, and never builds up lag."""
 
+import logging
 import threading
 import time
 from collections import deque
@@ -24,6 +25,8 @@ LEAP_SECONDS = 10.0
 # A capped lens or a shut privacy slider varies less than this, in grey levels.
 BLANK_SPREAD = 2.0
 
+log = logging.getLogger(__name__)
+
 
 class State(StrEnum):
     STARTING = "starting"
@@ -47,6 +50,8 @@ class Feed:
         self.source = source
         self.received = 0
         self.skipped = 0
+        #: How long `take` has waited for frames, and so had nothing to do.
+        self.idle_seconds = 0.0
         self._tap = tap
         self._status = FeedStatus()
         self._waiting: deque[DecodedFrame] = deque()
@@ -64,6 +69,11 @@ class Feed:
         if self._status.state is State.LIVE and is_silent and self._flowing.is_set():
             return FeedStatus(State.TROUBLE, f"{self.source.name} has stopped sending pictures.")
         return self._status
+
+    @property
+    def t(self) -> float:
+        """The time of the newest frame."""
+        return self._t
 
     @property
     def is_behind(self) -> bool:
@@ -87,7 +97,10 @@ class Feed:
     def take(self, timeout: float) -> DecodedFrame | None:
         """The next frame that is worth judging, or None if none comes in time."""
         with self._arrived:
-            if not self._arrived.wait_for(lambda: self._waiting, timeout):
+            since = time.perf_counter()
+            self._arrived.wait_for(lambda: self._waiting, timeout)
+            self.idle_seconds += time.perf_counter() - since
+            if not self._waiting:
                 return None
             if self._lag() > THIN_AFTER_SECONDS and len(self._waiting) > 2:
                 self._skip()
@@ -115,6 +128,8 @@ class Feed:
                     self._read()
                     break
                 except SourceTrouble as trouble:
+                    if str(trouble) != self._status.message:
+                        log.info("%s", trouble)
                     self._status = FeedStatus(State.TROUBLE, str(trouble))
                     self._stop.wait(RETRY_SECONDS)
             ending = ""
@@ -135,6 +150,7 @@ class Feed:
                 self._t, self._heard_at = frame.t + offset, now
                 second.append(self._t)
                 if self._status.state is not State.LIVE and self._status.size is None:
+                    log.info("%s gives %d by %d pixels", self.source.name, *frame.size)
                     self._status = self._examine(frame, None)
                 elif self._t - second[0] >= 1:
                     self._status = self._examine(frame, round((len(second) - 1) / (self._t - second[0])))

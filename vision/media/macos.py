@@ -34,6 +34,10 @@ def attend_to_cameras() -> None:
         framework.NSRunLoop.mainRunLoop().runUntilDate_(framework.NSDate.dateWithTimeIntervalSinceNow_(0))
 
 
+def has_prompted() -> bool:
+    return _wants_permission.is_set()
+
+
 def require_permission() -> None:
     """Raises `SourceTrouble` until the user has allowed the camera. OpenCV would only fail to open it."""
     if not (framework := _framework()):

@@ -21,7 +21,7 @@ MESSAGES = {
     "glare": "Glare hides some cards. Move the lamp or the camera.",
     "unread": "Some cards cannot be read. If they look sharp, teach cardref this deck: `cardref deck learn`.",
     "blur": "Some cards are hard to read. Check the focus, or teach cardref this deck.",
-    "slow": "The camera gives few pictures a second, so quick plays may be missed. More light often helps.",
+    "slow": "Few pictures come each second, so quick plays may be missed. Check the light, or the Wi-Fi.",
     "cropped": "Some cards run off the picture. Move the camera back, or the cards in.",
 }
 FROZEN = Advice("frozen", "The picture has frozen. Check the camera and its connection.")

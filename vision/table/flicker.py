@@ -26,6 +26,10 @@ class Deflicker:
         self._strengths: deque[tuple[float, float]] = deque(maxlen=LOOKS)
         self._axis: int | None = None  # along which the bands run, while there are any
 
+    @property
+    def is_flickering(self) -> bool:
+        return self._axis is not None
+
     def follow(self, picture: Picture) -> Picture:
         """The picture in steady light. Takes each picture that is looked at, in order."""
         coarse = _coarse(picture)

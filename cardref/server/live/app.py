@@ -10,7 +10,7 @@ from cardref import pipeline
 from cardref.live.table import LiveTable, how_to_resume
 from cardref.saved.library import Library
 from cardref.server.app import add_page, create_app
-from cardref.server.live import decks, routes, tunnels
+from cardref.server.live import decks, routes, table_check, tunnels
 from cardref.server.live.audience import Audience
 from cardref.server.live.phone import PhoneDoor, network_addresses
 from cardref.server.requests import TheLibrary
@@ -73,6 +73,7 @@ def _add_table(
     live = app.state.live = routes.Live(table, Audience(table, needs_setup), PhoneDoor(app, addresses))
     app.include_router(routes.router)
     app.include_router(decks.router)
+    app.include_router(table_check.router)
     app.state.tunnels = {}
     app.include_router(tunnels.router)
     add_page(app, "/camera", "camera.html")

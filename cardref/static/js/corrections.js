@@ -7,6 +7,7 @@ import { clock, el, field, openDialog, reporting, select } from "./dom.js";
 import { photoFinish } from "./finish.js";
 import { roundResult } from "./piles.js";
 import { gamePath, pileName, playerName } from "./report.js";
+import { wrongCallButton } from "./wrong-call.js";
 
 const PLAYERS = ["A", "B"];
 
@@ -93,6 +94,7 @@ export const openVerdict = reporting(async (game, verdict, onReport) => {
     settleButtons(game, verdict, onReport),
     isOwnEvent && "card" in event && button("It was another card", () => openFixCard(game, event, onReport)),
     isOwnEvent && button("It never happened", remove),
+    wrongCallButton(game, verdict),
   ];
   const content = [
     el("p", {}, `${clock(verdict.t)} · `, verdict.withdrawn && "Withdrawn: ", verdict.sentence),

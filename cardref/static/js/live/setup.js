@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { checkbox, el, field, fill, openDialog, reporting, select } from "../dom.js";
 import { gameForm } from "../game-form.js";
 import { whichGame } from "./changing.js";
+import { checkupButton } from "./checkup.js";
 import { createFraming } from "./framing.js";
 import { cameraButtons } from "./notices.js";
 import { silencingForm } from "./silencing.js";
@@ -93,6 +94,7 @@ export function createSetup(table, sender) {
         senders,
         framing.nodes,
         found,
+        checkupButton(),
         placement,
       ),
       el(

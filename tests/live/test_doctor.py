@@ -1,0 +1,150 @@
+"""`cardref doctor`, "Check my table" and the reports of wrong calls."""
+
+import io
+import json
+import logging
+from itertools import islice
+from pathlib import Path
+from zipfile import ZipFile
+
+import cv2
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from cardref.cli import main
+from cardref.commands.watch import SAMPLE
+from cardref.doctor import checkup, installation
+from cardref.doctor.checkup import Tally
+from cardref.doctor.glance import glance_at
+from cardref.logfile import keeping_log
+from cardref.server.listener import access_token
+from cardref.settings import Settings
+from tests.live.chromium import checked_page, chromium
+from tests.live.hosting import hosted, kinds, live_table, wind
+from tests.live.scripted import felt
+from tests.live.test_commands import write_video
+from vision.media import cameras, feed
+from vision.media.frames import ImageFrame
+from vision.media.video import Video
+
+
+@pytest.fixture(scope="module")
+def dealt():
+    return Video(SAMPLE).frame_at(2.2).image()
+
+
+@pytest.fixture(autouse=True)
+def short_checkups(monkeypatch):
+    monkeypatch.setattr(checkup, "WARMING_SECONDS", 0.1)
+    monkeypatch.setattr(checkup, "GLANCE_SECONDS", 0.6)
+
+
+def faults(pictures):
+    frames = (ImageFrame(n / 10, picture) for n, picture in enumerate(pictures))
+    return {finding.topic for finding in glance_at(frames, Settings()).findings if finding.cure}
+
+
+def test_each_fault_of_a_picture_is_named(dealt):
+    rows = np.arange(len(dealt))[:, None, None]
+    banded = [(dealt * (0.9 + 0.05 * np.sin(rows / 40 + 2 * n))).astype(np.uint8) for n in range(8)]
+    assert faults([dealt] * 8) == set()
+    assert faults(banded) == {"flicker"}
+    assert "light" in faults([dealt // 5] * 3)
+    assert "card-size" in faults([cv2.resize(dealt, None, fx=0.45, fy=0.45)] * 8)
+    assert "cards" in faults([felt()] * 3)
+
+
+def test_a_referee_that_skips_frames_is_not_keeping_up():
+    assert checkup._check_speed(Tally(1, 1, 30, 0, 0), Tally(4, 4, 120, 0, 1.5)).line() == (
+        "ok  The referee was busy for 50% of the time, and skipped 0% of the frames."
+    )
+    assert "close other programs" in checkup._check_speed(Tally(1, 1, 30, 0, 0), Tally(4, 4, 120, 40, 0)).cure
+
+
+def test_the_doctor_measures_a_source_and_saves_no_game(tmp_path, home, library, capsys, monkeypatch):
+    for limit in ("THIN_AFTER_SECONDS", "MAX_LAG_SECONDS"):
+        monkeypatch.setattr(feed, limit, 1000)
+    video = write_video(tmp_path / "table.mp4", islice(Video(SAMPLE).frames(2), 30))
+    assert main(["doctor", video, "--json", "--report", str(tmp_path / "report.zip")]) == 0
+    printed = capsys.readouterr()
+    said = {each["topic"]: each["text"] for each in map(json.loads, printed.out.splitlines())}
+    assert (said["camera"], said["rate"]) == (
+        "table.mp4 gives 1280×720 pixels.",
+        "It gives 30 frames a second.",
+    )
+    assert str(home / "seen" / "table.jpg") in printed.err
+    assert cv2.imread(str(home / "seen" / "table.jpg")).shape == (720, 1280, 3)
+    assert not [name for name in ZipFile(tmp_path / "report.zip").namelist() if name.endswith(("jpg", "mp4"))]
+    assert library.games() == []
+
+
+def test_a_missing_camera_is_a_finding_and_a_broken_install_is_named(capsys, monkeypatch):
+    monkeypatch.setattr(cameras, "enumerate_cameras", lambda _: [])
+    assert main(["doctor"]) == 0
+    assert "No camera was found" in capsys.readouterr().out.splitlines()[-1]
+    monkeypatch.setattr(installation, "LIBRARIES", ["not_installed"])
+    assert main(["doctor"]) == 2
+    assert "No module named 'not_installed'" in capsys.readouterr().out
+
+
+def test_a_review_that_finds_no_game_shows_what_it_saw(tmp_path, home, capsys):
+    video = write_video(tmp_path / "felt.mp4", [ImageFrame(0, felt())] * 5)
+    assert main(["review", video]) == 2
+    assert capsys.readouterr().err.rstrip().endswith(str(home / "seen" / "felt.jpg"))
+    assert (home / "seen" / "felt.jpg").is_file()
+    assert "cardref 0." in (home / "cardref.log").read_text("utf-8")
+
+
+def test_a_report_holds_no_secret_and_no_picture_unless_allowed(library):
+    secrets = (access_token(), "hunter2", "Wilhelmina", str(Path.home() / "films"))
+    with keeping_log():
+        logging.getLogger("cardref").info("%s rtsp://me:%s@127.0.0.1/ %s", *secrets[:2], secrets[3])
+    settings = Settings(names={"A": "Wilhelmina"})
+    with live_table(library, settings=settings, record=True) as table, hosted(table) as host:
+        wind(table, 2)
+        foul = table.game.judgement.verdicts[kinds(table.game).index("illegal")]
+        table.new_game()
+        path = f"/api/games/{table.game.id - 1}/wrong-call"
+        plain, filmed = (
+            ZipFile(
+                io.BytesIO(host.http.post(path, json={"verdict_id": foul.id, "with_video": agreed}).content)
+            )
+            for agreed in (False, True)
+        )
+        assert host.http.post(path, json={"verdict_id": "none"}).status_code == 400
+    assert set(plain.namelist()) == {"report.json", "cardref.log", "record.game", "verdicts.jsonl"}
+    assert set(filmed.namelist()) - set(plain.namelist()) == {"evidence.jpg", "video-from-0.00s.mp4"}
+    text = "".join(plain.read(name).decode() for name in plain.namelist())
+    assert "@127.0.0.1" in text
+    assert not [secret for secret in secrets if secret in text]
+    assert json.loads(plain.read("report.json"))["wrong_call"]["id"] == foul.id
+
+
+@pytest.mark.browser
+def test_the_dashboard_saves_a_report_and_checks_the_table(library):
+    with (
+        live_table(library) as table,
+        hosted(table) as host,
+        chromium() as browser,
+        checked_page(browser) as page,
+    ):
+        page.goto(host.listener.url())
+        wind(table, 1.6)
+        expect(page.locator("#call")).to_contain_text("Foul", timeout=20_000)
+        page.keyboard.press("e")
+        page.get_by_role("button", name="This call was wrong").click()
+        page.get_by_label("What really happened?").fill("It was a three")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Save the report").click()
+        assert json.loads(ZipFile(download.value.path()).read("report.json"))["note"] == "It was a three"
+
+        page.reload()
+        expect(page.locator("#verdicts")).to_contain_text("spits", timeout=20_000)
+        page.locator("#setup").click()
+        with page.expect_request("**/check"):
+            page.get_by_role("button", name="Check my table").click()
+        while not page.locator(".checkup li").count():
+            wind(table, 0.1)
+        expect(page.locator(".checkup")).to_contain_text("It gives 10 frames a second. Add light")
+        expect(page.locator(".checkup img")).to_be_visible()
