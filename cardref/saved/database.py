@@ -95,7 +95,7 @@ class Database:
         self.path = path
         self._lock = threading.RLock()
         self._reserve = path.with_name("reserve")
-        if self.is_disk_full:
+        if self._free_bytes() < RESERVE_BYTES:
             self.free_reserve()
         try:
             with self._naming_damage():
@@ -112,14 +112,14 @@ class Database:
 
     @property
     def is_disk_full(self) -> bool:
-        return shutil.disk_usage(self.path.parent).free < FULL_BYTES
+        return self._free_bytes() < FULL_BYTES
 
     def free_reserve(self) -> None:
         with suppress(OSError):
             self._reserve.unlink()
 
     def keep_reserve(self) -> None:
-        if not self._reserve.exists() and not self.is_disk_full:
+        if not self._reserve.exists() and self._free_bytes() > 2 * RESERVE_BYTES:
             with suppress(OSError):
                 # Zeros would take no room on a disk that compresses.
                 self._reserve.write_bytes(random.randbytes(2**20) * (RESERVE_BYTES // 2**20))
@@ -151,6 +151,9 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _free_bytes(self) -> int:
+        return shutil.disk_usage(self.path.parent).free
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:

@@ -1,13 +1,17 @@
 """A game outlasts the process that referees it, and is never in two hands at once."""
 
+import random
 from contextlib import closing
 from dataclasses import replace
+from itertools import pairwise
 
 import httpx
 import pytest
 
 from cardref import pipeline
+from cardref.commands.watch import SAMPLE
 from cardref.decks import new_deck_path
+from cardref.live.sitting import Sitting
 from cardref.live.table import how_to_resume
 from cardref.live.unfinished import last_unfinished
 from cardref.saved.library import InUse, Library
@@ -16,6 +20,7 @@ from cardref.server.live.app import create_library_app, shut_down
 from cardref.settings import Settings
 from referee.cards import B, card
 from referee.events import Move, See
+from referee.record import read_record
 from tests.live.hosting import eventually, kinds, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher, frames
 from tests.media.filming import Form, film
@@ -60,6 +65,21 @@ def test_a_table_that_changed_during_the_break_is_owned_up_to(library):
     with live_table(library, [after(game, 0, See(0, "C1", card("JS"), id="new"))], resume=game.id) as table:
         wind(table, 0.3)
     assert kinds(game) == ["spit", "spit", "unsure", "resync"]
+
+
+def test_twenty_breaks_cost_the_sample_game_none_of_its_counts(library):
+    record = read_record(SAMPLE.with_suffix(".game").read_bytes())
+    game = library.create(Settings(rules=record.rules), "Sample", live=True)
+    shots = frames(42, rate=5)
+    breaks = sorted(random.Random(0).sample(range(1, len(shots)), 20))
+    watcher = ScriptedWatcher(record.events)
+    for start, end in pairwise([0, *breaks, len(shots)]):
+        watcher = ScriptedWatcher(watcher.waiting)
+        sitting = Sitting(library, game, lambda _, watcher=watcher: watcher, False, file_start=0)
+        for frame in shots[start:end]:
+            sitting.judge(frame)
+    assert game.judgement.verdicts[-1].cards == {"A": 33, "B": 19}
+    assert "resync" not in kinds(game)
 
 
 def test_the_offer_outlasts_the_first_card_and_another_crash(library):
