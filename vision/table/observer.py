@@ -29,21 +29,22 @@ SWEEP_SECONDS, LATER_SWEEP_SECONDS, THOROUGH_EVERY = 1.0, 4.0, 4
 # A sweep measures roughly, so it overrules a plane only by this factor.
 SWEEP_MISFIT = 1.2
 # When the camera has been followed this far, as a share of the picture, too much of its view is unused.
-DRIFT, EMPTY_TABLE_DRIFT = 0.2, 0.02
+# A slight drift is enough over an empty table, or while a swing may still be ending.
+DRIFT, SLIGHT_DRIFT, SWING_SECONDS = 0.13, 0.02, 2.0
 
 
 class Observer:
     """`crop` is the part of the frame to watch."""
 
     def __init__(self, detector: Detector, crop: Crop | None = None) -> None:
-        self._detector, self._crop = detector, crop
+        self.detector, self.crop = detector, crop
         self._adviser = Adviser()
         self._continuity = Continuity()
         self._gauge = Gauge(detector, crop)
         self._faces = FaceReader(detector.indices)
         self._scanner: Scanner | None = None
         self._size = 0, 0
-        self.looked_at = self._prepared_at = self._swept_at = self._indexed_at = -np.inf
+        self.looked_at = self._prepared_at = self._swept_at = self._indexed_at = self._swung_at = -np.inf
         self._sweeps = 0
         self._sighted_by: Scanner | None = None
         #: The last sighting, and the shot that it was made from.
@@ -83,7 +84,7 @@ class Observer:
         self._continuity.note_look(frame.t, shot.grey, bool(self.last and self.last[1].hands))
         is_blank = np.ptp(shot.grey[::4, ::4]) < BLANK_LEVELS
         if not is_blank and self._has_swung():
-            shot = self._start_afresh(frame)
+            shot, self._swung_at = self._start_afresh(frame), frame.t
         if is_blank or self.lens.steadier.lost or self._continuity.is_frozen:
             self._adviser.note_look(shot, None, self._continuity.interval)
             if self.last:
@@ -98,8 +99,9 @@ class Observer:
 
     def _has_swung(self) -> bool:
         steadier = self.lens.steadier
-        limit = DRIFT if self._gauge.has_measured else EMPTY_TABLE_DRIFT
-        return steadier.sees_elsewhere or steadier.drift > (2 * DRIFT if self.lens.is_shaking else limit)
+        is_settled = self._gauge.has_measured and self.looked_at > self._swung_at + SWING_SECONDS
+        limit = DRIFT if is_settled else SLIGHT_DRIFT
+        return steadier.sees_elsewhere or steadier.drift > (3 * DRIFT if self.lens.is_shaking else limit)
 
     def _scan(self, frame: Frame, shot: Shot) -> tuple[Shot, Sighting]:
         """Looks at the shot; and again on a better plane, if the cards show that there is one."""
@@ -137,17 +139,17 @@ class Observer:
         """The camera shows something else, so nothing that was known of the table holds."""
         self._size, self._sweeps, self._swept_at, self._indexed_at = frame.size, 0, -np.inf, -np.inf
         self._gauge.doubt()
-        lens = Lens(frame.size, self._gauge.guess(frame), self._crop)
+        lens = Lens(frame.size, self._gauge.guess(frame), self.crop)
         shot = lens.take(frame)
-        self._scanner = Scanner(self._detector.surveyor, self._faces, lens, BareTable(shot.image))
+        self._scanner = Scanner(self.detector.surveyor, self._faces, lens, BareTable(shot.image))
         return shot
 
     def _move_to(self, plane: Plane, frame: Frame, old: Shot) -> Shot:
         assert self._scanner
-        lens = Lens(frame.size, plane, self._crop)
+        lens = Lens(frame.size, plane, self.crop)
         shot = lens.take(frame)
         bare = self._scanner.bare.on_plane(np.linalg.inv(old.to_frame) @ shot.to_frame, lens.size)
-        self._scanner = Scanner(self._detector.surveyor, self._faces, lens, bare)
+        self._scanner = Scanner(self.detector.surveyor, self._faces, lens, bare)
         return shot
 
 

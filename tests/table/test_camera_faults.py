@@ -1,0 +1,77 @@
+"""What ordinary cameras do: they flicker, freeze, drop frames and get covered."""
+
+import numpy as np
+import pytest
+
+from tests.table.scenes import RATE, dealt, detector, faces, grainy, observed, spit, timed
+from vision.table.observer import Observer
+
+
+def blind_stretches(sightings):
+    return [(sighting.blind_since, sighting.t) for sighting in sightings if sighting.blind_since is not None]
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return observed(spit())
+
+
+@pytest.mark.parametrize(("mains", "axis"), [(50, 0), (59.2, 0), (50, 1)], ids=["50 Hz", "60 Hz", "turned"])
+def test_rolling_bands_of_light_change_nothing(clean, mains, axis):
+    def lit(t, picture):
+        bands = 0.92 + 0.08 * np.sin(np.arange(picture.shape[axis]) / 30 + t * 4 * np.pi * mains)
+        return t, (picture * np.expand_dims(bands.astype("f4"), (1 - axis, 2))).astype(np.uint8)
+
+    def landings(sighting):
+        return {card.card: card.since for card in sighting.cards if card.since > 0.5 and card.card}
+
+    last = observed(lit(*shot) for shot in spit())[-1]
+    assert faces(last) == faces(clean[-1])
+    assert len(landings(clean[-1])) >= 2
+    assert landings(last) == pytest.approx(landings(clean[-1]), abs=0.15)
+
+
+def test_a_clean_video_is_never_blind(clean):
+    assert len(clean) == len(spit())
+    assert blind_stretches(clean) == []
+
+
+def test_missing_frames_are_a_blind_stretch():
+    assert blind_stretches(observed(spit()[:10] + spit()[17:20])) == [(9 / RATE, 17 / RATE)]
+
+
+def test_a_slow_camera_is_not_a_broken_one():
+    assert blind_stretches(observed(spit()[::6])) == []
+
+
+def test_a_short_freeze_is_owned_up_to_when_it_ends():
+    pictures = [picture for _, picture in spit()]
+    sightings = observed(timed(pictures[6:13] + pictures[12:13] * 7 + pictures[20:22]))
+    assert blind_stretches(sightings) == [(6 / RATE, 14 / RATE)]
+
+
+@pytest.mark.parametrize("in_play", [True, False], ids=["with hands in view", "on a still table"])
+def test_a_long_freeze_is_told_while_it_lasts(in_play):
+    before = [picture for _, picture in spit()[8:14]] if in_play else grainy(dealt()[0], 20)
+    shots, observer = timed(before + before[-1:] * 25 + before[:1]), Observer(detector())
+    sightings = observed(shots[:-1], observer)
+    assert observer.advice[0].topic == "frozen"
+    assert sightings[-1].t < shots[-5][0]
+    ((since, _),) = blind_stretches(observed(shots[-1:], observer))
+    assert since == pytest.approx(shots[len(before) - 1][0], abs=0.1)
+    assert "frozen" not in [advice.topic for advice in observer.advice]
+
+
+def test_a_still_table_that_was_compressed_to_one_picture_is_not_frozen():
+    observer = Observer(detector())
+    shots = timed([dealt(size=(960, 540))[0]] * 40 + [game_picture for _, game_picture in spit()[:3]])
+    sightings = observed(shots, observer)
+    assert len(sightings) == len(shots)
+    assert blind_stretches(sightings) == []
+
+
+def test_a_covered_lens_is_a_blind_stretch_after_which_the_table_is_where_it_was():
+    picture, cards = dealt()
+    sightings = observed(timed([picture] * 2 + [np.full_like(picture, 8)] * 12 + [picture] * 2))
+    assert blind_stretches(sightings) == [(1 / RATE, 14 / RATE)]
+    assert (sightings[-1].plane, faces(sightings[-1])) == (0, cards)

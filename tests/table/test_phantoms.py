@@ -1,0 +1,111 @@
+"""What the surveyor takes for cards and arms must look and behave like them too."""
+
+import cv2
+import numpy as np
+import pytest
+
+from vision.detection.marks import Mark
+from vision.detection.survey import Outline
+from vision.media.frames import ImageFrame
+from vision.table.arms import Arms
+from vision.table.bare_table import BareTable
+from vision.table.fans import is_overlaid, without_buried
+from vision.table.lens import Lens
+from vision.table.plane import Plane
+from vision.table.sighting import SeenCard
+from vision.table.vetting import Setting, Vetter
+
+CELLS = 60, 80
+BLUE, PAPER = (150, 60, 30), (215, 215, 215)
+
+
+def cloth():
+    return np.full((240, 320, 3), (60, 120, 50), np.uint8)
+
+
+def laid(picture, x, colour, size=(33, 48), thickness=-1):
+    corner = np.array([x - size[0] // 2, 120 - size[1] // 2])
+    return cv2.rectangle(picture, corner.tolist(), (corner + size).tolist(), colour, thickness)
+
+
+def seeming(x, face_up=False, length=48, held=False, marks=(), since=0, y=120):
+    outline = Outline(np.array([x, y], float), np.pi / 2, length, 0.69 * length)
+    odds = marks[0].odds if marks else np.zeros(52)
+    return SeenCard(x, outline, face_up, odds, len(marks), since, held, marks=tuple(marks))
+
+
+def believed(picture, *cards, before=None):
+    shot = Lens((320, 240), Plane.overhead(48, np.array([160, 120])), None).take(ImageFrame(0, picture))
+    unlike = BareTable(picture if before is None else before).unlike(picture, CELLS)
+    return [card.key for card in Vetter().real(cards, Setting(shot, unlike, np.zeros(CELLS), 48, 200))]
+
+
+def rug():
+    return cv2.resize(np.random.default_rng(0).integers(0, 255, (60, 80, 3), np.uint8), (320, 240))
+
+
+@pytest.mark.parametrize(("colour", "face_up"), [(BLUE, False), (PAPER, True)], ids=["back", "unread face"])
+def test_something_with_a_cards_size_and_edges_is_a_card(colour, face_up):
+    assert believed(laid(cloth(), 160, colour), seeming(160, face_up)) == [160]
+
+
+@pytest.mark.parametrize(
+    ("picture", "card"),
+    [
+        (rug(), seeming(160)),
+        (laid(cloth(), 160, PAPER, thickness=1), seeming(160)),
+        (laid(cloth(), 160, PAPER, size=(24, 40), thickness=8), seeming(160, face_up=True)),
+        (cv2.circle(cloth(), (160, 120), 20, BLUE, -1), seeming(160)),
+        (laid(cloth(), 160, BLUE, size=(48, 70)), seeming(160, length=70)),
+        (rug(), seeming(160, held=True)),
+    ],
+    ids=["rug", "box printed on a mat", "letter", "chip", "book", "rug beside a hand"],
+)
+def test_what_was_always_there_and_is_not_shaped_like_a_card_is_none(picture, card):
+    assert believed(picture, card) == []
+
+
+def test_a_card_under_fingers_needs_only_to_have_been_put_there():
+    picture = cv2.circle(laid(cloth(), 160, PAPER), (170, 140), 26, (110, 140, 190), -1)
+    assert believed(picture, seeming(160, face_up=True, held=True), before=cloth()) == [160]
+
+
+def test_a_back_that_runs_into_shadow_is_known_by_the_decks_other_backs():
+    picture = laid(cloth(), 160, BLUE)
+    picture[60:180, 170:200] = BLUE
+    assert believed(picture, seeming(160)) == []
+    assert believed(laid(picture, 60, BLUE), seeming(160), seeming(60)) == [160, 60]
+
+
+def test_an_arm_has_moved_and_reaches_the_edge_or_still_stirs():
+    like_arms, moved, still = np.zeros(CELLS, "f4"), np.zeros(CELLS, bool), np.zeros(CELLS, bool)
+    wood, arm, walnut = np.s_[:20, :10], np.s_[:20, 30:40], np.s_[30:40, 55:65]
+    like_arms[wood] = like_arms[arm] = like_arms[walnut] = moved[arm] = moved[walnut] = 1
+    arms = Arms(CELLS, (320, 240))
+    at_first, later = arms.believed(0, like_arms, moved, moved), arms.believed(5, like_arms, moved, still)
+    assert [at_first[place].any() for place in (wood, arm, walnut)] == [False, True, True]
+    assert [later[place].any() for place in (wood, arm, walnut)] == [False, True, False]
+
+
+def test_a_change_of_exposure_leaves_the_table_bare():
+    assert not BareTable(rug() // 2 + 60).unlike((rug() * 0.6 + 72).astype(np.uint8), CELLS).any()
+
+
+def index(x, y, card, down=1):
+    """`card` is a place in the deck, or None for an index that cannot be read."""
+    odds = np.zeros(52) if card is None else np.eye(52)[card]
+    return Mark(np.array([[x, y], [x, y + 5.5 * down]]), odds, 0.8)
+
+
+@pytest.mark.parametrize("next_card", [7, None], ids=["read", "unreadable"])
+def test_the_first_card_of_a_fan_is_not_on_top(next_card):
+    first = seeming(160, face_up=True, marks=[index(147, 101, 3)])
+    assert is_overlaid(first.outline, first.marks, [index(147, 115, next_card)], 48)
+    assert not is_overlaid(first.outline, first.marks, [index(147, 87, next_card)], 48)
+
+
+def test_a_card_whose_far_corner_is_under_a_whole_card_is_not_on_top_unless_it_came_later():
+    whole = seeming(161, face_up=True, marks=[index(148, 141, 7), index(174, 179, 7, -1)], y=160, since=1)
+    under, newer = (seeming(160, face_up=True, marks=[index(147, 101, 3)], since=t) for t in (0, 2))
+    assert without_buried((under, whole)) == (whole,)
+    assert without_buried((newer, whole)) == (newer, whole)
