@@ -34,6 +34,7 @@ class GameInfo(Shape):
     end: float = Field(description="The time of the last frame that was judged.")
     warnings: tuple[str, ...]
     resumed: datetime | None = Field(default=None, description="When it was last resumed.")
+    slowed: float = Field(default=1, description="How many times slower than life the video plays.")
 
 
 class VerdictJson(Shape):

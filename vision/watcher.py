@@ -54,6 +54,10 @@ class TableWatcher:
             self._view = self._make_view()
         return self._view
 
+    def without_game(self) -> "TableWatcher":
+        """Another watcher of the same part of the picture, which only follows the piles."""
+        return TableWatcher(None, crop=self._observer.crop, detector=self._observer.detector)
+
     def prepare(self, frame: DecodedFrame) -> None:
         """Shrinks a frame that `update` will look at. Another thread may call this, some frames ahead."""
         self._observer.prepare(frame)

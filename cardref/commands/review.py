@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from cardref.review.batch import Outcome, Plan
 
 BAD_INPUT = 2
+# Phones film at up to 960 frames a second, and play that at 30.
+SLOWEST = 32
 
 
 def review(
@@ -56,6 +58,9 @@ def review(
     weights: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own 52-class card model.")
     ] = None,
+    slowed: Annotated[
+        float, typer.Option(metavar="N", help="For slow motion: how many times slower than life it plays.")
+    ] = 1,
     as_live: Annotated[
         bool, typer.Option("--as-live", help="Look no further ahead than a live table; print as it would.")
     ] = False,
@@ -68,6 +73,8 @@ def review(
     from cardref.review.batch import Plan, videos_in
     from cardref.settings import Settings
 
+    if not 1 <= slowed <= SLOWEST:
+        raise BadInput(f"--slowed must be from 1 to {SLOWEST}")
     if deck:
         deck_path(deck)
     if weights and not os.path.isfile(weights):  # noqa: PTH113 (Path's raises on too long a name)
@@ -82,6 +89,7 @@ def review(
         exports=_formats(export or []),
         folder=out,
         as_live=as_live,
+        slowed=slowed,
     )
     paths = videos_in(videos)
 

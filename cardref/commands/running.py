@@ -67,6 +67,6 @@ def _check_file(table: LiveTable) -> None:
         raise BadInput(failure)
     for warning in source.video.warnings if isinstance(source, Playback) else ():
         say(warning)
-    if not watcher.found_game and not table.game.log:
+    if not (watcher.found_game or table.game.log or table.sitting.no_game):
         advice = "".join(f". {each.message}" for each in watcher.view.advice[:1])
         raise BadInput(f"no game was found in {source.name}{advice}")

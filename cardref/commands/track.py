@@ -29,7 +29,7 @@ def track(
     from vision.watcher import TableWatcher
 
     if source == BROWSER:
-        raise BadInput("a browser's camera needs the dashboard: run `cardref watch browser`")
+        raise BadInput("a browser's camera needs the dashboard: run `cardref watch browser --no-game`")
     opened = open_source(source)
     cv2.setNumThreads(1)
     watcher = TableWatcher(None, detector=Detector.load(deck_path(deck) if deck else None, weights))

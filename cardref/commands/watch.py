@@ -35,6 +35,7 @@ def watch(
     source: SourceArgument = None,
     game: GameOption = None,
     rule: RuleOption = None,
+    no_game: Annotated[bool, typer.Option("--no-game", help="Just show the cards; referee nothing.")] = False,
     swap_sides: Annotated[
         bool, typer.Option("--swap-sides", help="Player A sits at the top or right.")
     ] = False,
@@ -83,7 +84,8 @@ def watch(
             record=record,
             resume=unfinished.id if unfinished else None,
         ) as table:
-            needs_setup = remembered is None and not resume
+            table.sitting.set_game_aside(no_game)
+            needs_setup = remembered is None and not (resume or no_game)
             run_table(table, host, port, no_browser=no_browser, as_json=as_json, needs_setup=needs_setup)
 
 

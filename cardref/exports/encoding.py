@@ -85,7 +85,7 @@ def _sound(video: Video, start: float) -> Generator[av.AudioFrame, None, None]:
     # Sound that cannot be decoded ends there, and the picture goes on.
     with video.open() as container, suppress(av.FFmpegError):
         stream = next((each for each in container.streams.audio if each.codec_context), None)
-        if stream is None:
+        if stream is None or video.slowed != 1:
             return
         zero = video.origin + start
         if start > 1:

@@ -101,6 +101,7 @@ def plays_in_browsers(video: Video) -> bool:
         and "mp4" in video.container
         and video.sound_codec in (None, "aac", "mp3")
         and abs(video.origin) < 1e-3
+        and video.slowed == 1
         and not is_mirrored
     )
 

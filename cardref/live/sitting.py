@@ -50,6 +50,7 @@ class Sitting:
         self._interruption: Interruption | None = None
         self._resting_until = 0.0
         self._has_ended = False
+        self._onlooker: Watcher | None = None
 
     @property
     def watcher(self) -> Watcher:
@@ -59,6 +60,14 @@ class Sitting:
     def t(self) -> float:
         """The time on the game's clock."""
         return self._t
+
+    @property
+    def no_game(self) -> bool:
+        return self._onlooker is not None
+
+    def set_game_aside(self, aside: bool) -> None:
+        """Meanwhile the cards are only shown. To the game, that time is a gap in the frames."""
+        self._onlooker = self.watcher.without_game() if aside else None
 
     @property
     def is_recording(self) -> bool:
@@ -83,6 +92,10 @@ class Sitting:
         if frame.t < self._resting_until:
             return None
         try:
+            if self._onlooker:
+                self._onlooker.update(frame)
+                self.trouble = None
+                return self._onlooker.view
             if self._size not in (None, frame.size):
                 self.look_afresh()
             self._size = frame.size
@@ -99,6 +112,7 @@ class Sitting:
             log.exception("The tracker failed, and is starting again")
             self.trouble = "The tracker failed, and is starting again. The game is kept."
             self._resting_until, self._size = frame.t + REST_SECONDS, (0, 0)
+            self.set_game_aside(self.no_game)
             return None
         return self.watcher.view
 
@@ -106,6 +120,7 @@ class Sitting:
         """Carry on with a new watcher, because the picture is no longer the one that the last knew."""
         self._pipeline.replace_watcher(watcher or self._make_watcher(self.game.settings))
         self._was_away, self._size, self._interruption = bool(self.game.log), None, None
+        self.set_game_aside(self.no_game)
 
     def change_clock(self) -> None:
         """The next frame comes from another feed."""

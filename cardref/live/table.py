@@ -110,6 +110,9 @@ class LiveTable:
         self.paused = paused
         self.feed.hold(paused and self.is_playback)
 
+    def set_game_aside(self, aside: bool) -> None:
+        self._ask(lambda: self.sitting.set_game_aside(aside))
+
     def new_game(self) -> None:
         self._ask(lambda: self._begin(self.game.settings))
 

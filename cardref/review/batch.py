@@ -42,6 +42,7 @@ class Plan:
     exports: tuple[str, ...] = ()
     folder: Path | None = None
     as_live: bool = False
+    slowed: float = 1
 
 
 @dataclass
@@ -92,7 +93,7 @@ def review_file(path: Path, plan: Plan, progress: BatchProgress) -> Outcome:
             raise BadInput(f"the folder {path} holds no videos")
         if any("\ud800" <= letter <= "\udfff" for letter in str(path.absolute())):
             raise BadInput(f"the path of {path} is not valid Unicode, so it cannot be saved: rename it")
-        video = Video(path, str(path))
+        video = Video(path, str(path), plan.slowed)
         with closing(Library()) as library:
             _review(library, video, plan, outcome, progress)
     except BadInput as error:

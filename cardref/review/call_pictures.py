@@ -53,7 +53,7 @@ def _clearest(game: SavedGame, foul: Verdict) -> tuple[float, TableView]:
 
 def _filmed(game: SavedGame, t: float) -> Frame | None:
     with suppress(BadInput):
-        return Video(game.info.video).frame_at(t) if game.info.video else None
+        return Video(game.info.video, slowed=game.info.slowed).frame_at(t) if game.info.video else None
     return None
 
 

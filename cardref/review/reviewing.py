@@ -37,6 +37,8 @@ def review(
     """Referees from the game's start until `end`. Raises BadInput if that part holds no game."""
     start = game.info.start
     last = min((t for t in (end, video.duration) if t is not None), default=None)
+    if video.slowed != game.info.slowed:
+        game.update(slowed=video.slowed)
     pipeline = Pipeline(game, watcher)
     frame = None
     with closing(video.frames(start, end, watcher.prepare)) as frames:
@@ -71,7 +73,7 @@ def video_of(library: Library, game: SavedGame) -> Video:
     # A video that the game keeps for itself moves along with the data folder.
     for place in (path, library.folder_of(game.id) / path.name):
         if place.is_file():
-            return matching(game, Video(place))
+            return matching(game, Video(place, slowed=game.info.slowed))
     raise VideoMoved(f"{path.name} is no longer in {path.parent}")
 
 

@@ -1,7 +1,7 @@
 """A game in a few lines. "No fouls" is never said without what could not be judged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cardref.commands.options import clock
 from cardref.saved.game import SavedGame
@@ -15,6 +15,17 @@ from referee.wording import in_plain_words
 FINDING_SECONDS = 1.5
 # Hands cross the centre all the time. Under one that stays this long, a card could come and go unseen.
 HIDDEN_SECONDS = 3.0
+# Advice that was given for less than this is about a passing hand or shadow.
+ADVICE_SECONDS = 2.0
+# Under these faults of the picture a play may go unseen. The others only make it harder to read.
+BLINDING = {
+    "frozen": "the picture had frozen",
+    "cropped": "some cards ran off the picture",
+    "unread": "some cards could not be read",
+    "glare": "glare hid some cards",
+    "dark": "the picture was too dark",
+}
+NOT_OF_THE_CAMERA = "no-table", "other-game"
 
 
 @dataclass(frozen=True)
@@ -37,11 +48,13 @@ class Summary:
     unjudged: tuple[Stretch, ...]
     warnings: tuple[str, ...]
     rules: str
+    advice: tuple[str, ...] = ()
 
     def lines(self) -> list[str]:
         gaps = [f"  {gap}" for gap in (*self.unjudged, *self.warnings)]
         coverage = ["Could not be judged:", *gaps] if gaps else ["Every stretch could be judged."]
-        return [self.headline, *self.results, *coverage, f"Rules: {self.rules}"]
+        advice = [f"Camera: {message}" for message in self.advice]
+        return [self.headline, *self.results, *coverage, *advice, f"Rules: {self.rules}"]
 
 
 def summarise(game: SavedGame) -> Summary:
@@ -63,6 +76,7 @@ def summarise(game: SavedGame) -> Summary:
         unjudged=stretches,
         warnings=warnings,
         rules=_rules_assumed(game),
+        advice=tuple(dict.fromkeys(stretch.reason for _, stretch in _advised(game))),
     )
 
 
@@ -88,6 +102,7 @@ def unjudged(game: SavedGame) -> tuple[Stretch, ...]:
     if game.info.start > 0 and not game.info.live:
         spans.append(Stretch(0, game.info.start, "not reviewed"))
     spans += _out_of_view(game)
+    spans += [replace(span, reason=BLINDING[topic]) for topic, span in _advised(game) if topic in BLINDING]
     doubts = [
         Stretch(verdict.t, verdict.t, verdict.sentence(game.settings.names).rstrip("."))
         for verdict in judgement.verdicts
@@ -112,6 +127,19 @@ def _out_of_view(game: SavedGame) -> Iterator[Stretch]:
             if reason not in reasons and t - start >= shortest.get(reason, HIDDEN_SECONDS):
                 yield Stretch(start, t, reason)
         since = {reason: since.get(reason, t) for reason in reasons}
+
+
+def _advised(game: SavedGame) -> Iterator[tuple[str, Stretch]]:
+    """Each topic of lasting advice about the camera, with when it was given and its words."""
+    given: dict[str, Stretch] = {}
+    for t, advice in (*((view.t, view.advice) for view in game.views()), (game.info.end, ())):
+        now = {
+            each.topic: Stretch(t, t, each.message) for each in advice if each.topic not in NOT_OF_THE_CAMERA
+        }
+        for topic, stretch in given.items():
+            if topic not in now and (t - stretch.start >= ADVICE_SECONDS or topic == "frozen"):
+                yield topic, replace(stretch, end=t)
+        given = {topic: given.get(topic, stretch) for topic, stretch in now.items()}
 
 
 def _joined(spans: list[Stretch]) -> list[Stretch]:

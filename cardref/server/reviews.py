@@ -23,14 +23,20 @@ router = APIRouter(tags=["library"])
 
 
 def queue_review(
-    library: Library, jobs: Jobs, settings: Settings, title: str, video: Path, kept_as: str | None
+    library: Library,
+    jobs: Jobs,
+    settings: Settings,
+    title: str,
+    video: Path,
+    kept_as: str | None,
+    slowed: float = 1,
 ) -> JobJson:
     """A new game of `video`. With `kept_as`, the game has the video in its own folder under that name."""
     game = library.create(settings, title, live=False)
     try:
         library.hold(game.id)
         library.set_queued(game.id, True)
-        game.update(video=_linked(video, library, game, kept_as) if kept_as else video)
+        game.update(video=_linked(video, library, game, kept_as) if kept_as else video, slowed=slowed)
     except BaseException:
         _discard(library, game.id)
         raise
@@ -63,7 +69,7 @@ def review_again(library: TheLibrary, jobs: TheJobs, game: TheGame, settings: Se
     if not info.finished and library.is_held(game.id):
         raise InUse("this game is being played or reviewed: wait until it is over")
     kept_as = video.name if video.parent == library.folder_of(game.id) else None
-    job = queue_review(library, jobs, settings, info.title, video, kept_as)
+    job = queue_review(library, jobs, settings, info.title, video, kept_as, info.slowed)
     if not (info.live or game.corrections or (info.finished and game.id not in library.queued())):
         jobs.remove_all(game.id)
         _discard(library, game.id)

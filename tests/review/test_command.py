@@ -6,6 +6,7 @@ import pytest
 
 from cardref import pipeline
 from cardref.cli import main
+from cardref.review.reviewing import video_of
 from tests.live.scripted import ScriptedWatcher, frames
 from tests.media.filming import Form, film
 from vision.media.photos import read_photo
@@ -53,6 +54,14 @@ def test_as_live_prints_each_call_when_it_was_shown_and_when_it_was_withdrawn(ru
     assert (foul["t"], foul["shown"]) == (1.4, 1.5)
     assert (withdrawal["id"], withdrawal["shown"]) == (foul["id"], 1.8)
     assert [line["shown"] for line in lines] == sorted(line["shown"] for line in lines)
+
+
+def test_slow_motion_is_judged_and_kept_in_real_seconds(run, video, library):
+    assert run(video, "--slowed", "2")[0] == 0
+    game = library.open(library.games()[0].id)
+    assert game.info.end == pytest.approx(2.5)
+    assert video_of(library, game).frame_times()[-1] == pytest.approx(2.5)
+    assert run(video, "--slowed", "nan")[0] == run(video, "--slowed", "0")[0] == 2
 
 
 def test_a_part_keeps_the_videos_clock_and_says_what_was_left_out(run, video, monkeypatch):

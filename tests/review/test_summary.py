@@ -8,6 +8,7 @@ from referee.errors import BadInput
 from referee.events import Blind
 from tests.live.scripted import ROUND, ScriptedWatcher
 from tests.review.saving import reviewed
+from vision.view import Advice
 
 FAIR = tuple(event for event in ROUND if event.id not in ("foul", "back"))
 
@@ -37,6 +38,25 @@ def test_what_could_not_be_judged_is_listed_and_qualifies_no_fouls(library, vide
     assert headline.startswith("No fouls in what could be judged")
     assert heading == "Could not be judged:"
     assert listed.strip().startswith(stretch)
+
+
+@pytest.mark.parametrize(("topic", "is_judged"), [("cropped", False), ("frozen", False), ("slow", True)])
+def test_lasting_camera_advice_is_passed_on_and_a_cut_off_picture_is_not_called_judged(
+    library, video, topic, is_judged
+):
+    class Advising(ScriptedWatcher):
+        def update(self, frame):
+            news = super().update(frame)
+            advice = [Advice(topic, "Mend it.")] * (1 <= frame.t < 4) + [Advice("dark", "Passing.")] * (
+                frame.t < 1
+            )
+            self.view = replace(self.view, advice=tuple(advice))
+            return news
+
+    lines = summarise(reviewed(library, video, watcher=Advising(FAIR))).lines()
+    assert [line for line in lines if line.startswith("Camera")] == ["Camera: Mend it."]
+    assert ("Every stretch could be judged." in lines) == is_judged
+    assert any("0:01.0 to 0:04.0" in line for line in lines) != is_judged
 
 
 def test_a_moment_is_legal_illegal_or_not_visible(library, video):

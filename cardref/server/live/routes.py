@@ -59,6 +59,7 @@ class _Body(BaseModel):
 class Switches(_Body):
     paused: bool | None = None
     muted: bool | None = None
+    no_game: bool | None = Field(default=None, description="Just show the cards, and referee nothing.")
 
 
 class NextGame(_Body):
@@ -93,7 +94,9 @@ def status(live: TheLive) -> Status:
 
 @router.patch("")
 def switch(live: TheLive, switches: Switches) -> Status:
-    """Pause or mute."""
+    """Pause, mute, or set the game aside."""
+    if switches.no_game is not None:
+        live.table.set_game_aside(switches.no_game)
     if switches.paused is not None:
         live.table.pause(switches.paused)
     if switches.muted is not None:

@@ -26,6 +26,7 @@ class Status(Shape):
     rate: int | None = Field(description="Frames a second, as counted.")
     paused: bool
     muted: bool
+    no_game: bool = Field(default=False, description="Whether the cards are only shown, and not refereed.")
     recording: bool
     resumable: Resumable | None = Field(description="A game that was left unfinished.")
     needs_setup: bool = Field(description="Whether this computer has yet to be asked how its table plays.")
@@ -46,6 +47,7 @@ def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
         rate=feed.rate,
         paused=table.paused,
         muted=muted,
+        no_game=sitting.no_game,
         recording=sitting.is_recording,
         resumable=Resumable.model_validate(table.resumable) if table.resumable else None,
         needs_setup=needs_setup,

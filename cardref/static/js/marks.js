@@ -31,6 +31,10 @@ function mark(pile, points, { named, fouled, hinted }) {
     "g",
     { class: ["mark", ...states.filter(Boolean)].join(" "), "data-pile": pile.name },
     svg("polygon", { points: points.join(" ") }),
+    pile.state === "face_up" &&
+      !pile.card &&
+      !pile.covered &&
+      tag("?", "black", [x, Math.max(...ys)], height),
     isRead &&
       tag(
         cardText(pile.card) + (pile.standsFor ? `=${rankText(pile.standsFor)}` : ""),

@@ -17,6 +17,7 @@ import { drawCall, drawTakeover, pressingFoul, shownCall } from "./call-panel.js
 import { followPictures, followTable } from "./connection.js";
 import { createCountdown } from "./countdown.js";
 import { openMenu } from "./menu.js";
+import { drawNoGame, NO_GAME, toggleNoGame } from "./no-game.js";
 import { drawNotices, drawStatus } from "./notices.js";
 import { createSender } from "./sender.js";
 import { createSetup } from "./setup.js";
@@ -69,7 +70,8 @@ function draw() {
   drawCall(game, view, now());
   const piles = pilesNow(table);
   const marked = highlights(game, piles, pressingFoul(game, now()));
-  drawPiles(table, piles, marked, now);
+  if (!status.no_game) drawPiles(table, piles, marked, now);
+  drawNoGame(table);
   drawStatus(table);
   drawNotices(table, sender);
   const isCurrent = view?.piles.length && (status.is_file || !status.paused);
@@ -132,6 +134,7 @@ const ACTIONS = [
   },
   { key: "u", id: "undo", does: "Undo the last change", act: () => undo(table.game) },
   { key: "r", does: "Count down to a spit", act: () => countdown.start(true) },
+  { key: "n", does: NO_GAME, act: () => toggleNoGame(table) },
   { key: "s", id: "setup", does: "Setup", act: openSetup },
   { key: "?", id: "more", does: "This menu", act: () => openMenu(table, ACTIONS) },
 ];

@@ -2,6 +2,7 @@
 
 import { el, openDialog } from "../dom.js";
 import { newGame } from "./changing.js";
+import { NO_GAME, toggleNoGame } from "./no-game.js";
 import { openOverlay, openPhone } from "./sharing.js";
 
 export function openMenu(table, actions) {
@@ -15,6 +16,7 @@ export function openMenu(table, actions) {
   const link = (label, href) => el("a", { class: "button", href, target: "_blank" }, label);
   const items = [
     item(table.status.is_file ? "Play it again" : "New game", () => newGame(table)),
+    item(table.status.no_game ? "Referee the game" : NO_GAME, () => toggleNoGame(table)),
     item("Join with a phone", () => openPhone()),
     item("Stream overlay", openOverlay),
     item("Count down to a spit", actions.find(({ key }) => key === "r").act),

@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { byId, el, fill, reporting } from "../dom.js";
 import { newGame } from "./changing.js";
+import { NO_GAME, toggleNoGame } from "./no-game.js";
 import { openPhone } from "./sharing.js";
 
 let drawn = "";
@@ -57,6 +58,7 @@ function notices(table, sender) {
     : game.standing.game_over
       ? "The game is over."
       : "The video has ended.";
+  const justShow = button(NO_GAME, () => toggleNoGame(table));
   const isOver = status.state === "ended" || game.standing.game_over;
   return [
     sender.problem && notice(sender.problem),
@@ -65,7 +67,7 @@ function notices(table, sender) {
       : status.problems.map((text, index) => notice(text, index === 0 && phone)),
     status.state === "live" &&
       !status.paused &&
-      view?.advice.slice(0, 2).map(({ message }) => notice(message)),
+      view?.advice.slice(0, 2).map(({ topic, message }) => notice(message, topic === "no-table" && justShow)),
     status.resumable &&
       notice(
         `${status.resumable.title} was left unfinished.`,

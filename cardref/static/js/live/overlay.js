@@ -50,6 +50,7 @@ function draw(part, fresh = []) {
   const { game, view, status, online } = table;
   byId("graphics").hidden = !online;
   byId("picture").hidden = !online || !isOn("picture");
+  document.body.classList.toggle("no-game", status?.no_game ?? false);
   if (!game) return;
   if (part === "game") {
     const call = latestCall(game);

@@ -22,6 +22,7 @@ export function showSummary(node, summary, onTime) {
     summary.results.map((result) => el("p", {}, result)),
     el("h3", { class: "eyebrow" }, gaps.length ? "Could not be judged" : "Every stretch could be judged"),
     gaps.length > 0 && el("ul", { class: "gaps" }, gaps),
+    summary.advice.map((message) => el("p", { class: "muted" }, `Camera: ${message}`)),
     el("p", { class: "muted" }, `Rules: ${summary.rules}`),
   );
 }

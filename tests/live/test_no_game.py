@@ -1,0 +1,53 @@
+"""The dashboard and the overlay with no game."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.live.chromium import checked_page, chromium
+from tests.live.hosting import hosted, live_table, wind
+from tests.live.scripted import ScriptedWatcher
+from vision.view import PileState, PileView, TableView
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=20_000)
+
+
+class SeesAnUnreadCard:
+    def update(self, frame):
+        outline = (10, 10), (40, 10), (40, 55), (10, 55)
+        self.view = TableView(
+            frame.t, frame.size, (PileView("1", outline, PileState.FACE_UP, None, False, 0),)
+        )
+
+
+class Watcher(ScriptedWatcher):
+    def without_game(self):
+        return SeesAnUnreadCard()
+
+
+def test_with_no_game_the_cards_are_shown_and_nothing_is_judged_until_refereeing_resumes(library):
+    with (
+        live_table(library, make_watcher=lambda _: Watcher()) as table,
+        hosted(table) as host,
+        chromium() as browser,
+        checked_page(browser) as page,
+    ):
+        page.goto(host.listener.url())
+        expect(page.locator("#call")).to_contain_text("Deal the cards")
+        page.get_by_role("button", name="More").click()
+        page.get_by_role("button", name="No game: just show the cards").click()
+        expect(page.locator("#call")).to_be_hidden()
+        wind(table, 2)
+        expect(page.locator("#seen")).to_contain_text("1 pile and 0 hands in view")
+        expect(page.locator("#seen").get_by_label("unread card")).to_be_visible()
+        assert not table.game.log
+
+        page.goto(host.listener.url("/overlay"))
+        wind(table, 0.2)
+        expect(page.locator("#marks .tag")).to_have_text("?")
+        expect(page.locator("#score-A")).to_be_hidden()
+
+        assert not host.http.patch("/api/live", json={"no_game": False}).json()["no_game"]
+        wind(table, 0.2)
+        expect(page.locator("#score-A")).to_be_visible()
+        assert table.game.log
