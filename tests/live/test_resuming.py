@@ -9,6 +9,8 @@ import httpx
 import pytest
 
 from cardref import pipeline
+from cardref.cli import main
+from cardref.commands import running
 from cardref.commands.watch import SAMPLE
 from cardref.decks import new_deck_path
 from cardref.live.sitting import Sitting
@@ -17,7 +19,7 @@ from cardref.live.unfinished import last_unfinished
 from cardref.saved.library import InUse, Library
 from cardref.server.listener import Listener
 from cardref.server.live.app import create_library_app, shut_down
-from cardref.settings import Settings
+from cardref.settings import Settings, remember_settings
 from referee.cards import B, card
 from referee.events import Move, See
 from referee.record import read_record
@@ -116,11 +118,17 @@ def test_a_game_in_play_is_neither_deleted_nor_resumed_from_elsewhere(library):
         assert library.games() == []
 
 
-def test_a_damaged_deck_is_left_out_and_named(library, caplog):
+def test_a_damaged_deck_is_left_out_and_named(library, caplog, monkeypatch):
     new_deck_path("Holiday").write_bytes(b"PK\x03\x04 not really")
     game = left_unfinished(library, deck="Holiday", camera="browser")
     assert how_to_resume(library, game.id)[0].deck is None
     assert "Holiday.deck is damaged" in caplog.text
+
+    decks = []
+    remember_settings(game.settings)
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_, **__: ScriptedWatcher())
+    monkeypatch.setattr(running, "run_table", lambda table, *_, **__: decks.append(table.game.settings.deck))
+    assert (main(["watch"]), decks) == (0, [None])
 
 
 def test_the_library_resumes_a_file_from_the_frame_after_the_last_that_was_judged(
