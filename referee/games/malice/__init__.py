@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from referee.cards import Rank
 from referee.game import Game, Layout
+from referee.games.malice.prior import MalicePrior
 from referee.games.malice.referee import MaliceReferee
 from referee.house_rules import HouseRule
 
@@ -65,4 +66,6 @@ def lay_out(rules: Mapping[str, str]) -> Layout:
     )
 
 
-SPITE_AND_MALICE = Game("spite-and-malice", "Spite and Malice", HOUSE_RULES, lay_out, MaliceReferee)
+SPITE_AND_MALICE = Game(
+    "spite-and-malice", "Spite and Malice", HOUSE_RULES, lay_out, MaliceReferee, MalicePrior
+)

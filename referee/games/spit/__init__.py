@@ -1,6 +1,7 @@
 """Spit: two players, one deck, no turns."""
 
 from referee.game import Game, Layout
+from referee.games.spit.prior import SpitPrior
 from referee.games.spit.referee import SpitReferee
 from referee.house_rules import HouseRule
 
@@ -47,4 +48,4 @@ LAYOUT = Layout(
     centre_piles=2, player_piles=5, dealt=True, face_up_piles=(), hidden_source="spit", decks=1, slaps=True
 )
 
-SPIT = Game("spit", "Spit", HOUSE_RULES, lambda rules: LAYOUT, SpitReferee)
+SPIT = Game("spit", "Spit", HOUSE_RULES, lambda rules: LAYOUT, SpitReferee, SpitPrior)

@@ -24,7 +24,7 @@ def _neighbours(steps: tuple[int, ...]) -> dict[Rank, tuple[Rank, ...]]:
     return {rank: tuple(RANKS[(rank - 1 + step) % len(RANKS)] for step in steps) for rank in Rank}
 
 
-_NEEDS = {"off": _neighbours((-1, 1)), "on": _neighbours((-1, 0, 1))}
+NEEDS = {"off": _neighbours((-1, 1)), "on": _neighbours((-1, 0, 1))}
 
 
 class Play:
@@ -32,7 +32,7 @@ class Play:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._needs = _NEEDS[table.setup.rules["equal-rank"]]
+        self._needs = NEEDS[table.setup.rules["equal-rank"]]
         self._stacking = table.setup.rules["stacking"] == "on"
         #: Players whose uncounted stockpiles are taken to have nothing left face down.
         self.all_turned: set[Player] = set()

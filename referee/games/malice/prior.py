@@ -1,0 +1,104 @@
+"""How likely each move is in Spite and Malice."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from referee.cards import PLAYERS, A, B, Player, Rank
+from referee.games.malice.match import starting_rank
+from referee.games.malice.stacks import WILD
+from referee.layout import Zone
+from referee.prior import COMMON_FOUL, NEVER, RARE_FOUL, UNREAD, Lying, Outlook, Position, Prior, Step
+from referee.verdicts import Rule
+
+PLAY, DISCARD, TAKE_BACK = 0.3, 0.8, 0.3
+# A card from the hand that fits is one of about eight, so it is less of a surprise than any card would be.
+FITTING_FROM_HAND = -1.0
+# A stack is cleared that was not known to be complete.
+UNSURE_CLEARING = 2.0
+
+
+class TurnState(NamedTuple):
+    turn: Player | None  # None while either may be next
+
+
+class MalicePrior(Prior):
+    knows_fouls = True
+
+    def deals(self, piles: int) -> Sequence[tuple[float, Sequence[int]]]:
+        return [(0.0, (*[0] * self.layout.player_piles, int(self.rules["payoff"])))]
+
+    def begin(self, piles: Sequence[Sequence[Lying]], joined: bool) -> TurnState:
+        payoffs = (piles[self.layout.zone(player, "payoff").number] for player in PLAYERS)
+        a, b = (pile[-1].card if pile else None for pile in payoffs)
+        lead = starting_rank(a) - starting_rank(b) if a and b and not joined else 0
+        return TurnState((A if lead > 0 else B) if lead else None)
+
+    def move(self, position: Position, step: Step) -> Outlook:
+        player, source, target, landing = step.player, step.source, step.target, step.card.landing
+        if landing and landing.disputed and not step.buried:
+            if target is landing.source:
+                return Outlook(TAKE_BACK, position.state)
+            source = source if source.owner else landing.source
+        if target.title and source.owner:
+            return Outlook(NEVER, position.state)
+        if rule := self._fault(position, step._replace(source=source)):
+            return Outlook(RARE_FOUL, position.state, rule, disputed=True, value=self._value(position, step))
+        if target.owner:
+            return Outlook(DISCARD, TurnState(player.opponent))
+        return self._on_stack(position, step)
+
+    def _fault(self, position: Position, step: Step) -> Rule | None:
+        player, source, target = step.player, step.source, step.target
+        if position.state.turn is player.opponent and not self._has_left_a_foul(position, player.opponent):
+            return Rule.OUT_OF_TURN
+        if source.owner is None:
+            return Rule.NO_TAKE_BACK
+        if player.opponent in (source.owner, target.owner):
+            return Rule.OPPONENTS_PILE
+        if step.buried:
+            return Rule.BURIED_CARD
+        if target.owner and not source.hidden:
+            return Rule.PAYOFF_TO_SIDE if source.title else Rule.SIDE_TO_SIDE
+        return Rule.TOO_MANY_STACKS if target.spare and not position.piles[target.number] else None
+
+    @staticmethod
+    def _has_left_a_foul(position: Position, player: Player) -> bool:
+        """An illegal move ends the turn if the opponent makes the next one."""
+        landings = [pile[-1].landing for pile in position.piles if pile and pile[-1].landing]
+        last = max(filter(None, landings), key=lambda landing: landing.t, default=None)
+        return last is not None and last.disputed and last.player is player
+
+    def _on_stack(self, position: Position, step: Step) -> Outlook:
+        pile, card = position.piles[step.target.number], step.card.card
+        state, value = TurnState(step.player), self._value(position, step)
+        height = self._height(pile)
+        if card is None or height is None:
+            return Outlook(UNREAD, state, value=value, clears=value == Rank.QUEEN)
+        may_be_wild = height or self.rules["king-as-ace"] == "on" or card.rank is Rank.JOKER
+        if value == height + 1 <= Rank.QUEEN and (may_be_wild or card.rank not in WILD):
+            cost = PLAY + FITTING_FROM_HAND * step.source.hidden
+            return Outlook(cost, state, value=value, clears=value == Rank.QUEEN)
+        return Outlook(COMMON_FOUL, state, Rule.RANK, (step.card, *pile[-1:]), disputed=True, value=value)
+
+    def _value(self, position: Position, step: Step) -> int | None:
+        """The rank that a card stands for. One that was not read is taken to fit."""
+        card, height = step.card.card, self._height(position.piles[step.target.number])
+        if card and card.rank not in WILD:
+            return int(card.rank)
+        return None if height is None else height + 1
+
+    @staticmethod
+    def _height(pile: Sequence[Lying]) -> int | None:
+        if not pile:
+            return 0
+        top = pile[-1]
+        if top.card and top.card.rank not in WILD:
+            return int(top.card.rank)
+        return top.landing.value if top.landing else None
+
+    def clear(self, position: Position, zone: Zone) -> float:
+        return UNSURE_CLEARING if self._height(position.piles[zone.number]) in (None, Rank.QUEEN) else NEVER
+
+    def gather(self, position: Position) -> float:
+        payoffs = (position.piles[self.layout.zone(player, "payoff").number] for player in PLAYERS)
+        return NEVER if all(payoffs) else 0.0

@@ -1,0 +1,73 @@
+"""How a game describes its table."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from referee.cards import PLAYERS, Player, Rank
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Zone:
+    """A place where cards may lie."""
+
+    number: int  # its place in `Layout.zones`
+    owner: Player | None  # None in the centre
+    title: str = ""  # "payoff" or "spit". The others are numbered by where they lie.
+    hidden: bool = False  # the camera sees only what leaves it
+    has_backs: bool = False  # face-down cards wait there to be turned up
+    spare: bool = False  # one pile more than the rules allow
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which piles a game has, and its deck."""
+
+    centre_piles: int  # C1, C2, ...: the most that the rules allow
+    player_piles: int  # A1, A2, ... and B1, B2, ...
+    dealt: bool  # whether those are dealt (a Deal event) with cards face down, or start empty
+    face_up_piles: tuple[str, ...]  # each player's further piles, whose top card is turned up: "payoff"
+    hidden_source: str  # where a card that was not on show comes from: "spit" or "hand"
+    decks: int
+    slaps: bool
+    discards: bool = False  # whether hidden cards also go to the player's own piles
+    centre_clears: bool = False  # whether a centre pile leaves the table in the middle of play
+    jokers: bool = False
+    wild: tuple[Rank, ...] = ()  # ranks that may be played on their own twin, where nothing shows it
+
+    @property
+    def piles(self) -> tuple[str, ...]:
+        """The name of every pile on show."""
+        return (
+            *(f"C{n + 1}" for n in range(self.centre_piles)),
+            *(f"{player}{n + 1}" for player in PLAYERS for n in range(self.player_piles)),
+            *(f"{player} {name}" for player in PLAYERS for name in self.face_up_piles),
+        )
+
+    @cached_property
+    def zones(self) -> tuple[Zone, ...]:
+        """The centre, then each player's row, further piles and hidden cards."""
+        zones: list[Zone] = []
+
+        def add(count: int, owner: Player | None, title: str = "", **traits: bool) -> None:
+            zones.extend([Zone(len(zones) + n, owner, title, **traits) for n in range(count)])
+
+        add(self.centre_piles, None)
+        add(self.centre_clears and self.centre_piles > 1, None, spare=True)
+        for player in PLAYERS:
+            add(self.player_piles, player, has_backs=self.dealt)
+            add(self.player_piles > 0, player, spare=True)
+            for title in self.face_up_piles:
+                add(1, player, title, has_backs=True)
+            add(1, player, self.hidden_source, hidden=True)
+        return tuple(zones)
+
+    @cached_property
+    def rows(self) -> dict[Player | None, tuple[Zone, ...]]:
+        """The numbered zones of each player, and of the centre."""
+        return {
+            owner: tuple(zone for zone in self.zones if zone.owner is owner and not zone.title)
+            for owner in (None, *PLAYERS)
+        }
+
+    def zone(self, owner: Player, title: str) -> Zone:
+        return next(zone for zone in self.zones if zone.owner is owner and zone.title == title)
