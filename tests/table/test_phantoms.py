@@ -36,8 +36,9 @@ def seeming(x, face_up=False, length=48, held=False, marks=(), since=0, y=120):
 
 def believed(picture, *cards, before=None):
     shot = Lens((320, 240), Plane.overhead(48, np.array([160, 120])), None).take(ImageFrame(0, picture))
-    unlike = BareTable(picture if before is None else before).unlike(picture, CELLS)
-    return [card.key for card in Vetter().real(cards, Setting(shot, unlike, np.zeros(CELLS), 48, 200))]
+    bare, nothing = BareTable(picture if before is None else before), np.zeros(CELLS, bool)
+    setting = Setting(shot, bare, bare.unlike(picture, CELLS), nothing, nothing, 48, 200)
+    return [card.key for card in Vetter(0).real(cards, setting)]
 
 
 def rug():
@@ -70,9 +71,15 @@ def test_a_card_under_fingers_needs_only_to_have_been_put_there():
     assert believed(picture, seeming(160, face_up=True, held=True), before=cloth()) == [160]
 
 
-def test_a_back_that_runs_into_shadow_is_known_by_the_decks_other_backs():
+def test_the_shadow_of_a_hand_does_not_turn_a_rug_into_a_card():
+    shaded = rug()
+    shaded[84:156, 130:190] //= 2
+    assert believed(shaded, seeming(160, held=True), before=rug()) == []
+
+
+def test_a_back_that_runs_into_its_fan_is_known_by_the_decks_other_backs():
     picture = laid(cloth(), 160, BLUE)
-    picture[60:180, 170:200] = BLUE
+    picture[96:145, 170:200] = BLUE
     assert believed(picture, seeming(160)) == []
     assert believed(laid(picture, 60, BLUE), seeming(160), seeming(60)) == [160, 60]
 
@@ -107,5 +114,15 @@ def test_the_first_card_of_a_fan_is_not_on_top(next_card):
 def test_a_card_whose_far_corner_is_under_a_whole_card_is_not_on_top_unless_it_came_later():
     whole = seeming(161, face_up=True, marks=[index(148, 141, 7), index(174, 179, 7, -1)], y=160, since=1)
     under, newer = (seeming(160, face_up=True, marks=[index(147, 101, 3)], since=t) for t in (0, 2))
-    assert without_buried((under, whole)) == (whole,)
-    assert without_buried((newer, whole)) == (newer, whole)
+    nothing = np.zeros(CELLS)
+    assert without_buried((under, whole), nothing, nothing) == (whole,)
+    assert without_buried((newer, whole), nothing, nothing) == (newer, whole)
+
+
+def test_a_half_hidden_card_that_was_always_in_one_spread_with_a_whole_one_is_not_on_top():
+    whole = seeming(161, face_up=True, marks=[index(148, 171, 7), index(174, 209, 7, -1)], y=190)
+    cards = seeming(160, face_up=True, marks=[index(147, 101, 3)]), whole
+    spread, apart = np.ones(CELLS), np.ones(CELLS) * (np.arange(60) != 39)[:, None]
+    assert without_buried(cards, spread, unlike=np.zeros(CELLS)) == (whole,)
+    assert without_buried(cards, apart, unlike=np.zeros(CELLS)) == cards
+    assert without_buried(cards, spread, unlike=np.ones(CELLS)) == cards

@@ -17,6 +17,7 @@ SIDE_SHARE = 0.76
 BROKEN_SHARE = 0.2
 # Colour levels, for paper as bright as 200.
 LEAST_STEP, LEAST_UNLIKENESS = 14.0, 14.0
+SHARP_SHARE = 0.5
 SAME_COLOUR, DARKEST_CLOTH = 16, 50
 
 
@@ -35,6 +36,11 @@ class Edges:
         gain = 200 / paper_level
         return (self.steps * gain > LEAST_STEP) & (self.unlikeness * gain > LEAST_UNLIKENESS)
 
+    @property
+    def sharp_sides(self) -> int:
+        """How many change colour mostly at one straight line, as nothing round or leafy does."""
+        return int(np.sum(self.steps > SHARP_SHARE * np.maximum(self.unlikeness, LEAST_UNLIKENESS)))
+
 
 def find_edges(close_up: Picture) -> Edges:
     picture = cv2.GaussianBlur(close_up.astype(np.float32), (3, 3), 0)
@@ -42,22 +48,20 @@ def find_edges(close_up: Picture) -> Edges:
     length, width = CARD
     sides = [_side(each, width, length) for each in (picture, picture[::-1])]
     sides += [_side(each, length, width) for each in (turned, turned[::-1])]
-    steps, unlikeness, insets = np.array(sides).T
+    steps, unlikeness, insets, beyond = map(np.array, zip(*sides, strict=True))
     shares = 1 - insets[2:].sum() / length, 1 - insets[:2].sum() / width
-    return Edges(steps, unlikeness, *shares, _see_through(picture))
+    return Edges(steps, unlikeness, *shares, _see_through(picture, beyond[unlikeness.argmax()]))
 
 
-def _see_through(picture: Picture) -> float:
+def _see_through(picture: Picture, cloth: Numbers) -> float:
     """Cloth shows in and between letters. Black cloth cannot be told from ink."""
-    rim = np.concatenate([picture[8], picture[-9], picture[:, 8], picture[:, -9]])
-    cloth = np.median(rim, axis=0)
     x, y = np.subtract(CLOSE_UP, CARD) // 2 + 6
     is_cloth = np.abs(picture[y:-y:2, x:-x:2] - cloth).max(axis=2) < SAME_COLOUR
     return float(is_cloth.mean()) if cloth.max() > DARKEST_CLOTH else 0.0
 
 
-def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, float]:
-    """The step, the unlikeness and the inset of the best edge near the top of the card."""
+def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, float, Numbers]:
+    """Of the best edge near the card's top: its step, unlikeness and inset, and the colour beyond it."""
     top = (len(picture) - height) // 2
     along = np.linspace(-1, 1, 20)
     columns = (picture.shape[1] / 2 + along * SIDE_SHARE * breadth / 2).astype(int)
@@ -78,5 +82,6 @@ def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, fl
         return np.asarray(np.sort(band.sum(axis=0), axis=0)[len(along) // 2] / len(band))
 
     # A line that is drawn on the cloth has the same cloth on both sides of it.
-    unlikeness = np.linalg.norm(colour(3, 14) - colour(-7, -2)) / np.sqrt(3)
-    return float(plainness[inset, lean]), float(unlikeness), float(inset - REACH)
+    beyond = colour(-7, -2)
+    unlikeness = np.linalg.norm(colour(3, 14) - beyond) / np.sqrt(3)
+    return float(plainness[inset, lean]), float(unlikeness), float(inset - REACH), beyond

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from vision.arrays import Grid, Matrix, Picture
-from vision.detection.survey import CELL
+from vision.arrays import Grid, Matrix, Picture, Points
+from vision.detection.survey import CELL, sample
 from vision.table.homography import warped
 
 # A cell is unlike the bare table when it is brighter or darker by this share, beyond what its
@@ -13,6 +13,7 @@ UNLIKE = 0.1
 SURROUNDINGS = 21  # cells
 # Levels added to every colour, since the noise of black parts would be a large share of nothing.
 BLACK = 24
+FEWEST_POINTS, LEAST_CONTRAST, SAME_PRINT = 10, 6, 0.75
 
 
 class BareTable:
@@ -28,6 +29,12 @@ class BareTable:
         height, width = picture.shape[:2]
         mask = cv2.resize(empty.astype(np.uint8), None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
         cv2.copyTo(picture, mask[:height, :width], self._picture)
+
+    def has_same_print(self, picture: Picture, points: Points) -> bool:
+        """Whether the light and dark at these points lie as on the bare table, even if under a shadow."""
+        now, bare = (sample(each, points, cell=1).mean(axis=1) for each in (picture, self._picture))
+        has_print = len(points) > FEWEST_POINTS and min(now.std(), bare.std()) > LEAST_CONTRAST
+        return bool(has_print and np.corrcoef(now, bare)[0, 1] > SAME_PRINT)
 
     def unlike(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
         """Which cells of a map of this shape show something else now."""

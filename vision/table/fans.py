@@ -1,13 +1,15 @@
 """Only the last card of a fan is on top, though the first may show nearly as much of itself."""
 
+import math
 from collections.abc import Sequence
 from itertools import permutations
 
 import cv2
 import numpy as np
 
+from vision.arrays import Grid
 from vision.detection.marks import Mark
-from vision.detection.survey import CARD_SHAPE, Outline
+from vision.detection.survey import CARD_SHAPE, Outline, sample
 from vision.detection.whole_cards import END_MARGIN, diagonal
 from vision.table.sighting import SeenCard
 
@@ -18,6 +20,9 @@ SIDE_MARGIN = 0.5
 SURE_READING, SURE_INDEX = 0.7, 0.55  # by the reader, and by the locator
 # Outlines of cards that only touch may overlap by this share.
 LEAST_OVERLAP = 0.06
+# In card lengths; and the least share of a cell that shows a face. The gap between two piles gives less.
+LONGEST_FAN, UNBROKEN = 2.5, 0.85
+UNCHANGED_SHARE = 0.05
 
 
 def is_overlaid(outline: Outline, own: Sequence[Mark], others: Sequence[Mark], card_length: float) -> bool:
@@ -32,23 +37,32 @@ def is_overlaid(outline: Outline, own: Sequence[Mark], others: Sequence[Mark], c
     return any(is_foreign) or any(_is_next_in_fan(*pair) for pair in permutations([*own, *on_it], 2))
 
 
-def without_buried(cards: tuple[SeenCard, ...]) -> tuple[SeenCard, ...]:
-    """Of two faces that overlap, one that hides a corner is under one that does not, unless it came later."""
-    partial = [card for card in cards if card.face_up and not (card.held or card.is_whole)]
-    buried = [
-        card
-        for card in partial
-        if any(
-            other.is_whole
-            and other.since >= card.since
-            and overlap(card.outline, other.outline) > LEAST_OVERLAP
-            for other in cards
+def without_buried(cards: tuple[SeenCard, ...], faces: Grid, unlike: Grid) -> tuple[SeenCard, ...]:
+    """A face that hides a corner is under one that does not, if they overlap and it did not come later.
+
+    If it was always there, it is enough that one unbroken stretch of `faces` holds both.
+    """
+
+    def is_under(card: SeenCard, other: SeenCard) -> bool:
+        if _overlap(card.outline, other.outline) > LEAST_OVERLAP:
+            return other.since >= card.since
+        return card.outline.share(unlike) < UNCHANGED_SHARE and _are_joined(
+            card.outline, other.outline, faces
         )
-    ]
+
+    whole = [card for card in cards if card.is_whole]
+    partial = [card for card in cards if card.face_up and not (card.held or card.is_whole)]
+    buried = [card for card in partial if any(is_under(card, other) for other in whole)]
     return tuple(card for card in cards if card not in buried)
 
 
-def overlap(one: Outline, other: Outline) -> float:
+def _are_joined(one: Outline, other: Outline, faces: Grid) -> bool:
+    if math.dist(one.centre, other.centre) > LONGEST_FAN * one.length:
+        return False
+    return bool(sample(faces, np.linspace(one.centre, other.centre, 40)).min() > UNBROKEN)
+
+
+def _overlap(one: Outline, other: Outline) -> float:
     """The share of one card that lies within the other's outline."""
     area, _ = cv2.intersectConvexConvex(*(each.corners().astype(np.float32) for each in (one, other)))
     return area / (one.length * one.width)

@@ -24,7 +24,7 @@ from vision.view import Advice
 # A picture whose grey levels all lie this close together is blank, as under a lens cap.
 BLANK_LEVELS = 12
 # While no card shows its indices, a table on which things are laid is swept this often; and less often if
-# they are taken for cards. Every few sweeps are thorough.
+# they are seen to land as cards. Every few sweeps are thorough.
 SWEEP_SECONDS, LATER_SWEEP_SECONDS, THOROUGH_EVERY = 1.0, 4.0, 4
 # A sweep measures roughly, so it overrules a plane only by this factor.
 SWEEP_MISFIT = 1.2
@@ -122,8 +122,9 @@ class Observer:
 
     def _is_due_a_sweep(self, t: float) -> bool:
         assert self._scanner
-        has_cards = self.last is not None and any(not card.held for card in self.last[1].cards)
-        wait = LATER_SWEEP_SECONDS if has_cards else SWEEP_SECONDS
+        cards = self.last[1].cards if self.last else ()
+        is_seeing = any(not card.held and card.since > self._scanner.begun_at for card in cards)
+        wait = LATER_SWEEP_SECONDS if is_seeing else SWEEP_SECONDS
         return t - max(self._swept_at, self._indexed_at) > wait and self._scanner.laid_at >= self._swept_at
 
     def _sweep(self, frame: Frame) -> tuple[list[Mark], Plane | None]:

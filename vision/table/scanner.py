@@ -34,11 +34,12 @@ class Scanner:
     def __init__(self, surveyor: Network, faces: FaceReader, lens: Lens, bare: BareTable) -> None:
         self.lens, self.bare = lens, bare
         self.survey = Survey(surveyor, *lens.size)
+        self.begun_at = lens.recent[-1].t
         self.laid_at = -np.inf  # when something that is no arm was last seen at rest on the bare table
         self._faces = faces
         faces.forget_places()
         self._tops = Tops(faces, lens)
-        self._vetter = Vetter()
+        self._vetter = Vetter(self.begun_at)
         self._surveyed: Picture | None = None  # the grey picture that the map describes
         self._last: tuple[Shot, Sighting] | None = None
         self._moving: Grid = np.zeros(self.survey.map.shape[1:], bool)
@@ -64,7 +65,7 @@ class Scanner:
         if self._faces.mirrored != was_mirrored:
             self._tops, self._moving = Tops(self._faces, self.lens), np.ones_like(self._moving)
             return self.look(shot, indices)
-        cards, card_map = self._find_cards(shot, unlike)
+        cards, card_map = self._find_cards(shot, unlike, maps.arms)
         taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving).astype(np.uint8)
         self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
         hands, arm_map = tuple(self.survey.hands(self._tops.card_length)), self.survey.map[ARM].copy()
@@ -85,19 +86,29 @@ class Scanner:
         self.survey.drop_scraps_of_arm(self._tops.card_length)
         return cv2.dilate((self.survey.map[ARM] > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
-    def _find_cards(self, shot: Shot, unlike: Grid) -> tuple[tuple[SeenCard, ...], Grid]:
+    def _find_cards(self, shot: Shot, unlike: Grid, arms: Grid) -> tuple[tuple[SeenCard, ...], Grid]:
         """The real top cards, and the map of all real cards."""
         seeming = self._tops.uncovered()
         card_map = self.survey.map[FACE] + self.survey.map[BACK]
         cards = self._vetter.real(
-            seeming, Setting(shot, unlike, card_map, self._tops.card_length, self._tops.paper_level)
+            seeming,
+            Setting(
+                shot,
+                self.bare,
+                unlike,
+                arms,
+                card_map,
+                self._tops.card_length,
+                self._tops.paper_level,
+                self._tops.indexed(),
+            ),
         )
         for outline in (card.outline for card in seeming if card not in cards):
             cv2.fillConvexPoly(card_map, outline.cells, 0.0)
         for card in cards:
             if not card.held and card.outline.share(card_map) < 0.6:
                 cv2.fillConvexPoly(card_map, card.outline.cells, 1.0)
-        return without_buried(cards), card_map
+        return without_buried(cards, self.survey.map[FACE], unlike), card_map
 
     def _refresh_map(self, shot: Shot) -> Grid:
         """Surveys what has changed, and returns those cells."""

@@ -12,7 +12,7 @@ from vision.arrays import Grid, Numbers
 from vision.detection.marks import Mark, pooled_odds
 from vision.detection.survey import ARM, BACK, CELL, FACE, SPREAD, Outline, Survey, TopCard, sample
 from vision.table.faces import FaceReader, Reading, trued
-from vision.table.fans import is_overlaid
+from vision.table.fans import SURE_INDEX, is_overlaid
 from vision.table.landing import landing_time
 from vision.table.lens import Lens, Shot
 from vision.table.plane import CARD_LENGTH
@@ -47,6 +47,7 @@ class _Known:
     on_show: bool = True
     disturbed: bool = False  # something has moved over it since it was last read
     overlaid: bool = False  # another card's index lay on it then
+    has_index: bool = False  # the locator found one on it, readable or not
     read_at: float = 0.0
     read_showing: float = 0.0
     retries: int = 0
@@ -79,6 +80,10 @@ class Tops:
 
     def uncovered(self) -> tuple[SeenCard, ...]:
         return tuple(known.seen for known in self._known if known.on_show and not known.overlaid)
+
+    def indexed(self) -> set[int]:
+        """The keys of the cards that have something like an index."""
+        return {known.seen.key for known in self._known if known.has_index}
 
     def wants_another_look(self, t: float) -> bool:
         return any(known.on_show and known.is_due_a_retry(t) for known in self._known)
@@ -176,6 +181,8 @@ class Tops:
         reading = self._faces.read(shot, outline, whole=not held)
         self.buried += tuple(reading.buried)
         known = self._identify(reading, shot, outline, known, arms)
+        located = [*reading.own, *reading.others]
+        known.has_index = any(mark.score > SURE_INDEX and outline.holds(mark.centre) for mark in located)
         known.overlaid = not held and is_overlaid(outline, known.marks, reading.others, self.card_length)
         return known
 

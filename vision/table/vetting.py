@@ -1,13 +1,15 @@
 """Tells cards from the rugs, keyboards and lettering that the surveyor takes for them."""
 
 from collections import deque
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
 
 from vision.arrays import Grid, Numbers, Picture
 from vision.detection.edges import CARD, CLOSE_UP, Edges, find_edges
-from vision.detection.survey import CARD_SHAPE, Outline, sample
+from vision.detection.survey import CARD_SHAPE, SPREAD, Outline, sample
+from vision.table.bare_table import BareTable
 from vision.table.lens import Shot
 from vision.table.sighting import SeenCard
 
@@ -17,11 +19,12 @@ SURE_INDEX = 0.85
 SIZES, HELD_SIZES = (0.78, 1.28), (0.6, 1.5)
 # Width over length, between the edges. The print on a back is narrower than the card, and a pile is wider.
 SHAPES = 0.8 * CARD_SHAPE, 1.3 * CARD_SHAPE
-MOST_SEE_THROUGH = 0.12
+# The most of a card that may have the cloth's colour. A back's pattern may hold any.
+FACE_SEE_THROUGH, BACK_SEE_THROUGH = 0.12, 0.5
 # Something was put there if this share of it differs from the bare table.
 PUT_SHARE = 0.25
 # How far two backs of one deck may differ, as shares: in brightness, in two hues, and in contrast.
-SAME_BACK = np.array([0.4, 0.1, 0.1, 0.4])
+SAME_BACK = np.array([0.3, 0.25, 0.25, 0.35])
 # Just beyond the middle of each side, in the order of `Edges`.
 _BEYOND = np.array([[0, -1.35], [0, 1.35], [-1.25, 0], [1.25, 0]])
 
@@ -31,10 +34,13 @@ class Setting:
     """What is known of the table in one look."""
 
     shot: Shot
+    bare: BareTable
     unlike: Grid  # where it is not bare
+    arms: Grid
     like_cards: Grid  # where the surveyor sees any card
     card_length: float
     paper_level: float
+    indexed: Container[int] = ()  # the keys of the cards with an index, which may be unreadable
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,10 @@ class _Signs:
 class Vetter:
     """A card shows an index; or it is a card's size, and it has a card's edges or was put there."""
 
-    def __init__(self) -> None:
+    def __init__(self, begun_at: float) -> None:
+        self._begun_at = begun_at
         self._signs: dict[SeenCard, _Signs] = {}
+        self._first_cards: list[Outline] = []  # the bare table is not known under these
         self._backs: deque[Numbers] = deque(maxlen=12)  # the colours of those that were beyond doubt
 
     def real(self, cards: tuple[SeenCard, ...], setting: Setting) -> tuple[SeenCard, ...]:
@@ -62,9 +70,12 @@ class Vetter:
             for card in in_doubt
             if _is_card_sized(card, setting.card_length)
         }
-        return tuple(card for card in cards if card not in in_doubt or self._is_believed(card))
+        real = tuple(card for card in cards if card not in in_doubt or self._is_believed(card, setting))
+        if setting.shot.t == self._begun_at:
+            self._first_cards = [card.outline for card in real]
+        return real
 
-    def _is_believed(self, card: SeenCard) -> bool:
+    def _is_believed(self, card: SeenCard, setting: Setting) -> bool:
         if (signs := self._signs.get(card)) is None:
             return False
         if signs.was_put and card.held:
@@ -73,12 +84,20 @@ class Vetter:
             (np.abs(signs.colours - colours) < SAME_BACK).all() for colours in self._backs
         )
         if signs.was_put or is_own_back:
-            return signs.plain_sides + signs.hidden_sides >= 3 - signs.was_put - is_own_back
-        return signs.is_card_shaped and signs.plain_sides + min(signs.hidden_sides, 1) >= 4
+            return signs.plain_sides + signs.hidden_sides >= 4 - 2 * signs.was_put - is_own_back
+        may_hide_a_side = signs.hidden_sides > 0 and (not card.face_up or card.key in setting.indexed)
+        return signs.is_card_shaped and signs.plain_sides + may_hide_a_side >= 4
+
+    def _was_put(self, outline: Outline, setting: Setting) -> bool:
+        if any(first.holds(outline.centre) for first in self._first_cards):
+            return True
+        in_view = outline.grid(SPREAD)[~outline.probe(setting.arms)]
+        is_new = outline.share(setting.unlike) > PUT_SHARE
+        return is_new and not setting.bare.has_same_print(setting.shot.image, in_view)
 
     def _examine(self, card: SeenCard, setting: Setting) -> _Signs:
         outline, shot = card.outline, setting.shot
-        was_put = outline.share(setting.unlike) > PUT_SHARE
+        was_put = self._was_put(outline, setting)
         if was_put and card.held:
             return _Signs(was_put, 0, 0, False, np.zeros(4))
         close_up = edge_close_up(shot, outline)
@@ -94,8 +113,9 @@ class Vetter:
 
 def is_card_shaped(outline: Outline, edges: Edges, face_up: bool) -> bool:
     shape = outline.width * edges.width / (outline.length * edges.length)
-    # A back's pattern may hold any colour.
-    return SHAPES[0] < shape < SHAPES[1] and not (face_up and edges.see_through > MOST_SEE_THROUGH)
+    is_solid = edges.see_through < (FACE_SEE_THROUGH if face_up else BACK_SEE_THROUGH)
+    # One side of a pile may be ragged.
+    return SHAPES[0] < shape < SHAPES[1] and is_solid and edges.sharp_sides >= 3
 
 
 def edge_close_up(shot: Shot, outline: Outline) -> Picture:
@@ -115,6 +135,6 @@ def _is_card_sized(card: SeenCard, card_length: float) -> bool:
 def _colours(close_up: Picture) -> Numbers:
     """The brightness, two hues and the contrast of a card's middle, as logarithms."""
     (x, y), (length, width) = np.floor_divide(CLOSE_UP, 2), np.floor_divide(CARD, 3)
-    pixels = close_up[y - width : y + width : 2, x - length : x + length : 2].reshape(-1, 3) + 16.0
+    pixels = close_up[y - width : y + width : 2, x - length : x + length : 2].reshape(-1, 3) + 80.0
     blue, green, red = np.log(pixels.mean(axis=0))
-    return np.array([green, blue - green, red - green, np.log(pixels[:, 1].std() + 10) - green])
+    return np.array([green, blue - green, red - green, np.log(pixels[:, 1].std() + 10)])
