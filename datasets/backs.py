@@ -20,7 +20,11 @@ def any_back(art: Art, rng: Generator) -> Image:
     """Classic backs, and those of sleeves, souvenirs, advertisements and casinos."""
     ink, second = paint(rng), paint(rng)
     match pick(
-        rng, ["classic"] * 6 + ["scanned"] * 4 + ["plain", "logo", "fine"] * 3 + ["picture", "ornate"] * 2
+        rng,
+        ["classic"] * 12
+        + ["scanned"] * 4
+        + ["plain", "logo", "fine", "tartan"] * 3
+        + ["picture", "ornate"] * 2,
     ):
         case "classic":
             back = random_back(art, rng)
@@ -32,6 +36,8 @@ def any_back(art: Art, rng: Generator) -> Image:
             back = filled(WIDTH, HEIGHT, vivid_colour(rng) if min(ink) > 190 else ink)
         case "logo":
             back = _with_logo(art, rng, filled(WIDTH, HEIGHT, ink), second)
+        case "tartan":
+            back = _tartan(rng)
         case "picture":
             back = any_picture(art, rng, WIDTH, HEIGHT)
         case "ornate":
@@ -49,6 +55,16 @@ def any_back(art: Art, rng: Generator) -> Image:
 def _recoloured(rng: Generator, back: Image) -> Image:
     grey = rng.random() if rng.random() < 0.4 else 0
     return cv2.transform(back, np.eye(3)[rng.permutation(3)] * (1 - grey) + grey / 3)
+
+
+def _tartan(rng: Generator) -> Image:
+    """Lines of one or two inks that cross on white, inside a white border."""
+    inks = [near(rng, pick(rng, INKS), 14) for _ in range(2)]
+    weave = plaid(rng, 2 * HEIGHT, 2 * HEIGHT, [*inks, WHITE, WHITE], log_uniform(rng, 20, 90))
+    slant = np.array([[1, 1], [-1, 1]]) * [[rng.uniform(0.45, 0.75)], [0.75]]
+    matrix = np.column_stack([slant, (WIDTH / 2, HEIGHT / 2) - slant @ (HEIGHT, HEIGHT)])
+    back = cv2.warpAffine(weave, matrix, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
+    return cv2.rectangle(back, (0, 0), (WIDTH - 1, HEIGHT - 1), WHITE, int(rng.uniform(10, 36)))
 
 
 def _with_logo(art: Art, rng: Generator, back: Image, ink: Colour) -> Image:

@@ -41,7 +41,7 @@ def surround(stage: Stage, art: Art, reach: float) -> None:
     rng = stage.rng
     if rng.random() < 0.25:
         _lay_mat(stage, art, reach)
-    if rng.random() < 0.25:
+    if rng.random() < 0.35:
         _print_markings(stage, art, reach)
     if rng.random() < 0.08:
         _stick_tape(stage, reach)
@@ -50,7 +50,7 @@ def surround(stage: Stage, art: Art, reach: float) -> None:
         at = (length / 2 + reach * rng.uniform(0.2, 0.9)) * np.array([np.cos(angle), np.sin(angle)])
         floor = cv2.convertScaleAbs(surface(art, rng), alpha=rng.uniform(0.25, 1))
         stage.decorate(rounded(floor, pick(rng, [1, 1, 100])), tuple(at), angle, length, rng.uniform(0, 0.05))
-    for _ in range(pick(rng, [0, 0, 0, 1, 1, 2, 3, 5, 8])):
+    for _ in range(pick(rng, [0, 0, 0, 1, 2, 3, 4, 6, 8])):
         sprite, length = any_thing(art, rng)
         stage.decorate(sprite, anywhere(rng, reach * 1.1), rng.uniform(0, 7), length, rng.uniform(0.01, 0.1))
 
@@ -116,12 +116,17 @@ def _lay_mat(stage: Stage, art: Art, reach: float) -> None:
 def _print_markings(stage: Stage, art: Art, reach: float) -> None:
     """Words, suits and arcs, as on a casino's cloth."""
     rng = stage.rng
-    colour, angle = pick(rng, [(235, 235, 235), (60, 200, 230), paint(rng)]), rng.uniform(0, 7)
+    colour, angle = (
+        pick(rng, [(235, 235, 235), (235, 235, 235), (60, 200, 230), paint(rng)]),
+        rng.uniform(0, 7),
+    )
     for _ in range(rng.integers(1, 7)):
         match pick(rng, ["words", "words", "words", "suit", "arc"]):
             case "words":
-                ink = line_of_text(art, rng)
-                length = log_uniform(rng, 0.12, 1) * max(ink.shape) / len(ink)
+                ink = line_of_text(art, rng, 14)
+                ink = cv2.dilate(ink, np.ones((int(rng.integers(1, 6)),) * 2, np.uint8))
+                ink = cv2.resize(ink, None, fx=rng.uniform(0.8, 1.7), fy=1)
+                length = rng.uniform(0.15, 1) * max(ink.shape) / len(ink)
             case "suit":
                 ink, length = pick(rng, list(penned_suits(rng).values())), log_uniform(rng, 0.2, 1.5)
             case _:

@@ -10,7 +10,7 @@ from datasets.art import Art
 from datasets.chance import log_uniform, near, paint, pick
 from datasets.patterns import clouds, shaded
 from datasets.printed import HEIGHT
-from datasets.sprites import cut_out, filled, inked, rounded, stamp
+from datasets.sprites import blend, cut_out, filled, inked, placement, rounded, stamp, warp
 from datasets.tables import any_picture, clutter, line_of_text
 from vision.media.frames import Image
 
@@ -20,7 +20,7 @@ METALS = [(170, 172, 175), (70, 140, 175), (60, 95, 160)]
 
 
 def any_thing(art: Art, rng: Generator) -> Thing:
-    if art.things and rng.random() < 0.55:
+    if art.things and rng.random() < 0.4:
         return pick(rng, art.things), log_uniform(rng, 0.4, 2.8)
     return _numbered_thing(art, int(rng.integers(DRAWN_THINGS)))
 
@@ -35,7 +35,9 @@ def small_thing(art: Art, rng: Generator) -> Thing:
 @lru_cache(maxsize=DRAWN_THINGS)
 def _numbered_thing(art: Art, number: int) -> Thing:
     rng = np.random.default_rng(number)
-    return pick(rng, [_chip, _keyboard, _keyboard, _crockery, _cable, _book, _gadget, _note, _note])(art, rng)
+    return pick(
+        rng, [_chip, _keyboard, _keyboard, _crockery, _pot, _pot, _cable, _book, _gadget, _note, _note]
+    )(art, rng)
 
 
 def _chip(art: Art, rng: Generator) -> Thing:
@@ -64,7 +66,7 @@ def _keyboard(art: Art, rng: Generator) -> Thing:
             cv2.rectangle(body, (x, y), (x + pitch, y + pitch), gap, -1)
             cv2.rectangle(body, (x + 2, y + 2), (x + pitch - 2, y + pitch - 2), keys, -1)
             stamp(body, line_of_text(art, rng, 1), (x + 9, y + 9), (7, 8), legend)
-    return rounded(body, 8), max(columns, rows) * rng.uniform(0.18, 0.27)
+    return rounded(body, 8), max(columns, rows, 9) * rng.uniform(0.19, 0.27)
 
 
 def _crockery(art: Art, rng: Generator) -> Thing:
@@ -76,6 +78,31 @@ def _crockery(art: Art, rng: Generator) -> Thing:
     margin = (160 - len(inside)) // 2
     cv2.copyTo(inside[..., :3], inside[..., 3], body[margin:, margin:][: len(inside), : len(inside)])
     return rounded(shaded(body, 1 + clouds(rng, 160, 160, 60) * 0.1), radius), log_uniform(rng, 0.8, 2.6)
+
+
+def _pot(art: Art, rng: Generator) -> Thing:
+    """A pot, a dish or a tray of about a card's size, whose contents spill over its rim."""
+    width = int(rng.uniform(85, 110))
+    rim = filled(width, 110, pick(rng, [(rng.uniform(190, 250),) * 3] * 2 + [paint(rng)]))
+    rim = shaded(rim, 0.92 + clouds(rng, width, 110, 45) * 0.1)
+    radius = int(rng.uniform(14, width / 2 - 2))
+    body, alpha = np.zeros((160, 160, 3), np.uint8), np.zeros((160, 160), np.uint8)
+    layers = [(rounded(rim, radius), np.zeros(2), 0.0, 110.0)]
+    if rng.random() < 0.6:
+        layers.append((rounded(rim // 6, radius), rng.normal(0, 5, 2), 0.0, rng.uniform(70, 95)))
+    content, middle = small_thing(art, rng)[0], rng.normal(0, 10, 2)
+    content = cut_out(cv2.convertScaleAbs(content[..., :3], alpha=rng.uniform(0.3, 1)), content[..., 3])
+    pieces = pick(rng, [1, 3, 6, 12])
+    for _ in range(pieces):
+        offset = middle + rng.normal(0, 6 if pieces == 1 else 18, 2)
+        layers.append((content, offset, rng.uniform(0, 7), rng.uniform(80, 130) / pieces**0.3))
+    for sprite, offset, angle, length in layers:
+        height, width = sprite.shape[:2]
+        matrix = placement((width / 2, height / 2), tuple(80 + offset), angle, length / max(width, height))
+        if patch := warp(sprite, matrix, (160, 160)):
+            blend(body, patch)
+            alpha[patch.region] = np.maximum(alpha[patch.region], patch.alpha)
+    return cut_out(body, alpha), log_uniform(rng, 0.8, 2.2)
 
 
 def _cable(art: Art, rng: Generator) -> Thing:

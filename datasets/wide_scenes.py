@@ -45,7 +45,7 @@ def wide_scene(art: Art, rng: Generator) -> Stage:
 def _deal(stage: Stage, pack: Pack, reach: float) -> list[Point]:
     """Returns where the piles are."""
     rng = stage.rng
-    layout = pick(rng, ["bare", "patience", "rows", "rows"] + ["scattered"] * 5)
+    layout = pick(rng, ["bare", "patience", "rows"] * 2 + ["scattered"] * 5)
     if layout in ("patience", "rows"):
         places = list(
             grid_places(rng, reach, rng.uniform(2, 3.5) if layout == "patience" else rng.uniform(1.1, 3))
@@ -57,7 +57,7 @@ def _deal(stage: Stage, pack: Pack, reach: float) -> list[Point]:
         places = [place for place in places if rng.random() < 0.6]
     if layout == "bare":
         return []
-    backs = pick(rng, [0.1, 0.3, 0.3, 0.6])
+    backs = pick(rng, [0.15, 0.3, 0.45, 0.6])
     for at, angle in places:
         down = rng.random() < backs
         if rng.random() < (0.75 if layout == "patience" else 0.04):
@@ -103,10 +103,10 @@ def _scatter_small_things(stage: Stage, art: Art, piles: list[Point]) -> None:
 def _reach_in(stage: Stage, art: Art, pack: Pack, piles: list[Point], reach: float) -> None:
     rng = stage.rng
     target = anywhere(rng, reach)
-    for _ in range(pick(rng, [0, 0, 0, 1, 1, 1, 1, 2, 2, 3])):
+    for _ in range(pick(rng, [0, 0, 0, 1, 1, 1, 2, 2, 2, 3])):
         if rng.random() < 0.65:
             target = pick(rng, piles) if piles and rng.random() < 0.7 else anywhere(rng, reach)
-        arm, angle, size = _arm(art, rng), rng.uniform(0, 2 * np.pi), rng.uniform(0.62, 1.25)
+        arm, angle, size = _arm(art, rng), rng.uniform(0, 2 * np.pi), rng.uniform(0.65, 1.5)
         ahead, beside = np.array([[np.sin(angle), -np.cos(angle)], [np.cos(angle), np.sin(angle)]])
         blur = rng.uniform(3, 0.3 * stage.card_height) if rng.random() < 0.3 else 0
         grip = pick(rng, ["card"] * 3 + ["palm"] + ["empty"] * 7)
@@ -114,6 +114,8 @@ def _reach_in(stage: Stage, art: Art, pack: Pack, piles: list[Point], reach: flo
         if grip == "card":
             _lay(stage, pack, rng.random() < 0.35, (target, angle + rng.normal(0, 0.4)), blur)
             tips = target + ahead * rng.uniform(-0.4, 0.1)
+        if grip == "empty" and rng.random() < 0.25:  # waiting at the picture's edge
+            tips = beside * rng.uniform(-reach, reach) * 0.6 - ahead * (reach - rng.uniform(0.6, 1.8))
         if rng.random() < 0.15:  # the same person's other hand
             apart, other = rng.uniform(0.4, 2), tips + ahead * rng.normal(0, 0.25)
             stage.lay_arm(arm.mirrored(), tuple(other + beside * apart), angle - rng.uniform(0.1, 1.3), size)
@@ -131,4 +133,4 @@ def _arm(art: Art, rng: Generator) -> Arm:
 @lru_cache(maxsize=ARMS)
 def _numbered_arm(art: Art, number: int) -> Arm:
     rng = np.random.default_rng(number)
-    return adorned(rng, random_arm(art, rng, tone=rng.random() ** 1.4))
+    return adorned(rng, random_arm(art, rng, tone=rng.random() ** 1.15))
