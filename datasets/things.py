@@ -98,7 +98,9 @@ def _pot(art: Art, rng: Generator) -> Thing:
         layers.append((content, offset, rng.uniform(0, 7), rng.uniform(80, 130) / pieces**0.3))
     for sprite, offset, angle, length in layers:
         height, width = sprite.shape[:2]
-        matrix = placement((width / 2, height / 2), tuple(80 + offset), angle, length / max(width, height))
+        matrix = placement(
+            (width / 2, height / 2), (80 + offset[0], 80 + offset[1]), angle, length / max(width, height)
+        )
         if patch := warp(sprite, matrix, (160, 160)):
             blend(body, patch)
             alpha[patch.region] = np.maximum(alpha[patch.region], patch.alpha)
