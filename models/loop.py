@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
+from models.optimiser import Optimiser
 from models.unfolding import load_exported
 from vision.media.frames import Image
 
@@ -26,6 +27,7 @@ class Course:
     batches: Callable[[Generator], Iterator[Any]]
     loss: Callable[[Any], torch.Tensor]
     rate: float
+    uses_muon: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,7 @@ def train(course: Course, run: Run) -> None:
     """Goes on from the checkpoint. Asking a finished run for more steps trains it further."""
     checkpoint, steps = run.checkpoint, run.steps
     network = course.network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload, unused-ignore]
-    groups = [
-        {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": 0.03},
-        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
-    ]
-    optimiser = torch.optim.AdamW(groups, fused=True)
+    optimiser = Optimiser(network, course.uses_muon)
     step, seconds = 0, 0.0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -57,13 +55,11 @@ def train(course: Course, run: Run) -> None:
     rate = course.rate * (REFINING_RATE if run.start else 1)
     first, saved_at, counted_to = step, time.monotonic(), time.process_time()
     while step < steps:
-        for group in optimiser.param_groups:
-            group["lr"] = rate * min((step - first + 1) / WARM_UP_STEPS, 1) * (1 - step / steps)
         loss = course.loss(next(batches))
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
-        optimiser.step()
+        optimiser.step(rate * min((step - first + 1) / WARM_UP_STEPS, 1) * (1 - step / steps))
         step += 1
         losses.append(loss.item())
         if step == steps or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:

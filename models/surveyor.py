@@ -21,6 +21,9 @@ from vision.media.frames import Image
 
 SIDE, BATCH = 160, 16
 HAND = TABLE_CLASSES.index("hand")
+# For each share in the map, what a miss costs beside a false alarm. Later stages can drop a false back or
+# arm, because it never moves, but cannot find a missed one.
+MISS_COSTS = torch.tensor([1.0, 1.8, 1.8, 1.0, 1.0])
 
 
 class Residual(nn.Module):
@@ -41,10 +44,12 @@ class Surveyor(nn.Module):
             nn.Sequential(convolution(3, 16, 2), convolution(16, 32, 2)),
             nn.Sequential(convolution(32, 48, 2), convolution(48, 48)),
             nn.Sequential(convolution(48, 64, 2), Residual(64)),
-            nn.Sequential(convolution(64, 96, 2), Residual(96)),
+            nn.Sequential(convolution(64, 96, 2), Residual(96), Residual(96)),
         ])  # fmt: skip
         self.narrow = nn.ModuleList(convolution(a, b, size=1) for a, b in ((96, 64), (64, 48), (48, 32)))
-        self.up = nn.ModuleList([convolution(64, 64), convolution(48, 48), convolution(32, 32, size=1)])
+        self.up = nn.ModuleList(
+            [convolution(64, 64).append(Residual(64)), convolution(48, 48), convolution(32, 32, size=1)]
+        )
         self.head = nn.Conv2d(32, survey.CHANNELS, 1)
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
@@ -82,7 +87,11 @@ def train_surveyor(examples: list[Example], run: Run) -> None:
             raw = surveyor(images)
         raw, split = raw.float().permute(0, 2, 3, 1), survey.KINDS.stop
         shares = functional.binary_cross_entropy_with_logits(
-            raw[..., :split], targets[..., :split], weights[..., :split], reduction="sum"
+            raw[..., :split],
+            targets[..., :split],
+            weights[..., :split],
+            reduction="sum",
+            pos_weight=MISS_COSTS,
         )
         errors = functional.smooth_l1_loss(
             raw[..., split:], targets[..., split:], beta=0.05, reduction="none"
@@ -90,7 +99,7 @@ def train_surveyor(examples: list[Example], run: Run) -> None:
         return 10 * (shares + (errors * weights[..., split:]).sum()) / targets[..., 0].numel()
 
     exported = Exported(surveyor)
-    train(Course(exported, lambda rng: _batches(examples, rng), loss, rate=4e-3), run)
+    train(Course(exported, lambda rng: _batches(examples, rng), loss, rate=4e-3, uses_muon=True), run)
     export(exported, torch.zeros(1, 3, 192, 192), run.onnx, {2: "height", 3: "width"}, ["map"])
 
 
