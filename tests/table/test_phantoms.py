@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from vision.detection.marks import Mark
-from vision.detection.survey import Outline
+from vision.detection.survey import Hand, Outline
 from vision.media.frames import ImageFrame
-from vision.table.arms import Arms
+from vision.table.arms import Arms, one_to_an_arm
 from vision.table.bare_table import BareTable
 from vision.table.fans import is_overlaid, without_buried
 from vision.table.lens import Lens
@@ -92,6 +92,13 @@ def test_an_arm_has_moved_and_reaches_the_edge_or_still_stirs():
     at_first, later = arms.believed(0, like_arms, moved, moved), arms.believed(5, like_arms, moved, still)
     assert [at_first[place].any() for place in (wood, arm, walnut)] == [False, True, True]
     assert [later[place].any() for place in (wood, arm, walnut)] == [False, True, False]
+
+
+def test_two_hands_in_a_line_on_one_arm_are_one():
+    front, behind, beside = (
+        Hand(np.array(tips), np.array([0, 1]), np.zeros(2), 1) for tips in ([90, 150], [95, 90], [150, 90])
+    )
+    assert one_to_an_arm([behind, front, beside], 48) == (front, beside)
 
 
 def test_a_change_of_exposure_leaves_the_table_bare():

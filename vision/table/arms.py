@@ -4,13 +4,15 @@ import cv2
 import numpy as np
 
 from vision.arrays import Grid
-from vision.detection.survey import CELL
+from vision.detection.survey import CELL, Hand
 
 # An arm differs from the bare table in at least this share of its cells, even if it has only trembled.
 LEAST_UNLIKE = 0.06
 # A sleeve may hide that an arm reaches the edge. Something that does not, and lies this still, was put down.
 STILL_SECONDS = 4.0
 EDGE_CELLS = 2
+# In card lengths: how far back from its fingertips, and how far to the side, a hand takes up the room.
+LINE, SAME_HEADING = (3.0, 0.35), 0.9
 
 
 class Arms:
@@ -37,3 +39,16 @@ class Arms:
         has_moved = cells_in_each(unlike) > LEAST_UNLIKE * cells_in_each(is_arm)
         is_alive = cells_in_each(self._edge | (self._moved_at > t - STILL_SECONDS)) > 0
         return np.asarray(arms * (has_moved & is_alive)[patches])
+
+
+def one_to_an_arm(hands: list[Hand], card_length: float) -> tuple[Hand, ...]:
+    """A long hand, or one held on edge, can be taken for two in a line. The one in front is real."""
+
+    def is_behind(hand: Hand, other: Hand) -> bool:
+        x, y = other.heading
+        along, across = np.array([[x, y], [y, -x]]) @ (other.fingertips - hand.fingertips) / card_length
+        return bool(
+            hand.heading @ other.heading > SAME_HEADING and 0 < along < LINE[0] and abs(across) < LINE[1]
+        )
+
+    return tuple(hand for hand in hands if not any(is_behind(hand, other) for other in hands))

@@ -24,6 +24,7 @@ SWEEP_SIDES = 640, 1280, 2560
 SMALL_SPAN = 11
 # For cards with no index, the surveyor is shown the frame as if it were this many cards long.
 CARDS_ACROSS = 3.5, 5, 7, 10, 14, 20
+FEWEST_SMALL = 3
 # How badly a plane may fit, as the factor by which it stretches a card. Leaving one costs nothing while it
 # is new or holds one card, and costs the tracker its layout later.
 NEW_MISFIT, SETTLED_MISFIT, NEW_SECONDS = 1.16, 1.55, 0.5
@@ -72,8 +73,12 @@ class Gauge:
         sizes = np.log([size for size, _ in found])
         alike = np.abs(sizes - sizes[:, None]) < 0.12
         agreeing = alike[(alike @ np.exp(2 * sizes)).argmax()]
+        size = float(np.exp(np.median(sizes[agreeing])))
+        # Many small things are oblong, and hands are lost on a plane that is too large.
+        if size * USUAL_CARDS_ACROSS < max(frame.size) and len(found) < FEWEST_SMALL:
+            return None
         middle = np.mean([centre for _, centre in found], axis=0)
-        return Plane.overhead(float(np.exp(np.median(sizes[agreeing]))), middle)
+        return Plane.overhead(size, middle)
 
     def better_plane(self, shot: Shot, sighting: Sighting, frame_size: tuple[int, int]) -> Plane | None:
         """A plane on which the cards in view are much more nearly one size, and the right one."""
@@ -107,6 +112,8 @@ class Gauge:
         shot, survey = lens.take(frame), Survey(self._detector.surveyor, *lens.size)
         survey.refresh(shot.image, (0, 0, *lens.size), 0)
         for top in (top for top in survey.top_cards() if _is_usual(top.outline)):
+            if not shot.shows(top.outline.corners(1.1)):
+                continue
             edges = find_edges(edge_close_up(shot, top.outline))
             if edges.plain(200).all() and is_card_shaped(top.outline, edges, top.face_up):
                 size = top.outline.size * np.sqrt(edges.length * edges.width)

@@ -10,7 +10,7 @@ from vision.detection.marks import Mark
 from vision.detection.networks import Network
 from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Outline, Survey
 from vision.detection.whole_cards import whole_cards
-from vision.table.arms import Arms
+from vision.table.arms import Arms, one_to_an_arm
 from vision.table.bare_table import BareTable
 from vision.table.faces import FaceReader
 from vision.table.fans import without_buried
@@ -68,10 +68,9 @@ class Scanner:
         cards, card_map = self._find_cards(shot, unlike, maps.arms)
         taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving).astype(np.uint8)
         self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
-        hands, arm_map = tuple(self.survey.hands(self._tops.card_length)), self.survey.map[ARM].copy()
-        sighting = Sighting(
-            shot.t, self._tops.card_length, cards, self._tops.buried, hands, arm_map, card_map
-        )
+        length, arm_map = self._tops.card_length, self.survey.map[ARM].copy()
+        hands = one_to_an_arm(self.survey.hands(length), length)
+        sighting = Sighting(shot.t, length, cards, self._tops.buried, hands, arm_map, card_map)
         self._last = shot, replace(sighting, mirrored=was_mirrored)
         return self._last[1]
 
