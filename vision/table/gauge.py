@@ -53,7 +53,7 @@ class Gauge:
             shrink = max(max(frame.size) / side, 0.6)
             marks += filter(self._watches(frame), sweep(self._detector.indices, frame, shrink, mirrored))
             spans = [card.marks[0].span / shrink for card in whole_cards(marks)]
-            if shrink <= 1 or (spans and min(spans) > SMALL_SPAN):
+            if shrink <= 1 or (spans and (side > SWEEP_SIDES[0] or min(spans) > SMALL_SPAN)):
                 break
         return marks
 

@@ -24,7 +24,7 @@ from vision.view import Advice
 # A picture whose grey levels all lie this close together is blank, as under a lens cap.
 BLANK_LEVELS = 12
 # While no card shows its indices, a table on which things are laid is swept this often; and less often if
-# they are seen to land as cards. Every few sweeps are thorough.
+# they are seen to land as cards. Until cards have been measured, every few sweeps are thorough.
 SWEEP_SECONDS, LATER_SWEEP_SECONDS, THOROUGH_EVERY = 1.0, 4.0, 4
 # A sweep measures roughly, so it overrules a plane only by this factor.
 SWEEP_MISFIT = 1.2
@@ -128,7 +128,7 @@ class Observer:
         return t - max(self._swept_at, self._indexed_at) > wait and self._scanner.laid_at >= self._swept_at
 
     def _sweep(self, frame: Frame) -> tuple[list[Mark], Plane | None]:
-        thorough = self._sweeps % THOROUGH_EVERY == 0
+        thorough = self._sweeps % THOROUGH_EVERY == 0 and not self._gauge.has_measured
         indices = self._gauge.indices(frame, self._faces.mirrored, thorough)
         self._swept_at, self._sweeps = frame.t + LOOK_SECONDS / 2, self._sweeps + 1
         plane = self._gauge.plane_of_indices(indices)
