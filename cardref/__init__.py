@@ -1,4 +1,4 @@
-"""A camera referee for the card games Spit and Spite and Malice.
+"""A camera referee for Spit, Speed, Spite and Malice, Egyptian Ratscrew, Slapjack and Snap.
 
 These names are the Python API, which docs/python.md describes. Importing them loads no vision code.
 """
@@ -16,7 +16,7 @@ from referee.corrections import (
     Waive,
 )
 from referee.errors import BadInput, BadRecord
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.judging import Judgement
 from referee.record import Record, read_record
 from referee.standing import Standing
@@ -51,6 +51,7 @@ __all__ = [
     "Slap",
     "Standing",
     "Suit",
+    "Take",
     "Turn",
     "TwoHands",
     "Verdict",

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import replace
 
-from referee.events import Event, Handle, Move, TwoHands
+from referee.events import Event, Handle, Move, Take, TwoHands
 from vision.view import News
 
 # A card can land and be covered by the next within this time.
@@ -29,6 +29,6 @@ class Gaps:
         return replace(news, events=tuple(events))
 
     def _touches(self, event: Event) -> bool:
-        return isinstance(event, Move | TwoHands | Handle) and any(
+        return isinstance(event, Move | TwoHands | Handle | Take) and any(
             start - DOUBT_BEFORE_SECONDS <= event.t <= end + DOUBT_AFTER_SECONDS for start, end in self._gaps
         )

@@ -16,8 +16,8 @@ from pydantic import (
 from cardref.home import data_folder, replace_file
 from referee.cards import PLAYERS, Player
 from referee.errors import BadInput
-from referee.games import find_game
-from referee.verdicts import Kind, Rule
+from referee.games import find_game, find_rule
+from referee.verdicts import Foul, Kind
 
 MAX_NAME_LENGTH = 40
 # A smaller part of the picture is a slip of the mouse.
@@ -31,6 +31,11 @@ def one_line(text: str) -> str:
     return " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text).split())
 
 
+def _call_named(name: str) -> Kind | Foul:
+    return Kind(name) if name in tuple(Kind) else find_rule(name)
+
+
+CallName = Annotated[str, AfterValidator(_call_named)]
 Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(one_line)]
 
 
@@ -46,7 +51,7 @@ class Settings(BaseModel):
     )
     camera: str | None = Field(default=None, max_length=200, description='A number, a name or "browser".')
     deck: str | None = Field(default=None, max_length=1000, description="A deck that was taught.")
-    silenced: tuple[Kind | Rule, ...] = Field(
+    silenced: tuple[CallName, ...] = Field(
         default=(), description="Calls that are not made, and rules that are waived."
     )
     stop_on_foul: bool = False
@@ -71,6 +76,10 @@ class Settings(BaseModel):
         if self.crop and min(self.crop[2] - self.crop[0], self.crop[3] - self.crop[1]) < MIN_CROP:
             raise ValueError("the crop must keep at least a tenth of the picture each way")
         return self
+
+    @property
+    def waived(self) -> tuple[Foul, ...]:
+        return tuple(find_rule(name) for name in self.silenced if name not in tuple(Kind))
 
     def with_camera(self, camera: str | None) -> "Settings":
         """A crop belongs to the camera whose picture it was drawn on."""

@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from cardref.settings import Settings
 from referee.cards import Player, card
-from referee.verdicts import Kind, Rule
+from referee.games import find_game
+from referee.verdicts import Kind
 from vision.view import PhotoFinish, PileState, PileView, TableView
 
 CardName = Annotated[str, BeforeValidator(str), Field(examples=["7D"])]
@@ -44,9 +45,10 @@ class VerdictJson(Shape):
     player: Player | None = None
     card: CardName | None = None
     pile: str | None = None
-    rule: Rule | None = None
+    rule: str | None = None
     cards: dict[Player, int] | None = None
     margin_ms: int | None = None
+    reaction_ms: int | None = None
     sentence: str
     confidence: float
     events: tuple[str, ...] = Field(description="The ids of its own event, then of those it rests on.")
@@ -92,6 +94,30 @@ class StandingJson(Shape):
     round_over: bool
     game_over: bool
     winner: Player | None
+    prompts: Mapping[Player, str] = Field(description="What each player must do now, in a few words.")
+
+
+class Description(Shape):
+    """All that the pages know of the game that is played, under its house rules."""
+
+    title: str
+    piles: tuple[str, ...] = Field(description="Those on show.")
+    sources: tuple[str, ...] = Field(description="Each player's piles that have a name and no number.")
+    wild: tuple[int, ...] = Field(description="The wild ranks, besides jokers.")
+    counts: Mapping[str, str] = Field(description="The standing's counts to show, with their labels.")
+    recounted: str = Field(description="The count that `set_counts` gives.")
+    recount_question: str
+    rounds: bool
+    stock: bool
+    builds: bool
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Description":
+        game = find_game(settings.game)
+        layout = game.lay_out(settings.rules)
+        sources = (layout.hidden_source, *layout.other_sources, *layout.face_up_piles)
+        table = {"title": game.title, "piles": layout.piles, "sources": sources, "wild": layout.wild}
+        return cls.model_validate(vars(game.presentation) | table)
 
 
 class Report(Shape):
@@ -99,6 +125,7 @@ class Report(Shape):
 
     type: Literal["game", "changes"]
     info: GameInfo
+    description: Description
     verdicts: tuple[VerdictJson, ...] = Field(description="For `changes`, only the new and the amended.")
     removed: tuple[str, ...] = Field(default=(), description="The ids of verdicts that are no more.")
     standing: StandingJson

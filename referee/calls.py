@@ -10,7 +10,7 @@ from operator import attrgetter
 from referee.cards import Card, Player
 from referee.corrections import Correction, Overrule, SettleSlap, Waive
 from referee.events import Blind, Event
-from referee.verdicts import Kind, Rule, Verdict
+from referee.verdicts import Foul, Kind, Verdict
 
 # People can wave these away, though nothing depends on them.
 _DISMISSIBLE = (Kind.UNSURE, Kind.RESYNC, Kind.STALL)
@@ -20,7 +20,7 @@ _DISMISSIBLE = (Kind.UNSURE, Kind.RESYNC, Kind.STALL)
 class Fault:
     """A rule that seems broken. Only a `firm` fault, which rests on nothing in doubt, is called a foul."""
 
-    rule: Rule
+    rule: Foul
     wording: str
     firm: bool = True
     grounds: Sequence[Event | None] = ()
@@ -35,7 +35,7 @@ class Calls:
         self.going_back = going_back  # moves that are fair now, but were called and then taken back
         self._verdicts: dict[str, Verdict] = {}
         self._overruled: set[str] = set()
-        self._waived: set[Rule] = set()
+        self._waived: set[Foul] = set()
         self.settled: dict[str, Player] = {}  # who won, by the id of a slap
         self.blind_until = -math.inf
         for correction in corrections:
@@ -86,9 +86,10 @@ class Calls:
         card: Card | None = None,
         pile: str | None = None,
         *,
-        rule: Rule | None = None,
+        rule: Foul | None = None,
         cards: Mapping[Player, int] | None = None,
         margin_ms: int | None = None,
+        reaction_ms: int | None = None,
         grounds: Sequence[Event | None] = (),
         tag: str = "",
     ) -> Verdict:
@@ -114,6 +115,7 @@ class Calls:
             tuple(events),
             confidence,
             wording,
+            reaction_ms,
         )
         return verdict
 

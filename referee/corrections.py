@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from referee.cards import Card, Player
 from referee.events import Event
-from referee.verdicts import Rule
+from referee.verdicts import Foul
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,8 @@ class SetCounts:
     """What A and B hold, counted by the players at time `t`.
 
     In Spit that is all their cards, as dealt in the round in play (or, once that round has ended, for the
-    next one). In Spite and Malice it is their pay-off piles.
+    next one). In Spite and Malice it is their pay-off piles. In other games it is the cards that each has
+    yet to play.
     """
 
     t: float
@@ -62,7 +63,7 @@ class SetCounts:
 class Waive:
     """This table does not enforce the rule, at any point of the game."""
 
-    rule: Rule
+    rule: Foul
 
 
 Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts | Waive

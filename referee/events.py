@@ -63,7 +63,7 @@ class TwoHands(_Event):
 
 @dataclass(frozen=True, slots=True)
 class Handle(_Event):
-    """A player lifts or spreads a centre pile."""
+    """A player lifts or spreads a pile."""
 
     player: Player
     pile: str
@@ -82,6 +82,14 @@ class Slap(_Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Take(_Event):
+    """A player gathers a centre pile, in a game that goes on afterwards."""
+
+    player: Player
+    pile: str
+
+
+@dataclass(frozen=True, slots=True)
 class See(_Event):
     """What lies on a pile now. None is a face-up card that cannot be read."""
 
@@ -96,4 +104,4 @@ class Blind(_Event):
     until: float
 
 
-Event = Deal | Move | Turn | TwoHands | Handle | Slap | See | Blind
+Event = Deal | Move | Turn | TwoHands | Handle | Slap | Take | See | Blind

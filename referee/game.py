@@ -1,7 +1,7 @@
 """The interface that every game implements."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from referee.calls import Calls
@@ -10,8 +10,10 @@ from referee.events import Event
 from referee.frozen import Frozen
 from referee.house_rules import HouseRule, complete
 from referee.layout import Layout as Layout
+from referee.presentation import Presentation
 from referee.prior import Prior
 from referee.standing import Standing
+from referee.verdicts import Foul
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Game:
     lay_out: Callable[[Mapping[str, str]], Layout]
     referee: Callable[[Setup, Calls], Referee]
     prior: Callable[[Layout, Mapping[str, str]], Prior] = Prior  # how likely each move is, for the tracker
+    fouls: Mapping[Foul, str] = field(default_factory=dict)  # each that it calls, in a few words
+    presentation: Presentation = field(default_factory=Presentation)
 
     def rules(self, chosen: Mapping[str, str | int] | None = None) -> dict[str, str]:
         """Every house rule's value: the chosen ones, checked, and the defaults for the rest."""

@@ -16,13 +16,17 @@ class HouseRule:
     description: str
     default: str
     values: Mapping[str, str]  # each value, and what it means in a few words
+    several: bool = False  # whether one or more values may be chosen, with commas between
+    question: str = ""  # asked in Setup, in place of the title
 
     def meaning(self, value: str) -> str:
         """In words that can go on from a colon."""
-        words = self.values.get(value, value)
-        return words[:1].lower() + words[1:]
+        meanings = (self.values.get(each, each) for each in value.split(","))
+        return ", ".join(words[:1].lower() + words[1:] for words in meanings)
 
     def read(self, text: str) -> str:
+        if self.several:
+            return self._read_list(text)
         value = spelling(text)
         value = _SYNONYMS.get(value, value)
         if value in self.values:
@@ -30,6 +34,14 @@ class HouseRule:
         values = list(self.values)
         choices = f"{values[0]} to {values[-1]}" if len(values) > 5 else " or ".join(values)
         raise BadInput(f"the house rule {self.name} cannot be {quoted(text)}: choose {choices}")
+
+    def _read_list(self, text: str) -> str:
+        words, known = spelling(text), "|".join(map(re.escape, self.values))
+        chosen = re.findall(known, words)
+        if not chosen or re.sub(f"{known}|and|[-,;+]", "", words):
+            choices = ", ".join(self.values)
+            raise BadInput(f"the house rule {self.name} cannot be {quoted(text)}: choose any of {choices}")
+        return ",".join(value for value in self.values if value in chosen)
 
 
 def spelling(text: str) -> str:

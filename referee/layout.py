@@ -33,6 +33,7 @@ class Layout:
     centre_clears: bool = False  # whether a centre pile leaves the table in the middle of play
     jokers: bool = False
     wild: tuple[Rank, ...] = ()  # ranks that may be played on their own twin, where nothing shows it
+    other_sources: tuple[str, ...] = ()  # each player's further hidden piles: "spit"
 
     @property
     def piles(self) -> tuple[str, ...]:
@@ -58,7 +59,8 @@ class Layout:
             add(self.player_piles > 0, player, spare=True)
             for title in self.face_up_piles:
                 add(1, player, title, has_backs=True)
-            add(1, player, self.hidden_source, hidden=True)
+            for title in (self.hidden_source, *self.other_sources):
+                add(1, player, title, hidden=True)
         return tuple(zones)
 
     @cached_property

@@ -9,8 +9,15 @@ from referee.events import Move
 from referee.piles import Claim, Laid, Pile
 from referee.standing import Dispute
 from referee.table import Table
-from referee.verdicts import Kind, Rule, Verdict
+from referee.verdicts import Foul, Kind, Rule, Verdict
 from referee.wording import the, who, whose
+
+# What `source_fault` may find.
+SOURCE_FOULS: dict[Foul, str] = {
+    Rule.OPPONENTS_PILE: "Using the other's pile",
+    Rule.BURIED_CARD: "Playing a buried card",
+    Rule.NO_TAKE_BACK: "Taking a card back",
+}
 
 
 @dataclass(slots=True)

@@ -17,9 +17,9 @@ from referee.corrections import (
     Waive,
 )
 from referee.errors import BadInput, quoted, unknown
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
+from referee.games import find_rule
 from referee.piles import pile_name
-from referee.verdicts import find_rule
 
 T = TypeVar("T")
 
@@ -30,6 +30,7 @@ EVENTS: dict[str, type[Event]] = {
     "twohands": TwoHands,
     "handle": Handle,
     "slap": Slap,
+    "take": Take,
     "see": See,
     "blind": Blind,
 }

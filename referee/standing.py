@@ -36,7 +36,7 @@ class Dispute:
 @dataclass(frozen=True)
 class Standing:
     piles: Mapping[str, PileStanding]  # "C1", "A3", "A payoff"
-    # Spit: "stockpiles", "spit" and "dealt". Spite and Malice: "payoff", "hand" and "side".
+    # Spit: "stockpiles", "spit" and "dealt". Spite and Malice: "payoff", "hand" and "side". Others: "cards".
     counts: Mapping[Player, Mapping[str, int | None]]
     legal_moves: tuple[LegalMove, ...] = ()  # of face-up cards only
     disputes: tuple[Dispute, ...] = ()
@@ -50,3 +50,4 @@ class Standing:
     round_over: bool = False
     game_over: bool = False
     winner: Player | None = None
+    prompts: Mapping[Player, str] = field(default_factory=dict)  # what each must do: "2 chances left"

@@ -27,6 +27,9 @@ class Table:
         self.centre: list[Pile] = []
         self.rows: dict[Player, list[Pile]] = {player: [] for player in PLAYERS}
         self.hidden = {p: Pile(f"{p} {setup.layout.hidden_source}", p, hidden=True) for p in PLAYERS}
+        self.other_sources = [
+            Pile(f"{p} {name}", p, hidden=True) for p in PLAYERS for name in setup.layout.other_sources
+        ]
         self._where: dict[Card, Laid] = {}  # kept only if there is one of each card
         self._resynced: Event | None = None
         for name in setup.layout.piles:
@@ -44,7 +47,7 @@ class Table:
         if pile := self.piles.get(name):
             return pile
         full_name = name if " " in name else f"{player} {name}"
-        for pile in (self.piles.get(full_name), *self.hidden.values()):
+        for pile in (self.piles.get(full_name), *self.hidden.values(), *self.other_sources):
             if pile and pile.name == full_name:
                 return pile
         if name[:1] in ("A", "B", "C") and name[1:] in _NUMBERS:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 from referee.cards import Card, Player
-from referee.errors import unknown
 from referee.frozen import Frozen
 from referee.wording import in_plain_words
 
@@ -22,12 +21,13 @@ class Kind(StrEnum):
     UNSURE = "unsure"
     RESYNC = "resync"
     SLAP = "slap"
+    PILE_WON = "pile_won"
     ROUND_OVER = "round_over"
     GAME_OVER = "game_over"
 
 
 class Rule(StrEnum):
-    """The rules that can be broken."""
+    """The fouls that any game may call. A game names further ones in a StrEnum of its own."""
 
     OPPONENTS_PILE = "opponents-pile"
     BURIED_CARD = "buried-card"
@@ -35,6 +35,7 @@ class Rule(StrEnum):
     RANK = "rank"
 
     BEFORE_SPIT = "before-spit"
+    SPIT_ALONE = "spit-alone"
     SIXTH_STOCKPILE = "sixth-stockpile"
     UNEQUAL_STACK = "unequal-stack"
     NO_STACKING = "no-stacking"
@@ -51,19 +52,14 @@ class Rule(StrEnum):
     SIDE_TO_SIDE = "side-to-side"
 
 
-def find_rule(name: str) -> Rule:
-    """Takes any letter case, and spaces or nothing for hyphens."""
-    letters = name.lower().replace("-", "").replace(" ", "")
-    for rule in Rule:
-        if rule.replace("-", "") == letters:
-            return rule
-    raise unknown("rule", name, Rule)
-
+# A member of `Rule`, or of a game's own list.
+Foul: TypeAlias = StrEnum
 
 # Fields that these kinds always have in JSON, even when they are null.
 _NULLABLE = {
     **dict.fromkeys((Kind.SPIT, Kind.PLAY, Kind.DISCARD, Kind.LATE, Kind.TAKE_BACK), ("card",)),
     Kind.SLAP: ("player", "card"),
+    Kind.PILE_WON: ("cards",),
     Kind.ROUND_OVER: ("cards",),
     Kind.GAME_OVER: ("player",),
 }
@@ -78,13 +74,14 @@ class Verdict(Frozen):
     player: Player | None = None
     card: Card | None = None
     pile: str | None = None
-    rule: Rule | None = None  # on `unsure`, the rule that may have been broken
+    rule: Foul | None = None  # on `unsure`, the rule that may have been broken
     cards: Mapping[Player, int] | None = field(default=None, hash=False)
     margin_ms: int | None = None
     id: str = field(default="", compare=False, repr=False)  # the same each time the log is judged
     events: tuple[str, ...] = field(default=(), compare=False, repr=False)  # its own, then those it rests on
     confidence: float = field(default=1.0, compare=False, repr=False)
     wording: str = field(default="", compare=False, repr=False)  # {A} and {B} stand for the names
+    reaction_ms: int | None = None  # from the card that could be slapped to the hand that slapped it
 
     def sentence(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> str:
         """The call in words, with the players' names where they have them."""
@@ -99,6 +96,7 @@ class Verdict(Frozen):
             "rule": self.rule and self.rule.value,
             "cards": {player.value: count for player, count in self.cards.items()} if self.cards else None,
             "margin_ms": self.margin_ms,
+            "reaction_ms": self.reaction_ms,
         }
         always = _NULLABLE.get(self.kind, ())
         return {

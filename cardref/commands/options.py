@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from referee.cards import Player
-from referee.games import GAMES, find_game
+from referee.games import find_game, known_games
 from referee.house_rules import parse_rules
 from referee.verdicts import Kind, Verdict
 
@@ -16,16 +16,16 @@ DEFAULT_GAME = "spit"
 
 _RULE_HELP = "A house rule; repeat for more. " + " ".join(
     f"{game.title}: {', '.join(f'{rule.name}={rule.default}' for rule in game.house_rules)}."
-    for game in GAMES.values()
+    for game in known_games().values()
 )
 _COLOURS = {
     Kind.ILLEGAL: "red",
     **dict.fromkeys((Kind.LATE, Kind.UNSURE, Kind.RESYNC), "yellow"),
     **dict.fromkeys((Kind.STALL, Kind.SLAP), "cyan"),
-    **dict.fromkeys((Kind.ROUND_OVER, Kind.GAME_OVER), "green"),
+    **dict.fromkeys((Kind.PILE_WON, Kind.ROUND_OVER, Kind.GAME_OVER), "green"),
 }
 
-GameOption = Annotated[str, typer.Option("--game", metavar="GAME", help=f"{' or '.join(GAMES)}.")]
+GameOption = Annotated[str, typer.Option("--game", metavar="GAME", help=f"{', '.join(known_games())}.")]
 RuleOption = Annotated[list[str] | None, typer.Option("--rule", metavar="NAME=VALUE", help=_RULE_HELP)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else.")]
 

@@ -11,7 +11,7 @@ from cardref.commands.options import JsonOption, RuleOption
 from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption, say
 from cardref.decks import readable_deck
 from referee.errors import BadInput
-from referee.games import GAMES, find_game
+from referee.games import find_game, known_games
 from referee.house_rules import parse_rules
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ SourceArgument = Annotated[
     ),
 ]
 GameOption = Annotated[
-    str | None, typer.Option("--game", metavar="GAME", help=f"{' or '.join(GAMES)}. Default: as last set up.")
+    str | None,
+    typer.Option("--game", metavar="GAME", help=f"{', '.join(known_games())}. Default: as last set up."),
 ]
 
 

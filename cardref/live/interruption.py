@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cardref.pipeline import Watcher
 from cardref.saved.game import SavedGame
-from referee.events import Blind, Event, Handle, Move, See, TwoHands
+from referee.events import Blind, Event, Handle, Move, See, Take, TwoHands
 from vision.view import News
 
 # A new watcher takes about this long, once it has found the piles, to read them all.
@@ -34,7 +34,7 @@ class Interruption:
         return replace(news, events=tuple(events))
 
     def _doubted(self, event: Event) -> Event:
-        is_early = isinstance(event, Move | TwoHands | Handle) and event.t <= self._settled_at
+        is_early = isinstance(event, Move | TwoHands | Handle | Take) and event.t <= self._settled_at
         return replace(event, doubtful=True) if is_early else event
 
     def _shows_change(self, event: Event) -> bool:

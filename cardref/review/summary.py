@@ -8,7 +8,7 @@ from cardref.saved.game import SavedGame
 from referee.cards import PLAYERS
 from referee.events import Blind
 from referee.games import find_game
-from referee.verdicts import Kind, Rule
+from referee.verdicts import Kind
 from referee.wording import in_plain_words
 
 # Finding the piles takes a moment, and the tracker then accounts for it.
@@ -87,7 +87,7 @@ def _rules_assumed(game: SavedGame) -> str:
     # The first is the one on which tables differ most, so it is always told.
     told = [(rule, value) for n, (rule, value) in enumerate(chosen) if n == 0 or value != rule.default]
     rules = [f"{rule.title}: {rule.meaning(value)}" for rule, value in told]
-    waived = ", ".join(each.replace("-", " ") for each in settings.silenced if isinstance(each, Rule))
+    waived = ", ".join(each.replace("-", " ") for each in settings.waived)
     return ". ".join([played.title, *rules, *([f"Not enforced: {waived}"] if waived else [])])
 
 

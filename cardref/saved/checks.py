@@ -6,7 +6,7 @@ from cardref.saved.state import GameState
 from referee.cards import JOKER, Card
 from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SetCounts, SettleSlap
 from referee.errors import BadInput, quoted
-from referee.events import Blind, Deal, Event, Handle, Move, See, Slap, Turn
+from referee.events import Blind, Deal, Event, Handle, Move, See, Slap, Take, Turn
 from referee.game import Layout
 from referee.games import find_game
 from referee.judging import Hearing, in_order
@@ -124,8 +124,9 @@ def _check_piles(event: Event, layout: Layout) -> None:
         raise BadInput("this game has no slaps")
     if isinstance(event, Move) and event.source == event.target:
         raise BadInput("a card cannot move to the pile that it came from")
+    named = (layout.hidden_source, *layout.other_sources, *layout.face_up_piles)
     names = (event.source, event.target) if isinstance(event, Move) else ()
-    for name in (event.pile,) if isinstance(event, Turn | See | Slap | Handle) else names:
+    for name in (event.pile,) if isinstance(event, Turn | See | Slap | Handle | Take) else names:
         # One numbered pile too many is a foul, and so can happen.
-        if not name[-1].isdigit() and name.split()[-1] not in (layout.hidden_source, *layout.face_up_piles):
+        if not name[-1].isdigit() and name.split()[-1] not in named:
             raise BadInput(f"this game has no pile called {quoted(name)}")

@@ -6,13 +6,13 @@ from typing import Self
 from urllib.parse import quote
 
 from cardref.saved.rows import Rows, UndoStep
-from cardref.shapes import GameInfo, Report, StandingJson, VerdictJson
+from cardref.shapes import Description, GameInfo, Report, StandingJson, VerdictJson
 from referee.corrections import Correction, Waive
 from referee.events import Event
 from referee.judging import Judgement, judge_log
 from referee.rejudging import Rejudge
 from referee.returns import once_called
-from referee.verdicts import Kind, Rule, Verdict
+from referee.verdicts import Kind, Verdict
 
 # What players act on. When one of these no longer holds, it stays on show as withdrawn.
 CALLS = frozenset({Kind.ILLEGAL, Kind.LATE, Kind.STALL, Kind.SLAP, Kind.ROUND_OVER, Kind.GAME_OVER})
@@ -53,7 +53,7 @@ class GameState:
     @property
     def rulings(self) -> tuple[Correction, ...]:
         # Merely hiding such a foul would leave its card in dispute, with nobody told to take it back.
-        waivers = (Waive(each) for each in self.info.settings.silenced if isinstance(each, Rule))
+        waivers = map(Waive, self.info.settings.waived)
         called = {v.events[0] for v in self.withdrawn.values() if v.kind in (Kind.ILLEGAL, Kind.LATE)}
         return *waivers, *self.corrections, *map(once_called, sorted(called))
 
@@ -111,6 +111,7 @@ class GameState:
         return Report(
             type="game",
             info=self.info,
+            description=Description.of(self.info.settings),
             verdicts=tuple(verdicts),
             standing=StandingJson.model_validate(self.judgement.standing),
             finishes=self.finishes,

@@ -19,7 +19,7 @@ class _Body(BaseModel):
 class EventJson(_Body):
     """Something that happened on the table. Each kind has the fields of its line in a game record."""
 
-    kind: Literal["deal", "move", "turn", "twohands", "handle", "slap", "see", "blind"]
+    kind: Literal["deal", "move", "turn", "twohands", "handle", "slap", "take", "see", "blind"]
     t: Seconds
     id: str | None = Field(default=None, description="Leave it out of a new event.")
     player: Player | None = None

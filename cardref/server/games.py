@@ -12,7 +12,7 @@ from cardref.server.corrections import CorrectionJson, EventJson, read_correctio
 from cardref.server.requests import TheGame
 from cardref.settings import Settings
 from cardref.shapes import FinishJson, Report, Shape, ViewJson
-from referee.games import GAMES
+from referee.games import known_games
 from referee.serial import to_json
 
 router = APIRouter(prefix="/api", tags=["games"])
@@ -24,12 +24,21 @@ class HouseRuleJson(Shape):
     description: str
     default: str
     values: dict[str, str]
+    several: bool
+    question: str
+
+
+class PresentationJson(Shape):
+    summary: str
+    picture: tuple[str, ...]
 
 
 class GameChoice(Shape):
     name: str
     title: str
     house_rules: tuple[HouseRuleJson, ...]
+    fouls: dict[str, str]
+    presentation: PresentationJson
 
 
 class Choices(Shape):
@@ -41,7 +50,7 @@ class Choices(Shape):
 def choices() -> Choices:
     """The games, their house rules, and the decks that have been taught."""
     return Choices(
-        games=tuple(map(GameChoice.model_validate, GAMES.values())),
+        games=tuple(map(GameChoice.model_validate, known_games().values())),
         decks=tuple(deck_names()),
     )
 

@@ -8,13 +8,12 @@ from typing import Any
 from referee.cards import Card, card, player
 from referee.corrections import Correction, Overrule, SetCounts, SettleSlap, Waive
 from referee.errors import BadInput, BadRecord, quoted, unknown
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
-from referee.games import find_game
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
+from referee.games import find_game, find_rule
 from referee.house_rules import spelling
 from referee.piles import pile_name
 from referee.record.model import FORMAT_VERSION, Record
 from referee.record.words import decode, looks_like_time, seconds, split_lines, split_words, whole_number
-from referee.verdicts import find_rule
 
 EXAMPLES = {
     "game": "game spit",
@@ -29,6 +28,7 @@ EXAMPLES = {
     "twohands": "twohands B",
     "handle": "handle A C2",
     "slap": "slap A C1",
+    "take": "take A C1",
     "see": "see C2 8D",
     "blind": "blind 17.5",
 }
@@ -59,7 +59,7 @@ def read_record(
 class _Draft:
     game: str | None
     named: bool = False
-    rules: list[tuple[int, str, str]] = field(default_factory=list)
+    rules: list[tuple[int, list[str]]] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     corrections: list[Correction] = field(default_factory=list)
     cards: tuple[int, int] | None = None
@@ -100,8 +100,8 @@ class _Draft:
                 raise BadInput(f"this record is of {name}, not {self.game}")
             self.game, self.named = name, True
         elif keyword == "rule":
-            first, *others, value = " ".join(words).replace("=", " ").replace(":", " ").split()
-            self.rules.append((number, spelling(" ".join([first, *others])), value))
+            first, second, *others = " ".join(words).replace("=", " ").replace(":", " ").split()
+            self.rules.append((number, [first, second, *others]))
         elif keyword == "waive":
             self.corrections.append(Waive(find_rule(" ".join(words))))
         elif keyword == "cards":
@@ -160,6 +160,9 @@ class _Draft:
             case "slap":
                 who, pile = words
                 event = Slap(t, player(who), pile_name(pile), **common)
+            case "take":
+                who, pile = words
+                event = Take(t, player(who), pile_name(pile), **common)
             case "see":
                 first, *others, name = words
                 top = Face(name) if name in tuple(Face) else _card(name)
@@ -203,7 +206,10 @@ class _Draft:
     def finish(self, overrides: Mapping[str, str | int]) -> Record:
         game = find_game(self.game or "spit")
         rules: dict[str, str] = {}
-        for number, name, value in self.rules:
+        lists = {rule.name for rule in game.house_rules if rule.several}
+        for number, words in self.rules:
+            cut = 1 if words[0] in lists else -1
+            name, value = spelling(" ".join(words[:cut])), " ".join(words[cut:])
             try:
                 value = game.rules({name: value})[name]
                 if rules.setdefault(name, value) != value:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from referee.amending import corrected
 from referee.cards import Card
 from referee.corrections import Overrule, SetCounts, SettleSlap, Waive
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.record.model import FORMAT_VERSION, Record
 
 
@@ -68,6 +68,8 @@ def _describe(event: Event) -> str:
         case Slap():
             spread = f" +-{_seconds(event.uncertainty)}" if event.uncertainty else ""
             return f"slap {event.player} {event.pile.replace(' ', '-')}{spread}"
+        case Take():
+            return f"take {event.player} {event.pile.replace(' ', '-')}"
         case See():
             return f"see {event.pile} {_name(event.top)}"
         case Blind():

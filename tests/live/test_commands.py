@@ -142,7 +142,7 @@ def test_a_file_with_no_game_in_it_is_bad_input_and_leaves_nothing_behind(tmp_pa
     [
         (["missing.mp4"], "missing.mp4 does not exist"),
         (["browser", "--rule", "finish=never"], "choice or race"),
-        (["browser", "--game", "snap"], "unknown game"),
+        (["browser", "--game", "whist"], "unknown game"),
         (["browser", "--deck", "tarot"], "no deck 'tarot'"),
         (["browser", "--resume"], "no unfinished game"),
     ],

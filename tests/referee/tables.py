@@ -173,6 +173,7 @@ class MaliceGame(PlayedGame):
         self.hand = {player: [self.stock.pop() for _ in range(5)] for player in "AB"}
         self.side = {f"{player}{n}": [] for player in "AB" for n in range(1, 5)}
         self.centre = {f"C{n + 1}": [] for n in range(int(self.rules.get("centre-stacks", 3)))}
+        self.height = 13 if self.rules.get("build-to") == "king" else 12
         self.over = False
         self.turn = self.cut()
         for _ in range(turns):
@@ -185,15 +186,19 @@ class MaliceGame(PlayedGame):
                 self.random.shuffle(self.payoff[player])
                 self.happen(f"turn {player} {self.payoff[player][-1]} payoff")
             tops = {player: pile[-1] for player, pile in self.payoff.items()}
-            heights = {player: 0 if "K" in card else rank(card) for player, card in tops.items()}
+            heights = {player: 0 if self.is_wild(card) else rank(card) for player, card in tops.items()}
             if heights["A"] != heights["B"]:
-                return max("AB", key=heights.get)
+                is_free = self.rules.get("first") == "anyone"
+                return self.random.choice("AB") if is_free else max("AB", key=heights.get)
             # Tiny piles could tie for ever.
             self.stock.insert(0, self.payoff["A"].pop())
             self.payoff["A"].append(self.stock.pop())
 
+    def is_wild(self, card):
+        return card == "JK" or (card[0] == "K" and self.height == 12)
+
     def fits(self, card, stack):
-        if card[0] == "K":
+        if card[0] == "K" and self.is_wild(card):
             return bool(stack) or self.rules.get("king-as-ace") != "off"
         return card == "JK" or rank(card) == len(stack) + 1
 
@@ -228,9 +233,9 @@ class MaliceGame(PlayedGame):
         pile.pop(pile.index(card) if source == "hand" else -1)
         self.centre[place].append(card)
         self.happen(f"move {player} {card} {source} {place}", f"play {player} {card}")
-        if len(self.centre[place]) == 12:
+        if len(self.centre[place]) == self.height:
             heap = self.aside if self.rules.get("empty-stock") == "reshuffle" else self.stock
-            heap[:0], self.centre[place] = self.random.sample(self.centre[place], 12), []
+            heap[:0], self.centre[place] = self.random.sample(self.centre[place], self.height), []
         if not self.payoff[player]:
             self.over = True
             self.expected.append(f"game_over {player}")
@@ -255,7 +260,8 @@ class MaliceGame(PlayedGame):
         fouls = [
             (player, card, source, c, "rank") for c, heap in self.centre.items() if not self.fits(card, heap)
         ]
-        fouls.append((other, self.payoff[other][-1], "payoff", "C1", "out-of-turn"))
+        if any(call.startswith("discard") for call in self.expected):
+            fouls.append((other, self.payoff[other][-1], "payoff", "C1", "out-of-turn"))
         rule = {"hand": "too-many-stacks", "payoff": "payoff-to-side"}.get(source, "side-to-side")
         fouls.append((player, card, source, f"{player}5", rule))
         self.foul(*self.random.choice(fouls))

@@ -36,7 +36,11 @@ def test_the_example_record_is_judged_as_its_comments_say():
 
 
 def test_every_foul_house_rule_and_word_is_described():
-    names = [*cardref.Rule, *(rule.name for game in GAMES.values() for rule in game.house_rules)]
+    names = [
+        *cardref.Rule,
+        *(foul for game in GAMES.values() for foul in game.fouls),
+        *(rule.name for game in GAMES.values() for rule in game.house_rules),
+    ]
     assert [name for name in names if f"`{name}`" not in page("docs/rules.md")] == []
     assert [word for word in (*EXAMPLES, *cardref.Kind) if f"`{word}" not in page("docs/records.md")] == []
 

@@ -200,3 +200,23 @@ def test_completed_stacks_may_wait_aside_until_the_stock_runs_out():
 def test_the_standing_lists_the_face_up_cards_that_fit():
     (move,) = standing(turns(*run("A23456789T"))).legal_moves
     assert (str(move.card), move.source, move.target) == ("JD", "payoff", "C1")
+
+
+def test_nobody_looks_through_a_payoff_pile_except_to_shuffle_after_a_tie():
+    assert calls(MALICE, A_STARTS, "2 handle A payoff") == ["illegal A handled-pile"]
+    assert calls(MALICE, A_STARTS, "2 handle B A-payoff") == ["illegal B handled-pile"]
+    tie = "0 turn A 5D payoff\n0 turn B 5S payoff\n2 handle A payoff\n3 turn A 9D payoff\n4 handle B payoff"
+    assert calls(MALICE, tie) == []
+
+
+def test_anyone_may_be_allowed_to_start():
+    moves = "2 move B AS hand C1\n3 move A 2S hand C1"
+    assert calls(MALICE, "rule first anyone", A_STARTS, moves) == ["play B AS", "illegal A 2S out-of-turn"]
+
+
+def test_stacks_may_be_built_to_the_king_which_is_then_not_wild():
+    head = MALICE, "rule build-to king", A_STARTS
+    assert calls(*head, "2 move A AS hand C1\n3 move A KS hand C1")[-1] == "illegal A KS rank"
+    run = [f"{t} move A {rank}S hand C1" for t, rank in enumerate("A23456789TJQK", 2)]
+    assert standing(*head, *run[:-1]).piles["C1"].needs == (13,)
+    assert standing(*head, *run).piles["C1"].count == 0

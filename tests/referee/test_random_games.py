@@ -25,6 +25,7 @@ from cardref import (
     SetCounts,
     SettleSlap,
     Slap,
+    Take,
     Turn,
     TwoHands,
     read_record,
@@ -35,6 +36,7 @@ from referee.games import GAMES
 from referee.judging import judge_log
 from referee.rejudging import Rejudge, replay
 from referee.serial import correction_from_json, event_from_json, to_json
+from tests.referee.more_tables import SlappingGame, SpeedGame
 from tests.referee.stories import brief
 from tests.referee.tables import MaliceGame, SpitGame
 
@@ -54,9 +56,11 @@ def examples(count):
 
 
 def house_rules(game):
-    return st.fixed_dictionaries(
-        {rule.name: st.sampled_from(list(rule.values)) for rule in GAMES[game].house_rules}
-    )
+    def values(rule):
+        one = st.sampled_from(list(rule.values))
+        return st.sets(one, min_size=1).map(sorted).map(",".join) if rule.several else one
+
+    return st.fixed_dictionaries({rule.name: values(rule) for rule in GAMES[game].house_rules})
 
 
 seeds = st.integers(0, 2**32)
@@ -71,8 +75,18 @@ def malice_games(foul_rate=0.0):
     return st.builds(MaliceGame, seeds, house_rules("spite-and-malice"), foul_rate=st.just(foul_rate))
 
 
+def speed_games(foul_rate=0.0):
+    return st.builds(SpeedGame, seeds, house_rules("speed"), foul_rate=st.just(foul_rate))
+
+
+def slapping_games(foul_rate=0.0):
+    return st.builds(SlappingGame, seeds, house_rules("ratscrew"), foul_rate=st.just(foul_rate))
+
+
 def games(foul_rate=0.0):
-    return spit_games(foul_rate) | malice_games(foul_rate)
+    return (
+        spit_games(foul_rate) | malice_games(foul_rate) | speed_games(foul_rate) | slapping_games(foul_rate)
+    )
 
 
 def said(record):
@@ -114,13 +128,22 @@ def test_cards_are_conserved_at_every_moment(game, seed):
     if isinstance(events[-1], Deal):
         events = record.events[:2]
     now = cardref.judge(replace(record, events=events)).standing
+    if record.game == "speed":
+        gone = sum((event.source == "hand") - (event.target == "hand") for event in events)
+        assert gone + sum(counts["cards"] for counts in now.counts.values()) == 40
+        return
+    if record.game == "ratscrew":
+        held = [counts["cards"] for counts in now.counts.values()]
+        assert min(held) >= 0 and now.piles["C1"].count + sum(held) == 52
+        return
     on_table = sum(pile.count for pile in now.piles.values())
     if record.game == "spit":
         assert on_table + sum(counts["spit"] for counts in now.counts.values()) == 52
         return
     outside = 104 + 4 * (record.rules["jokers"] == "wild") - on_table - now.stock
     outside -= sum(counts["hand"] for counts in now.counts.values())
-    assert outside % 12 == 0 if record.rules["empty-stock"] == "reshuffle" else outside == 0
+    height = 13 if record.rules["build-to"] == "king" else 12
+    assert outside % height == 0 if record.rules["empty-stock"] == "reshuffle" else outside == 0
 
 
 @examples(50)
@@ -210,6 +233,7 @@ def nonsense(chance, count):
             Deal(t, who, tuple(chance.choices(cards, k=pick([0, 1, 1, 2, 5, 5, 7]))), **marks),
             TwoHands(t, who, **marks),
             Handle(t, who, pick(piles), **marks),
+            Take(t, who, pick(piles[:3]), **marks),
             Blind(t, t + pick([-1, 0, 2]), **marks),
         ]
         turn, slap = (

@@ -94,7 +94,7 @@ def test_without_times_no_timing_rule_applies():
         ("", "0 deal A 8C 8C 3H 6D TS", "8♣ is already in A1"),
         ("", "0 deal A 8C 3D", "holds 26 cards"),
         ("", "cards 0 52", "share 52 cards"),
-        ("", "game snap", "unknown game 'snap'"),
+        ("", "game whist", "unknown game 'whist'"),
         ("", "format 2", "newer cardref"),
         ("game spit\n", "rule payoff 5", "unknown house rule 'payoff'"),
         ("game spit\n", "rule finish fast", "choice or race"),

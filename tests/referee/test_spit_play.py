@@ -53,7 +53,9 @@ def test_stockpiles_may_be_arranged_before_the_first_spit():
 
 def test_only_a_spit_card_starts_a_centre_pile():
     assert calls(SHORT, "1 move B 7H spit C1", "2 move A 8C A1 C2") == ["illegal A 8C rank"]
-    assert calls(DEALT, "1 move B 7H spit C1", "2 move A 8C A1 C2") == ["illegal A 8C before-spit"]
+    assert calls(DEALT, "1 move B 7H spit C1", "1.9 move A 8C A1 C2", since=1.5) == [
+        "illegal A 8C before-spit"
+    ]
 
 
 @pytest.mark.parametrize("move", ["A 8C A1 C2", "A 6D A4 C2", "B QH B1 C1", "B AS B3 C1", "B 8D B5 C2"])
@@ -216,3 +218,25 @@ def test_the_standing_tells_what_each_pile_needs_and_what_may_be_played():
     assert (now.piles["C1"].needs, now.piles["C2"].needs, now.turn) == ((12, 1), (6, 8), None)
     plays = [f"{move.card} {move.target}" for move in now.legal_moves]
     assert plays == ["8C C2", "6D C2", "QH C1", "AS C1", "8D C2", "3D A3", "3H A2", "4C B4", "4S B2"]
+
+
+LONE_SPIT = DEALT + "1 move A 7H spit C2\n"
+
+
+def test_a_second_spit_card_or_a_play_a_second_later_shows_the_first_to_be_alone():
+    assert calls(LONE_SPIT, "2 move A 8C A1 C2") == ["illegal A spit-alone", "play A 8C"]
+    assert calls(LONE_SPIT, "2 move B 8D B5 C2") == ["illegal A spit-alone", "play B 8D"]
+    assert calls(LONE_SPIT, "1.9 move A 8C A1 C2", since=1.5) == ["play A 8C"]
+    assert calls(STALLED, "3 move A TC spit C2\n4 move A TS spit C2")[1:] == [
+        "illegal A spit-alone",
+        "spit A TS",
+    ]
+
+
+def test_a_lone_spit_card_is_called_once_and_may_still_be_answered():
+    said = calls(LONE_SPIT, "2 move A 6D A4 C2\n3 move B KD spit C1\n5 move B QH B1 C1")
+    assert said == ["illegal A spit-alone", "play A 6D", "spit B KD", "play B QH"]
+
+
+def test_a_player_with_no_spit_cards_need_not_answer():
+    assert calls("cards 40 12", LONE_SPIT, "3 move A 6D A4 C2") == ["play A 6D"]

@@ -124,7 +124,7 @@ def test_a_cut_off_file_is_judged_as_far_as_it_goes(run, tmp_path):
     ("arguments", "cause"),
     [
         (["--rule", "finish=never"], "finish cannot be"),
-        (["--game", "snap"], "unknown game"),
+        (["--game", "whist"], "unknown game"),
         (["--from", "soon"], "is not a time"),
         (["--from", "3", "--to", "2"], "--to must be later"),
         (["--from", "9:00"], "has no frames from 9:00.0"),

@@ -7,6 +7,9 @@ from referee.game import Game, Layout
 from referee.games.malice.prior import MalicePrior
 from referee.games.malice.referee import MaliceReferee
 from referee.house_rules import HouseRule
+from referee.moving import SOURCE_FOULS
+from referee.presentation import Presentation
+from referee.verdicts import Rule
 
 HOUSE_RULES = (
     HouseRule(
@@ -47,6 +50,42 @@ HOUSE_RULES = (
             "reshuffle": "They wait aside until the stock runs out",
         },
     ),
+    HouseRule(
+        "first",
+        "First turn",
+        "Who starts the game.",
+        "high-card",
+        {"high-card": "The higher pay-off card starts", "anyone": "Whoever moves first starts"},
+    ),
+    HouseRule(
+        "build-to",
+        "Complete stack",
+        "The rank that completes a centre stack.",
+        "queen",
+        {"queen": "Up to the queen, with kings wild", "king": "Up to the king, which is not wild"},
+    ),
+)
+
+FOULS = {
+    Rule.RANK: "Wrong rank",
+    Rule.OUT_OF_TURN: "Playing out of turn",
+    Rule.TOO_MANY_STACKS: "Too many stacks",
+    Rule.PAYOFF_TO_SIDE: "Pay-off card to a side stack",
+    Rule.SIDE_TO_SIDE: "Side stack to side stack",
+    Rule.HANDLED_PILE: "Handling a pile",
+    **SOURCE_FOULS,
+}
+
+PRESENTATION = Presentation(
+    summary="A pay-off pile and four side stacks each, and centre stacks that rise from the ace. In turns.",
+    picture=("_ _ _ _ . 4", "_ _ _ . #", "9 . _ _ _ _"),
+    counts={"payoff": "pay-off", "hand": "in hand"},
+    count_title="Pay-off cards left",
+    recounted="payoff",
+    recount_question="How many cards are in each pay-off pile?",
+    stock=True,
+    builds=True,
+    figures=("payoff_played", "payoff_missed"),
 )
 
 
@@ -62,10 +101,17 @@ def lay_out(rules: Mapping[str, str]) -> Layout:
         discards=True,
         centre_clears=True,
         jokers=rules["jokers"] == "wild",
-        wild=(Rank.KING,),
+        wild=(Rank.KING,) if rules["build-to"] == "queen" else (),
     )
 
 
 SPITE_AND_MALICE = Game(
-    "spite-and-malice", "Spite and Malice", HOUSE_RULES, lay_out, MaliceReferee, MalicePrior
+    "spite-and-malice",
+    "Spite and Malice",
+    HOUSE_RULES,
+    lay_out,
+    MaliceReferee,
+    MalicePrior,
+    FOULS,
+    PRESENTATION,
 )

@@ -3,10 +3,11 @@
 from referee import moving
 from referee.calls import Calls, Fault
 from referee.cards import PLAYERS, A, B, Card, Player, Rank
-from referee.events import Blind, Deal, Event, Face, Move, See, Turn
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Turn
 from referee.game import Setup
-from referee.games.malice.stacks import WILD, Stacks
+from referee.games.malice.stacks import Stacks, wild_ranks
 from referee.games.malice.stock import Stock
+from referee.layout import Layout
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.table import Table
@@ -14,9 +15,9 @@ from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import the, who
 
 
-def starting_rank(card: Card) -> int:
-    """Queen high, ace low, and a wild card below the ace."""
-    return 0 if card.rank in WILD else card.rank
+def starting_rank(card: Card, layout: Layout) -> int:
+    """Ace low, and a wild card below the ace."""
+    return 0 if card.rank in wild_ranks(layout) else card.rank
 
 
 class Match:
@@ -43,6 +44,8 @@ class Match:
                 self._cut(event)
             case Turn() | See():
                 self._look(event)
+            case Handle():
+                self._handle(event)
             case Blind():
                 self.table.shake()
                 self._turn_sure = False
@@ -90,13 +93,23 @@ class Match:
                 pile.cards[-1] = Laid(pile)
         self.table.look(turn)
         lead = self._lead()
-        self.turn = (A if lead > 0 else B) if lead and self._dealt else None
+        decides = self._dealt and self._setup.rules["first"] == "high-card"
+        self.turn = (A if lead > 0 else B) if lead and decides else None
         self._turn_sure = all(map(self.table.firm, self.payoffs.values())) and not self.table.shaken
 
     def _lead(self) -> int | None:
         """How much higher A's pay-off card is than B's."""
         a, b = (pile.top_card for pile in self.payoffs.values())
-        return starting_rank(a) - starting_rank(b) if a and b else None
+        layout = self._setup.layout
+        return starting_rank(a, layout) - starting_rank(b, layout) if a and b else None
+
+    def _handle(self, handle: Handle) -> None:
+        pile = self.table.find(handle, handle.pile, handle.player)
+        may_be_shuffling = not self._moved and not self._lead()
+        if pile and pile in self.payoffs.values() and not may_be_shuffling:
+            wording = f"{who(handle.player)} can't look through a pay-off pile."
+            firm = self._moved or all(map(self.table.firm, self.payoffs.values()))
+            self._calls.accuse(handle, handle.player, Fault(Rule.HANDLED_PILE, wording, firm), pile=pile.name)
 
     def _look(self, event: See | Turn) -> None:
         table, known = self.table, self.table.piles.get(event.pile)
@@ -216,7 +229,7 @@ class Match:
         """To a camera, uncovering a wild card looks just like playing its twin from the hand."""
         below = lifted.source.top_card
         to_hand = lifted.target.hidden and not lifted.source.owner
-        return self._setup.camera and to_hand and below is not None and below.rank in WILD
+        return self._setup.camera and to_hand and below is not None and below.rank in self.stacks.wild
 
     def _turn_fault(self, move: Move) -> Fault | None:
         if self.turn is move.player:
@@ -225,7 +238,8 @@ class Match:
             return Fault(Rule.OUT_OF_TURN, f"{who(move.player)} must wait: it is {who(self.turn)}'s turn.")
         if self.turn:
             self.table.resync(move, f"it is {who(move.player)}'s turn")
-        self.turn, self._turn_sure = move.player, False
+        starts_freely = self.turn is None and self._setup.rules["first"] == "anyone"
+        self.turn, self._turn_sure = move.player, self._turn_sure and starts_freely
         return None
 
     def _announce(self, lifted: Lifted, *, discard: bool) -> None:
@@ -238,9 +252,10 @@ class Match:
             elif not lifted.laid.pile.owner:
                 moving.announce_return(self.table, move, target.owner, lifted.laid)
         elif card and (target.empty or target.top_card):
-            wild = card.rank in WILD
-            acting = f" as {Rank(value).spoken}" if wild and value and value <= Rank.QUEEN else ""
-            ending = ", which completes the stack" if (value if wild else card.rank) == Rank.QUEEN else ""
+            wild = card.rank in self.stacks.wild
+            acting = f" as {Rank(value).spoken}" if wild and value and value <= self.stacks.last else ""
+            completes = (value if wild else card.rank) == self.stacks.last
+            ending = ", which completes the stack" if completes else ""
             wording = f"{who(player)} plays {the(card)}{acting}{ending}."
             grounds = [laid.event for laid in target.cards[-1:]]
             self._calls.say(move, Kind.PLAY, wording, player, card, target.name, grounds=grounds)

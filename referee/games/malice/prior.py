@@ -1,12 +1,12 @@
 """How likely each move is in Spite and Malice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from referee.cards import PLAYERS, A, B, Player, Rank
 from referee.games.malice.match import starting_rank
-from referee.games.malice.stacks import WILD
-from referee.layout import Zone
+from referee.games.malice.stacks import last_rank, wild_ranks
+from referee.layout import Layout, Zone
 from referee.prior import COMMON_FOUL, NEVER, RARE_FOUL, UNREAD, Lying, Outlook, Position, Prior, Step
 from referee.verdicts import Rule
 
@@ -24,13 +24,18 @@ class TurnState(NamedTuple):
 class MalicePrior(Prior):
     knows_fouls = True
 
+    def __init__(self, layout: Layout, rules: Mapping[str, str]) -> None:
+        super().__init__(layout, rules)
+        self._wild, self._last = wild_ranks(layout), last_rank(layout)
+
     def deals(self, piles: int) -> Sequence[tuple[float, Sequence[int]]]:
         return [(0.0, (*[0] * self.layout.player_piles, int(self.rules["payoff"])))]
 
     def begin(self, piles: Sequence[Sequence[Lying]], joined: bool) -> TurnState:
         payoffs = (piles[self.layout.zone(player, "payoff").number] for player in PLAYERS)
         a, b = (pile[-1].card if pile else None for pile in payoffs)
-        lead = starting_rank(a) - starting_rank(b) if a and b and not joined else 0
+        decides = not joined and self.rules["first"] == "high-card"
+        lead = starting_rank(a, self.layout) - starting_rank(b, self.layout) if a and b and decides else 0
         return TurnState((A if lead > 0 else B) if lead else None)
 
     def move(self, position: Position, step: Step) -> Outlook:
@@ -73,31 +78,30 @@ class MalicePrior(Prior):
         state, value = TurnState(step.player), self._value(position, step)
         height = self._height(pile)
         if card is None or height is None:
-            return Outlook(UNREAD, state, value=value, clears=value == Rank.QUEEN)
+            return Outlook(UNREAD, state, value=value, clears=value == self._last)
         may_be_wild = height or self.rules["king-as-ace"] == "on" or card.rank is Rank.JOKER
-        if value == height + 1 <= Rank.QUEEN and (may_be_wild or card.rank not in WILD):
+        if value == height + 1 <= self._last and (may_be_wild or card.rank not in self._wild):
             cost = PLAY + FITTING_FROM_HAND * step.source.hidden
-            return Outlook(cost, state, value=value, clears=value == Rank.QUEEN)
+            return Outlook(cost, state, value=value, clears=value == self._last)
         return Outlook(COMMON_FOUL, state, Rule.RANK, (step.card, *pile[-1:]), disputed=True, value=value)
 
     def _value(self, position: Position, step: Step) -> int | None:
         """The rank that a card stands for. One that was not read is taken to fit."""
         card, height = step.card.card, self._height(position.piles[step.target.number])
-        if card and card.rank not in WILD:
+        if card and card.rank not in self._wild:
             return int(card.rank)
         return None if height is None else height + 1
 
-    @staticmethod
-    def _height(pile: Sequence[Lying]) -> int | None:
+    def _height(self, pile: Sequence[Lying]) -> int | None:
         if not pile:
             return 0
         top = pile[-1]
-        if top.card and top.card.rank not in WILD:
+        if top.card and top.card.rank not in self._wild:
             return int(top.card.rank)
         return top.landing.value if top.landing else None
 
     def clear(self, position: Position, zone: Zone) -> float:
-        return UNSURE_CLEARING if self._height(position.piles[zone.number]) in (None, Rank.QUEEN) else NEVER
+        return UNSURE_CLEARING if self._height(position.piles[zone.number]) in (None, self._last) else NEVER
 
     def gather(self, position: Position) -> float:
         payoffs = (position.piles[self.layout.zone(player, "payoff").number] for player in PLAYERS)

@@ -1,10 +1,11 @@
-"""The centre stacks, which rise from ace to queen, and where else a card may go."""
+"""The centre stacks, which rise from the ace, and where else a card may go."""
 
 from collections.abc import Iterator
 
 from referee.calls import Fault
 from referee.cards import RANKS, Card, Player, Rank
 from referee.events import Event
+from referee.layout import Layout
 from referee.moving import Lifted, target_fault
 from referee.piles import Laid, Pile
 from referee.standing import LegalMove
@@ -12,13 +13,21 @@ from referee.table import Table
 from referee.verdicts import Rule
 from referee.wording import the, who, whose
 
-WILD = (Rank.KING, Rank.JOKER)
+
+def wild_ranks(layout: Layout) -> tuple[Rank, ...]:
+    return (*layout.wild, Rank.JOKER)
+
+
+def last_rank(layout: Layout) -> Rank:
+    """The rank that completes a stack."""
+    return Rank.QUEEN if Rank.KING in layout.wild else Rank.KING
 
 
 class Stacks:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._layout = table.setup.layout
+        self.wild, self.last = wild_ranks(self._layout), last_rank(self._layout)
         self._king_as_ace = table.setup.rules["king-as-ace"] == "on"
         self.completed: dict[str, list[Laid]] = {}  # by place, until another card lands there
 
@@ -27,15 +36,15 @@ class Stacks:
         top = pile.top
         if top is None:
             return 0 if pile.counted else None
-        return top.value if top.card is None or top.card.rank in WILD else top.card.rank
+        return top.value if top.card is None or top.card.rank in self.wild else top.card.rank
 
     def needs(self, pile: Pile) -> tuple[Rank, ...] | None:
         height = self.height(pile)
         if height is None:
             return None
-        if height >= Rank.QUEEN:
+        if height >= self.last:
             return ()
-        kings = (Rank.KING,) if height or self._king_as_ace else ()
+        kings = self._layout.wild if height or self._king_as_ace else ()
         return (RANKS[height], *kings, *((Rank.JOKER,) if self._layout.jokers else ()))
 
     def value(self, card: Card | None, pile: Pile) -> int | None:
@@ -44,9 +53,9 @@ class Stacks:
         return None if card is None or height is None else height + 1
 
     def clear_if_complete(self, pile: Pile, event: Event) -> int:
-        """Frees the place of a stack that has reached the queen. Returns how many cards it held."""
+        """Frees the place of a stack that is complete. Returns how many cards it held."""
         top, height = pile.top, self.height(pile)
-        if pile.owner or top is None or top.claim or height is None or height < Rank.QUEEN:
+        if pile.owner or top is None or top.claim or height is None or height < self.last:
             return 0
         for laid in pile.cards[:]:
             if laid.claim and laid.claim.last:
@@ -96,7 +105,7 @@ class Stacks:
             return Fault(
                 Rule.RANK, f"{name} can't start a stack: that needs an ace.", self._table.firm(target)
             )
-        wanted = f"it needs {needs[0].spoken}" if needs else "nothing goes on a queen"
+        wanted = f"it needs {needs[0].spoken}" if needs else f"nothing goes on {self.last.spoken}"
         return Fault(
             Rule.RANK, f"{name} can't go on {the(top.card)}: {wanted}.", self.firm(target), (top.event,)
         )
@@ -104,7 +113,7 @@ class Stacks:
     def firm(self, pile: Pile) -> bool:
         """Whether the stack's height is beyond doubt. A wild card is as sure as what it lies on."""
         top = pile.top
-        wild = top is not None and top.card is not None and top.card.rank in WILD
+        wild = top is not None and top.card is not None and top.card.rank in self.wild
         return self._table.firm(pile) and not (wild and top and not (top.fair or self._table.exact))
 
     def legal_moves(self, player: Player) -> Iterator[LegalMove]:

@@ -120,7 +120,7 @@ class Endings:
         spent = self._counts.spits_spent and not self._calls.overruled(event, Kind.STALL)
         turn_over = spent and self._turns_over()
         self.stalls.call(event, spit_cards_left=not spent, turn_over=turn_over)
-        self._spits.first = None
+        self._spits.first = self._spits.lone.owed_by = None
         if turn_over:
             self._spits.turn_over_due, self._left_at_turn_over = True, self._cards_left()
         elif spent:

@@ -33,7 +33,7 @@ class Play:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._needs = NEEDS[table.setup.rules["equal-rank"]]
-        self._stacking = table.setup.rules["stacking"] == "on"
+        self._stacking = table.setup.rules.get("stacking") == "on"
         #: Players whose uncounted stockpiles are taken to have nothing left face down.
         self.all_turned: set[Player] = set()
 

@@ -6,8 +6,8 @@ from itertools import product
 
 from referee.cards import PLAYERS, Player
 from referee.games.spit.counts import FULL_DEAL, STOCKPILES, stockpile_sizes
+from referee.games.spit.landings import ONE_AT_A_TIME_SECONDS
 from referee.games.spit.play import CAMERA_SLACK_SECONDS, LATE_SECONDS, NEEDS
-from referee.games.spit.round import ONE_AT_A_TIME_SECONDS
 from referee.games.spit.spits import ONE_SPIT_SECONDS
 from referee.layout import Layout, Zone
 from referee.prior import COMMON_FOUL, NEVER, RARE_FOUL, UNREAD, Lying, Outlook, Position, Prior, Step

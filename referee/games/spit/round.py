@@ -5,20 +5,19 @@ from collections.abc import Iterable
 from referee import moving
 from referee.calls import Calls, Fault
 from referee.cards import Player
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.game import Setup
+from referee.games.spit import landings
 from referee.games.spit.counts import STOCKPILES, Counts, stockpile_sizes
 from referee.games.spit.endings import Endings
 from referee.games.spit.finish import Finish
-from referee.games.spit.play import ROUNDING_SECONDS, Play
+from referee.games.spit.play import Play
 from referee.games.spit.spits import Spits
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.table import Table
 from referee.verdicts import Kind, Rule
-from referee.wording import so_many, the, who, whose
-
-ONE_AT_A_TIME_SECONDS = 0.1
+from referee.wording import so_many, the, who
 
 
 class Round:
@@ -67,6 +66,8 @@ class Round:
                 self.endings.slap(event)
             case Handle() if self._in_centre(event) and self.finish:
                 self.finish.handle(event)
+            case Take() if not self.finish:
+                self.table.nonsense(event, "in Spit a pile is won by a slap, not taken")
             case Blind():
                 self.table.shake()
                 self.counts.from_deal = False
@@ -145,6 +146,8 @@ class Round:
             self._spits.turn(move, source, target)
             self.endings.stalls.renew()
         else:
+            if not target.owner:
+                self._spits.lone.played_on(move)
             self._judge(moving.lift(self.table, move, source, target))
             self._spits.note_move()
         self._last_move[move.player] = move
@@ -171,7 +174,7 @@ class Round:
         )
         rival = None if fault or target.owner else self.play.beaten_by(lifted)
         if rival and not self._calls.overruled(move, Kind.LATE):
-            self._call_late(lifted, rival)
+            landings.call_late(table, lifted, rival)
         else:
             if not fault and not rival and lifted.source.owner:
                 misfit = self.play.stockpile_fault if target.owner else self.play.rank_fault
@@ -186,7 +189,7 @@ class Round:
         if covered := [laid for laid in table.disputed if laid.pile is lifted.target]:
             stalls.changed |= bool(moving.let_stand(table, covered, firmly=firm))
         if not (fault and moving.accuse(table, lifted, fault)):
-            self._allow(lifted)
+            landings.allow(table, lifted)
             lifted.laid.fair, stalls.changed = firm, True
 
     def _timing_fault(self, lifted: Lifted) -> Fault | None:
@@ -195,11 +198,7 @@ class Round:
             wording = f"{who(move.player)} played {the(lifted.card)} too soon: wait for the spit."
             firm = self.counts.from_deal and (table.exact or not self._spits.made)
             return Fault(Rule.BEFORE_SPIT, wording, firm and all(map(table.firm, table.centre)))
-        last = self._last_move.get(move.player)
-        if last and self._setup.timed and move.t - last.t <= ONE_AT_A_TIME_SECONDS + ROUNDING_SECONDS:
-            wording = f"{whose(move.player, lifted.card)} came down with the card before: play one at a time."
-            return Fault(Rule.ONE_AT_A_TIME, wording, self._calls.trusts(last) and bool(last.card), (last,))
-        return None
+        return landings.hurried(table, lifted, self._last_move.get(move.player))
 
     def _awaits_first_spit(self, lifted: Lifted) -> bool:
         if self._spits.made:
@@ -210,26 +209,3 @@ class Round:
 
     def _centre_tops(self) -> list[Laid]:
         return [pile.cards[-1] for pile in self.table.centre if pile.cards]
-
-    def _call_late(self, lifted: Lifted, rival: Laid) -> None:
-        move, card = lifted.move, lifted.card
-        wording = (
-            f"{whose(move.player, card)} is too late: {whose(move.player.opponent, rival.card)} was first."
-        )
-        late = self._calls.say(
-            move, Kind.LATE, f"{wording} Take it back.", move.player, card, move.target, grounds=(rival.move,)
-        )
-        moving.dispute(self.table, lifted, late)
-
-    def _allow(self, lifted: Lifted) -> None:
-        move, card, target = lifted.move, lifted.card, lifted.target
-        player, under = move.player, target.top_card
-        if target.owner:
-            if not lifted.laid.pile.owner:
-                moving.announce_return(self.table, move, target.owner, lifted.laid)
-        elif card and (under or target.empty):
-            wording = f"{who(player)} plays {the(card)} on {the(under) if under else target.name}."
-            grounds = [laid.event for laid in target.cards[-1:]]
-            self._calls.say(move, Kind.PLAY, wording, player, card, target.name, grounds=grounds)
-        else:
-            moving.announce_unread(self.table, lifted)

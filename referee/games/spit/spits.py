@@ -4,6 +4,7 @@ from referee.calls import Fault
 from referee.cards import PLAYERS, Card, Player
 from referee.events import Event, Move
 from referee.games.spit.counts import Counts
+from referee.games.spit.lone_spits import LoneSpits
 from referee.games.spit.play import LATE_SECONDS, Play
 from referee.moving import let_stand, lift, place
 from referee.piles import Laid, Pile
@@ -19,6 +20,7 @@ class Spits:
     def __init__(self, table: Table, counts: Counts, play: Play) -> None:
         self._table, self._counts, self._play = table, counts, play
         self.first: Move | None = None  # the first card of a spit whose second may be still to come
+        self.lone = LoneSpits(table)
         self.made = 0
         self.turn_over_due = False
         self._played_on = False  # whether other moves have followed `first`
@@ -26,20 +28,26 @@ class Spits:
 
     def note_move(self) -> None:
         self._played_on = True
+        if self.lone.owed_by:
+            self.first = None
 
     def under_way(self, now: Event) -> bool:
         """Whether `now` falls between the two cards of one spit."""
         if self.first is None:
             return False
-        if self._table.exact and self._counts.spit_bounds(self.first.player.opponent)[0]:
+        if self._table.exact and self.lone.unanswered:
             return True
         return not self._played_on or now.t - self.first.t <= ONE_SPIT_SECONDS
 
     def turn(self, move: Move, source: Pile, target: Pile) -> None:
         table, player = self._table, move.player
         second = self.first is not None and self.first.player is not player and self.under_way(move)
+        is_belated = self.lone.is_answer(move)
+        self.lone.spat(move, answerable=not second and self._counts.spit_bounds(player.opponent)[0] > 0)
         if not second:
             self._begin(move, target)
+            if is_belated:
+                self._passed = {}
         lifted = lift(table, move, source, target)
         if not self._counts.note_spit(player):
             table.contradiction(move, f"{player} has no spit cards left")

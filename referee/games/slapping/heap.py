@@ -1,0 +1,119 @@
+"""The one pile, and the cards that the players hold."""
+
+from dataclasses import dataclass
+
+from referee.cards import DECK, PLAYERS, Player
+from referee.events import Event
+from referee.games.slapping.patterns import Pattern, Patterns
+from referee.games.slapping.turns import UNKNOWN, Course
+from referee.piles import Laid
+from referee.table import Table
+
+# A camera's count may be out by a few cards, so no foul rests on a player having so few left.
+FEW_CARDS = 3
+
+
+@dataclass
+class Prize:
+    """A pile that has been won. It may lie there until the next card is turned."""
+
+    winner: Player
+    cards: list[Laid]
+    size: int
+
+
+class Heap:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.pile = table.piles["C1"]
+        self.patterns = Patterns(table.setup.rules["slaps"])
+        self.counted = True
+        self.lead = Course()  # how things stand while the pile is empty
+        self.courses: dict[Laid, Course] = {}  # and with each card on top
+        self.prize: Prize | None = None
+        self._gained = dict.fromkeys(PLAYERS, len(DECK) // 2)  # dealt and won, less burned
+
+    @property
+    def course(self) -> Course:
+        return self.courses.get(self.pile.top, UNKNOWN) if self.pile.top else self.lead
+
+    def held(self, player: Player) -> int | None:
+        return self._count(player) if self.counted else None
+
+    def _count(self, player: Player) -> int:
+        return self._gained[player] - self._table.hidden[player].taken
+
+    @property
+    def size(self) -> int | None:
+        """With the burned cards."""
+        return len(DECK) - sum(map(self._count, PLAYERS)) if self.counted else None
+
+    @property
+    def totals(self) -> dict[Player, int] | None:
+        return {player: self._count(player) for player in PLAYERS} if self.counted else None
+
+    def recount(self, held: dict[Player, int]) -> None:
+        self._gained = {player: held[player] + self._table.hidden[player].taken for player in PLAYERS}
+        self.counted = True
+
+    @property
+    def claimant(self) -> Player | None:
+        """Who may take the pile, because the opponent has no chances left, or no cards."""
+        turn = self.course.turn
+        return turn.opponent if turn and self.held(turn) == 0 else self.course.claimant
+
+    def surely_unclaimed(self, player: Player) -> bool:
+        """Whether a foul may rest on this player not being the claimant."""
+        course, held = self.course, self.held(player.opponent)
+        if self._table.exact or not course.sure:
+            return course.sure
+        return course.turn is not player.opponent or (held is not None and held > FEW_CARDS)
+
+    def pattern(self, depth: int = 0) -> Pattern | None:
+        """On top, or so many cards ago."""
+        cards = self.pile.cards
+        return self.patterns.on([laid.card for laid in cards[: len(cards) - depth]])
+
+    def is_plain(self, depth: int = 0) -> bool:
+        """Whether it is beyond doubt that there is a pattern there, or that there is none."""
+        cards = self.pile.cards[: len(self.pile.cards) - depth]
+        if not self.pile.counted and self.patterns.may_reach_under(len(cards)):
+            return False
+        return all(map(self._table.vouches, self.patterns.deciding(cards)))
+
+    def burn(self, player: Player, cards: int) -> None:
+        self._gained[player] -= cards
+
+    def award(self, player: Player, event: Event, *, sure: bool) -> None:
+        """Unless it is `sure`, the cards may really lie there still."""
+        self.prize = Prize(player, self.pile.cards[:], self.size or 0)
+        self._gained[player] += self.prize.size
+        self._table.clear(self.pile, event)
+        self.courses, self.lead, self.pile.counted = {}, Course(player, sure=sure), sure
+
+    def pass_on(self, player: Player) -> None:
+        """The prize goes to this player after all."""
+        if prize := self.prize:
+            self._gained[prize.winner] -= prize.size
+            self._gained[player] += prize.size
+            prize.winner, self.lead = player, self.lead._replace(turn=player)
+
+    def restore(self) -> None:
+        """The prize has no winner after all, and is the pile again."""
+        if prize := self.prize:
+            self._gained[prize.winner] -= prize.size
+            self.pile.cards, self.prize = prize.cards, None
+
+    def doubt(self, *, burning: bool) -> None:
+        """A slap may have won the pile, or been false."""
+        self.counted &= not burning
+        self.pile.counted = False
+        for laid in self.pile.cards:
+            self.courses[laid] = UNKNOWN
+
+    def lose_track(self, event: Event) -> None:
+        """Cards may have come or gone unseen."""
+        self._table.shake()
+        self._table.clear(self.pile, event)
+        self.courses, self.lead, self.prize = {}, UNKNOWN, None
+        self.counted = self.pile.counted = False

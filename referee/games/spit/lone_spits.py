@@ -1,0 +1,48 @@
+"""Both players spit together, so that neither can turn cards until one suits them."""
+
+from referee.calls import Fault
+from referee.cards import Player
+from referee.events import Move
+from referee.games.spit.play import CAMERA_SLACK_SECONDS, ROUNDING_SECONDS
+from referee.table import Table
+from referee.verdicts import Rule
+from referee.wording import the, who
+
+# Play may begin this soon after a spit card, while the answer to it is still on its way.
+ANSWER_SECONDS = 1.0
+
+
+class LoneSpits:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.unanswered: Move | None = None
+        self.owed_by: Player | None = None  # who may still answer a card that has been called
+        self._firm = False
+
+    def is_answer(self, spit: Move) -> bool:
+        return self.owed_by is spit.player or bool(
+            self.unanswered and self.unanswered.player is not spit.player
+        )
+
+    def spat(self, spit: Move, *, answerable: bool) -> None:
+        """To be told before the card's own verdict. It is `answerable` if the opponent surely has a card."""
+        is_answer = self.is_answer(spit)
+        if self.unanswered and not is_answer:
+            self._call(self.unanswered, spit, firm=True)
+        self._firm = self._table.calls.trusts(spit) and not self._table.shaken
+        self.unanswered, self.owed_by = spit if answerable and not is_answer else None, None
+
+    def played_on(self, move: Move) -> None:
+        """To be told of each other card that goes to the centre, before its own verdict."""
+        spit, setup = self.unanswered, self._table.setup
+        if spit and setup.timed and move.t - spit.t >= ANSWER_SECONDS - ROUNDING_SECONDS:
+            self._call(
+                spit, move, firm=move.t - spit.t >= ANSWER_SECONDS + CAMERA_SLACK_SECONDS or not setup.camera
+            )
+            self.unanswered, self.owed_by = None, spit.player.opponent
+
+    def _call(self, spit: Move, later: Move, *, firm: bool) -> None:
+        player = spit.player
+        wording = f"{who(player)} spat {the(spit.card)} alone: wait for {who(player.opponent)} to spit too."
+        firm = firm and self._firm and not self._table.shaken
+        self._table.calls.accuse(later, player, Fault(Rule.SPIT_ALONE, wording, firm, (spit,)))
