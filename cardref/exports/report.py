@@ -22,6 +22,7 @@ TONES = {
     Kind.ILLEGAL: "foul",
     Kind.STALL: "stall",
     Kind.SLAP: "slap",
+    Kind.PILE_WON: "result",
     Kind.ROUND_OVER: "result",
     Kind.GAME_OVER: "result",
 }

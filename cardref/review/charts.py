@@ -13,11 +13,17 @@ from referee.verdicts import Kind, Verdict
 ROWS = (
     ("plays", "Plays", "{}", "Fair cards played to the centre"),
     ("plays_per_minute", "Plays a minute", "{:.1f}", "From each round's first card to its last"),
-    ("reaction_seconds", "Reaction time", "{:.2f} s", "The typical wait before playing a card that fitted"),
+    (
+        "reaction_seconds",
+        "Reaction time",
+        "{:.2f} s",
+        "The typical wait to play a card that fits, or to slap",
+    ),
     ("longest_run", "Longest run", "{}", "Plays in a row, with none by the other player"),
     ("overlooked", "Playable cards overlooked", "{}", "A card fitted for 2 s or more, and the chance went"),
     ("races_won", "Races won", "{}", "Both went for one pile, and the other's card came too late"),
     ("slaps_won", "Slaps won", "{}", "Slaps that decided who took a pile"),
+    ("piles_won", "Piles won", "{}", "By a slap or a challenge"),
     ("payoff_played", "Pay-off cards played", "{}", "Whoever plays them all wins"),
     ("payoff_missed", "Pay-off plays missed", "{}", "Turns ended while the pay-off card fitted a stack"),
     ("fouls", "Fouls", "{}", "Those that were called and not overruled"),
@@ -65,7 +71,7 @@ def _comparison(figures: Figures, names: Mapping[Player, str]) -> Element:
 
 def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
     series = {player: figures.players[player].cards_left for player in PLAYERS}
-    title = "Stockpile cards left" if figures.players[A].payoff_played is None else "Pay-off cards left"
+    title = figures.count_title
     known = {player: [(t, n) for t, n in each if n is not None] for player, each in series.items()}
     points = [point for each in known.values() for point in each]
     if not points:

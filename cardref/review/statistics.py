@@ -8,6 +8,7 @@ from statistics import median
 from referee.cards import PLAYERS, Card, Player
 from referee.corrections import Correction
 from referee.events import Blind, Event, Move, See
+from referee.game import Game
 from referee.games import find_game
 from referee.rejudging import replay
 from referee.standing import Standing
@@ -33,8 +34,9 @@ class PlayerFigures:
     slaps_won: int | None
     payoff_played: int | None
     payoff_missed: int | None
-    #: Times, and the count in the stockpiles or the pay-off pile from then on; None while it is not known.
+    #: Times, and the count that decides the game from then on; None while it is not known.
     cards_left: tuple[tuple[float, int | None], ...]
+    piles_won: int | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Figures:
     start: float
     end: float
     players: dict[Player, PlayerFigures]
+    count_title: str  # what `cards_left` counts
 
 
 @dataclass(frozen=True)
@@ -64,11 +67,11 @@ class _Tally:
 
 
 class _Round:
-    def __init__(self, takes_turns: bool) -> None:
+    def __init__(self, game: Game) -> None:
         self.tallies = {player: _Tally() for player in PLAYERS}
         self.start: float | None = None
         self.end = 0.0
-        self._takes_turns = takes_turns
+        self._count_name = next(iter(game.presentation.counts), "")
 
     def follow(self, event: Event, verdicts: Sequence[Verdict], standing: Standing) -> None:
         for verdict in verdicts:
@@ -79,9 +82,9 @@ class _Round:
                 tally.chances = {}
             elif not standing.disputes:
                 self._follow_chances(player, event, standing)
-            elif not self._takes_turns:
+            elif standing.turn is None:
                 tally.chances = {}
-            left = standing.counts.get(player, {}).get("payoff" if self._takes_turns else "stockpiles")
+            left = standing.counts.get(player, {}).get(self._count_name)
             is_news = not tally.cards_left or tally.cards_left[-1][1] != left
             if is_news and self.start is not None:
                 tally.cards_left.append((event.t, left))
@@ -100,6 +103,8 @@ class _Round:
             own.counts["payoff played"] += event.source.endswith("payoff")
             if event.card and (since := own.chances.get((event.card, event.source))) is not None:
                 own.reactions.append(verdict.t - since)
+        elif verdict.reaction_ms is not None:
+            own.reactions.append(verdict.reaction_ms / 1000)
         elif verdict.kind is Kind.LATE:
             other.counts["races"] += 1
         elif verdict.kind in (Kind.SPIT, Kind.DISCARD):
@@ -122,36 +127,41 @@ class _Round:
 def measure(
     game: str, rules: dict[str, str], log: Iterable[Event], corrections: Iterable[Correction] = ()
 ) -> Statistics:
-    takes_turns = find_game(game).layout(rules).discards
+    played = find_game(game)
     by_number: dict[int, _Round] = {}
     for event, verdicts, standing in replay(game, rules, log, corrections):
         if standing.round not in by_number:
-            by_number[standing.round] = _Round(takes_turns)
+            by_number[standing.round] = _Round(played)
         by_number[standing.round].follow(event, verdicts, standing)
     rounds = [each for each in by_number.values() if each.start is not None]
-    return Statistics(_figures(rounds, takes_turns), tuple(_figures([each], takes_turns) for each in rounds))
+    return Statistics(_figures(rounds, played), tuple(_figures([each], played) for each in rounds))
 
 
-def _figures(rounds: Sequence[_Round], takes_turns: bool) -> Figures:
+def _figures(rounds: Sequence[_Round], game: Game) -> Figures:
     minutes = sum(each.end - (each.start or 0) for each in rounds) / 60
 
     def of(player: Player) -> PlayerFigures:
         tallies = [each.tallies[player] for each in rounds]
         counts = sum((tally.counts for tally in tallies), Counter[str]())
         reactions = [seconds for tally in tallies for seconds in tally.reactions]
+
+        def counted(figure: str, name: str) -> int | None:
+            return counts[name] if figure in game.presentation.figures else None
+
         return PlayerFigures(
             plays=counts[Kind.PLAY],
             plays_per_minute=round(counts[Kind.PLAY] / minutes, 1) if minutes else None,
             reaction_seconds=round(median(reactions), 2) if reactions else None,
             longest_run=max((tally.longest_run for tally in tallies), default=0),
             fouls=counts[Kind.ILLEGAL],
-            overlooked=None if takes_turns else counts["overlooked"],
-            races_won=None if takes_turns else counts["races"],
-            slaps_won=None if takes_turns else counts[Kind.SLAP],
-            payoff_played=counts["payoff played"] if takes_turns else None,
-            payoff_missed=counts["payoff missed"] if takes_turns else None,
+            overlooked=counted("overlooked", "overlooked"),
+            races_won=counted("races_won", "races"),
+            slaps_won=counted("slaps_won", Kind.SLAP),
+            payoff_played=counted("payoff_played", "payoff played"),
+            payoff_missed=counted("payoff_missed", "payoff missed"),
+            piles_won=counted("piles_won", Kind.PILE_WON),
             cards_left=tuple(point for tally in tallies for point in tally.cards_left),
         )
 
     start, end = (rounds[0].start or 0, rounds[-1].end) if rounds else (0, 0)
-    return Figures(start, end, {player: of(player) for player in PLAYERS})
+    return Figures(start, end, {player: of(player) for player in PLAYERS}, game.presentation.count_title)

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from cardref.settings import Settings, remembered_settings
 from referee.cards import B, card
 from referee.events import Move
+from referee.record import read_record
 from referee.verdicts import Rule
 from tests.live.chromium import checked_page, chromium
 from tests.live.hosting import eventually, hosted, kinds, live_table, wind
@@ -101,7 +102,7 @@ def test_the_first_visit_asks_for_setup_and_the_choices_are_remembered(page, lib
 
     settings = remembered_settings()
     assert (settings.names, settings.rules["finish"]) == ({"A": "Bottom", "B": "Top"}, "race")
-    assert set(settings.silenced) == {*Rule, "late"} - {Rule.RANK}
+    assert set(settings.silenced) == {*Rule, "late", "not-your-pile"} - {Rule.RANK}
     assert settings.crop == pytest.approx((0.1, 0.05, 0.9, 0.95), abs=0.01)
 
 
@@ -137,6 +138,27 @@ def test_a_card_a_move_and_the_counts_can_be_put_right(page, host):
     page.get_by_role("spinbutton").last.fill("22")
     page.keyboard.press("Enter")
     expect(page.locator("#score-A")).to_contain_text("14spit")
+
+
+def test_a_slapping_game_shows_chances_burns_and_slaps_without_stopping_play(page, library):
+    lines = (
+        "0.1 move A KH hand C1\n0.3 move B 2C hand C1\n0.6 slap B C1\n0.9 move B 2D hand C1\n1.3 slap A C1"
+    )
+    events = read_record(f"game ratscrew\n{lines}").events
+    settings = Settings(game="ratscrew")
+    with live_table(library, events[:3], settings) as table, hosted(table) as host:
+        visit(page, host)
+        table.sitting.watcher.places = {"C1": (0.5, 0.5)}
+        wind(table, 0.8)
+        expect(page.locator("#score-B")).to_contain_text("Burn 1 card · 2 chances left")
+        table.sitting.watcher.waiting += events[3:]
+        wind(table, 0.8)
+        expect(page.locator("#call")).to_contain_text("A slaps a double in 0.40 s. Cards now: A 29, B 23.")
+        expect(page.locator("#takeover")).to_be_hidden()
+        page.keyboard.press("s")
+        page.get_by_label("Any jack").check()
+        page.get_by_role("button", name="Save and play").click()
+        eventually(lambda: table.game.settings.rules["slaps"] == "doubles,sandwiches,jacks")
 
 
 def test_a_close_slap_gets_a_photo_finish_and_is_settled_with_one_tap(page, library):

@@ -103,3 +103,10 @@ def test_the_line_of_cards_left_breaks_while_the_count_is_not_known():
 
 def test_a_game_with_no_play_has_no_charts():
     assert "No card was played" in html(charts(measured("game spit"), (), {A: "Ann", B: "Bob"}))
+
+
+def test_a_slapping_game_counts_reactions_slaps_and_piles():
+    text = "game snap\n1 move A 7H hand C1\n2 move B 7C hand C1\n2.4 slap A C1\n4 move A 2C hand C1"
+    a, b = measured(text).whole.players.values()
+    assert (a.reaction_seconds, a.slaps_won, a.piles_won, b.piles_won, a.races_won) == (0.4, 1, 1, 0, None)
+    assert a.cards_left == ((1, 25), (2.4, 27), (4, 26))

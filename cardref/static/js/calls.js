@@ -9,6 +9,7 @@ const KINDS = {
   illegal: { word: "Foul", sign: "✕", tone: "foul" },
   stall: { word: "Stall", sign: "‖", tone: "stall" },
   slap: { word: "Slap", sign: "★", tone: "slap" },
+  pile_won: { word: "Pile won", sign: "★", tone: "result" },
   round_over: { word: "Round over", sign: "■", tone: "result" },
   game_over: { word: "Game over", sign: "■", tone: "result" },
   late: { word: "Too late", sign: "↩\ufe0e", tone: "quiet" },
@@ -43,6 +44,8 @@ export function headline(game, verdict) {
       return `${kindOf(verdict).word}, ${name}`;
     case "slap":
       return name ? `${name}'s slap` : "Too close to call";
+    case "pile_won":
+      return `${name}'s pile`;
     case "game_over":
       return name ? `${name} wins` : "A draw";
     default:

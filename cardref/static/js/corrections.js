@@ -143,10 +143,7 @@ const readTime = (text) =>
 
 /** Add a move that the camera missed, by default at the time `t`. */
 export function openAddMove(game, t, onReport) {
-  const isSpit = game.info.settings.game === "spit";
-  const numbered = (owner, count) => Array.from({ length: count }, (_, n) => `${owner}${n + 1}`);
-  const own = PLAYERS.flatMap((player) => numbered(player, isSpit ? 5 : 4));
-  const centre = numbered("C", Number(game.info.settings.rules["centre-stacks"] ?? 2));
+  const numbered = game.description.piles.filter((name) => /^[ABC]\d/.test(name));
   const piles = (names) => names.map((name) => [name, pileName(game, name)]);
   const recent = game.verdicts.filter((verdict) => !verdict.withdrawn).reverse();
   const when = el("input", {
@@ -172,10 +169,7 @@ export function openAddMove(game, t, onReport) {
   );
   const sources = el("select", { name: "source" });
   players.onchange = () => {
-    const names = [
-      ...own.filter((name) => name[0] === players.value),
-      ...(isSpit ? ["spit"] : ["hand", "payoff"]),
-    ];
+    const names = [...numbered.filter((name) => name[0] === players.value), ...game.description.sources];
     sources.replaceChildren(...piles(names).map(([name, label]) => new Option(label, name)));
   };
   players.onchange();
@@ -187,7 +181,7 @@ export function openAddMove(game, t, onReport) {
       { class: "row" },
       field("Who", players),
       field("From", sources),
-      field("To", select("target", piles([...centre, ...own]))),
+      field("To", select("target", piles(numbered))),
     ),
     el("div", { class: "when" }, field("When", moments), field("Time", when)),
     el("p", {}, "Then choose the card:"),
@@ -205,9 +199,9 @@ export function openAddMove(game, t, onReport) {
 /** Tell the referee how many cards each player holds at the time `t`, when the game stood as `standing`. */
 export function openCounts(game, standing, t, onReport) {
   const result = roundResult(game, standing, t);
-  const isSpit = game.info.settings.game === "spit";
+  const { recounted, recount_question, rounds } = game.description;
   const [a, b] = PLAYERS.map((player) => {
-    const value = result ? result.cards?.[player] : standing?.counts[player]?.[isSpit ? "dealt" : "payoff"];
+    const value = result ? result.cards?.[player] : standing?.counts[player]?.[recounted];
     return el("input", { type: "number", min: 0, max: 52, required: true, value });
   });
   const onsubmit = (event) => {
@@ -215,14 +209,15 @@ export function openCounts(game, standing, t, onReport) {
     const at = result ? Math.max(t, result.t + RACE_SECONDS) : t;
     correct(game, { kind: "set_counts", t: at, a: Number(a.value), b: Number(b.value) }, onReport);
   };
-  const round =
-    standing?.round_over || standing?.awaiting_slap
-      ? "does each player hold for the next round"
-      : "did each player start this round with";
+  const isBetweenRounds = rounds && (standing?.round_over || standing?.awaiting_slap);
   const form = el(
     "form",
     { class: "stack", onsubmit },
-    el("p", {}, isSpit ? `How many cards ${round}?` : "How many cards are in each pay-off pile?"),
+    el(
+      "p",
+      {},
+      isBetweenRounds ? "How many cards does each player hold for the next round?" : recount_question,
+    ),
     el("div", { class: "row" }, field(playerName(game, "A"), a), field(playerName(game, "B"), b)),
     el("button", { class: "primary" }, "Save the counts"),
   );

@@ -40,6 +40,21 @@ function place(game, pile, { onPile, fouled, hinted, back }) {
   );
 }
 
+const PICTURED = { "#": "face_down", _: "empty" };
+
+/** A game's deal, from the `presentation` that GET /api/choices gives it. */
+export function layoutPicture({ picture, summary }) {
+  const spot = (mark, n) =>
+    mark === "." ? el("span", { class: "gap" }) : cardFace(mark + "SHCD"[n % 4], PICTURED[mark]);
+  const rows = picture.map((row) => el("div", {}, row.split(" ").map(spot)));
+  return el(
+    "figure",
+    { class: "layout" },
+    el("div", { "aria-hidden": "true" }, rows),
+    el("figcaption", {}, summary),
+  );
+}
+
 /** Draw `piles` (a view's) in a <div class="diagram">. `fouled`, `hinted` and `back` are pile names. */
 export function drawDiagram(node, game, piles, { onPile, fouled = [], hinted = [], back = [] } = {}) {
   const focused = node.querySelector(":focus")?.dataset.pile;

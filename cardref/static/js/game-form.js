@@ -1,14 +1,30 @@
 // The fields for a game, its house rules and its players.
 
-import { el, field, fill, select } from "./dom.js";
+import { layoutPicture } from "./diagram.js";
+import { checkbox, el, field, fill, select } from "./dom.js";
 
 const MAX_NAME_LENGTH = 40;
+
+/** { node, read } for one house rule. */
+function ruleField(rule, value) {
+  if (!rule.several) {
+    const control = select(rule.name, Object.entries(rule.values), value);
+    control.title = rule.description;
+    return { node: field(rule.question || rule.title, control), read: () => control.value };
+  }
+  const boxes = Object.entries(rule.values).map(([each, label]) =>
+    checkbox(label, { name: rule.name, value: each, checked: value.split(",").includes(each) }),
+  );
+  const node = el("fieldset", { class: "several" }, el("legend", {}, rule.title), boxes);
+  return { node, read: () => [...node.querySelectorAll(":checked")].map((box) => box.value).join(",") };
+}
 
 /**
  * `choices` is the answer to GET /api/choices. `read()` gives { game, rules, names }.
  * `fixedGame` leaves out the choice of game. `maySwap` is asked before the names change places.
+ * `onGame` is given each game as it is chosen.
  */
-export function gameForm(choices, settings, { fixedGame = false, maySwap = () => true } = {}) {
+export function gameForm(choices, settings, { fixedGame = false, maySwap = () => true, onGame } = {}) {
   const games = select(
     "game",
     choices.games.map((game) => [game.name, game.title]),
@@ -27,22 +43,24 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
     });
   });
 
+  let fields = [];
+
   function showRules() {
     const chosen = games.value === settings.game ? settings.rules : {};
-    const [first, ...others] = choices.games
-      .find((game) => game.name === games.value)
-      .house_rules.map((rule) => {
-        const control = select(rule.name, Object.entries(rule.values), chosen?.[rule.name] ?? rule.default);
-        control.title = rule.description;
-        return field(rule.name === "finish" ? "How does this table finish a round?" : rule.title, control);
-      });
+    const game = choices.games.find(({ name }) => name === games.value);
+    fields = game.house_rules.map((rule) => [
+      rule.name,
+      ruleField(rule, chosen?.[rule.name] ?? rule.default),
+    ]);
+    const [first, ...others] = fields.map(([, { node }]) => node);
     const more = el(
       "details",
       {},
       el("summary", {}, "More house rules"),
       el("div", { class: "rules" }, others),
     );
-    fill(rules, first, more);
+    fill(rules, !fixedGame && layoutPicture(game.presentation), first, others.length > 0 && more);
+    onGame?.(game);
   }
 
   async function swap() {
@@ -65,9 +83,7 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
     node: el("div", { class: "stack" }, players, !fixedGame && field("Game", games), rules),
     read: () => ({
       game: games.value,
-      rules: Object.fromEntries(
-        [...rules.querySelectorAll("select")].map(({ name, value }) => [name, value]),
-      ),
+      rules: Object.fromEntries(fields.map(([name, { read }]) => [name, read()])),
       names: { A: a.value, B: b.value },
     }),
   };

@@ -3,7 +3,6 @@
 import { RANKS } from "./cards.js";
 
 const STATES = { down: "face_down", empty: "empty" };
-const WILD = /^(K.|JK)$/;
 
 /** A pile that shows `top`: a card, "down" or "empty". */
 export const showing = (pile, top) => ({
@@ -14,14 +13,15 @@ export const showing = (pile, top) => ({
 
 /** A view's piles. On a stack that is built upwards, `needs` and a wild card's `standsFor` are ranks. */
 export function pilesToShow(game, standing, piles) {
-  const builds = game.info.settings.game === "spite-and-malice";
+  const { builds, wild } = game.description;
+  const isWild = (card) => card === "JK" || wild.includes(RANKS.indexOf(card[0]) + 1);
   return piles.map((seen) => {
     const { top, needs } = standing?.piles[seen.name] ?? {};
     // Once a round is over the cards are gathered up, and the referee no longer follows them.
     const isFollowed = top && (!standing.round_over || (seen.state === "face_up" && !STATES[top]));
     const pile = game.corrections > 0 && isFollowed ? showing(seen, top) : seen;
     if (!builds || !needs?.length || top !== (pile.card ?? pile.state)) return pile;
-    return { ...pile, needs: RANKS[needs[0] - 1], standsFor: WILD.test(top) && RANKS[needs[0] - 2] };
+    return { ...pile, needs: RANKS[needs[0] - 1], standsFor: isWild(top) && RANKS[needs[0] - 2] };
   });
 }
 
@@ -41,14 +41,10 @@ export function roundResult(game, standing, t = Infinity) {
   return standing?.round_over ? game.verdicts.findLast(isResult) : undefined;
 }
 
-/** [number, label] pairs. The first is the count that the player is racing to bring to zero. */
+/** [number, label] pairs. The first is the count that decides the game. */
 export function counts(game, player, standing = game.standing, t = Infinity) {
   const totals = roundResult(game, standing, t)?.cards;
   if (totals) return [[totals[player], "cards"]];
   const held = standing?.counts[player] ?? {};
-  const wanted =
-    game.info.settings.game === "spit"
-      ? { stockpiles: "to play", spit: "spit" }
-      : { payoff: "pay-off", hand: "in hand" };
-  return Object.entries(wanted).map(([name, label]) => [held[name] ?? "–", label]);
+  return Object.entries(game.description.counts).map(([name, label]) => [held[name] ?? "–", label]);
 }

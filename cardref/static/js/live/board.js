@@ -14,11 +14,13 @@ let drawnPiles = "";
 let rows = new Map();
 
 export function drawScores(game) {
-  const { turn, round, rounds_won, stock, winner } = game.standing;
-  const isSpit = game.info.settings.game === "spit";
+  const { turn, round, rounds_won, stock, winner, prompts, piles } = game.standing;
+  const { rounds } = game.description;
   for (const player of ["A", "B"]) {
-    const figures = [...counts(game, player), ...(isSpit ? [[rounds_won[player] ?? 0, "rounds"]] : [])];
-    const note = (winner === player && "★ Winner") || (turn === player && "▶\ufe0e To play");
+    const figures = [...counts(game, player), ...(rounds ? [[rounds_won[player] ?? 0, "rounds"]] : [])];
+    const note =
+      (winner === player && "★ Winner") ||
+      (turn === player ? `▶\ufe0e ${prompts[player] ?? "To play"}` : prompts[player]);
     fill(
       byId(`score-${player}`),
       el("b", { class: "seat" }, player),
@@ -28,11 +30,15 @@ export function drawScores(game) {
       ),
     );
   }
-  fill(
-    byId("round"),
-    el("small", {}, isSpit ? "Round" : "Stock"),
-    el("b", {}, String(isSpit ? round : (stock ?? "–"))),
-  );
+  const inCentre = Object.entries(piles)
+    .filter(([name]) => name[0] === "C")
+    .map(([, pile]) => pile.count);
+  const [label, number] = (rounds && ["Round", round]) ||
+    (game.description.stock && ["Stock", stock]) || [
+      "Centre",
+      inCentre.includes(null) ? null : inCentre.reduce((sum, count) => sum + count, 0),
+    ];
+  fill(byId("round"), el("small", {}, label), el("b", {}, String(number ?? "–")));
 }
 
 /** Before the camera has found any piles, and for a resumed game, these are what the referee last knew. */

@@ -23,10 +23,14 @@ function redraw(node, subject, draw) {
 }
 
 function isPressing(game, call, now) {
-  const { round_over, game_over, awaiting_slap } = game.standing;
+  const { round_over, game_over, awaiting_slap, turn } = game.standing;
   if (call.withdrawn) return false;
   if (call.kind === "stall") return isStalled(game);
-  if (!["illegal", "late"].includes(call.kind)) return round_over || game_over || awaiting_slap;
+  if (!["illegal", "late"].includes(call.kind)) {
+    // Where play goes on after a slap, it is on show until the next card.
+    const isLatest = !game.verdicts.some(({ kind, t }) => ["play", "spit"].includes(kind) && t > call.t);
+    return round_over || game_over || awaiting_slap || (Boolean(turn) && isLatest);
+  }
   const isTakenBack = game.verdicts.findLast(({ kind }) => kind === "take_back")?.t > call.t;
   return (
     disputes(game).some(({ verdict }) => verdict === call) || (now - call.t < BRIGHT_SECONDS && !isTakenBack)
@@ -50,10 +54,12 @@ export function pressingFoul(game, now) {
 }
 
 function quietWords(game, view) {
-  const { turn, went_out, awaiting_slap } = game.standing;
+  const { turn, went_out, awaiting_slap, prompts } = game.standing;
   const last = game.verdicts.findLast((verdict) => !verdict.withdrawn && verdict.kind !== "illegal");
   if (awaiting_slap && went_out) return [`${playerName(game, went_out)} is out`, "Waiting for the slap."];
-  if (turn) return [`${playerName(game, turn)} to play`, last?.sentence];
+  const asked = Object.entries(prompts).map(([player, words]) => `${playerName(game, player)}: ${words}.`);
+  if (turn) return [`${playerName(game, turn)} to play`, asked.join(" ") || last?.sentence];
+  if (asked.length) return [asked[0], last?.sentence];
   if (last && !["round_over", "slap"].includes(last.kind)) return ["Play on", last.sentence];
   if (view?.piles.length) return ["Ready", "The piles are in view. Begin when you like."];
   return ["Deal the cards", "The referee finds the piles by itself."];
@@ -61,7 +67,8 @@ function quietWords(game, view) {
 
 function reason(game, call) {
   const result =
-    call.kind === "slap" && game.verdicts.findLast((each) => each.kind === "round_over" && !each.withdrawn);
+    call.kind === "slap" &&
+    game.verdicts.findLast((each) => ["pile_won", "round_over"].includes(each.kind) && !each.withdrawn);
   if (!result?.cards || result.t < call.t) return call.sentence;
   const totals = Object.entries(result.cards).map(
     ([player, count]) => `${playerName(game, player)} ${count}`,
@@ -84,7 +91,10 @@ function actions(game, call) {
     { type: "button", class: "thumbnail", "aria-label": "Enlarge the evidence", onclick: open },
     image,
   );
-  return [image && call.kind !== "slap" && thumbnail, el("div", { class: "stack" }, buttons)];
+  return [
+    image && (call.kind !== "slap" || Boolean(game.standing.turn)) && thumbnail,
+    el("div", { class: "stack" }, buttons),
+  ];
 }
 
 export function drawCall(game, view, now) {

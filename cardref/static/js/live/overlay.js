@@ -19,13 +19,14 @@ const table = followTable(draw, { delayMs });
 let calledAt = -Infinity;
 
 function drawScore(game, player) {
-  const [[number, label]] = counts(game, player);
+  const [[number, label] = ["", ""]] = counts(game, player);
   const rounds = game.standing.rounds_won[player];
+  const prompt = game.standing.prompts[player];
   fill(
     byId(`score-${player}`),
     el("span", { class: "name" }, game.standing.turn === player && "▶\ufe0e ", playerName(game, player)),
     el("b", {}, String(number)),
-    el("small", {}, label, rounds > 0 && ` · ${rounds} won`),
+    el("small", {}, label, rounds > 0 && ` · ${rounds} won`, prompt && ` · ${prompt}`),
   );
 }
 

@@ -36,7 +36,8 @@ function findings({ status, view, game }, sender) {
   if (game.info.settings.camera === "browser" && !status.size) return [["!", "No camera is sending yet."]];
   if (status.problems.length || !view) return status.problems.map((text) => ["!", text]);
   const advice = view.advice.map(({ message }) => ["!", message]);
-  return view.piles.length ? [["✓", `${view.piles.length} piles found.`], ...advice] : advice;
+  const found = view.piles.length;
+  return found ? [["✓", `${found} ${found > 1 ? "piles" : "pile"} found.`], ...advice] : advice;
 }
 
 export function createSetup(table, sender) {
@@ -54,9 +55,9 @@ export function createSetup(table, sender) {
     );
     const found = el("ul", { class: "findings", role: "status" });
     const senders = el("div", { class: "row" }, cameraButtons(sender));
-    const game = gameForm(choices, settings);
     const deck = deckChooser(table, choices.decks);
-    const calls = silencingForm(settings.silenced);
+    const calls = silencingForm(settings.silenced, choices.games);
+    const game = gameForm(choices, settings, { onGame: calls.showGame });
     const error = el("p", { class: "error", role: "alert" });
 
     async function submit(event) {

@@ -2,43 +2,22 @@
 
 import { checkbox, el } from "../dom.js";
 
-const CALLS = {
-  rank: "Wrong rank",
-  stall: "Stalls",
-  slap: "Slaps",
-  late: "Too late to a pile",
-  "must-play": "Spitting with a card to play",
-  "before-spit": "Playing before the spit",
-  "one-at-a-time": "Two cards at once",
-  "two-hands": "Two hands",
-  "unequal-stack": "Stacking unequal ranks",
-  "no-stacking": "Stacking when it is off",
-  "sixth-stockpile": "A sixth stockpile",
-  "early-slap": "Slapping early",
-  "not-your-choice": "Slapping out of turn",
-  "handled-pile": "Handling a centre pile",
-  "opponents-pile": "Using the other's pile",
-  "buried-card": "Playing a buried card",
-  "no-take-back": "Taking a card back",
-  "out-of-turn": "Playing out of turn",
-  "too-many-stacks": "Too many stacks",
-  "payoff-to-side": "Pay-off card to a side stack",
-  "side-to-side": "Side stack to side stack",
-};
+const ANNOUNCEMENTS = { stall: "Stalls", slap: "Slaps", late: "Too late to a pile" };
 
-const PRESETS = [
-  { name: "Every call", calls: Object.keys(CALLS), about: "The whole rule book." },
-  { name: "Family", calls: ["rank", "stall", "slap"], about: "Only wrong ranks, stalls and slaps." },
-];
-
-/** `read()` gives the `silenced` setting. */
-export function silencingForm(silenced) {
-  const labels = Object.entries(CALLS).map(([value, label]) =>
+/** Of all the `games`, it shows the fouls of the one given to `showGame`. `read()` gives the `silenced` setting. */
+export function silencingForm(silenced, games) {
+  const calls = Object.assign({}, ...games.map((game) => game.fouls), ANNOUNCEMENTS);
+  const mainFouls = games.map((game) => Object.keys(game.fouls)[0]);
+  const presets = [
+    { name: "Every call", calls: Object.keys(calls), about: "The whole rule book." },
+    { name: "Family", calls: [...mainFouls, "stall", "slap"], about: "Only wrong ranks, stalls and slaps." },
+  ];
+  const labels = Object.entries(calls).map(([value, label]) =>
     checkbox(label, { value, checked: !silenced.includes(value) }),
   );
   const boxes = labels.map((label) => label.firstChild);
   const about = el("span", { class: "muted" });
-  const buttons = PRESETS.map((preset) => {
+  const buttons = presets.map((preset) => {
     const onclick = () => {
       for (const box of boxes) box.checked = preset.calls.includes(box.value);
       showPreset();
@@ -47,11 +26,11 @@ export function silencingForm(silenced) {
   });
 
   function showPreset() {
-    const chosen = PRESETS.findIndex(({ calls }) =>
+    const chosen = presets.findIndex(({ calls }) =>
       boxes.every((box) => box.checked === calls.includes(box.value)),
     );
     for (const [n, button] of buttons.entries()) button.ariaPressed = String(n === chosen);
-    about.textContent = PRESETS[chosen]?.about ?? "Your own choice.";
+    about.textContent = presets[chosen]?.about ?? "Your own choice.";
   }
 
   showPreset();
@@ -63,6 +42,9 @@ export function silencingForm(silenced) {
   );
   return {
     node: el("div", { class: "stack" }, el("div", { class: "row" }, buttons, about), each),
+    showGame({ fouls }) {
+      for (const box of boxes) box.parentNode.hidden = !(box.value in fouls || box.value in ANNOUNCEMENTS);
+    },
     read: () => boxes.filter((box) => !box.checked).map((box) => box.value),
   };
 }

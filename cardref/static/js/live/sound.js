@@ -36,7 +36,7 @@ const AFTER_TONE_MS = 300;
 // Play has moved on by then, and the words would be taken to be about something else.
 const STALE_MS = 1500;
 // When calls come together, only the weightiest is spoken.
-const WEIGHT = ["round_over", "stall", "slap", "illegal", "game_over"];
+const WEIGHT = ["pile_won", "round_over", "stall", "slap", "illegal", "game_over"];
 
 function words(game, verdict) {
   const name = verdict.player && playerName(game, verdict.player);
@@ -45,6 +45,7 @@ function words(game, verdict) {
     illegal: `Foul, ${name}${verdict.card ? `, ${cardName(verdict.card)}` : ""}.`,
     stall: "Stall.",
     slap: name ? `${name}'s slap.` : "Too close to call.",
+    pile_won: `${name}'s pile.`,
     round_over: "Round over.",
     game_over: name ? `${name} wins.` : "A draw.",
   }[verdict.kind];

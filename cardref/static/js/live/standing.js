@@ -3,11 +3,11 @@
 import { isSilenced } from "../calls.js";
 import { fouledPiles } from "../piles.js";
 
-const CALLS = ["illegal", "late", "stall", "slap", "round_over", "game_over"];
+const CALLS = ["illegal", "late", "stall", "slap", "pile_won", "round_over", "game_over"];
 
 export const isCall = (game, verdict) => CALLS.includes(verdict.kind) && !isSilenced(game, verdict);
 
-/** The call to show large. A slap says more than the end of the round that follows from it. */
+/** The call to show large. A slap says more than the result that follows from it. */
 export function latestCall(game) {
   const calls = game.verdicts.filter((verdict) => isCall(game, verdict));
   const standing = calls.filter((verdict) => !verdict.withdrawn);
@@ -15,7 +15,8 @@ export function latestCall(game) {
   const newest = calls.at(-1);
   // A call that took a withdrawn one's place may be timed a little earlier.
   if (newest?.withdrawn && !(last?.t > newest.t - 1)) return newest;
-  const endsBySlap = last?.kind === "round_over" && before?.kind === "slap" && last.t - before.t < 1;
+  const endsBySlap =
+    ["pile_won", "round_over"].includes(last?.kind) && before?.kind === "slap" && last.t - before.t < 1;
   return endsBySlap ? before : last;
 }
 

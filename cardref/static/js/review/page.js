@@ -93,7 +93,12 @@ function showCounts(standing, t) {
   for (const seat of ["A", "B"]) {
     const figures = counts(game, seat, standing, t).map(([number, label]) => `${number} ${label}`);
     const dealt = !standing?.round_over && standing?.counts[seat]?.dealt;
-    const notes = [...figures, dealt && `dealt ${dealt}`, standing?.turn === seat && "to play next"];
+    const notes = [
+      ...figures,
+      dealt && `dealt ${dealt}`,
+      standing?.turn === seat && "to play next",
+      standing?.prompts[seat],
+    ];
     fill(byId(`held-${seat}`), el("b", {}, playerName(game, seat)), notes.filter(Boolean).join(" · "));
   }
 }
