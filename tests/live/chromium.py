@@ -1,5 +1,6 @@
-"""Real Chromium, for the tests of pages."""
+"""Real Chromium, for the tests of pages. CARDREF_TEST_FIREFOX names a Firefox to use instead."""
 
+import os
 import shutil
 from contextlib import contextmanager
 
@@ -8,15 +9,21 @@ from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
+FIREFOX_CAMERA = {"media.navigator.streams.fake": True, "media.navigator.permission.disabled": True}
 
 
 @contextmanager
 def chromium(*arguments):
     path = next(filter(None, map(shutil.which, NAMES)), None)
-    if path is None:
+    firefox = os.environ.get("CARDREF_TEST_FIREFOX")
+    if not (path or firefox):
         pytest.skip("no Chromium was found on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *arguments])
+        if firefox:
+            options = {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_CAMERA}
+            browser = playwright.firefox.launch(executable_path=firefox, **options)
+        else:
+            browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *arguments])
         try:
             yield browser
         finally:
