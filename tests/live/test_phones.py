@@ -26,6 +26,7 @@ REFUSED_SOCKETS = (
 )
 STALLED_SOCKETS = "window.WebSocket = class { close() {} };"
 NO_FRAME_READER = "delete window.MediaStreamTrackProcessor;"
+NO_ANNOUNCEMENTS = "HTMLVideoElement.prototype.requestVideoFrameCallback = () => {};"
 NO_ENCODERS = "delete window.VideoEncoder; delete window.VideoFrame; delete window.OffscreenCanvas;"
 NO_H264 = """
 const configure = VideoEncoder.prototype.configure;
@@ -62,7 +63,7 @@ def start_camera(phone, host, lacking):
     ("lacking", "codecs"),
     [
         (REFUSED_SOCKETS + NO_FRAME_READER, {"h264", "vp8"}),
-        (STALLED_SOCKETS + NO_FRAME_READER + NO_ENCODERS, {"mjpeg"}),
+        (STALLED_SOCKETS + NO_FRAME_READER + NO_ANNOUNCEMENTS + NO_ENCODERS, {"mjpeg"}),
         (NO_H264, {"vp8"}),
     ],
     ids=["iPhone", "old iPhone", "no H.264"],

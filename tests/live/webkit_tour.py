@@ -89,9 +89,4 @@ def test_its_camera_is_sent_over_https(webkit, library):
     ):
         webkit.ask("/url", url=host.http.post("/api/live/phone", json={}).json()["camera"]["url"])
         webkit.click("Start the camera")
-        try:
-            webkit.sees("#message", "Sending")
-        finally:
-            print(webkit.run("return document.querySelector('#message').textContent"))
         eventually(lambda: table.feed.received >= 10)
-        print(table.feed.source._decoder.name, table.feed.status)

@@ -46,11 +46,12 @@ export function createEncoder(onMessage, onError) {
 
   function restart() {
     if (video && video.state !== "closed") video.close();
-    [video, configured, unanswered] = [null, "", 0];
+    [video, configured] = [null, ""];
   }
 
   function tryNextFormat() {
     formats.shift();
+    unanswered = 0;
     restart();
   }
 

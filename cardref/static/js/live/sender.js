@@ -14,6 +14,7 @@ const mode = (width, height, rate) => ({
 const [BEST_MODE, LIGHT_MODE] = [mode(1920, 1080, 60), mode(1280, 720, 30)];
 const SLOW_NETWORK = "The network is too slow for the camera. Move nearer the router, or use 5 GHz Wi-Fi.";
 const SILENT_MS = 8000;
+const [ANNOUNCEMENT_MS, SAMPLE_MS] = [2000, 30];
 const RETRY_MS = 1000;
 const REPLACED = 4000;
 const WAS_SENDING = "cardref-was-sending";
@@ -23,6 +24,8 @@ const PROBLEMS = {
   NotFoundError: "This device has no camera.",
   NotReadableError: "The camera is busy. Close any program using it, then try again.",
 };
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Calls `onFrame(picture, seconds)` for each frame. The picture lasts only for that call. */
 async function readFrames(track, video, onFrame) {
@@ -35,13 +38,18 @@ async function readFrames(track, video, onFrame) {
     }
     return;
   }
-  for (;;) {
-    const [now, about] = await new Promise((resolve) =>
-      video.requestVideoFrameCallback((...args) => resolve(args)),
-    );
+  let isAnnounced = false;
+  const announced = (now, about) => {
     if (track.readyState !== "live") return;
+    isAnnounced = true;
+    video.requestVideoFrameCallback(announced);
     onFrame(video, (about.captureTime ?? now) / 1000);
-  }
+  };
+  video.requestVideoFrameCallback?.(announced);
+  // Some WebKits play a camera without ever announcing a frame, so it is sampled instead.
+  await sleep(ANNOUNCEMENT_MS);
+  for (; !isAnnounced && track.readyState === "live"; await sleep(SAMPLE_MS))
+    if (video.videoWidth && !video.paused && !document.hidden) onFrame(video, performance.now() / 1000);
 }
 
 /**
@@ -117,7 +125,11 @@ export function createSender(onChange, video = el("video", { playsinline: true }
     video.play().catch(() => null);
     readFrames(track, video, (picture, t) => {
       const pace = { quality: pacing.quality, rate: Math.round(track.getSettings().frameRate) || 30 };
-      if (socket?.isOpen) pacing.offer(() => encoder.encode(picture, t, pace));
+      try {
+        if (socket?.isOpen) pacing.offer(() => encoder.encode(picture, t, pace));
+      } catch (error) {
+        fail(error);
+      }
     }).catch(fail);
   }
 
