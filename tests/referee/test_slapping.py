@@ -157,3 +157,14 @@ def test_an_overruled_or_waived_false_slap_costs_nothing():
     for head, mark in ((RATSCREW, "overrule=false-slap-A"), (f"{RATSCREW}\nwaive false slap", "")):
         assert after("A7H", f"1.5 slap A C1 {mark}", head=head) == []
         assert standing(head, turned("A7H"), f"1.5 slap A C1 {mark}").counts["A"] == {"cards": 25}
+
+
+def test_a_blink_of_the_camera_loses_no_count_but_a_longer_gap_does():
+    head = f"{RATSCREW}\nsource camera"
+    assert after("AJH B2C", "2.5 blind 2.7", "4 take A C1", head=head)[-1] == "pile_won A 27 25"
+    assert after("AJH B2C", "2.5 blind 3.5", "4 take A C1", head=head)[-1] == "pile_won A"
+
+
+def test_after_a_break_a_camera_lets_either_player_lead():
+    head = f"{RATSCREW}\nsource camera"
+    assert after("AJH B2C", "4 take A C1", "30 move B 5C hand C1", head=head)[-1] == "play B 5C"

@@ -23,6 +23,9 @@ from referee.table import Table
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import so_many, the, who
 
+# No card comes and goes in a gap this short.
+BLINK_SECONDS = 0.45
+
 
 class SlapFoul(StrEnum):
     FALSE_SLAP = "false-slap"
@@ -66,6 +69,8 @@ class SlappingReferee:
                 self._take(event)
             case See():
                 self._look(event)
+            case Blind() if event.until - event.t < BLINK_SECONDS:
+                self._table.shake()
             case Blind():
                 self._heap.lose_track(event)
                 self._forget_hands()
@@ -73,7 +78,8 @@ class SlappingReferee:
                 pass
             case _:
                 self._table.nonsense(event, "this game has no deal, and a card is turned with a move")
-        self._last = event
+        if self._last is None or not isinstance(event, See | Blind):
+            self._last = event
 
     def _goes_on(self, move: Move, result: Verdict) -> bool:
         """A later card begins a rematch. On camera, a prompt one shows that the count was wrong."""
@@ -111,10 +117,15 @@ class SlappingReferee:
             heap.counted &= not self._setup.camera
         elif is_tied or (heap.claimant is player and heap.course.sure):
             self._win(player, move, sure=not self._setup.camera)
+        elif self._setup.camera and heap.course.turn is player.opponent and self._is_after_a_break(move):
+            heap.lose_track(move)  # a new game, or play that the camera did not see
         elif self._in_doubt:
             heap.doubt(burning=self._setup.rules["burn"] != "0")
         heap.prize = None
         self._forget_hands()
+
+    def _is_after_a_break(self, move: Move) -> bool:
+        return self._last is not None and move.t - self._last.t > DEALING_SECONDS
 
     def _judge(self, move: Move, source: Pile, target: Pile) -> None:
         table, heap, before = self._table, self._heap, self._heap.course
@@ -269,7 +280,9 @@ class SlappingReferee:
         heap, table = self._heap, self._table
         lying = [laid.card for laid in heap.prize.cards] if heap.prize else [heap.pile.top_card]
         if see.top in (None, Face.DOWN) or see.top in lying:
-            self._snatcher = None if see.top in lying else self._snatcher
+            if heap.pile.top_card and see.top == heap.pile.top_card:
+                self._snatcher = None
+                table.look(see)
             return
         if see.top is Face.EMPTY and heap.pile.cards and heap.claimant and heap.course.sure:
             self._win(heap.claimant, see, sure=self._calls.trusts(see))
