@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from referee.cards import Card, Player
 from referee.layout import Layout, Zone
-from referee.verdicts import Rule
+from referee.verdicts import Foul
 
 # About one move in 90 is a given wrong card. Other fouls are rarer still.
 COMMON_FOUL, RARE_FOUL = 4.5, 5.5
@@ -67,11 +67,11 @@ class Outlook(NamedTuple):
 
     cost: float
     state: Hashable
-    foul: Rule | None = None  # what the referee will call, if the action is believed
+    foul: Foul | None = None  # what the referee will call, if the action is believed
     grounds: tuple[Lying, ...] = ()  # the cards that the foul rests on being rightly read
     excuse: float = NEVER  # the cost of an innocent cause that only the game knows of
     disputed: bool = False
-    value: int | None = None
+    value: int | None = None  # kept with a card that lands; or tells a slap from the others of its round
     clears: bool = False  # the pile leaves the table
     ends_play: bool = False
 
@@ -106,6 +106,14 @@ class Prior:
     def handle(self, position: Position, player: Player, zone: Zone) -> Outlook:
         """A pile is lifted and put back."""
         return Outlook(3.0, position.state)
+
+    def take(self, position: Position, player: Player, zone: Zone) -> Outlook:
+        """A player gathers a centre pile, and play goes on."""
+        return Outlook(NEVER, position.state)
+
+    def lapse(self, position: Position, t: float) -> Outlook | None:
+        """What follows if something that was due has not happened by this time."""
+        return None
 
     def two_hands(self, position: Position, t: float, player: Player) -> Outlook:
         return Outlook(NEVER, position.state)

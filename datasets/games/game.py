@@ -18,10 +18,12 @@ from datasets.games.looks import Looks
 from datasets.games.malice import play_malice
 from datasets.games.obstacles import plan_obstacles
 from datasets.games.painter import Painter
-from datasets.games.settings import SPIT, Settings
+from datasets.games.settings import MALICE, SLAPPING, SPEED, SPIT, Settings
 from datasets.games.simulation.exact_view import ExactView
 from datasets.games.simulation.faults import Faults
 from datasets.games.simulator import Simulator
+from datasets.games.slapping import play_slapping
+from datasets.games.speed import play_speed
 from datasets.games.spit import play_spit
 from datasets.sprites import project
 from referee.events import Event
@@ -31,6 +33,7 @@ from referee.verdicts import Kind
 from vision.media.frames import Frame, Image, ImageFrame
 from vision.table.sighting import LOOK_SECONDS, Sighting
 
+SCRIPTS = {SPIT: play_spit, MALICE: play_malice, SPEED: play_speed, **dict.fromkeys(SLAPPING, play_slapping)}
 TAIL_SECONDS = 2.0
 LAST_CARDS_SECONDS = 4.0
 # Nobody could be expected to judge a move that began before the recording, or was cut off by its end.
@@ -65,7 +68,7 @@ class RenderedGame:
     def __init__(self, settings: Settings, art: Art | None = None, looks: Looks | None = None) -> None:
         self.settings = settings
         self._art, self._looks = art or Art(), looks
-        self._stage = stage = play_spit(settings) if settings.game == SPIT else play_malice(settings)
+        self._stage = stage = SCRIPTS[settings.game](settings)
         stage.obstacles = plan_obstacles(settings, stage.row_distance, stage.dealt_at, stage.free_at)
         self._lines = sorted(stage.lines, key=lambda line: line[0])
         share = np.random.default_rng([settings.seed, 6]).uniform(0.2, 0.6)
@@ -135,7 +138,7 @@ class RenderedGame:
             piles = [(pile.name, pile) for pile in self._stage.centre]
             for seat in self._stage.seats:
                 piles += [(pile.name, pile) for pile in seat.row]
-                if self.settings.game != SPIT:
+                if self.settings.game == MALICE:
                     piles.append((f"{seat.player} payoff", seat.reserve))
             seen = [(0.0, f"see {name} {pile.showing(self._start)}") for name, pile in piles]
             lines = seen + [(t, line) for t, line in lines if t > 0]

@@ -9,6 +9,7 @@ from datasets.chance import log_uniform, pick
 from referee.errors import BadInput
 
 SPIT, MALICE = "spit", "spite-and-malice"
+SPEED, SLAPPING = "speed", ("ratscrew", "slapjack", "snap")
 CARD_FOULS = {
     SPIT: (
         "rank", "before-spit", "unequal-stack", "no-stacking", "sixth-stockpile", "one-at-a-time",
@@ -18,6 +19,8 @@ CARD_FOULS = {
         "rank", "out-of-turn", "too-many-stacks", "payoff-to-side", "side-to-side", "buried-card",
         "opponents-pile", "no-take-back",
     ),
+    SPEED: ("rank",),
+    **dict.fromkeys(SLAPPING, ("false-slap",)),
 }  # fmt: skip
 HAND_FOULS = ("early-slap", "not-your-choice", "two-hands", "handled-pile")
 # "swung-in" opens as the camera is swung on to the bare table, "dealing" with it at rest there, and "dealt"
@@ -59,7 +62,7 @@ class Settings:
     nudging: float = 0.0  # share: taking a card shifts the pile under it
     pushing_aside: float = 0.0  # share: a pile of the row is pushed to a new place
     squaring: float = 0.0  # share: a heap is squared up
-    feints: float = 0.0  # share: a card is jabbed at a pile and whipped back
+    feints: float = 0.0  # share: a card is jabbed at a pile and whipped back; or a slap stops short
     turn_and_play: float = 0.0  # share: a stockpile card that fits is turned on its way to the centre
     dealt_face_down: bool = False  # the stockpiles' tops are turned up after the deal
     slap_seconds: float | None = None  # how long a slap stays down; None for about a second
@@ -101,7 +104,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.game not in CARD_FOULS:
-            raise BadInput(f"no game is called {self.game}: choose {SPIT} or {MALICE}")
+            raise BadInput(f"no game is called {self.game}: choose from {', '.join(CARD_FOULS)}")
         known = CARD_FOULS[self.game] + (HAND_FOULS if self.game == SPIT else ())
         if unknown := [foul for foul in self.fouls if foul not in known]:
             raise BadInput(f"{self.game} has no foul called {unknown[0]}: choose from {', '.join(known)}")
@@ -142,6 +145,8 @@ class Settings:
         """The house rules that the players keep."""
         if self.game == MALICE:
             return {"payoff": str(self.payoff)}
+        if self.game != SPIT:
+            return {}
         return {"finish": self.finish} | ({"stacking": "off"} if "no-stacking" in self.fouls else {})
 
     @classmethod

@@ -112,7 +112,7 @@ def test_hands_move_at_human_speeds(seed):
 @pytest.mark.parametrize(
     ("wrong", "cause"),
     [
-        ({"game": "snap"}, "no game is called snap"),
+        ({"game": "whist"}, "no game is called whist"),
         ({"fouls": ("out-of-turn",)}, "spit has no foul called out-of-turn"),
         ({"fouls": ("handled-pile",), "finish": "race"}, "need finish=choice"),
         ({"cards": (20, 20)}, "make 52"),
@@ -122,3 +122,12 @@ def test_hands_move_at_human_speeds(seed):
 def test_settings_that_cannot_be_played_are_refused(wrong, cause):
     with pytest.raises(BadInput, match=cause):
         Settings(**wrong)
+
+
+@pytest.mark.parametrize("game", ["speed", "ratscrew", "slapjack", "snap"])
+def test_honest_players_of_the_other_games_are_never_called(game):
+    played = RenderedGame(Settings.varied(3, game=game, feints=0.2))
+    said = set(kinds(played))
+    assert not {"illegal", "unsure", "resync"} & said
+    assert said >= ({"spit", "play"} if game == "speed" else {"play", "slap", "pile_won"})
+    assert played.picture(5).shape == (720, 1280, 3)

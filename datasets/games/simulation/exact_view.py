@@ -51,7 +51,7 @@ class ExactView:
         self._stage = stage
         whole, piles = Projection(matrix, stage.settings.size), [pile for s in stage.seats for pile in s.row]
         areas = []
-        for pile in piles:
+        for pile in piles or stage.centre:
             shape = whole.card(0, 0, stage.pieces[0].track.at(0)._replace(pose=pile.spot), 0)
             areas.append(shape.sides[1] * shape.sides[2])
         scale = CARD_LENGTH / math.sqrt(float(np.median(areas)) / CARD_SHAPE)

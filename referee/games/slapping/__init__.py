@@ -2,6 +2,7 @@
 
 from referee.game import Game, Layout
 from referee.games.slapping.patterns import PATTERNS
+from referee.games.slapping.prior import SlappingPrior
 from referee.games.slapping.referee import SlapFoul, SlappingReferee
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS
@@ -63,6 +64,7 @@ def _game(name: str, title: str, summary: str, slaps: str, challenges: str) -> G
         house_rules,
         lambda rules: LAYOUT,
         SlappingReferee,
+        SlappingPrior,
         fouls=FOULS,
         presentation=presentation,
     )

@@ -1,6 +1,7 @@
 """Speed: Spit's two centre piles, played on from hidden hands."""
 
 from referee.game import Game, Layout
+from referee.games.speed.prior import SpeedPrior
 from referee.games.speed.referee import SpeedReferee
 from referee.games.spit import CENTRE_FOULS, EQUAL_RANK
 from referee.moving import SOURCE_FOULS
@@ -32,6 +33,7 @@ SPEED = Game(
     (EQUAL_RANK,),
     lambda rules: LAYOUT,
     SpeedReferee,
+    SpeedPrior,
     fouls=CENTRE_FOULS | SOURCE_FOULS,
     presentation=PRESENTATION,
 )
