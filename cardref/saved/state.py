@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from cardref.saved.rows import Rows, UndoStep
 from cardref.shapes import Description, GameInfo, Report, StandingJson, VerdictJson
-from referee.corrections import Correction, Waive
-from referee.events import Event
+from referee.corrections import AddEvent, Correction, SetCounts, Waive
+from referee.events import Blind, Event
 from referee.judging import Judgement, judge_log
 from referee.rejudging import Rejudge
 from referee.returns import once_called
@@ -19,6 +19,8 @@ CALLS = frozenset({Kind.ILLEGAL, Kind.LATE, Kind.STALL, Kind.SLAP, Kind.ROUND_OV
 SAME_CALL_SECONDS = 1.0
 # Withdrawing one call excuses its card's return, which can withdraw another. This settles almost at once.
 MOST_HEARINGS = 4
+# A correction that is dated this long after its game's end cannot be about it.
+LONG_AFTER_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class GameState:
         # Merely hiding such a foul would leave its card in dispute, with nobody told to take it back.
         waivers = map(Waive, self.info.settings.waived)
         called = {v.events[0] for v in self.withdrawn.values() if v.kind in (Kind.ILLEGAL, Kind.LATE)}
-        return *waivers, *self.corrections, *map(once_called, sorted(called))
+        corrections = (each for each in self.corrections if _is_usable(each, self.info.end))
+        return *waivers, *corrections, *map(once_called, sorted(called))
 
     def with_info(self, **changes: object) -> Self:
         return replace(self, info=self.info.model_copy(update=changes))
@@ -117,6 +120,15 @@ class GameState:
             finishes=self.finishes,
             corrections=len(self.steps),
         )
+
+
+def _is_usable(correction: Correction, end: float) -> bool:
+    """Version 0.1.0 stored any time and any id. What no page could show is passed over, and can be undone."""
+    if isinstance(correction, AddEvent):
+        event = correction.event
+        last = max(event.t, event.until) if isinstance(event, Blind) else event.t
+        return last <= end + LONG_AFTER_SECONDS and event.id.isprintable()
+    return not isinstance(correction, SetCounts) or correction.t <= end + LONG_AFTER_SECONDS
 
 
 def _withdrawn(old: GameState, new: GameState) -> dict[str, VerdictJson]:

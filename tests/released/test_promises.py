@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -83,6 +84,25 @@ def test_its_corrections_can_be_undone_one_by_one(http):
         report = http.delete("/api/games/1/corrections/last").json()
         assert report["corrections"] == left
     assert [(each["kind"], each["withdrawn"]) for each in report["verdicts"][2:]] == [("illegal", False)]
+
+
+def test_impossible_corrections_that_it_stored_are_passed_over(home, request):
+    move = {"kind": "move", "player": "A", "card": "9C", "source": "A2", "target": "C1"}
+    events = [
+        move | {"id": "never", "t": 1e308},
+        move | {"id": "\ud800", "t": 1.7},
+        {"kind": "blind", "id": "for-ever", "t": 1, "until": 1e308},
+    ]
+    with closing(sqlite3.connect(home / "games.sqlite")) as sql, sql:
+        for position, event in enumerate(events, 4):
+            correction = json.dumps({"kind": "add_event", "event": event})
+            sql.execute("INSERT INTO corrections VALUES (1, ?, ?)", (position, correction))
+    http = request.getfixturevalue("http")
+    for part in ("/events", "/summary", "/standings", "/charts", "/export/html"):
+        assert http.get(f"/api/games/1{part}").status_code == 200
+    report = http.get("/api/games/1").json()
+    assert [each["id"] for each in report["verdicts"]] == [each["id"] for each in REPORTS[0]["verdicts"]]
+    assert report["corrections"] == 7
 
 
 def test_the_stub_of_a_killed_upload_is_cleared_away(http):
