@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cardref import __version__
-from cardref.commands import cameras, dataset, deck, detect, doctor, judge, review, serve, track, watch
+from cardref.commands import cameras, dataset, deck, detect, doctor, games, judge, review, serve, track, watch
 from cardref.console import forgive_encodings, missing_library
 from cardref.logfile import keeping_log
 from referee.errors import BadInput
@@ -38,6 +38,7 @@ app.command()(detect.detect)
 app.command()(track.track)
 app.command()(doctor.doctor)
 app.command()(serve.serve)
+app.add_typer(games.app, name="games")
 app.command()(cameras.cameras)
 app.add_typer(deck.app, name="deck")
 app.command()(dataset.dataset)

@@ -1,7 +1,9 @@
-"""A table's choices. Each game keeps its own, and the last live table's are remembered."""
+"""A table's choices. Each game keeps its own, and each camera's table remembers its last."""
 
+import hashlib
 import unicodedata
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,12 +16,13 @@ from pydantic import (
 )
 
 from cardref.home import data_folder, replace_file
-from referee.cards import PLAYERS, Player
-from referee.errors import BadInput
+from referee.cards import PLAYERS, A, B, Player
+from referee.errors import BadInput, quoted
 from referee.games import find_game, find_rule
 from referee.verdicts import Foul, Kind
 
 MAX_NAME_LENGTH = 40
+LONGEST_MATCH = 99
 # A smaller part of the picture is a slip of the mouse.
 MIN_CROP = 0.1
 
@@ -29,6 +32,11 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 def one_line(text: str) -> str:
     """Without control characters, which could rewrite a terminal."""
     return " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text).split())
+
+
+def player_key(name: str) -> str:
+    """The same for every way of typing one name: in any letter case, and with accents composed or not."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", one_line(name)).casefold())
 
 
 def _call_named(name: str) -> Kind | Foul:
@@ -57,6 +65,12 @@ class Settings(BaseModel):
     stop_on_foul: bool = False
     hints: bool = False
     countdown: bool = False
+    best_of: int = Field(
+        default=1, ge=1, le=LONGEST_MATCH, description="The games in a match: an odd number."
+    )
+    scoring: Literal["games", "cards"] = Field(
+        default="games", description="With `cards`, a win scores the pay-off cards that the loser has left."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -64,7 +78,17 @@ class Settings(BaseModel):
         if not isinstance(data, dict) or not isinstance(data.get("rules", {}), dict):
             return data
         game = find_game(str(data.get("game", "spit")))
-        return data | {"game": game.name, "rules": game.rules(data.get("rules"))}
+        rules = game.rules(data.get("rules"))
+        return (
+            data | {"game": game.name, "rules": rules} | ({} if "payoff" in rules else {"scoring": "games"})
+        )
+
+    @field_validator("best_of")
+    @classmethod
+    def _check_odd(cls, games: int) -> int:
+        if games % 2 == 0:
+            raise ValueError(f"a match is the best of an odd number of games, not {games}")
+        return games
 
     @field_validator("names")
     @classmethod
@@ -80,6 +104,20 @@ class Settings(BaseModel):
     @property
     def waived(self) -> tuple[Foul, ...]:
         return tuple(find_rule(name) for name in self.silenced if name not in tuple(Kind))
+
+    def check_players(self) -> None:
+        """Asked of names as they are typed. Version 0.1.0 took any, and its games must still open."""
+        if player_key(self.names[A]) == player_key(self.names[B]):
+            raise BadInput(f"{quoted(self.names[A])} cannot sit on both sides: give two different names")
+
+    def with_names(self, a: str | None, b: str | None) -> "Settings":
+        named = self.changed(names={A: a or "", B: b or ""})
+        named.check_players()
+        return named
+
+    def with_player_renamed(self, old: str, new: str) -> "Settings":
+        names = self.names.items()
+        return self.changed(names={seat: new if player_key(n) == player_key(old) else n for seat, n in names})
 
     def with_camera(self, camera: str | None) -> "Settings":
         """A crop belongs to the camera whose picture it was drawn on."""
@@ -107,15 +145,42 @@ class _Remembered(BaseModel):
     settings: Settings
 
 
-def remembered_settings() -> Settings | None:
-    """None before the first setup, and if the file cannot be used: the page then asks again."""
+def remembered_settings(camera: str | None = None) -> Settings | None:
+    """Those of the table under `camera`, or else of the last table that was set up.
+
+    None before the first setup, and if the file cannot be used: the page then asks again.
+    """
+    return (_read(_table_file(camera)) if camera else None) or _read(_last_file())
+
+
+def remember_settings(settings: Settings, camera: str | None = None) -> None:
+    _write(_last_file(), settings)
+    if camera:
+        _write(_table_file(camera), settings)
+
+
+def rename_in_remembered(old: str, new: str) -> None:
+    for path in (_last_file(), *data_folder("tables").glob("*.json")):
+        if settings := _read(path):
+            _write(path, settings.with_player_renamed(old, new))
+
+
+def _last_file() -> Path:
+    return data_folder() / "settings.json"
+
+
+def _table_file(camera: str) -> Path:
+    # A camera's name or address is seldom fit to be a file's.
+    digest = hashlib.sha256(camera.casefold().encode(errors="replace")).hexdigest()
+    return data_folder("tables") / f"{digest[:16]}.json"
+
+
+def _read(path: Path) -> Settings | None:
     try:
-        text = (data_folder() / "settings.json").read_text(encoding="utf-8-sig")
-        return _Remembered.model_validate_json(text).settings
+        return _Remembered.model_validate_json(path.read_text(encoding="utf-8-sig")).settings
     except (OSError, UnicodeError, ValidationError):
         return None
 
 
-def remember_settings(settings: Settings) -> None:
-    text = _Remembered(settings=settings).model_dump_json(indent=2)
-    replace_file(data_folder() / "settings.json", text.encode())
+def _write(path: Path, settings: Settings) -> None:
+    replace_file(path, _Remembered(settings=settings).model_dump_json(indent=2).encode())

@@ -4,9 +4,9 @@ import base64
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from cardref.settings import Settings
 from referee.cards import Player, card
@@ -23,6 +23,22 @@ class Shape(BaseModel):
     model_config = ConfigDict(from_attributes=True, frozen=True)
 
 
+class Declared(Shape):
+    """A result that people gave. It stands in place of the referee's."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    winner: Player | None = Field(description="Null for a draw.")
+    forfeit: Literal["game", "match"] | None = Field(default=None, description="What the loser gave up.")
+    cards_left: int | None = Field(default=None, ge=1, le=47, description="In the loser's pay-off pile.")
+
+    @model_validator(mode="after")
+    def _check_draw(self) -> "Declared":
+        if self.winner is None and (self.forfeit or self.cards_left):
+            raise ValueError("a draw has no loser, so it has no forfeit and no cards left")
+        return self
+
+
 class GameInfo(Shape):
     id: int
     title: str
@@ -36,6 +52,14 @@ class GameInfo(Shape):
     warnings: tuple[str, ...]
     resumed: datetime | None = Field(default=None, description="When it was last resumed.")
     slowed: float = Field(default=1, description="How many times slower than life the video plays.")
+    played: datetime = Field(description="When it was played or filmed, as far as is known.")
+    declared: Declared | None = None
+    timed: bool = Field(default=True, description="False for a typed record that gave no times.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _played_when_saved(cls, data: Any) -> Any:
+        return {"played": data.get("created")} | data if isinstance(data, dict) else data
 
 
 class VerdictJson(Shape):

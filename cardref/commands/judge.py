@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, RuleOption, print_verdicts
+from cardref.commands.options import JsonOption, NamesOption, RuleOption, print_verdicts
 from cardref.judging import record_bytes
+from referee.cards import PLAYERS
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 from referee.judging import judge_record
@@ -20,9 +21,12 @@ def judge(
         str | None, typer.Option("--game", metavar="GAME", help="For a record that names no game.")
     ] = None,
     rule: RuleOption = None,
+    names: NamesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Referee a typed game record."""
+    from cardref.settings import Settings
+
     rules = parse_rules(rule or ())
     data = sys.stdin.buffer.read(MAX_RECORD_BYTES + 1) if file == "-" else record_bytes(Path(file))
     try:
@@ -30,6 +34,7 @@ def judge(
         verdicts = judge_record(record).verdicts
     except BadInput as error:
         raise BadInput(f"{'standard input' if file == '-' else file}: {error}") from None
-    print_verdicts(verdicts, as_json=as_json, timed=record.timed)
+    named = Settings().with_names(*(names or map(record.names.get, PLAYERS))).names
+    print_verdicts(verdicts, as_json=as_json, names=named, timed=record.timed)
     if not verdicts:
         print("Nothing in this record calls for a verdict.", file=sys.stderr)

@@ -27,6 +27,10 @@ _COLOURS = {
 
 GameOption = Annotated[str, typer.Option("--game", metavar="GAME", help=f"{', '.join(known_games())}.")]
 RuleOption = Annotated[list[str] | None, typer.Option("--rule", metavar="NAME=VALUE", help=_RULE_HELP)]
+NamesOption = Annotated[
+    tuple[str, str] | None,
+    typer.Option("--names", metavar="A B", help="The players at the bottom (or left) and opposite."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else.")]
 
 

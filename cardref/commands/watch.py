@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, RuleOption
+from cardref.commands.options import JsonOption, NamesOption, RuleOption
 from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption, say
 from cardref.decks import readable_deck
 from referee.errors import BadInput
@@ -36,6 +36,8 @@ def watch(
     source: SourceArgument = None,
     game: GameOption = None,
     rule: RuleOption = None,
+    names: NamesOption = None,
+    best_of: Annotated[int | None, typer.Option(metavar="N", help="Play matches of N games.")] = None,
     no_game: Annotated[bool, typer.Option("--no-game", help="Just show the cards; referee nothing.")] = False,
     swap_sides: Annotated[
         bool, typer.Option("--swap-sides", help="Player A sits at the top or right.")
@@ -53,7 +55,7 @@ def watch(
 ) -> None:
     """Referee a live table."""
     from cardref.commands.running import run_table
-    from cardref.live.sources import camera_source, names_camera, open_source
+    from cardref.live.sources import camera_source, names_camera, open_source, table_name
     from cardref.live.table import LiveTable
     from cardref.live.unfinished import last_unfinished, rest_of
     from cardref.pipeline import table_watcher
@@ -64,7 +66,7 @@ def watch(
     opened = None if source is None else open_source(source)
     # A file shows another table than the one that was set up.
     file = opened.video.path if isinstance(opened, Playback) else None
-    remembered = Settings() if file else remembered_settings()
+    remembered = Settings() if file else remembered_settings(table_name(source, opened) if opened else None)
     with closing(Library()) as library:
         unfinished = last_unfinished(library, file) if resume else None
         if resume and unfinished is None:
@@ -73,6 +75,10 @@ def watch(
             unfinished.settings if unfinished else (remembered or Settings()).changed(swap_sides=swap_sides)
         )
         settings = with_options(settings, game, rule, deck)
+        if names:
+            settings = settings.with_names(*names)
+        if best_of is not None:
+            settings = settings.changed(best_of=best_of)
         if source is not None:
             settings = settings.with_camera(source if names_camera(source) else None)
         if unfinished and file:

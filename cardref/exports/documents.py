@@ -4,13 +4,14 @@ import csv
 import io
 import json
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from cardref.exports.report import report
 from cardref.saved.game import SavedGame
 from referee.cards import A, B
 from referee.record import Record, write_record
+from referee.record.labels import DRAW
 
 CSV_COLUMNS = (
     "t",
@@ -35,22 +36,26 @@ class Document:
     text: Callable[[SavedGame], str]
 
 
-def as_csv(game: SavedGame) -> str:
+def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     # Without the byte order mark, Excel misreads suit symbols and accents.
     text = io.StringIO("\ufeff")
     text.seek(1)
-    writer = csv.DictWriter(text, CSV_COLUMNS, extrasaction="ignore", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for cells in (columns, *([row.get(name) for name in columns] for row in rows)):
+        writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+    return text.getvalue()
+
+
+def as_csv(game: SavedGame) -> str:
+    rows = []
     for verdict in game.judgement.verdicts:
         row = verdict.to_json(game.settings.names)
         if verdict.player:
             row["name"] = game.settings.names[verdict.player]
         if verdict.cards:
             row["cards_a"], row["cards_b"] = verdict.cards[A], verdict.cards[B]
-        writer.writerow(
-            {name: _inert(value) if isinstance(value, str) else value for name, value in row.items()}
-        )
-    return text.getvalue()
+        rows.append(row)
+    return csv_text(CSV_COLUMNS, rows)
 
 
 def as_json_lines(game: SavedGame) -> str:
@@ -58,10 +63,19 @@ def as_json_lines(game: SavedGame) -> str:
 
 
 def as_record(game: SavedGame) -> str:
-    settings = game.settings
-    return write_record(
-        Record(settings.game, settings.rules, game.log, corrections=game.rulings, camera=True)
+    info, settings = game.info, game.settings
+    record = Record(
+        settings.game,
+        settings.rules,
+        game.log,
+        corrections=game.rulings,
+        camera=True,
+        timed=info.timed,
+        names=settings.names,
+        played=info.played.astimezone(),
+        winner=(info.declared.winner or DRAW) if info.declared else None,
     )
+    return write_record(record)
 
 
 DOCUMENTS = {

@@ -1,13 +1,14 @@
 """H.264 MP4 with AAC sound: the one form of video that every phone and browser plays."""
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import av.filter
+from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace
 
 from vision.media.frames import Image
@@ -38,17 +39,12 @@ def encode(
     width, height = _even_size(video.size, longest_side)
     count = 0
     with (
-        av.open(str(target.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as output,
+        _open(target) as output,
         closing(video.frames(start, end)) as frames,
         closing(_sound(video, start)) as sound,
     ):
         rate = Fraction(min(video.frame_rate, max_rate)).limit_denominator(1001)
-        pictures = output.add_stream("libx264", rate, X264_OPTIONS)
-        context = pictures.codec_context
-        context.width, context.height, context.pix_fmt = width, height, "yuv420p"
-        context.time_base = TICK
-        context.thread_type = "FRAME"
-        context.colorspace = context.color_primaries = context.color_trc = BT709
+        pictures = _picture_track(output, (width, height), rate)
         samples = next(sound, None) if with_sound else None
         track = output.add_stream("aac", SAMPLE_RATE, layout="stereo") if samples else None
 
@@ -60,9 +56,7 @@ def encode(
             due = frame.t + 0.75 / max_rate
             image = frame.resized(width, height)
             on_frame(image, frame.t)
-            picture = av.VideoFrame.from_ndarray(image, format="bgr24").reformat(
-                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1
-            )
+            picture = _as_yuv(image)
             picture.pts, picture.time_base = round((frame.t - start) / TICK) if count else 0, TICK
             output.mux(pictures.encode(picture))
             count += 1
@@ -73,6 +67,43 @@ def encode(
             output.mux(pictures.encode())
             output.mux(track.encode() if track else [])
     return count
+
+
+def encode_pictures(
+    images: Iterable[tuple[Image, int]], size: tuple[int, int], rate: int, target: Path
+) -> int:
+    """Writes a silent film in which each image stays for its count of frames, and returns their sum."""
+    count = 0
+    with _open(target) as output:
+        pictures = _picture_track(output, size, Fraction(rate))
+        for image, frames in images:
+            picture = _as_yuv(image)
+            for _ in range(frames):
+                picture.pts, picture.time_base = round(count / TICK / rate), TICK
+                output.mux(pictures.encode(picture))
+                count += 1
+        output.mux(pictures.encode())
+    return count
+
+
+def _open(target: Path) -> OutputContainer:
+    return av.open(str(target.absolute()), "w", format="mp4", options={"movflags": "faststart"})
+
+
+def _picture_track(output: OutputContainer, size: tuple[int, int], rate: Fraction) -> av.VideoStream:
+    pictures = output.add_stream("libx264", rate, X264_OPTIONS)
+    context = pictures.codec_context
+    context.width, context.height, context.pix_fmt = *size, "yuv420p"
+    context.time_base = TICK
+    context.thread_type = "FRAME"
+    context.colorspace = context.color_primaries = context.color_trc = BT709
+    return pictures
+
+
+def _as_yuv(image: Image) -> av.VideoFrame:
+    return av.VideoFrame.from_ndarray(image, format="bgr24").reformat(
+        format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1
+    )
 
 
 def _even_size(size: tuple[int, int], longest_side: int) -> tuple[int, int]:

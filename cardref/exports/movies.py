@@ -86,7 +86,7 @@ def write_annotated(
         annotator.draw(image, t)
         progress(min((t - start) / max(end - start, 1e-3), 1))
 
-    _whole_or_nothing(
+    whole_or_nothing(
         target, lambda part: encode(video, part, on_frame, start=start, end=end, max_rate=MAX_RATE)
     )
 
@@ -112,7 +112,7 @@ def write_playable(video: Video, target: Path, progress: Progress) -> None:
     def on_frame(image: Image, t: float) -> None:
         progress(min(t / video.duration, 1) if video.duration else None)
 
-    _whole_or_nothing(target, lambda part: encode(video, part, on_frame, longest_side=PLAYABLE_SIDE))
+    whole_or_nothing(target, lambda part: encode(video, part, on_frame, longest_side=PLAYABLE_SIDE))
 
 
 def stills(game: SavedGame, video: Video, t: float) -> bytes:
@@ -129,7 +129,7 @@ def stills(game: SavedGame, video: Video, t: float) -> bytes:
     return cv2.imencode(".jpg", sheet)[1].tobytes()
 
 
-def _whole_or_nothing(target: Path, write: Callable[[Path], int]) -> None:
+def whole_or_nothing(target: Path, write: Callable[[Path], int]) -> None:
     try:
         with draft() as part:
             if not write(part):

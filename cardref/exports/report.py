@@ -40,12 +40,12 @@ def report(game: SavedGame) -> str:
         tag("title", f"{info.title} · cardref"),
         tag("style", ((folder / name).read_text(encoding="utf-8") for name in STYLES)),
     )
-    day = info.created.astimezone()
+    day = info.played.astimezone()
     heading = tag(
         "header",
         tag(
             "p",
-            f"{find_game(settings.game).title} · refereed by cardref on {day.day} {day:%B %Y}",
+            f"{find_game(settings.game).title} · {day.day} {day:%B %Y} · refereed by cardref",
             class_="eyebrow",
         ),
         tag("h1", info.title),

@@ -138,7 +138,8 @@ class Sitting:
             self._recorder = None
         try:
             self._pipeline.flush()
-            self.game.update(finished=finished or self.game.judgement.standing.game_over)
+            is_over = self.game.judgement.standing.game_over or self.game.info.declared is not None
+            self.game.update(finished=finished or is_over)
         except BadInput as error:
             log.warning("%s", error)
         except Exception:
@@ -146,7 +147,7 @@ class Sitting:
 
     def discard_if_empty(self) -> None:
         is_recorded = any(self._library.folder_of(self.game.id).glob("*"))
-        if not self.game.log and not self.game.corrections and not is_recorded:
+        if not (self.game.log or self.game.corrections or self.game.info.declared or is_recorded):
             with suppress(BadInput):
                 self._library.delete(self.game.id)
 

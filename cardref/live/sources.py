@@ -31,3 +31,8 @@ def open_source(text: str) -> Source:
     if "://" in text:
         return Stream(text)
     return camera_source(text) if names_camera(text) else Playback(Path(text))
+
+
+def table_name(camera: str | None, source: Source) -> str:
+    """What tells one table from another on this computer: its camera, which by default is the first."""
+    return source.name + source.path if isinstance(source, Stream) else camera or "0"

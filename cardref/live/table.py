@@ -10,7 +10,7 @@ from typing import Self
 
 from cardref.decks import readable_deck
 from cardref.live.sitting import Sitting
-from cardref.live.sources import camera_source
+from cardref.live.sources import camera_source, table_name
 from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_of
 from cardref.pipeline import WatcherMaker
 from cardref.saved.game import SavedGame
@@ -130,11 +130,13 @@ class LiveTable:
 
     def change_settings(self, settings: Settings, new_game: bool = False) -> None:
         """Another game or seating starts a new game too. All else applies to the one in play."""
+        if settings.names != self.game.settings.names:
+            settings.check_players()
         self._ask(lambda: self._apply(settings, new_game))
         if not self.is_playback:
             # The game has them already, and a full disk is reported there.
             with suppress(OSError):
-                remember_settings(settings)
+                remember_settings(settings, table_name(settings.camera, self.feed.source))
 
     def move_pile(self, name: str, point: Point) -> None:
         def move() -> None:

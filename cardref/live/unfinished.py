@@ -22,7 +22,7 @@ def last_unfinished(library: Library, file: Path | None = None) -> GameInfo | No
     for info in sorted(library.games(), key=lambda info: info.resumed or info.created, reverse=True):
         if not info.live or played_file(library, info) != wanted:
             continue
-        if info.finished:
+        if info.finished or info.declared:
             break
         try:
             if not is_stub(library.open(info.id)):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cardref.commands.options import clock
 from cardref.pipeline import Pipeline, Watcher
+from cardref.review.dating import filmed_at
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.settings import Settings, one_line
@@ -37,8 +38,7 @@ def review(
     """Referees from the game's start until `end`. Raises BadInput if that part holds no game."""
     start = game.info.start
     last = min((t for t in (end, video.duration) if t is not None), default=None)
-    if video.slowed != game.info.slowed:
-        game.update(slowed=video.slowed)
+    game.update(slowed=video.slowed, played=filmed_at(video))
     pipeline = Pipeline(game, watcher)
     frame = None
     with closing(video.frames(start, end, watcher.prepare)) as frames:

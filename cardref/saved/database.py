@@ -71,6 +71,11 @@ MIGRATIONS = [
         PRIMARY KEY (game, position)
     );
     INSERT INTO steps SELECT game, position, '{}' FROM corrections;
+    CREATE TABLE results (
+        game INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE,
+        revision INTEGER NOT NULL,
+        json TEXT NOT NULL
+    );
     CREATE TABLE queue (game INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE);
     INSERT INTO queue SELECT id FROM games WHERE CASE WHEN json_valid(info) THEN
         NOT json_extract(info, '$.live') AND NOT json_extract(info, '$.finished')

@@ -42,6 +42,11 @@ class SavedGame:
             self._state = GameState.load(Rows(sql, game_id))
 
     @property
+    def state(self) -> GameState:
+        """All of the game at one revision, whatever other threads go on to change."""
+        return self._state
+
+    @property
     def info(self) -> GameInfo:
         return self._state.info
 
@@ -126,6 +131,16 @@ class SavedGame:
 
         self._change(change)
 
+    def take_in(self, events: Sequence[Event], corrections: Sequence[Correction]) -> None:
+        """Fill a new game from a record."""
+
+        def change(rows: Rows, _: GameState) -> GameState:
+            rows.save_events(events, ())
+            rows.save_corrections(corrections, [UndoStep()] * len(corrections))
+            return GameState.load(rows).with_info(end=max([0, *(event.t for event in events)])).judged()
+
+        self._change(change)
+
     def start_over(self) -> None:
         """Forget what the camera saw, so that the video can be read again. Corrections stay."""
 
@@ -146,6 +161,8 @@ class SavedGame:
         """Judge the game again under other house rules or names."""
         if (settings.game, settings.swap_sides) != (self.settings.game, self.settings.swap_sides):
             raise BadInput("the game and the sides cannot change once the cards have been read")
+        if settings.names != self.settings.names:
+            settings.check_players()
 
         def change(_: Rows, old: GameState) -> GameState:
             before, new = old.info.settings, old.with_info(settings=settings)
@@ -177,7 +194,7 @@ class SavedGame:
         self._change(change)
 
     def update(self, **info: object) -> None:
-        """Change the `title`, `video`, `warnings`, `start`, `finished` or `resumed` of `info`."""
+        """Change fields of `info`, other than its `settings`."""
         self._change(lambda _, state: replace(state, info=GameInfo.model_validate(dict(state.info) | info)))
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import deque
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from filelock import FileLock, Timeout
 from cardref.home import data_folder
 from cardref.saved.database import CannotSave, Damaged, Database
 from cardref.saved.game import SavedGame
+from cardref.saved.results import PlayedGame, keep_results, kept_results, result_of
 from cardref.saved.rows import NotFound, Rows
 from cardref.settings import Settings
 from cardref.shapes import GameInfo
@@ -44,10 +46,12 @@ class Library:
     def create(
         self, settings: Settings, title: str, *, live: bool, video: Path | None = None, start: float = 0
     ) -> SavedGame:
+        now = datetime.now(UTC)
         info = GameInfo(
             id=0,
             title=title,
-            created=datetime.now(UTC),
+            created=now,
+            played=now,
             live=live,
             finished=False,
             settings=settings,
@@ -84,11 +88,36 @@ class Library:
             try:
                 with self._database.reading() as sql, suppress(NotFound):
                     rows = Rows(sql, game_id)
-                    if (info := rows.info()).video or not info.live or rows.has_events():
+                    if (info := rows.info()).video or not info.live or info.declared or rows.has_events():
                         games.append(info)
             except Damaged:
                 damaged.append(game_id)
         return games, damaged
+
+    def results(self) -> list[PlayedGame]:
+        """Every game that can be read, with how it ended. Only those that have changed are judged."""
+        with self._database.reading() as sql:
+            games = dict(kept_results(sql))
+        judged = []
+        for game_id in [game_id for game_id, game in games.items() if game is None]:
+            with suppress(Damaged, NotFound):
+                state = self.open(game_id).state
+                result = result_of(state)
+                games[game_id] = PlayedGame(state.info, result)
+                judged.append((game_id, state.revision, result))
+        if judged:
+            with suppress(CannotSave), self._database.writing() as sql:
+                keep_results(sql, judged)
+        return [game for game in games.values() if game]
+
+    def rewrite_settings(self, game_ids: Iterable[int], change: Callable[[Settings], Settings]) -> None:
+        """In all these games or in none, and beyond the reach of undo. It must not change their results."""
+        with self._database.writing() as sql:
+            for game_id in game_ids:
+                Rows(sql, game_id).rewrite_settings(change)
+        for game in list(self._open.values()):
+            with suppress(NotFound):
+                game.refresh()
 
     def hold(self, game_id: int) -> None:
         """Keeps every other user from resuming or deleting the game, until `release` or the process ends."""

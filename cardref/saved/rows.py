@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -50,6 +50,17 @@ class Rows:
             "UPDATE games SET info = ?, revision = revision + 1 WHERE id = ?",
             (info.model_dump_json(exclude={"id"}), self.game),
         )
+
+    def rewrite_settings(self, change: Callable[[Settings], Settings]) -> None:
+        """Those that undo would restore too. A result that was up to date stays so."""
+        info = self.info()
+        steps = [
+            each.model_copy(update={"settings": each.settings and change(each.settings)})
+            for each in self.steps()
+        ]
+        self.save_corrections(self.corrections(), steps)
+        self.save_info(info.model_copy(update={"settings": change(info.settings)}))
+        self._select("UPDATE results SET revision = revision + 1 WHERE game = ?")
 
     def has_events(self) -> bool:
         return self._select("SELECT 1 FROM events WHERE game = ? LIMIT 1").fetchone() is not None

@@ -1,6 +1,5 @@
 """What can be said of a saved game, and its exports."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import quote
@@ -9,7 +8,7 @@ from fastapi import APIRouter, Body, Response
 from fastapi.responses import HTMLResponse
 
 from cardref.exports.documents import DOCUMENTS
-from cardref.exports.files import MAX_STEM_LENGTH, movie_name
+from cardref.exports.files import movie_name, stem_of
 from cardref.exports.movies import write_annotated
 from cardref.review.charts import charts
 from cardref.review.corrected import corrected_views
@@ -17,7 +16,6 @@ from cardref.review.markup import html
 from cardref.review.reviewing import video_of
 from cardref.review.statistics import Statistics, measure
 from cardref.review.summary import Summary, summarise
-from cardref.saved.game import SavedGame
 from cardref.saved.rows import NotFound
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
@@ -70,7 +68,7 @@ def statistics_as_charts(game: TheGame) -> str:
 @router.get("/export/{form}", response_class=Response)
 def export_document(game: TheGame, form: Literal["html", "csv", "jsonl", "game"]) -> Response:
     """The report, the verdicts or the record, as a file to save."""
-    name = quote(f"{_stem(game)}.{form}")
+    name = quote(f"{stem_of(game)}.{form}")
     headers = {"content-disposition": f"attachment; filename*=utf-8''{name}"}
     return Response(DOCUMENTS[form].text(game), media_type=DOCUMENTS[form].media_type, headers=headers)
 
@@ -90,8 +88,4 @@ def export_video(
         write_annotated(game, video, target, job.report, call)
         return target
 
-    return JobJson.model_validate(jobs.start("export", game.id, movie_name(_stem(game), call), work))
-
-
-def _stem(game: SavedGame) -> str:
-    return re.sub(r'[\\/:*?"<>|]', "-", game.info.title)[:MAX_STEM_LENGTH].strip(" .") or "game"
+    return JobJson.model_validate(jobs.start("export", game.id, movie_name(stem_of(game), call), work))

@@ -12,14 +12,19 @@ from fastapi.staticfiles import StaticFiles
 from cardref.saved.database import CannotSave
 from cardref.saved.library import InUse, Library
 from cardref.saved.rows import NotFound
-from cardref.server import analysis, games, jobs, playback, reviews, wrong_calls
+from cardref.server import analysis, club, games, highlights, jobs, playback, reviews, wrong_calls
 from cardref.server import library as library_routes
 from cardref.settings import first_problem
 from referee.errors import BadInput
 
 API_VERSION = "1"
 STATIC = Path(__file__).parent.parent / "static"
-PAGES = {"/library": "library.html", "/review": "review.html", "/overlay": "overlay.html"}
+PAGES = {
+    "/library": "library.html",
+    "/review": "review.html",
+    "/overlay": "overlay.html",
+    "/standings": "standings.html",
+}
 
 
 def create_app(library: Library, home: str = "library.html") -> FastAPI:
@@ -29,7 +34,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     app.state.library = library
     app.state.jobs = jobs.Jobs()
     reviews.take_up_reviews(library, app.state.jobs)
-    for routes in (games, library_routes, reviews, analysis, playback, jobs, wrong_calls):
+    for routes in (games, library_routes, reviews, analysis, playback, jobs, wrong_calls, club, highlights):
         app.include_router(routes.router)
 
     for path, file in {"/": home, **PAGES}.items():

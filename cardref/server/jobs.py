@@ -167,4 +167,5 @@ def download(jobs: TheJobs, job_id: int) -> FileResponse:
     job = jobs.find(job_id)
     if job.file is None or not job.file.is_file():
         raise NotFound("that job has no file")
-    return FileResponse(job.file, media_type="video/mp4", filename=job.title)
+    media_type = "image/gif" if job.file.suffix == ".gif" else "video/mp4"
+    return FileResponse(job.file, media_type=media_type, filename=job.title)

@@ -15,6 +15,7 @@ from cardref.review.reviewing import MAX_TITLE_LENGTH, title_of
 from cardref.saved.database import CannotSave, Damaged
 from cardref.saved.drafts import draft
 from cardref.saved.library import InUse
+from cardref.saved.results import Result
 from cardref.saved.rows import NotFound
 from cardref.server.guards import UPLOADS
 from cardref.server.jobs import JobJson, TheJobs
@@ -39,6 +40,8 @@ class Entry(Shape):
     disk_bytes: int
     keeps_video: bool = Field(description="Whether the video is in the data folder, and goes with the game.")
     in_use: bool = Field(description="Whether it is being played or reviewed now.")
+    result: Result | None = Field(description="Null if the game is too damaged to judge.")
+    outcome: str = Field(description="The result in words.")
 
 
 class Listing(Shape):
@@ -57,6 +60,7 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
         JobJson.model_validate(job) for job in jobs.all() if job.kind == "review" and job.state != "done"
     ]
     games, damaged = library.survey()
+    results = {game.info.id: game for game in library.results()}
     entries = []
     for info in games:
         # It may have been deleted meanwhile.
@@ -64,7 +68,17 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
             keeps_video = info.video is not None and info.video.is_relative_to(library.folder_of(info.id))
             in_use = not info.finished and library.is_held(info.id)
             size = library.disk_bytes(info.id)
-            entries.append(Entry(info=info, disk_bytes=size, keeps_video=keeps_video, in_use=in_use))
+            played = results.get(info.id)
+            entries.append(
+                Entry(
+                    info=info,
+                    disk_bytes=size,
+                    keeps_video=keeps_video,
+                    in_use=in_use,
+                    result=played.result if played else None,
+                    outcome=played.outcome if played else "No result",
+                )
+            )
     return Listing(
         games=tuple(entries),
         reviews=tuple(reviews),
@@ -107,6 +121,7 @@ async def upload(
 ) -> JobJson:
     """Review the video that is the body of this request."""
     chosen = _settings(settings)
+    chosen.check_players()
     with draft() as path:
         await receive_video(request, path)
         await run_in_threadpool(Video, path, one_line(name))

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
+from referee.cards import Player
 from referee.corrections import Correction
 from referee.events import Event
 
@@ -22,3 +24,6 @@ class Record:
     timed: bool = True  # if not, each event's `t` is its number, from 1
     # Line numbers for errors: of each event by its id, and of each `cards` line by "cards" and its time.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
+    names: Mapping[Player, str] = field(default_factory=dict)
+    played: datetime | None = None
+    winner: str | None = None  # "A", "B" or "draw", where people gave the result

@@ -12,6 +12,7 @@ from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Ta
 from referee.games import find_game, find_rule
 from referee.house_rules import spelling
 from referee.piles import pile_name
+from referee.record.labels import Labels
 from referee.record.model import FORMAT_VERSION, Record
 from referee.record.words import decode, looks_like_time, seconds, split_lines, split_words, whole_number
 
@@ -43,16 +44,17 @@ def read_record(
 ) -> Record:
     """`game` is for a record that names none (else Spit). `rules` win over the record's own."""
     draft = _Draft(find_game(game).name if game else None)
+    labels = Labels()
     lines = [(number, line) for number, line in enumerate(split_lines(decode(data)), 1) if line]
     for number, line in lines:
         try:
-            if words := split_words(line):
+            if not labels.read(line) and (words := split_words(line)):
                 draft.read(number, words)
         except BadInput as error:
             raise BadRecord(number, str(error)) from None
     if not (draft.named or draft.events or draft.rules or draft.cards):
         raise BadInput("this is not a game record: it has no game line and no events")
-    return draft.finish(rules or {})
+    return replace(draft.finish(rules or {}), names=labels.names, played=labels.played, winner=labels.winner)
 
 
 @dataclass

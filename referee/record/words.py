@@ -39,7 +39,7 @@ def decode(data: str | bytes) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
-        # In an old Windows code page, only comments can hold anything but ASCII.
+        # In an old Windows code page, only names and comments can hold anything but ASCII.
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
         raise BadInput("this is not a game record: it is not text")

@@ -6,6 +6,7 @@ from referee.amending import corrected
 from referee.cards import Card
 from referee.corrections import Overrule, SetCounts, SettleSlap, Waive
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
+from referee.record.labels import label_lines
 from referee.record.model import FORMAT_VERSION, Record
 
 
@@ -15,6 +16,7 @@ def write_record(record: Record) -> str:
     lines += [f"rule {name} {value}" for name, value in record.rules.items()]
     if record.camera:
         lines.append("source camera")
+    lines += label_lines(record)
 
     marks = defaultdict(list)
     counts = []

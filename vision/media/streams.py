@@ -59,6 +59,7 @@ class Stream:
         if parts.scheme not in SCHEMES:
             raise BadInput(f"a stream cannot start with {quoted(parts.scheme)}: use {', '.join(SCHEMES)}")
         self.name = f"{parts.scheme}://{host}{f':{port}' if port else ''}"
+        self.path = parts.path
         self._url = url
         self._options = OPTIONS | SCHEME_OPTIONS.get(parts.scheme, {})
         self._has_opened = False

@@ -5,6 +5,7 @@ import { headline, isTooClose } from "./calls.js";
 import { cardFace, cardName, RANKS, SUITS } from "./cards.js";
 import { clock, el, field, openDialog, reporting, select } from "./dom.js";
 import { photoFinish } from "./finish.js";
+import { saveFinishButton } from "./highlights.js";
 import { roundResult } from "./piles.js";
 import { gamePath, pileName, playerName } from "./report.js";
 import { wrongCallButton } from "./wrong-call.js";
@@ -94,6 +95,7 @@ export const openVerdict = reporting(async (game, verdict, onReport) => {
     settleButtons(game, verdict, onReport),
     isOwnEvent && "card" in event && button("It was another card", () => openFixCard(game, event, onReport)),
     isOwnEvent && button("It never happened", remove),
+    finish && !verdict.withdrawn && saveFinishButton(game, verdict),
     wrongCallButton(game, verdict),
   ];
   const content = [

@@ -1,9 +1,27 @@
 // The fields for a game, its house rules and its players.
 
+import { api } from "./api.js";
 import { layoutPicture } from "./diagram.js";
 import { checkbox, el, field, fill, select } from "./dom.js";
 
 const MAX_NAME_LENGTH = 40;
+const MATCH_LENGTHS = [1, 3, 5, 7, 9];
+const SCORINGS = [
+  ["games", "Games won"],
+  ["cards", "The loser's pay-off cards left"],
+];
+
+/** Suggestions for a name field. They only save typing, so a field does without them if they do not come. */
+export function knownPlayers() {
+  const list = el("datalist", { id: "known-players" });
+  const suggest = (names) =>
+    fill(
+      list,
+      names.map((name) => new Option(name)),
+    );
+  api("GET", "/api/players").then(suggest, () => {});
+  return list;
+}
 
 /** { node, read } for one house rule. */
 function ruleField(rule, value) {
@@ -20,7 +38,7 @@ function ruleField(rule, value) {
 }
 
 /**
- * `choices` is the answer to GET /api/choices. `read()` gives { game, rules, names }.
+ * `choices` is the answer to GET /api/choices. `read()` gives { game, rules, names, best_of, scoring }.
  * `fixedGame` leaves out the choice of game. `maySwap` is asked before the names change places.
  * `onGame` is given each game as it is chosen.
  */
@@ -31,6 +49,16 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
     settings.game,
   );
   const rules = el("div", { class: "stack" });
+  const known = knownPlayers();
+  const lengths = [...new Set([...MATCH_LENGTHS, settings.best_of ?? 1])];
+  const bestOf = select(
+    "best-of",
+    lengths.map((n) => [n, n > 1 ? `Best of ${n}` : "Single games"]),
+    settings.best_of ?? 1,
+  );
+  const scoring = select("scoring", SCORINGS, settings.scoring);
+  const scoredBy = field("Scored by", scoring);
+  const showScoring = () => (scoredBy.hidden = bestOf.value === "1" || !rules.querySelector("[name=payoff]"));
   const [a, b] = ["A", "B"].map((player) => {
     const name = settings.names?.[player] ?? player;
     const value = name === player ? "" : name;
@@ -40,6 +68,7 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
       placeholder: player,
       value,
       autocomplete: "off",
+      list: known.id,
     });
   });
 
@@ -61,6 +90,7 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
     );
     fill(rules, !fixedGame && layoutPicture(game.presentation), first, others.length > 0 && more);
     onGame?.(game);
+    showScoring();
   }
 
   async function swap() {
@@ -70,6 +100,7 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
   }
 
   games.onchange = showRules;
+  bestOf.onchange = showScoring;
   showRules();
   const seats = settings.swap_sides ? ["Top or right", "Bottom or left"] : ["Bottom or left", "Top or right"];
   const players = el(
@@ -79,12 +110,21 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
     field(`${seats[1]} player`, b),
     el("button", { type: "button", onclick: swap }, "Swap sides"),
   );
+  const played = el(
+    "div",
+    { class: "row" },
+    !fixedGame && field("Game", games),
+    field("Match", bestOf),
+    scoredBy,
+  );
   return {
-    node: el("div", { class: "stack" }, players, !fixedGame && field("Game", games), rules),
+    node: el("div", { class: "stack" }, players, known, played, rules),
     read: () => ({
       game: games.value,
       rules: Object.fromEntries(fields.map(([name, { read }]) => [name, read()])),
       names: { A: a.value, B: b.value },
+      best_of: Number(bestOf.value),
+      scoring: scoring.value,
     }),
   };
 }

@@ -5,6 +5,7 @@ import { cardFace, cardName } from "../cards.js";
 import { canOverrule, openVerdict, overrule, settleButtons } from "../corrections.js";
 import { byId, clock, el, fill } from "../dom.js";
 import { photoFinish } from "../finish.js";
+import { saveFinishButton } from "../highlights.js";
 import { finishOf, pileName, playerName } from "../report.js";
 import { disputes, isStalled, latestCall } from "./standing.js";
 
@@ -39,7 +40,7 @@ function isPressing(game, call, now) {
 
 /** The call to show, if there is one that still says something. A stall that has passed would mislead. */
 export function shownCall(game, now) {
-  const call = latestCall(game);
+  const call = game.info.declared ? undefined : latestCall(game);
   if (!call || isPressing(game, call, now)) return call;
   // In a game of turns, whose turn it is matters more than a call that has been dealt with.
   if (game.standing.turn) return undefined;
@@ -55,6 +56,11 @@ export function pressingFoul(game, now) {
 
 function quietWords(game, view) {
   const { turn, went_out, awaiting_slap, prompts } = game.standing;
+  const { declared } = game.info;
+  if (declared) {
+    const title = declared.winner ? `${playerName(game, declared.winner)} wins` : "A draw";
+    return [title, declared.forfeit ? `The ${declared.forfeit} was forfeited.` : "As the players declared."];
+  }
   const last = game.verdicts.findLast((verdict) => !verdict.withdrawn && verdict.kind !== "illegal");
   if (awaiting_slap && went_out) return [`${playerName(game, went_out)} is out`, "Waiting for the slap."];
   const asked = Object.entries(prompts).map(([player, words]) => `${playerName(game, player)}: ${words}.`);
@@ -141,7 +147,11 @@ function finishPanel(game, slap) {
     drawTakeover(game);
   };
   const button = el("button", { type: "button", class: "small", onclick: close }, "Back to the table");
-  return [el("div", { class: "dialog-head" }, el("h2", {}, "Photo finish"), button), photoFinish(game, slap)];
+  const buttons = el("div", { class: "row" }, saveFinishButton(game, slap, "small"), button);
+  return [
+    el("div", { class: "dialog-head" }, el("h2", {}, "Photo finish"), buttons),
+    photoFinish(game, slap),
+  ];
 }
 
 export function drawTakeover(game) {

@@ -6,8 +6,9 @@ import { reporting } from "../dom.js";
 
 const KEPT = "It stays among the saved games.";
 
-const hasBegun = (game) => game.verdicts.length > 0;
-const isInPlay = ({ game, status }) => hasBegun(game) && !game.standing.game_over && status.state !== "ended";
+const hasBegun = (game) => game.verdicts.length > 0 || game.info.declared !== null;
+const isOver = (game) => game.standing.game_over || game.info.declared !== null;
+const isInPlay = ({ game, status }) => hasBegun(game) && !isOver(game) && status.state !== "ended";
 
 export const newGame = reporting(async (table) => {
   const answers = { yes: "End it and start a new game" };
@@ -18,7 +19,7 @@ export const newGame = reporting(async (table) => {
 /** Resolves to "new" or "same": the game that `chosen` settings are meant for. Undefined if neither. */
 export function whichGame(table, chosen) {
   const { game } = table;
-  const { names, rules, game: name } = game.info.settings;
+  const { names, rules, best_of: bestOf, game: name } = game.info.settings;
   if (!hasBegun(game)) return "same";
   if (chosen.game !== name) {
     const answers = { new: "End it and change game" };
@@ -39,7 +40,8 @@ export function whichGame(table, chosen) {
       same: "No: correct the names in this game",
     });
   }
-  if (!isInPlay(table) && Object.keys(rules).some((rule) => rules[rule] !== chosen.rules[rule])) {
+  const differs = Object.keys(rules).some((rule) => rules[rule] !== chosen.rules[rule]);
+  if (!isInPlay(table) && (differs || bestOf !== chosen.best_of)) {
     return ask("Which game are these rules for?", "This game is over.", {
       new: "A new game",
       same: "Judge this one again",

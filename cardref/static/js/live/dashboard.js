@@ -2,6 +2,7 @@
 
 import { api, hideToken } from "../api.js";
 import { isTooClose } from "../calls.js";
+import { drawMatch } from "../club/match.js";
 import {
   canOverrule,
   openAddMove,
@@ -50,6 +51,7 @@ function onChange(part, fresh) {
       countdown.start();
     else if (fresh.length) countdown.stop();
     drawScores(game);
+    drawMatch(byId("match"), game);
     drawLog(table);
     drawTakeover(game);
     showPicture();

@@ -59,7 +59,7 @@ function notices(table, sender) {
       ? "The game is over."
       : "The video has ended.";
   const justShow = button(NO_GAME, () => toggleNoGame(table));
-  const isOver = status.state === "ended" || game.standing.game_over;
+  const isOver = status.state === "ended" || game.standing.game_over || game.info.declared !== null;
   return [
     sender.problem && notice(sender.problem),
     wantsBrowser

@@ -1,15 +1,19 @@
 // The transparent overlay for OBS. It never shows an error: when cardref is away, it is simply clear.
 
 import { headline, kindOf, sign } from "../calls.js";
+import { drawMatch } from "../club/match.js";
 import { byId, el, fill } from "../dom.js";
+import { photoFinish } from "../finish.js";
 import { centreOf, drawMarks } from "../marks.js";
 import { counts, pilesToShow } from "../piles.js";
-import { playerName } from "../report.js";
+import { finishOf, playerName } from "../report.js";
 import { followPictures, followTable } from "./connection.js";
 import { paint } from "./stage.js";
 import { highlights, isCall, isStalled, latestCall } from "./standing.js";
 
 const CALL_MS = 5000;
+// Once through in slow motion, and the rest on its last frame.
+const REPLAY_MS = 7000;
 const LONGEST_DELAY_MS = 30000;
 
 const query = new URLSearchParams(location.search);
@@ -45,6 +49,27 @@ function drawCall(game) {
   fill(node, title, el("p", {}, call.withdrawn ? el("s", {}, call.sentence) : call.sentence));
 }
 
+let replayed = "";
+let replayTimer;
+
+/** Only for a slap that has just been called: a page that is reloaded does not show an old one again. */
+function drawReplay(game, fresh) {
+  const slap = fresh.findLast(
+    (verdict) => !verdict.withdrawn && isCall(game, verdict) && finishOf(game, verdict),
+  );
+  const key = slap && `${game.info.id} ${finishOf(game, slap)}`;
+  if (!slap || key === replayed || (query.has("replay") && !isOn("replay"))) return;
+  replayed = key;
+  const node = byId("replay");
+  fill(node, photoFinish(game, slap));
+  node.hidden = false;
+  clearTimeout(replayTimer);
+  replayTimer = setTimeout(() => {
+    node.hidden = true;
+    fill(node);
+  }, REPLAY_MS);
+}
+
 let shownCall = "";
 
 function draw(part, fresh = []) {
@@ -65,7 +90,11 @@ function draw(part, fresh = []) {
     drawCall(game);
   }
   if (isOn("calls")) return;
-  if (part === "game") for (const player of ["A", "B"]) drawScore(game, player);
+  if (part === "game") {
+    for (const player of ["A", "B"]) drawScore(game, player);
+    drawMatch(byId("match"), game);
+    drawReplay(game, fresh);
+  }
   const isCurrent = status?.state === "live" && !status.paused;
   // Hints are for the players, and a stream could spoil their game.
   const shown = isCurrent && view && { ...view, piles: pilesToShow(game, game.standing, view.piles) };

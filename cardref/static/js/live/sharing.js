@@ -106,6 +106,7 @@ export function openOverlay() {
       {},
       checkbox("Calls only", { name: "calls", value: 1 }),
       checkbox("Include the camera picture", { name: "picture", value: 1 }),
+      checkbox("No replay of a photo finish", { name: "replay", value: "off" }),
       checkbox("Flip left and right", { name: "flip", value: 1 }),
     ),
     field(

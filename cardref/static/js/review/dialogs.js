@@ -2,10 +2,11 @@
 
 import { api } from "../api.js";
 import { ask } from "../asking.js";
-import { el, openDialog, reporting, toast } from "../dom.js";
+import { el, openDialog, reporting } from "../dom.js";
 import { gameForm } from "../game-form.js";
+import { saveHighlight } from "../highlights.js";
 import { gamePath } from "../report.js";
-import { finished, showProgress } from "./transfers.js";
+import { download } from "./transfers.js";
 
 const DOCUMENTS = [
   ["html", "Report", "One HTML file with the summary, charts and evidence"],
@@ -27,26 +28,19 @@ const KEYS = [
 /** Make and download the annotated video or, given a verdict, a clip of it. */
 export const exportVideo = reporting(async (game, verdict) => {
   const job = await api("POST", `${gamePath(game)}/export/video`, { verdict: verdict?.id });
-  const stop = new AbortController();
-  const bar = el("progress", { "aria-label": "Exporting" });
-  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const dialog = openDialog(verdict ? "Making the clip" : "Making the video", [bar, cancel]);
-  dialog.addEventListener("close", () => stop.abort());
-  try {
-    if (await finished(job, (share) => showProgress(bar, share), stop.signal)) {
-      el("a", { href: `/api/jobs/${job.id}/file`, download: true }).click();
-    } else toast("The export was cancelled.");
-  } finally {
-    dialog.close();
-  }
+  await download(job, verdict ? "Making the clip" : "Making the video");
 });
 
 export function openExports(game) {
   const words = (name, description) => [el("b", {}, name), el("span", { class: "muted" }, description)];
-  const onclick = () => {
-    dialog.close();
-    exportVideo(game);
+  const film = (make, label, disabled) => {
+    const onclick = () => {
+      dialog.close();
+      make(game);
+    };
+    return el("button", { type: "button", disabled, onclick }, label);
   };
+  const reel = words("Highlights", "A short reel: close slaps, the longest run, fouls and the win");
   const video = words("Annotated video", "MP4 with the calls drawn on, and its sound");
   const links = DOCUMENTS.map(([form, name, description]) =>
     el(
@@ -59,7 +53,8 @@ export function openExports(game) {
     el(
       "div",
       { class: "exports" },
-      el("button", { type: "button", disabled: !game.info.video, onclick }, video),
+      film(saveHighlight, reel, false),
+      film(exportVideo, video, !game.info.video),
       links,
     ),
     el("p", { class: "muted" }, "For a short clip, choose a verdict and then “Save a clip”."),

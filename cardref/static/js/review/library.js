@@ -3,6 +3,7 @@
 import { api, hideToken } from "../api.js";
 import { ask } from "../asking.js";
 import { cardFace } from "../cards.js";
+import { openDeclare, openEnterGame } from "../club/results.js";
 import { asSentence, byId, clock, el, field, fill, openDialog, reporting, select, toast } from "../dom.js";
 import { gameForm } from "../game-form.js";
 import { sendFile, showProgress, sizeText } from "./transfers.js";
@@ -86,13 +87,16 @@ function openReviewAgain(info, game = info.settings.game) {
 
 function gameRow(entry) {
   const { info } = entry;
-  const { names, game } = info.settings;
+  const { settings } = info;
+  const { names, game } = settings;
+  const isBareResult = !info.live && !info.video && info.end === 0;
   const facts = [
     choices.games.find(({ name }) => name === game)?.title ?? game,
-    info.live ? "live" : "reviewed",
-    new Date(info.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-    clock(info.end - info.start),
-    sizeText(entry.disk_bytes),
+    info.live ? "live" : info.video ? "reviewed" : "entered",
+    settings.best_of > 1 && `best of ${settings.best_of}`,
+    new Date(info.played).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+    !isBareResult && clock(info.end - info.start),
+    !isBareResult && sizeText(entry.disk_bytes),
     !info.finished && (entry.in_use ? "in progress" : "unfinished"),
   ];
   const player = (seat) => el("b", { "data-player": seat }, names[seat]);
@@ -102,7 +106,8 @@ function gameRow(entry) {
     el(
       "div",
       {},
-      el("h3", {}, el("a", { href: `/review?game=${info.id}` }, info.title)),
+      el("h3", {}, isBareResult ? info.title : el("a", { href: `/review?game=${info.id}` }, info.title)),
+      el("p", { class: "outcome" }, entry.outcome),
       el(
         "p",
         { class: "muted" },
@@ -117,6 +122,7 @@ function gameRow(entry) {
       { class: "row" },
       !info.finished && !entry.in_use && button("Resume", () => resume(info), "small primary"),
       info.video && !entry.in_use && button("Review again", () => openReviewAgain(info)),
+      button("Result", () => openDeclare(info, refresh)),
       button("Rename", () => openRename(info)),
       button("Delete", () => openDelete(entry)),
     ),
@@ -245,7 +251,18 @@ function reviewForm(settings) {
   };
 }
 
-function openReview(files) {
+const importRecord = reporting(async (file) => {
+  const query = new URLSearchParams({ name: file.name });
+  await api("POST", `/api/uploads/record?${query}`, file).catch((error) => {
+    throw new Error(`${file.name}: ${error.message}`);
+  });
+  await refresh();
+});
+
+function openReview(chosen) {
+  const isRecord = (file) => /\.game$/i.test(file.name);
+  for (const record of chosen.filter(isRecord)) importRecord(record);
+  const files = chosen.filter((file) => !isRecord(file));
   if (!files.length || !listing || document.querySelector("dialog[open]")) return;
   const last = listing.games[0]?.info.settings ?? { game: choices.games[0].name };
   const form = reviewForm({ ...last, swap_sides: false });
@@ -281,6 +298,7 @@ try {
   choices = await api("GET", "/api/choices");
   await refresh();
   acceptFiles();
+  byId("enter").onclick = () => openEnterGame(choices, refresh, listing.games[0]?.info.settings);
 } catch (error) {
   byId("problem").textContent = error.message;
 }

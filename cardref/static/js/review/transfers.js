@@ -1,6 +1,7 @@
 // Slow things: sending a file, and waiting for one of the server's jobs.
 
 import { api } from "../api.js";
+import { el, openDialog, toast } from "../dom.js";
 
 const POLL_MS = 300;
 
@@ -35,6 +36,22 @@ export async function finished(job, onProgress, signal) {
     }
   }
   return true;
+}
+
+/** Shows an export's progress, and saves its file once it is done. */
+export async function download(job, title) {
+  const stop = new AbortController();
+  const bar = el("progress", { "aria-label": "Exporting" });
+  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const dialog = openDialog(title, [bar, cancel]);
+  dialog.addEventListener("close", () => stop.abort());
+  try {
+    if (await finished(job, (share) => showProgress(bar, share), stop.signal)) {
+      el("a", { href: `/api/jobs/${job.id}/file`, download: true }).click();
+    } else toast("The export was cancelled.");
+  } finally {
+    dialog.close();
+  }
 }
 
 /** A share from 0 to 1, or null while it is not known. */

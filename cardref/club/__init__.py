@@ -1,0 +1,1 @@
+"""What lasts beyond one game: players, matches and standings."""

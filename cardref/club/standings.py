@@ -1,0 +1,153 @@
+"""Who has won what, over all the games that two named players finished."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from openskill.models import PlackettLuce, PlackettLuceRating
+from pydantic import Field
+
+from cardref.club.matches import Series, counted_once, matches_of
+from cardref.club.players import NOBODY, known_players, pairing
+from cardref.saved.results import PlayedGame
+from cardref.settings import player_key
+from cardref.shapes import Shape
+from referee.cards import PLAYERS, Player
+
+# OpenSkill starts a player at 25, which this makes 1000.
+RATING_SCALE = 40
+
+
+class Meetings(Shape):
+    opponent: str
+    won: int
+    drawn: int
+    lost: int
+
+
+class Form(Shape):
+    """One player in one game. Times are in seconds."""
+
+    game: int
+    played: datetime
+    rating: int
+    fastest_slap: float | None
+    reaction: float | None
+
+
+class PlayerRow(Shape):
+    name: str
+    rating: int
+    rating_doubt: int = Field(description="One standard deviation.")
+    won: int
+    drawn: int
+    lost: int
+    matches_won: int
+    matches_lost: int
+    fastest_slap: float | None
+    head_to_head: tuple[Meetings, ...]
+    form: tuple[Form, ...] = Field(description="The oldest first.")
+
+
+class MatchRow(Shape):
+    played: datetime
+    game: str
+    best_of: int
+    scoring: str
+    names: dict[Player, str]
+    score: dict[Player, int]
+    winner: Player | None = Field(description="Null while it is undecided.")
+    games: tuple[int, ...]
+
+    @classmethod
+    def of(cls, match: Series, names: dict[Player, str]) -> "MatchRow":
+        """With the players seated as in `names`."""
+        return cls(
+            played=match.games[0].info.played,
+            game=match.settings.game,
+            best_of=match.settings.best_of,
+            scoring=match.settings.scoring,
+            names=names,
+            score={seat: match.score_of(name) for seat, name in names.items()},
+            winner=next((seat for seat, name in names.items() if player_key(name) == match.winner), None),
+            games=tuple(game.info.id for game in match.games),
+        )
+
+
+class Standings(Shape):
+    players: tuple[PlayerRow, ...] = Field(description="The highest rating first.")
+    matches: tuple[MatchRow, ...] = Field(description="The newest first.")
+    games: int = Field(description="How many count.")
+
+
+class _Career:
+    def __init__(self, rating: PlackettLuceRating) -> None:
+        self.rating = rating
+        self.meetings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.form: list[Form] = []
+
+    def add(self, game: PlayedGame, seat: Player, rating: PlackettLuceRating) -> None:
+        info, result = game.info, game.result
+        outcome = {seat: "won", seat.opponent: "lost", None: "drawn"}[result.winner]
+        self.meetings[player_key(info.settings.names[seat.opponent])][outcome] += 1
+        self.rating = rating
+        self.form.append(
+            Form(
+                game=info.id,
+                played=info.played,
+                rating=round(rating.mu * RATING_SCALE),
+                fastest_slap=result.fastest_slap.get(seat),
+                reaction=result.reaction.get(seat),
+            )
+        )
+
+    def row(self, key: str, names: dict[str, str], matches: Sequence[Series]) -> PlayerRow:
+        total = sum(self.meetings.values(), Counter[str]())
+        winners = [match.winner for match in matches if match.winner and key in pairing(match.settings)]
+        return PlayerRow(
+            name=names[key],
+            rating=self.form[-1].rating,
+            rating_doubt=round(self.rating.sigma * RATING_SCALE),
+            won=total["won"],
+            drawn=total["drawn"],
+            lost=total["lost"],
+            matches_won=winners.count(key),
+            matches_lost=len(winners) - winners.count(key),
+            fastest_slap=min((each.fastest_slap for each in self.form if each.fastest_slap), default=None),
+            head_to_head=tuple(
+                Meetings(opponent=names[other], won=met["won"], drawn=met["drawn"], lost=met["lost"])
+                for other, met in self.meetings.items()
+            ),
+            form=tuple(self.form),
+        )
+
+
+def standings_of(played: Sequence[PlayedGame], game: str | None = None) -> Standings:
+    """Of one game, by its name, or of all together."""
+    names = known_players(played)
+    games = [
+        each
+        for each in counted_once(played)
+        if each.result.is_over
+        and game in (None, each.info.settings.game)
+        and len(pairing(each.info.settings) - NOBODY) == len(PLAYERS)
+    ]
+    model = PlackettLuce()
+    careers: defaultdict[str, _Career] = defaultdict(lambda: _Career(model.rating()))
+    for each in games:
+        seated = [careers[player_key(each.info.settings.names[seat])] for seat in PLAYERS]
+        ranks = [float(each.result.winner is seat.opponent) for seat in PLAYERS]
+        rated = model.rate([[career.rating] for career in seated], ranks=ranks)
+        for seat, career, (rating,) in zip(PLAYERS, seated, rated, strict=True):
+            career.add(each, seat, rating)
+
+    def spelt(match: Series) -> dict[Player, str]:
+        return {seat: names[player_key(name)] for seat, name in match.settings.names.items()}
+
+    matches = matches_of(games)
+    rows = (career.row(key, names, matches) for key, career in careers.items())
+    return Standings(
+        players=tuple(sorted(rows, key=lambda row: (-row.rating, row.name))),
+        matches=tuple(MatchRow.of(match, spelt(match)) for match in reversed(matches)),
+        games=len(games),
+    )

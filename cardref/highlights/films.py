@@ -1,0 +1,87 @@
+"""Writes a highlight as an MP4 or a GIF."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from cardref.exports.encoding import encode_pictures
+from cardref.exports.movies import whole_or_nothing
+from cardref.highlights.footage import FRAME_RATE, Footage
+from cardref.highlights.reel import moments_of
+from cardref.highlights.screen import Scene, Screen
+from cardref.highlights.slap import slap_scenes
+from cardref.review.reviewing import Progress
+from cardref.saved.game import SavedGame
+from referee.verdicts import Verdict
+from vision.arrays import Picture
+from vision.media.video import Video
+
+FilmFormat = Literal["mp4", "gif"]
+SHORT_SIDES: dict[FilmFormat, int] = {"mp4": 720, "gif": 360}
+# A GIF counts in hundredths of a second, and every picture adds to its size.
+GIF_RATE = 20
+# A pixel that changes by no more than this, out of 255, shows only the camera's noise.
+NOISE_LEVELS = 8
+
+
+def write_highlight(
+    game: SavedGame,
+    video: Video | None,
+    target: Path,
+    progress: Progress,
+    slap: Verdict | None = None,
+    *,
+    form: FilmFormat = "mp4",
+    upright: bool = False,
+) -> None:
+    """The photo finish of `slap`, or else the reel of the whole game. With no video, saved pictures serve."""
+    screen = Screen(game.settings.names, upright, SHORT_SIDES[form])
+    footage = Footage(game, video, screen)
+
+    def scenes() -> Iterator[Scene]:
+        parts = [slap_scenes(footage, slap)] if slap else [each.scenes() for each in moments_of(footage)]
+        for number, part in enumerate(parts):
+            for scene in part:
+                progress(None if slap else number / len(parts))
+                yield scene
+
+    def write(part: Path) -> int:
+        if form == "gif":
+            return _write_gif(_in_frames(scenes(), screen, GIF_RATE), part)
+        return encode_pictures(_in_frames(scenes(), screen, FRAME_RATE), screen.size, FRAME_RATE, part)
+
+    whole_or_nothing(target, write)
+
+
+def _in_frames(scenes: Iterable[Scene], screen: Screen, rate: int) -> Iterator[tuple[Picture, int]]:
+    """Each picture, and for how many frames it stays. Rounding never adds up, so full speed is true."""
+    seconds, frames = 0.0, 0
+    for scene in scenes:
+        seconds += scene.seconds
+        if count := round(seconds * rate) - frames:
+            frames += count
+            yield screen.show(scene), count
+
+
+def _write_gif(shots: Iterable[tuple[Picture, int]], target: Path) -> int:
+    """With one palette and no noise, what stands still is stored only once."""
+    pictures, counts = zip(*shots, strict=True)
+    samples = PIL.Image.fromarray(np.vstack([picture[::4, ::4, ::-1] for picture in pictures]))
+    # One colour is kept free, to stand for a pixel that has not changed.
+    palette = samples.quantize(255, PIL.Image.Quantize.FASTOCTREE)
+    images, steady = [], pictures[0]
+    for picture in pictures:
+        has_changed = cv2.absdiff(picture, steady).max(axis=2, keepdims=True) > NOISE_LEVELS
+        steady = np.where(has_changed, picture, steady)
+        images.append(
+            PIL.Image.fromarray(steady[:, :, ::-1]).quantize(palette=palette, dither=PIL.Image.Dither.NONE)
+        )
+    durations = [count * 1000 // GIF_RATE for count in counts]
+    images[0].save(
+        target, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True
+    )
+    return len(images)

@@ -1,0 +1,121 @@
+"""One short film of a game: its closest slaps, its longest run, its fouls and the win, in order."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from cardref.commands.options import clock
+from cardref.highlights.footage import FRAME_RATE, Footage
+from cardref.highlights.screen import Billing, Scene
+from cardref.highlights.slap import slap_scenes
+from cardref.saved.results import PlayedGame, result_of
+from referee.events import Move
+from referee.games import find_game
+from referee.verdicts import Kind, Verdict
+from vision.drawing import marking
+
+MOST_SLAPS, MOST_FOULS, SHORTEST_RUN = 2, 3, 3
+TITLE_SECONDS, ENDING_SECONDS = 1.5, 3.0
+FOUL_BEFORE_SECONDS, FOUL_AFTER_SECONDS = 1.2, 2.0
+# A run that took longer is sped up to this.
+RUN_SECONDS = 6.0
+LEAD_IN_SECONDS, STILL_SECONDS = 0.8, 0.6
+
+
+@dataclass(frozen=True)
+class Moment:
+    t: float
+    scenes: Callable[[], Iterator[Scene]]
+
+
+def moments_of(footage: Footage) -> list[Moment]:
+    verdicts = footage.game.judgement.verdicts
+    slaps = sorted((each for each in verdicts if each.kind is Kind.SLAP), key=_closeness)[:MOST_SLAPS]
+    fouls = sorted(
+        (each for each in verdicts if each.kind is Kind.ILLEGAL), key=lambda foul: -foul.confidence
+    )
+    moments = [
+        Moment(-math.inf, partial(_title, footage)),
+        *(Moment(slap.t, partial(slap_scenes, footage, slap)) for slap in slaps),
+        *(Moment(foul.t, partial(_foul, footage, foul)) for foul in fouls[:MOST_FOULS]),
+        Moment(math.inf, partial(_ending, footage)),
+    ]
+    if len(run := longest_run(verdicts)) >= SHORTEST_RUN:
+        moments.append(Moment(run[0].t, partial(_run, footage, run)))
+    return sorted(moments, key=lambda moment: moment.t)
+
+
+def longest_run(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """One player's plays in a row, as the statistics count them."""
+    longest: list[Verdict] = []
+    run: list[Verdict] = []
+    for verdict in verdicts:
+        is_theirs = bool(run) and run[-1].player is verdict.player
+        if verdict.kind is Kind.PLAY:
+            run = [*run, verdict] if is_theirs else [verdict]
+            longest = max(longest, run, key=len)
+        elif verdict.kind is Kind.ROUND_OVER or (is_theirs and verdict.kind in (Kind.SPIT, Kind.DISCARD)):
+            run = []
+    return longest
+
+
+def _closeness(slap: Verdict) -> float:
+    """A slap that nobody raced for comes last."""
+    if slap.margin_ms is not None:
+        return slap.margin_ms
+    return math.inf if slap.player else 0
+
+
+def _title(footage: Footage) -> Iterator[Scene]:
+    day = footage.game.info.played.astimezone()
+    title = find_game(footage.game.settings.game).title
+    dealt = next((event.t for event in footage.game.judgement.events if isinstance(event, Move)), 0)
+    table = next((picture for _, picture in footage.filmed(dealt - LEAD_IN_SECONDS, dealt)), None)
+    yield Scene(table, Billing(title, marking.BRASS, f"{day.day} {day:%B %Y}"), TITLE_SECONDS)
+
+
+def _foul(footage: Footage, foul: Verdict) -> Iterator[Scene]:
+    sentence, culprit = foul.sentence(footage.game.settings.names), (foul.player,) if foul.player else ()
+    billing = Billing("Foul", marking.FOUL, clock(foul.t), sentence, lit=culprit)
+    return footage.of_call(foul, FOUL_BEFORE_SECONDS, FOUL_AFTER_SECONDS, billing)
+
+
+def _run(footage: Footage, run: Sequence[Verdict]) -> Iterator[Scene]:
+    player = run[0].player
+    assert player is not None
+    start, end = run[0].t - LEAD_IN_SECONDS, run[-1].t + LEAD_IN_SECONDS
+    speed = math.ceil((end - start) / RUN_SECONDS) if footage.video else 1
+    sentence = f"{footage.game.settings.names[player]} plays {len(run)} cards in a row."
+    billing = Billing(
+        "Longest run", marking.GOOD, f"{speed}× faster" if speed > 1 else clock(run[0].t), sentence
+    )
+
+    def at(t: float) -> Billing:
+        count = sum(play.t <= t for play in run)
+        return replace(billing, notes={player: f"{count} in a row"} if count else {}, lit=(player,))
+
+    for t, picture in footage.filmed(start, end, speed):
+        yield Scene(picture, at(t), 1 / FRAME_RATE)
+    if footage.video is None:
+        for count, play in enumerate(run, 1):
+            yield Scene(footage.still(run[:count]), at(play.t), min(STILL_SECONDS, RUN_SECONDS / len(run)))
+
+
+def _ending(footage: Footage) -> Iterator[Scene]:
+    state = footage.game.state
+    result, verdicts, names = result_of(state), state.judgement.verdicts, state.info.settings.names
+    last = next((each for each in reversed(verdicts) if each.kind in (Kind.GAME_OVER, Kind.ROUND_OVER)), None)
+    is_as_seen = last is not None and not state.info.declared
+    billing = Billing(
+        f"{names[result.winner]} wins" if result.winner else "A draw" if result.is_over else "So far",
+        marking.GOOD,
+        sentence=last.sentence(names) if last and is_as_seen else PlayedGame(state.info, result).outcome,
+        scores=result.score_lines(),
+        lit=(result.winner,) if result.winner else (),
+    )
+    picture = None
+    if last and is_as_seen:
+        for _, picture in footage.filmed(last.t - 2 * LEAD_IN_SECONDS, last.t + LEAD_IN_SECONDS):
+            yield Scene(picture, billing, 1 / FRAME_RATE)
+    yield Scene(picture, billing, ENDING_SECONDS)

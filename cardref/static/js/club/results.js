@@ -1,0 +1,83 @@
+// Results that people give: a declared winner, a forfeit, a game that was not filmed.
+
+import { api } from "../api.js";
+import { el, field, fill, openDialog, reporting, select } from "../dom.js";
+import { gameForm } from "../game-form.js";
+
+/** `describe(settings)` fits the choices to the players and the match. `read()` gives the API's `Declared`. */
+function resultFields(declared) {
+  const outcome = select("outcome", []);
+  const left = el("input", { type: "number", min: 1, max: 47, value: declared?.cards_left });
+  const cards = field("Pay-off cards that the loser had left", left);
+
+  function describe({ names, rules, best_of: bestOf }) {
+    const name = (seat) => names[seat] || seat;
+    const ways = (seat, loser) => [
+      new Option(`${name(seat)} won`, seat),
+      new Option(`${name(loser)} forfeits the game`, `${seat} game`),
+      bestOf > 1 && new Option(`${name(loser)} forfeits the match`, `${seat} match`),
+    ];
+    const given = declared && [declared.winner ?? "draw", declared.forfeit ?? ""].join(" ").trim();
+    const chosen = outcome.value || given;
+    fill(outcome, ways("A", "B"), ways("B", "A"), new Option("A draw", "draw"));
+    outcome.value = [...outcome.options].some(({ value }) => value === chosen) ? chosen : "A";
+    cards.hidden = !("payoff" in rules);
+  }
+
+  function read() {
+    const [winner, forfeit] = outcome.value.split(" ");
+    if (winner === "draw") return { winner: null };
+    return { winner, forfeit, cards_left: (!cards.hidden && Number(left.value)) || null };
+  }
+  return { nodes: [field("Result", outcome), cards], describe, read };
+}
+
+/** The button rests while it saves, so that a double click enters one game. */
+function openSaving(title, content, save, onSaved) {
+  const button = el("button", { class: "primary" }, "Save the result");
+  const onsubmit = reporting(async (event) => {
+    event.preventDefault();
+    button.disabled = true;
+    await save().finally(() => (button.disabled = false));
+    dialog.close();
+    await onSaved?.();
+  });
+  const dialog = openDialog(title, el("form", { class: "stack", onsubmit }, content, button));
+  return dialog;
+}
+
+export function openDeclare(info, onSaved) {
+  const path = `/api/games/${info.id}/result`;
+  const result = resultFields(info.declared);
+  result.describe(info.settings);
+  const onclick = reporting(async () => {
+    await api("DELETE", path);
+    dialog.close();
+    await onSaved?.();
+  });
+  const content = [
+    el("p", { class: "muted" }, "This stands in place of the result that the referee saw."),
+    result.nodes,
+    info.declared && el("button", { type: "button", onclick }, "Take back the declared result"),
+  ];
+  const dialog = openSaving("Declare the result", content, () => api("PUT", path, result.read()), onSaved);
+}
+
+export function openEnterGame(choices, onSaved, settings = { game: choices.games[0].name }) {
+  const game = gameForm(choices, settings);
+  const result = resultFields();
+  // Swedish dates are written as a date field wants them.
+  const today = new Date().toLocaleDateString("sv");
+  const day = el("input", { type: "date", value: today, max: today, required: true });
+  const save = () =>
+    api("POST", "/api/games", { settings: game.read(), result: result.read(), day: day.value });
+  openSaving(
+    "Enter a game that was not filmed",
+    [game.node, result.nodes, field("Played on", day)],
+    save,
+    onSaved,
+  );
+  for (const type of ["input", "change"])
+    game.node.addEventListener(type, () => result.describe(game.read()));
+  result.describe(game.read());
+}

@@ -1,0 +1,142 @@
+// The standings page.
+
+import { api, hideToken } from "../api.js";
+import { ask } from "../asking.js";
+import { byId, el, field, fill, openDialog, reporting, svg } from "../dom.js";
+import { knownPlayers } from "../game-form.js";
+import { openEnterGame } from "./results.js";
+
+// A grid of more would not fit on a sheet of paper.
+const HEAD_TO_HEAD = 12;
+const LISTED_MATCHES = 30;
+const [TREND_WIDTH, TREND_HEIGHT, TREND_MARGIN] = [150, 36, 4];
+
+let choices;
+
+const day = (played) => new Date(played).toLocaleDateString([], { dateStyle: "medium" });
+const seconds = (value) => (value === null ? "–" : `${value.toFixed(2)} s`);
+const who = (name) => el("th", { scope: "row", class: "who" }, el("bdi", {}, name));
+const cell = (...content) => el("td", {}, content);
+
+function section(id, title, columns, rows) {
+  const heads = columns.map((text) => el("th", { scope: "col", class: text === "Player" && "who" }, text));
+  const body = rows.map((cells) => el("tr", {}, cells));
+  const table = el("table", {}, el("thead", {}, el("tr", {}, heads)), el("tbody", {}, body));
+  return rows.length > 0 && el("section", { id, class: "panel" }, el("h2", {}, title), table);
+}
+
+function ranking(players) {
+  const columns = ["", "Player", "Rating", "Won", "Drawn", "Lost", "Matches", "Fastest slap", ""];
+  const rows = players.map((player, index) => [
+    cell(index + 1),
+    who(player.name),
+    cell(el("b", {}, player.rating), el("small", {}, ` ±${player.rating_doubt}`)),
+    [player.won, player.drawn, player.lost].map((count) => cell(count)),
+    cell(`${player.matches_won}–${player.matches_lost}`),
+    cell(seconds(player.fastest_slap)),
+    cell(el("button", { type: "button", class: "small", onclick: () => openRename(player.name) }, "Rename")),
+  ]);
+  return section("ranking", "Players", columns, rows);
+}
+
+function headToHead(everyone) {
+  const players = everyone.slice(0, HEAD_TO_HEAD);
+  const meeting = (player, { name }) => {
+    const met = player.head_to_head.find(({ opponent }) => opponent === name);
+    return el("td", { class: met?.won > met?.lost && "ahead" }, met ? `${met.won}–${met.lost}` : "·");
+  };
+  const rows = players.map((player) => [who(player.name), players.map((other) => meeting(player, other))]);
+  const title =
+    everyone.length > players.length ? `Head to head, of the top ${HEAD_TO_HEAD}` : "Head to head";
+  return section("meetings", title, ["Player", ...players.map(({ name }) => name)], rows);
+}
+
+/** A line through one figure of each game, from the first to the latest. */
+function trend(form, figure, format) {
+  const values = form.map((game) => game[figure]).filter((value) => value !== null);
+  if (!values.length) return cell("–");
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const along = (share, length) => TREND_MARGIN + share * (length - 2 * TREND_MARGIN);
+  const points = values.map((value, index) => [
+    along(values.length > 1 ? index / (values.length - 1) : 1, TREND_WIDTH),
+    along(high > low ? (high - value) / (high - low) : 0.5, TREND_HEIGHT),
+  ]);
+  const [cx, cy] = points.at(-1);
+  const line = svg(
+    "svg",
+    { viewBox: `0 0 ${TREND_WIDTH} ${TREND_HEIGHT}`, role: "img" },
+    svg("title", {}, `From ${format(values[0])} to ${format(values.at(-1))}`),
+    svg("polyline", { points: points.join(" ") }),
+    svg("circle", { cx, cy, r: 2 }),
+  );
+  return cell(el("span", { class: "trend" }, line, format(values.at(-1))));
+}
+
+function overTime(players) {
+  const rows = players.map(({ name, form }) => [
+    who(name),
+    trend(form, "rating", String),
+    trend(form, "reaction", seconds),
+    trend(form, "fastest_slap", seconds),
+  ]);
+  return section("form", "Game by game", ["Player", "Rating", "Reaction time", "Fastest slap"], rows);
+}
+
+function matches(played) {
+  const rows = played.slice(0, LISTED_MATCHES).map((match) => {
+    const name = (seat) => el("td", { class: match.winner === seat && "ahead" }, match.names[seat]);
+    const { title } = choices.games.find((game) => game.name === match.game);
+    const terms = match.scoring === "cards" ? `${match.best_of} games, by cards` : `best of ${match.best_of}`;
+    return [
+      cell(day(match.played)),
+      cell(`${title}, ${terms}`),
+      name("A"),
+      cell(`${match.score.A}–${match.score.B}`, !match.winner && el("small", {}, " undecided")),
+      name("B"),
+    ];
+  });
+  return section("matches", "Latest matches", ["Date", "Match", "", "Score", ""], rows);
+}
+
+function openRename(old) {
+  const list = knownPlayers();
+  const name = el("input", { value: old, required: true, maxlength: 40, autofocus: true, list: list.id });
+  const onsubmit = reporting(async (event) => {
+    event.preventDefault();
+    const isTyped = (known) => known.toLowerCase() === name.value.trim().toLowerCase();
+    const other = (await api("GET", "/api/players")).find((known) => known !== old && isTyped(known));
+    const question = `All of ${old}'s games become ${other}'s. This cannot be undone.`;
+    if (other && !(await ask("Are they one person?", question, { yes: "Yes: merge them" }))) return;
+    await api("POST", "/api/players/rename", { old, new: name.value, merge: Boolean(other) });
+    dialog.close();
+    await refresh();
+  });
+  const hint = el("p", { class: "muted" }, "It changes in every game. Another player's name merges the two.");
+  const save = el("button", { class: "primary" }, "Save");
+  const form = el("form", { class: "stack", onsubmit }, field("Name", name), list, hint, save);
+  const dialog = openDialog("Rename or merge", form);
+  name.select();
+}
+
+async function refresh() {
+  const { value: game, selectedOptions } = byId("game");
+  const query = game ? `?${new URLSearchParams({ game })}` : "";
+  const { players, matches: played, games } = await api("GET", `/api/standings${query}`);
+  byId("csv").href = `/api/standings.csv${query}`;
+  byId("counted").textContent = `${selectedOptions[0].text} · ${games} played · ${day(Date.now())}`;
+  byId("nothing").hidden = games > 0;
+  fill(byId("tables"), ranking(players), headToHead(players), overTime(players), matches(played));
+}
+
+hideToken();
+try {
+  choices = await api("GET", "/api/choices");
+  const games = choices.games.map(({ name, title }) => new Option(title, name));
+  fill(byId("game"), new Option("All games", ""), games);
+  byId("game").onchange = reporting(refresh);
+  byId("print").onclick = () => print();
+  byId("enter").onclick = () => openEnterGame(choices, refresh);
+  await refresh();
+} catch (error) {
+  byId("problem").textContent = error.message;
+}
