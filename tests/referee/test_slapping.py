@@ -168,3 +168,8 @@ def test_a_blink_of_the_camera_loses_no_count_but_a_longer_gap_does():
 def test_after_a_break_a_camera_lets_either_player_lead():
     head = f"{RATSCREW}\nsource camera"
     assert after("AJH B2C", "4 take A C1", "30 move B 5C hand C1", head=head)[-1] == "play B 5C"
+
+
+def test_a_camera_that_is_unsure_of_a_slap_leaves_it_to_the_players():
+    said = after("A7H B7C", "2.4 slap B C1 ?", "4 take A C1", head=f"{RATSCREW}\nsource camera")
+    assert said == ["slap 7C", "pile_won A 27 25"]

@@ -11,6 +11,8 @@ from referee.table import Table
 
 # A camera's count may be out by a few cards, so no foul rests on a player having so few left.
 FEW_CARDS = 3
+# The slack of a count that says nothing.
+LOST = 1000
 
 
 @dataclass
@@ -27,11 +29,18 @@ class Heap:
         self._table = table
         self.pile = table.piles["C1"]
         self.patterns = Patterns(table.setup.rules["slaps"])
-        self.counted = True
+        self.slack = 0  # by how many cards a count may be out
         self.lead = Course()  # how things stand while the pile is empty
         self.courses: dict[Laid, Course] = {}  # and with each card on top
         self.prize: Prize | None = None
         self._gained = dict.fromkeys(PLAYERS, len(DECK) // 2)  # dealt and won, less burned
+
+    @property
+    def counted(self) -> bool:
+        return self.slack == 0
+
+    def lose_count(self) -> None:
+        self.slack = LOST
 
     @property
     def course(self) -> Course:
@@ -46,7 +55,11 @@ class Heap:
     @property
     def size(self) -> int | None:
         """With the burned cards."""
-        return len(DECK) - sum(map(self._count, PLAYERS)) if self.counted else None
+        return self._size if self.counted else None
+
+    @property
+    def _size(self) -> int:
+        return len(DECK) - sum(map(self._count, PLAYERS))
 
     @property
     def totals(self) -> dict[Player, int] | None:
@@ -54,7 +67,7 @@ class Heap:
 
     def recount(self, held: dict[Player, int]) -> None:
         self._gained = {player: held[player] + self._table.hidden[player].taken for player in PLAYERS}
-        self.counted = True
+        self.slack = 0
 
     @property
     def claimant(self) -> Player | None:
@@ -64,10 +77,10 @@ class Heap:
 
     def surely_unclaimed(self, player: Player) -> bool:
         """Whether a foul may rest on this player not being the claimant."""
-        course, held = self.course, self.held(player.opponent)
+        course, fewest = self.course, self._count(player.opponent) - self.slack
         if self._table.exact or not course.sure:
             return course.sure
-        return course.turn is not player.opponent or (held is not None and held > FEW_CARDS)
+        return course.turn is not player.opponent or fewest > FEW_CARDS
 
     def pattern(self, depth: int = 0) -> Pattern | None:
         """On top, or so many cards ago."""
@@ -86,7 +99,7 @@ class Heap:
 
     def award(self, player: Player, event: Event, *, sure: bool) -> None:
         """Unless it is `sure`, the cards may really lie there still."""
-        self.prize = Prize(player, self.pile.cards[:], self.size or 0)
+        self.prize = Prize(player, self.pile.cards[:], self._size)
         self._gained[player] += self.prize.size
         self._table.clear(self.pile, event)
         self.courses, self.lead, self.pile.counted = {}, Course(player, sure=sure), sure
@@ -104,9 +117,9 @@ class Heap:
             self._gained[prize.winner] -= prize.size
             self.pile.cards, self.prize = prize.cards, None
 
-    def doubt(self, *, burning: bool) -> None:
-        """A slap may have won the pile, or been false."""
-        self.counted &= not burning
+    def doubt(self, burn: int) -> None:
+        """A slap may have won the pile, or been false and cost so many cards."""
+        self.slack += burn
         self.pile.counted = False
         for laid in self.pile.cards:
             self.courses[laid] = UNKNOWN
@@ -116,4 +129,5 @@ class Heap:
         self._table.shake()
         self._table.clear(self.pile, event)
         self.courses, self.lead, self.prize = {}, UNKNOWN, None
-        self.counted = self.pile.counted = False
+        self.pile.counted = False
+        self.lose_count()

@@ -3,6 +3,7 @@
 from referee.calls import Calls
 from referee.cards import Player
 from referee.events import Slap
+from referee.game import Setup
 from referee.games.slapping.patterns import Pattern
 from referee.games.spit.finish import too_close
 from referee.piles import Laid
@@ -11,8 +12,8 @@ from referee.wording import who
 
 
 class Race:
-    def __init__(self, calls: Calls, first: Slap, top: Laid, pattern: Pattern, timed: bool) -> None:
-        self._calls, self._top, self._pattern, self._timed = calls, top, pattern, timed
+    def __init__(self, calls: Calls, first: Slap, top: Laid, pattern: Pattern, setup: Setup) -> None:
+        self._calls, self._top, self._pattern, self._setup = calls, top, pattern, setup
         self.first = first
         self.second: Slap | None = None
 
@@ -28,15 +29,18 @@ class Race:
 
     @property
     def winner(self) -> Player | None:
-        """None if the hands cannot be told apart."""
+        """None if the hands cannot be told apart, or a camera is unsure of the first."""
         is_tied = self.second is not None and too_close(self.first, self.second)
-        return self._settled or (None if is_tied else self.first.player)
+        is_unsure = self._setup.camera and self.first.doubtful
+        return self._settled or (None if is_tied or is_unsure else self.first.player)
 
     def announce(self) -> Verdict:
         first, second, winner, landing = self.first, self.second, self.winner, self._top.move
         margin_ms = round((second.t - first.t) * 1000) if second else None
         own = next((hand for hand in self._hands if hand.player is winner), None)
-        reaction_ms = max(round((own.t - landing.t) * 1000), 0) if own and landing and self._timed else None
+        reaction_ms = (
+            max(round((own.t - landing.t) * 1000), 0) if own and landing and self._setup.timed else None
+        )
         if winner is None:
             wording = "Too close to call: you decide who was first."
         elif self._settled:

@@ -87,7 +87,8 @@ class SlappingReferee:
             self._start()
         elif self._setup.camera:
             self._calls.withdraw(result)
-            self._result, self._heap.counted = None, False
+            self._result = None
+            self._heap.lose_count()
         return self._result is None
 
     def _move(self, move: Move) -> None:
@@ -105,7 +106,7 @@ class SlappingReferee:
             self._settle_pile(move)
         if source.owner and heap.held(source.owner) == 0:
             table.contradiction(move, f"{source.owner} has no cards left")
-            heap.counted = False
+            heap.lose_count()
         self._judge(move, source, target)
 
     def _settle_pile(self, move: Move) -> None:
@@ -114,13 +115,14 @@ class SlappingReferee:
         is_tied = self._race is not None and heap.prize is None
         if self._snatcher and (self._setup.camera or self._snatcher is player is not heap.course.turn):
             heap.award(self._snatcher, move, sure=not self._setup.camera)
-            heap.counted &= not self._setup.camera
+            if self._setup.camera:
+                heap.lose_count()
         elif is_tied or (heap.claimant is player and heap.course.sure):
             self._win(player, move, sure=not self._setup.camera)
         elif self._setup.camera and heap.course.turn is player.opponent and self._is_after_a_break(move):
             heap.lose_track(move)  # a new game, or play that the camera did not see
         elif self._in_doubt:
-            heap.doubt(burning=self._setup.rules["burn"] != "0")
+            heap.doubt(int(self._setup.rules["burn"]))
         heap.prize = None
         self._forget_hands()
 
@@ -173,7 +175,7 @@ class SlappingReferee:
         elif heap.prize:
             return
         elif top and (pattern := heap.pattern()):
-            self._race = Race(self._calls, slap, top, pattern, self._setup.timed)
+            self._race = Race(self._calls, slap, top, pattern, self._setup)
             self._decide(self._race)
         elif heap.claimant is slap.player:
             self._win(slap.player, slap, sure=heap.course.sure and self._calls.trusts(slap))
