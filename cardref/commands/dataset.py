@@ -13,8 +13,8 @@ from referee.errors import BadInput
 def dataset(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]) -> None:
     """Export the corrected frames of saved games as an Ultralytics dataset."""
     from cardref.exports.dataset import corrected_frames, write_description, write_frame
-    from cardref.review.reviewing import video_of
-    from cardref.review.summary import counted
+    from cardref.reviews.reviewing import video_of
+    from cardref.reviews.summary import counted
     from cardref.saved.library import Library
 
     count = 0

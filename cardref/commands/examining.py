@@ -16,7 +16,7 @@ from cardref.home import replace_file
 from cardref.live.sources import BROWSER, camera_source, names_camera, open_source
 from cardref.live.table import LiveTable
 from cardref.pipeline import table_watcher
-from cardref.review.reviewing import review
+from cardref.reviews.reviewing import review
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.settings import Settings, remembered_settings

@@ -76,7 +76,7 @@ def import_records(
 ) -> None:
     """Add game records to the library."""
     from cardref.club.entering import import_record
-    from cardref.review.reviewing import title_of
+    from cardref.reviews.reviewing import title_of
     from cardref.saved.library import Library
 
     problems = []

@@ -22,7 +22,7 @@ from cardref.commands.serving import say
 from referee.errors import BadInput, unknown
 
 if TYPE_CHECKING:
-    from cardref.review.batch import Outcome, Plan
+    from cardref.reviews.batch import Outcome, Plan
 
 BAD_INPUT = 2
 # Phones film at up to 960 frames a second, and play that at 30.
@@ -70,7 +70,7 @@ def review(
     game, rules = chosen_game(game, rule)
 
     from cardref.decks import deck_path
-    from cardref.review.batch import Plan, videos_in
+    from cardref.reviews.batch import Plan, videos_in
     from cardref.settings import Settings
 
     if not 1 <= slowed <= SLOWEST:
@@ -106,7 +106,7 @@ def review(
 
 
 def _times(*texts: str | None) -> tuple[float, float | None, float | None]:
-    from cardref.review.moment import read_time
+    from cardref.reviews.moment import read_time
 
     start, end, at = (None if text is None else read_time(text) for text in texts)
     start = start or 0
@@ -131,7 +131,7 @@ def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Itera
     from rich import progress as bars
     from rich.console import Console
 
-    from cardref.review.batch import review_all
+    from cardref.reviews.batch import review_all
 
     console = Console(stderr=True)
     label = bars.TextColumn("{task.description}", markup=False)

@@ -16,7 +16,7 @@ from cardref.exports.documents import as_record
 from cardref.exports.encoding import encode
 from cardref.home import data_folder
 from cardref.logfile import log_paths
-from cardref.review.reviewing import video_of
+from cardref.reviews.reviewing import video_of
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.saved.sightings import sighting_files

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cardref.review.corrected import corrected_views, mends
+from cardref.reviews.corrected import corrected_views, mends
 from cardref.saved.game import SavedGame
 from cardref.shapes import PileJson, ViewJson
 from referee.cards import DECK, Card

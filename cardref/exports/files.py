@@ -12,7 +12,7 @@ from cardref.commands.options import clock
 from cardref.exports.documents import DOCUMENTS
 from cardref.exports.movies import stills, write_annotated
 from cardref.highlights.films import FilmFormat, write_highlight
-from cardref.review.reviewing import Progress, video_of
+from cardref.reviews.reviewing import Progress, video_of
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library

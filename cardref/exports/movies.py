@@ -11,9 +11,9 @@ import numpy as np
 
 from cardref.commands.options import clock
 from cardref.exports.encoding import encode
-from cardref.review.corrected import corrected_views
-from cardref.review.reviewing import Progress
-from cardref.review.summary import unjudged
+from cardref.reviews.corrected import corrected_views
+from cardref.reviews.reviewing import Progress
+from cardref.reviews.summary import unjudged
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from referee.cards import PLAYERS

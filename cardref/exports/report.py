@@ -6,11 +6,11 @@ from xml.etree.ElementTree import Element
 
 from cardref.commands.options import clock
 from cardref.exports.movies import HEADINGS
-from cardref.review.call_pictures import picture_of
-from cardref.review.charts import charts
-from cardref.review.markup import html, tag
-from cardref.review.statistics import measure
-from cardref.review.summary import Summary, counted, summarise
+from cardref.reviews.call_pictures import picture_of
+from cardref.reviews.charts import charts
+from cardref.reviews.markup import html, tag
+from cardref.reviews.statistics import measure
+from cardref.reviews.summary import Summary, counted, summarise
 from cardref.saved.game import SavedGame
 from referee.cards import A, B
 from referee.games import find_game

@@ -14,7 +14,7 @@ from cardref.highlights.footage import FRAME_RATE, Footage
 from cardref.highlights.reel import moments_of
 from cardref.highlights.screen import Scene, Screen
 from cardref.highlights.slap import slap_scenes
-from cardref.review.reviewing import Progress
+from cardref.reviews.reviewing import Progress
 from cardref.saved.game import SavedGame
 from referee.verdicts import Verdict
 from vision.arrays import Picture

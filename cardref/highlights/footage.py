@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from cardref.highlights.screen import Billing, Scene, Screen
-from cardref.review.call_pictures import picture_of
-from cardref.review.corrected import corrected_views
+from cardref.reviews.call_pictures import picture_of
+from cardref.reviews.corrected import corrected_views
 from cardref.saved.game import SavedGame
 from referee.verdicts import Verdict
 from vision.arrays import Picture

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from cardref.review.statistics import measure
+from cardref.reviews.statistics import measure
 from cardref.saved.state import GameState
 from cardref.shapes import GameInfo, Shape
 from referee.cards import PLAYERS, A, B, Player

@@ -10,12 +10,12 @@ from fastapi.responses import HTMLResponse
 from cardref.exports.documents import DOCUMENTS
 from cardref.exports.files import movie_name, stem_of
 from cardref.exports.movies import write_annotated
-from cardref.review.charts import charts
-from cardref.review.corrected import corrected_views
-from cardref.review.markup import html
-from cardref.review.reviewing import video_of
-from cardref.review.statistics import Statistics, measure
-from cardref.review.summary import Summary, summarise
+from cardref.reviews.charts import charts
+from cardref.reviews.corrected import corrected_views
+from cardref.reviews.markup import html
+from cardref.reviews.reviewing import video_of
+from cardref.reviews.statistics import Statistics, measure
+from cardref.reviews.summary import Summary, summarise
 from cardref.saved.rows import NotFound
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary

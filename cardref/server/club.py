@@ -12,7 +12,7 @@ from cardref.club.matches import matches_of
 from cardref.club.players import known_players, rename_player
 from cardref.club.spreadsheet import standings_csv
 from cardref.club.standings import MatchRow, Standings, standings_of
-from cardref.review.reviewing import title_of
+from cardref.reviews.reviewing import title_of
 from cardref.server.guards import UPLOADS
 from cardref.server.library import FileName
 from cardref.server.requests import TheGame, TheLibrary, upload_chunks

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Response
 
 from cardref.decks import deck_names
-from cardref.review.call_pictures import picture_of
+from cardref.reviews.call_pictures import picture_of
 from cardref.saved.rows import NotFound
 from cardref.server.corrections import CorrectionJson, EventJson, read_correction
 from cardref.server.requests import TheGame

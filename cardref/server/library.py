@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from cardref.review.reviewing import MAX_TITLE_LENGTH, title_of
+from cardref.reviews.reviewing import MAX_TITLE_LENGTH, title_of
 from cardref.saved.database import CannotSave, Damaged
 from cardref.saved.drafts import draft
 from cardref.saved.library import InUse

@@ -10,7 +10,7 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from cardref.exports.movies import plays_in_browsers, write_playable
-from cardref.review.reviewing import matching, video_of
+from cardref.reviews.reviewing import matching, video_of
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library

@@ -8,7 +8,7 @@ from pathlib import Path
 from fastapi import APIRouter
 
 from cardref import pipeline
-from cardref.review.reviewing import review, video_of
+from cardref.reviews.reviewing import review, video_of
 from cardref.saved.database import CannotSave
 from cardref.saved.drafts import sweep_drafts
 from cardref.saved.game import SavedGame

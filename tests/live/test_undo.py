@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from cardref import judge
 from cardref.commands.watch import SAMPLE
 from cardref.exports.documents import as_record
-from cardref.review.call_pictures import picture_of
+from cardref.reviews.call_pictures import picture_of
 from cardref.saved.library import Library
 from cardref.settings import Settings
 from referee.cards import DECK, A, B, card

@@ -1,6 +1,6 @@
 """Saved games to test on."""
 
-from cardref.review.reviewing import review
+from cardref.reviews.reviewing import review
 from cardref.settings import Settings
 from tests.live.scripted import ROUND, ScriptedWatcher
 from vision.media.video import Video

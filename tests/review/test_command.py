@@ -6,7 +6,7 @@ import pytest
 
 from cardref import pipeline
 from cardref.cli import main
-from cardref.review.reviewing import video_of
+from cardref.reviews.reviewing import video_of
 from tests.live.scripted import ScriptedWatcher, frames
 from tests.media.filming import Form, film
 from vision.media.photos import read_photo

@@ -12,7 +12,7 @@ from cardref.exports.dataset import CLASSES
 from cardref.exports.documents import as_csv, as_json_lines, as_record
 from cardref.exports.movies import write_annotated
 from cardref.exports.report import report
-from cardref.review.corrected import corrected_views
+from cardref.reviews.corrected import corrected_views
 from referee.cards import card
 from referee.corrections import AddEvent, FixCard, Overrule
 from referee.events import Face, See

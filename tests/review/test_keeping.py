@@ -13,7 +13,7 @@ import pytest
 
 from cardref import pipeline
 from cardref.cli import main
-from cardref.review.call_pictures import picture_of
+from cardref.reviews.call_pictures import picture_of
 from cardref.saved import database
 from cardref.saved.library import Library
 from cardref.server.listener import Listener

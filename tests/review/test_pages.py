@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cardref import pipeline
-from cardref.review.reviewing import review
+from cardref.reviews.reviewing import review
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
 from cardref.settings import Settings

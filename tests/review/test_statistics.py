@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from cardref.review.charts import charts
-from cardref.review.markup import html
-from cardref.review.statistics import measure
+from cardref.reviews.charts import charts
+from cardref.reviews.markup import html
+from cardref.reviews.statistics import measure
 from referee.cards import A, B
 from referee.record import read_record
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from cardref.review.moment import Finding, read_time, settle
-from cardref.review.summary import summarise
+from cardref.reviews.moment import Finding, read_time, settle
+from cardref.reviews.summary import summarise
 from referee.errors import BadInput
 from referee.events import Blind
 from tests.live.scripted import ROUND, ScriptedWatcher

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element
 
-from cardref.review.markup import tag
-from cardref.review.statistics import Figures, Statistics
+from cardref.reviews.markup import tag
+from cardref.reviews.statistics import Figures, Statistics
 from referee.cards import PLAYERS, A, Player
 from referee.verdicts import Kind, Verdict
 

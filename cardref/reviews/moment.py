@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from cardref.commands.options import clock
-from cardref.review.summary import unjudged
+from cardref.reviews.summary import unjudged
 from cardref.saved.game import SavedGame
 from referee.errors import BadInput, quoted
 from referee.verdicts import Kind, Verdict

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cardref.commands.options import clock
 from cardref.pipeline import Pipeline, Watcher
-from cardref.review.dating import filmed_at
+from cardref.reviews.dating import filmed_at
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.settings import Settings, one_line

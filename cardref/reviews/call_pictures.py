@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from cardref.evidence import LATEST_SECONDS, called_piles, ringed_picture
-from cardref.review.corrected import corrected_views
+from cardref.reviews.corrected import corrected_views
 from cardref.saved.game import SavedGame
 from referee.cards import card
 from referee.errors import BadInput

@@ -13,9 +13,9 @@ from queue import Queue
 from cardref import pipeline
 from cardref.announcements import Announcement, Announcer
 from cardref.exports.files import MARKED, export, export_stills
-from cardref.review.moment import Ruling, settle
-from cardref.review.reviewing import review, title_of
-from cardref.review.summary import Summary, summarise
+from cardref.reviews.moment import Ruling, settle
+from cardref.reviews.reviewing import review, title_of
+from cardref.reviews.summary import Summary, summarise
 from cardref.saved.library import Library
 from cardref.settings import Settings
 from referee.errors import BadInput
