@@ -1,8 +1,11 @@
 """A camera referee for Spit, Speed, Spite and Malice, Egyptian Ratscrew, Slapjack and Snap.
 
-These names are the Python API, which docs/python.md describes. Importing them loads no vision code.
+These names are the Python API, which docs/python.md and docs/python-video.md describe.
+Importing them loads no vision code.
 """
 
+from cardref.api.detecting import Detections, detect
+from cardref.api.refereeing import Table, Update, review
 from cardref.judging import judge, write_record
 from referee.cards import Card, Player, Rank, Suit, card
 from referee.corrections import (
@@ -32,6 +35,7 @@ __all__ = [
     "Card",
     "Correction",
     "Deal",
+    "Detections",
     "Event",
     "Face",
     "FixCard",
@@ -51,13 +55,17 @@ __all__ = [
     "Slap",
     "Standing",
     "Suit",
+    "Table",
     "Take",
     "Turn",
     "TwoHands",
+    "Update",
     "Verdict",
     "Waive",
     "card",
+    "detect",
     "judge",
     "read_record",
+    "review",
     "write_record",
 ]

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cardref.api.detecting import PhotoReader
 from cardref.commands.options import JsonOption
 from referee.errors import BadInput
 
@@ -27,14 +28,11 @@ def detect(
     """Read the cards in photos."""
     import cv2
 
-    from cardref.decks import deck_path
-    from vision.detection.detector import Detector
-    from vision.detection.photo import find_cards
     from vision.drawing.marking import mark_cards
     from vision.media.photos import read_scaled_photo
 
     targets = _targets(images, save)
-    model = Detector.load(deck_path(deck) if deck else None, weights).indices
+    reader = PhotoReader(deck, weights)
     refusals = []
     for path, target in zip(images, targets, strict=True):
         try:
@@ -42,7 +40,7 @@ def detect(
         except BadInput as error:
             refusals.append(str(error))
             continue
-        found = find_cards(model, photo, scale)
+        found = reader.read(photo, scale)
         if as_json:
             cards = [{"card": str(f.card), "confidence": round(f.confidence, 4), "box": f.box} for f in found]
             print(json.dumps({"file": str(path), "cards": cards}), flush=True)

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 
 from cardref.commands.options import clock
 from cardref.commands.serving import say
+from cardref.pipeline import Watcher
 from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed
@@ -14,14 +15,13 @@ from vision.media.macos import attend_to_cameras
 from vision.media.playback import Playback
 from vision.media.source import Source
 from vision.view import PileState, PileView, TableView
-from vision.watcher import TableWatcher
 
 # Outlines jitter. A pile has moved when its box is this far off, as a share of its diagonal.
 MOVED = 0.1
 WAIT_SECONDS = 0.2
 
 
-def follow(source: Source, watcher: TableWatcher, as_json: bool) -> None:
+def follow(source: Source, watcher: Watcher, as_json: bool) -> None:
     printed: TableView | None = None
     advised: set[str] = set()
     with closing(_frames(source, watcher.prepare)) as frames:

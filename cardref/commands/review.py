@@ -13,13 +13,14 @@ from cardref.commands.options import (
     DEFAULT_GAME,
     GameOption,
     JsonOption,
+    NamesOption,
     RuleOption,
     chosen_game,
     clock,
     print_verdicts,
 )
 from cardref.commands.serving import say
-from referee.errors import BadInput, unknown
+from referee.errors import BadInput
 
 if TYPE_CHECKING:
     from cardref.reviews.batch import Outcome, Plan
@@ -35,10 +36,7 @@ def review(
     ],
     game: GameOption = DEFAULT_GAME,
     rule: RuleOption = None,
-    names: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="A B", help="The players at the bottom (or left) and opposite."),
-    ] = None,
+    names: NamesOption = None,
     start: Annotated[
         str | None, typer.Option("--from", metavar="TIME", help="Start here, as in 1:30.")
     ] = None,
@@ -48,7 +46,10 @@ def review(
     ] = None,
     export: Annotated[
         list[str] | None,
-        typer.Option(metavar="FORMAT", help="video, clips, html, csv, jsonl or game; repeat for more."),
+        typer.Option(
+            metavar="FORMAT",
+            help="highlights, slaps, gifs, video, clips, html, csv, jsonl or game; repeat for more.",
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="For the exports. Default: here.")
@@ -70,6 +71,7 @@ def review(
     game, rules = chosen_game(game, rule)
 
     from cardref.decks import deck_path
+    from cardref.exports.files import formats_named
     from cardref.reviews.batch import Plan, videos_in
     from cardref.settings import Settings
 
@@ -79,14 +81,12 @@ def review(
         deck_path(deck)
     if weights and not os.path.isfile(weights):  # noqa: PTH113 (Path's raises on too long a name)
         raise BadInput(f"there is no model file {weights}")
-    settings = Settings().changed(
-        game=game, rules=rules, names=dict(zip("AB", names or (), strict=False)), deck=deck
-    )
+    settings = Settings().changed(game=game, rules=rules, deck=deck).with_names(*(names or (None, None)))
     plan = Plan(
         settings,
         weights,
         *_times(start, end, at),
-        exports=_formats(export or []),
+        exports=formats_named(export or []),
         folder=out,
         as_live=as_live,
         slowed=slowed,
@@ -115,16 +115,6 @@ def _times(*texts: str | None) -> tuple[float, float | None, float | None]:
     if at is not None and not start <= at <= (end or at):
         raise BadInput("--at must lie between --from and --to")
     return start, end, at
-
-
-def _formats(chosen: list[str]) -> tuple[str, ...]:
-    from cardref.exports.files import FORMATS
-
-    names = [name.strip(" .").lower() for each in chosen for name in each.split(",")]
-    for name in names:
-        if name not in FORMATS:
-            raise unknown("export", name, FORMATS)
-    return tuple(dict.fromkeys(names))
 
 
 def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Iterator["Outcome"]:

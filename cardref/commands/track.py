@@ -20,17 +20,13 @@ def track(
     as_json: JsonOption = False,
 ) -> None:
     """Follow the piles on any table, with no game and no verdicts."""
-    import cv2
-
     from cardref.commands.following import follow
-    from cardref.decks import deck_path
     from cardref.live.sources import BROWSER, open_source
-    from vision.detection.detector import Detector
-    from vision.watcher import TableWatcher
+    from cardref.pipeline import table_watcher
+    from cardref.settings import Settings
 
     if source == BROWSER:
         raise BadInput("a browser's camera needs the dashboard: run `cardref watch browser --no-game`")
     opened = open_source(source)
-    cv2.setNumThreads(1)
-    watcher = TableWatcher(None, detector=Detector.load(deck_path(deck) if deck else None, weights))
+    watcher = table_watcher(Settings().changed(deck=deck), weights).without_game()
     follow(opened, watcher, as_json)

@@ -1,0 +1,91 @@
+"""The cards in a photo."""
+
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cardref.api.pictures import checked_picture
+from referee.cards import DECK
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from vision.arrays import Picture
+    from vision.detection.detector import IndexModel
+    from vision.detection.photo import FoundCard
+
+
+class Detections(tuple["FoundCard", ...]):
+    """Each has a `card`, a `confidence` and a `box`. The arrays have a row for each, in the same order."""
+
+    __slots__ = ()
+
+    @property
+    def xyxy(self) -> "NDArray[np.float32]":
+        """Left, top, right and bottom, in pixels."""
+        return self.data[:, :4]
+
+    @property
+    def confidence(self) -> "NDArray[np.float32]":
+        return self.data[:, 4]
+
+    @property
+    def class_id(self) -> "NDArray[np.int64]":
+        return self.data[:, 5].astype("int64")
+
+    @property
+    def class_name(self) -> "NDArray[np.str_]":
+        import numpy as np
+
+        return np.array([str(each.card) for each in self], dtype=str)
+
+    @property
+    def data(self) -> "NDArray[np.float32]":
+        """Box, confidence and class id side by side, as Ultralytics keeps them."""
+        import numpy as np
+
+        rows = [(*each.box, each.confidence, DECK.index(each.card)) for each in self]
+        return np.array(rows, np.float32).reshape(-1, 6)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """All 52 classes, numbered as in the datasets that `cardref dataset` writes."""
+        return dict(enumerate(map(str, DECK)))
+
+
+class PhotoReader:
+    """Loads the networks once, for any number of photos."""
+
+    def __init__(self, deck: str | None = None, weights: Path | None = None) -> None:
+        from cardref.decks import deck_path
+        from vision.detection.detector import Detector
+
+        self._model: IndexModel = Detector.load(deck_path(deck) if deck else None, weights).indices
+
+    def read(self, photo: "Picture", scale: float = 1) -> Detections:
+        """`scale` is by how much the photo was shrunk as it was opened."""
+        from vision.detection.photo import find_cards
+
+        return Detections(find_cards(self._model, photo, scale))
+
+
+_ordinary_reader = cache(PhotoReader)
+
+
+def detect(
+    image: "str | PathLike[str] | Picture",
+    *,
+    deck: str | None = None,
+    weights: str | PathLike[str] | None = None,
+) -> Detections:
+    """The cards in a photo's file or a BGR array, one entry for each physical card. Raises BadInput."""
+    from vision.media.photos import read_scaled_photo
+
+    photo, scale = (
+        read_scaled_photo(Path(image)) if isinstance(image, str | PathLike) else (checked_picture(image), 1)
+    )
+    # A deck or a model may be taught again between two calls.
+    reader = PhotoReader(deck, Path(weights) if weights else None) if deck or weights else _ordinary_reader()
+    return reader.read(photo, scale)

@@ -1,0 +1,142 @@
+"""Refereeing from Python. It takes the commands' own pipeline, into a library that is then thrown away."""
+
+import math
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from cardref.api.pictures import checked_picture
+from referee.corrections import Correction
+from referee.errors import BadInput
+from referee.judging import Judgement
+from referee.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from cardref.saved.library import Library
+    from cardref.settings import Settings
+    from vision.arrays import Picture
+    from vision.view import HandView, PileView
+
+Rules = Mapping[str, str | int]
+
+
+@dataclass(frozen=True)
+class Update:
+    """The table now, and what has changed in the referee's mind since the last update."""
+
+    piles: "tuple[PileView, ...]"
+    hands: "tuple[HandView, ...]"
+    new: tuple[Verdict, ...]  # one with the id of an earlier verdict amends it
+    withdrawn: tuple[Verdict, ...]
+
+
+def review(
+    path: str | PathLike[str],
+    game: str = "spit",
+    rules: Rules | None = None,
+    *,
+    deck: str | None = None,
+    weights: str | PathLike[str] | None = None,
+) -> Judgement:
+    """Referees a recording, and saves nothing. Raises BadInput, as when it shows no such game."""
+    from cardref import pipeline
+    from cardref.reviews import reviewing
+    from vision.media.video import Video
+
+    settings, video = _settings(game, rules, deck), Video(Path(path), str(path))
+    watcher = pipeline.table_watcher(settings, Path(weights) if weights else None)
+    with _scratch_library() as library:
+        saved = library.create(settings, "Review", live=False, video=video.path)
+        reviewing.review(saved, video, watcher)
+        return saved.judgement
+
+
+class Table:
+    """A referee that is fed one frame at a time. With `game=None` it only follows the piles."""
+
+    def __init__(
+        self,
+        game: str | None = "spit",
+        rules: Rules | None = None,
+        *,
+        deck: str | None = None,
+        weights: str | PathLike[str] | None = None,
+    ) -> None:
+        from cardref import pipeline
+
+        if game is None and rules:
+            raise BadInput("house rules need a game")
+        settings = _settings("spit" if game is None else game, rules, deck)
+        watcher = pipeline.table_watcher(settings, Path(weights) if weights else None, True)
+        resources = ExitStack()
+        self._close = weakref.finalize(self, resources.close)
+        saved = resources.enter_context(_scratch_library()).create(settings, "Table", live=True)
+        self._pipeline = pipeline.Pipeline(saved, watcher.without_game() if game is None else watcher)
+        self._told: dict[str, Verdict] = {}
+        self._t = -math.inf
+        self._shape: tuple[int, ...] | None = None
+
+    @property
+    def judgement(self) -> Judgement:
+        """Every verdict that stands, and how the game does."""
+        return self._pipeline.game.judgement
+
+    def update(self, image: "Picture", t: float) -> Update:
+        """Looks at a BGR frame that was taken at `t` seconds, later than the last."""
+        from vision.media.frames import ImageFrame
+
+        self._check_open()
+        picture = checked_picture(image)
+        if not (self._t < t < math.inf and t >= 0):
+            raise BadInput(f"a frame's time must be 0 or more, and later than the last frame's, not {t}")
+        if self._shape not in (None, picture.shape):
+            raise BadInput("the frames have changed size: make a new Table for another camera")
+        self._t, self._shape = t, picture.shape
+        self._pipeline.step(ImageFrame(float(t), picture))
+        return self._changes()
+
+    def correct(self, correction: Correction) -> Update:
+        """Puts something right. Later verdicts follow."""
+        self._check_open()
+        self._pipeline.game.correct(correction)
+        return self._changes()
+
+    def finish(self) -> Update:
+        """Says that no more frames will come, and gives the calls that were waiting for them."""
+        self._check_open()
+        self._pipeline.finish()
+        self._close()
+        return self._changes()
+
+    def _check_open(self) -> None:
+        if not self._close.alive:
+            raise BadInput("this table has finished: make a new one")
+
+    def _changes(self) -> Update:
+        before, view = self._told, self._pipeline.watcher.view
+        self._told = {verdict.id: verdict for verdict in self.judgement.verdicts}
+        return Update(
+            view.piles,
+            view.hands,
+            new=tuple(verdict for key, verdict in self._told.items() if before.get(key) != verdict),
+            withdrawn=tuple(verdict for key, verdict in before.items() if key not in self._told),
+        )
+
+
+def _settings(game: str, rules: Rules | None, deck: str | None) -> "Settings":
+    from cardref.settings import Settings
+
+    return Settings().changed(game=game, rules=dict(rules or {}), deck=deck)
+
+
+@contextmanager
+def _scratch_library() -> "Iterator[Library]":
+    from cardref.saved.library import Library
+
+    with TemporaryDirectory(prefix="cardref-") as folder, closing(Library(Path(folder))) as library:
+        yield library
