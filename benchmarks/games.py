@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 from benchmarks.scoring import Outcome, benchmark_parser, print_table, share
@@ -34,6 +36,7 @@ FEATURES: dict[str, Callable[[Settings], object]] = {
     "deal seen": lambda s: s.start == "dealing",
     "joined mid-round": lambda s: s.start == "mid-round",
 }
+CONFIDENCE_BANDS = 0, 0.5, 0.75, 0.9, 0.99, 1.01
 LID_TILTS = 60, 70
 SUMMARY = "Games", "Plays right", "False calls", "Returns", "Stalls", "Slaps", "Endings", "Doubts a minute"
 
@@ -99,6 +102,19 @@ def print_fouls(outcomes: list[Outcome]) -> None:
             found = [share(n[f"found {kind}"], n[f"found {kind}"] + n[f"missed {kind}"]) for n in tallies]
             rows.append([game, kind, *found, sum(n[f"extra {kind}"] for n in tallies)])
     print_table(["Game", "Foul", "Found, taken back", "Found, left to stand", "False calls"], rows)
+    print_calibration(outcomes)
+
+
+def print_calibration(outcomes: list[Outcome]) -> None:
+    accusations = [each for outcome in outcomes for each in outcome.accusations()]
+    rows = []
+    for least, most in pairwise(CONFIDENCE_BANDS):
+        if band := [(chance, is_real) for chance, is_real in accusations if least <= chance < most]:
+            chances, real = zip(*band, strict=True)
+            rows.append(
+                [f"{least:g} to {min(most, 1):g}", f"{fmean(chances):.1%}", share(sum(real), len(real))]
+            )
+    print_table(["Confidence of a foul", "Mean", "Really fouls"], rows)
 
 
 def print_winners(outcomes: list[Outcome]) -> None:
@@ -136,7 +152,8 @@ def main(arguments: list[str] | None = None) -> None:
             settings = Settings.varied(seed, **forced(seed) | dict(args.set))
         except BadInput as error:
             parser.error(str(error))
-        outcomes.append(outcome := referee(RenderedGame(settings, args.art)))
+        outcome = referee(RenderedGame(settings, args.art), args.simulated, args.keep, not args.review)
+        outcomes.append(outcome)
         tally = outcome.tally
         print(f"seed {seed}: plays {summary(tally)[1]}, false calls {tally['extra fouls']}", flush=True)
         if args.verbose:

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from datasets.games import SPIT, RenderedGame
@@ -32,7 +33,7 @@ class Outcome:
     def __post_init__(self) -> None:
         self.extra = [call for call in self.calls if call["kind"] in GROUPS]
         for truth in (truth for truth in self.game.truth if truth["kind"] in GROUPS):
-            matches = [call for call in self.extra if self._agree(truth, call)]
+            matches = [call for call in self.extra if self._agree(truth, call) and "withdrawn" not in call]
             if matches:
                 self.extra.remove(matches[0])
             if not truth.get("optional"):
@@ -49,6 +50,13 @@ class Outcome:
             names.discard("pile")  # stacks come and go, and nothing marks their places
         in_time = abs(call["t"] - truth["t"]) <= SLACK_SECONDS[GROUPS[truth["kind"]]]
         return in_time and all(call.get(name) == truth[name] for name in names)
+
+    def accusations(self) -> Iterator[tuple[float, bool]]:
+        """The confidence of each foul that was called or suspected, and whether it was real."""
+        fouls = [truth for truth in self.game.truth if truth["kind"] == "illegal"]
+        for call in self.calls:
+            if "rule" in call:
+                yield call["confidence"], any(self._agree(foul, call | {"kind": "illegal"}) for foul in fouls)
 
     @property
     def tally(self) -> Counter[str]:
@@ -68,7 +76,7 @@ class Outcome:
         listed = sorted(
             ((fate, call) for fate, calls in fates for call in calls), key=lambda row: row[1]["t"]
         )
-        names = "kind", "player", "card", "pile", "rule", "cards", "margin_ms"
+        names = "kind", "player", "card", "pile", "rule", "cards", "margin_ms", "confidence", "withdrawn"
         return [
             f"{call['t']:8.2f} {fate:6} " + " ".join(str(call[name]) for name in names if name in call)
             for fate, call in listed
@@ -88,6 +96,9 @@ def benchmark_parser(module: str, description: str | None) -> ArgumentParser:
         "--seeds", type=seed_range, metavar="FIRST:END", help="one game a seed; END is left out"
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="list each mistake")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save sightings here, and replay them")
+    parser.add_argument("--simulated", action="store_true", help="simulate the sightings, with no pixels")
+    parser.add_argument("--review", action="store_true", help="look ahead, as a review does")
     add_options(parser)
     return parser
 

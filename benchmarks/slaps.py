@@ -88,7 +88,8 @@ def main(arguments: list[str] | None = None) -> None:
             settings = Settings.varied(seed, **forced(seed) | dict(args.set))
         except BadInput as error:
             parser.error(str(error))
-        outcomes.append(outcome := referee(RenderedGame(settings, args.art)))
+        outcome = referee(RenderedGame(settings, args.art), args.simulated, args.keep, not args.review)
+        outcomes.append(outcome)
         if args.suite == "races" and outcome.game.slaps:
             fate = decision(outcome)[0]
             print(f"seed {seed}: {margin_ms(outcome):.0f} ms at {settings.fps:g} fps, {fate}", flush=True)

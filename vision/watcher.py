@@ -1,23 +1,25 @@
 """Frames in, table events out."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
-from referee.events import Face
 from referee.games import find_game
 from referee.standing import Standing
 from vision.detection.detector import Detector
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
 from vision.slaps.races import photo_finish
-from vision.table.lens import Crop, Shot
+from vision.table.lens import Crop
 from vision.table.observer import Observer
 from vision.table.piles import Pile, Piles
-from vision.table.views import hand_view, outline_view, pile_view
-from vision.tracking.piles import Pile as TrackedPile
+from vision.table.recording import Entry
+from vision.table.views import hand_view, pile_view
+from vision.tracking.named_piles import named_piles
 from vision.tracking.tracker import Tracker
-from vision.view import Advice, News, PileState, PileView, Point, TableView
+from vision.view import Advice, News, Point, TableView
 
 
 class TableWatcher:
@@ -29,18 +31,23 @@ class TableWatcher:
     def __init__(
         self,
         game: str | None,
+        rules: Mapping[str, str] | None = None,
         *,
         swap_sides: bool = False,
         crop: Crop | None = None,
         detector: Detector | None = None,
         live: bool = False,
     ) -> None:
-        self._game, self._live = find_game(game) if game else None, live
-        self._observer = Observer(detector or Detector.load(), crop)
+        self._game, detector = find_game(game) if game else None, detector or Detector.load()
+        self._observer, self._surveyor = Observer(detector, crop), detector.surveyor
+        self.live = live
+        #: Each is given all that the tracker is, which is enough to replay the game.
+        self.listeners: list[Callable[[Entry], None]] = []
         self._piles = Piles()
-        self._tracker = Tracker(self._game, swap_sides) if self._game else None
+        self._tracker = (
+            Tracker.of(self._game, rules, swap_sides=swap_sides, live=live) if self._game else None
+        )
         self._on_table: tuple[Pile, ...] = ()
-        self._plane = 0
         self._size = 0, 0
         self._view: TableView | None = None
 
@@ -72,14 +79,17 @@ class TableWatcher:
         self._on_table = self._piles.update(sighting)
         if tracker is None:
             return News()
-        if sighting.plane != self._plane:
-            self._plane = sighting.plane
-            tracker.start_afresh()
-        news = tracker.update(sighting)
-        now = tracker.round
-        if now and (finish := photo_finish(now, observer.lens, observer.survey, sighting.card_length)):
-            news += tracker.with_finish(finish)
+        news = self._tell(tracker, sighting)
+        if timed := photo_finish(tracker, observer.lens, self._surveyor):
+            for timing in timed[0]:
+                news += self._tell(tracker, timing)
+            news += News(finishes=(timed[1],))
         return news
+
+    def _tell(self, tracker: Tracker, entry: Entry) -> News:
+        for listener in self.listeners:
+            listener(entry)
+        return tracker.update(entry)
 
     def resume(self, view: TableView, standing: Standing) -> None:
         """Carries on, before the first frame, with a game whose table last looked and stood like this."""
@@ -100,38 +110,23 @@ class TableWatcher:
         if self._observer.last is None:
             return view
         shot, sighting = self._observer.last
-        now = self._tracker.round if self._tracker else None
+        story = self._tracker.story if self._tracker else None
+        seating = story.chapter.seating if story and story.chapter else None
+        piles = [pile_view(pile, shot) for pile in self._on_table]
         if self._tracker:
-            names = self._tracker.names
-            tracked = [p for p in now.table.piles if p.outline and p.key in names] if now else []
-            piles = sorted((_pile_view(names[p.key], p, shot) for p in tracked), key=lambda view: view.name)
-        else:
-            piles = [pile_view(pile, shot) for pile in self._on_table]
+            piles = sorted(named_piles(self._tracker, self._on_table, shot, sighting), key=attrgetter("name"))
         hands = tuple(
-            hand_view(hand, now.table.seating.reaching(hand.heading) if now else None, shot, sighting)
+            hand_view(hand, seating.reaching(complex(*hand.heading)) if seating else None, shot, sighting)
             for hand in sighting.hands
         )
         return replace(view, piles=tuple(piles), hands=hands, mirrored=sighting.mirrored)
 
     def _advice(self) -> tuple[Advice, ...]:
         advice = self._observer.advice
-        if not (self._game and self._tracker) or self._tracker.round or not any(self._size):
+        if not (self._game and self._tracker) or not any(self._size):
             return advice
-        if other := self._tracker.search.other_game:
+        if other := self._tracker.other_game:
             return Advice("other-game", f"This looks like {other.title}, not {self._game.title}."), *advice
+        if self._tracker.story:
+            return advice
         return *advice, Advice("no-table", f"No deal of {self._game.title} is in view.")
-
-
-def _pile_view(name: str, pile: TrackedPile, shot: Shot) -> PileView:
-    assert pile.outline
-    top = next(showing for showing in reversed(pile.showings) if showing.released)
-    state = {None: PileState.FACE_UP, Face.DOWN: PileState.FACE_DOWN, Face.EMPTY: PileState.EMPTY}[top.face]
-    outline = top.seen.outline if top.seen and not pile.owner else pile.outline
-    return PileView(
-        name,
-        outline_view(outline, shot),
-        state,
-        top.card,
-        pile.covered or top is not pile.top,  # by a card that is still in the hand
-        1.0 if top.face else top.chance,
-    )

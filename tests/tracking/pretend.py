@@ -14,13 +14,13 @@ from vision.tracking.tracker import Tracker
 LENGTH = 48
 LOOK = 1 / 15
 PLACES = {
-    **{f"A{n}": (100 + 45 * n, 215) for n in range(1, 7)},
-    **{f"B{n}": (370 - 45 * n, 55) for n in range(1, 7)},
-    "C1": (195, 135),
-    "C2": (275, 135),
-    "C3": (340, 135),
-    "A payoff": (420, 215),
-    "B payoff": (50, 55),
+    **{f"A{n}": (100 + 45 * n, 235) for n in range(1, 7)},
+    **{f"B{n}": (370 - 45 * n, 75) for n in range(1, 7)},
+    "C1": (195, 155),
+    "C2": (275, 155),
+    "C3": (340, 155),
+    "A payoff": (420, 235),
+    "B payoff": (50, 75),
 }
 DOWN = "down"
 
@@ -30,14 +30,14 @@ class Pretend:
 
     def __init__(self, game="spit", rules=None, turned=False, **piles):
         self.game, self.rules, self.turned = game, rules or {}, turned
-        self.tracker = Tracker(find_game(game))
+        self.tracker = Tracker.of(find_game(game), rules, live=True)
         self.t, self.log = 0.0, {}
         self._keys = count()
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
         self.backs_show, self.faint = True, set()
         self.places, self.skews = dict(PLACES), {}
-        self._tops = {}
+        self._tops, self.blind_since, self.plane = {}, None, 0
         for name, cards in piles.items():
             self.piles[name.replace("_", " ")] = cards.split()
 
@@ -71,6 +71,9 @@ class Pretend:
         self.piles[pile][-1] = self.piles[pile][-1].strip("()")
         return self.wait(0.4)
 
+    def slap(self, player, pile, seconds=0.6):
+        return self.reach(player, pile, seconds, beyond=0.5).wait(1.5)
+
     def spit(self, a, b):
         return self.move("A", a, "C2", then=0).move("B", b, "C1")
 
@@ -94,13 +97,17 @@ class Pretend:
             for row in rows
         ]
 
+    def go_blind(self, seconds):
+        self.blind_since, self.t = self.t, self.t + seconds
+        return self
+
     def _take(self, news):
         for name in news.retracted:
             del self.log[name]
         self.log |= {event.id: event for event in news.events}
 
     def _point(self, x, y):
-        return np.array([300 - y, x] if self.turned else [x, y], float)
+        return np.array([320 - y, x] if self.turned else [x, y], float)
 
     def _sighting(self):
         arms, cover = np.zeros((120, 120), np.float32), np.zeros((120, 120), np.float32)
@@ -122,7 +129,8 @@ class Pretend:
             x, y = self.places[pile]
             tips = self._point(x, y + way * beyond * LENGTH)
             hands.append(Hand(tips, self._point(0, way) - self._point(0, 0), tips, 3000))
-        return Sighting(self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover)
+        since, self.blind_since = self.blind_since, None
+        return Sighting(self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover, False, self.plane, since)
 
     def _top(self, name, pile):
         top, _, held = pile[-1].partition(" ")

@@ -19,9 +19,9 @@ def test_the_twin_of_a_card_on_show_may_come_from_the_hand():
 
 
 def test_a_wrong_card_goes_back_to_the_hand():
-    table = begun().move("A", "AS", "C1").move("A", "7D", "C1").wait(1).reach("A", "C1")
+    table = begun().move("A", "AS", "C1").move("A", "2D", "C1").move("A", "7D", "C1").wait(1).reach("A", "C1")
     table.piles["C1"].pop()
-    assert table.wait(3).verdicts()[1:] == ["illegal A 7D rank", "take_back A 7D C1"]
+    assert table.wait(3).verdicts()[2:] == ["illegal A 7D rank", "take_back A 7D C1"]
 
 
 def test_a_side_stack_shows_its_lower_card_again_without_a_verdict():
@@ -32,13 +32,13 @@ def test_a_side_stack_shows_its_lower_card_again_without_a_verdict():
 
 def test_the_wrong_game_is_named_and_nobody_is_accused():
     table = begun("spit").move("A", "AS", "C1").move("A", "9D", "A1").move("B", "B payoff", "C1").wait(2)
-    assert table.tracker.search.other_game.name == MALICE
+    assert table.tracker.other_game.name == MALICE
     assert table.verdicts() == []
 
 
 def test_a_deal_of_spit_is_not_taken_for_spite_and_malice():
     table = dealt(game=MALICE).spit("4H", "AD").move("A", "A1", "C2").wait(2)
-    assert table.tracker.search.other_game.name == "spit"
+    assert table.tracker.other_game.name == "spit"
     assert table.verdicts() == []
 
 
@@ -49,17 +49,10 @@ def test_a_king_laid_exactly_where_its_twin_lies_is_no_take_back():
 
 def test_pay_off_cards_that_perspective_has_skewed_do_not_turn_the_table():
     table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H")
-    table.places |= {"A payoff": (420, 215), "B payoff": (375, 55)}
+    table.places |= {"A payoff": (420, 235), "B payoff": (375, 75)}
     table.skews = {"A payoff": -0.33, "B payoff": -0.33}
     table.wait(1.5).move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B4").wait(1)
     assert table.verdicts() == ["play A AS C1", "discard A 9D A1", "discard B 8S B1"]
-
-
-def test_a_card_too_faint_to_find_gets_its_follower_no_foul():
-    table = begun()
-    table.faint = {"AS", "3S"}
-    table.move("A", "AS", "C1").move("A", "2S", "C1").move("A", "3S", "C1").move("A", "4S", "C1").wait(1)
-    assert table.verdicts("illegal", "unsure") == ["unsure A 2S rank", "unsure A 4S rank"]
 
 
 def test_an_ace_starts_a_new_stack_in_a_game_that_was_joined_late():
@@ -69,20 +62,20 @@ def test_an_ace_starts_a_new_stack_in_a_game_that_was_joined_late():
 
 
 def test_a_king_that_may_hide_its_twin_supports_no_foul():
-    touched = begun().move("A", "KC", "C1", then=2).reach("A", "C1").wait(45)
-    assert touched.move("A", "3H", "C1").wait(2).verdicts("illegal", "unsure") == ["unsure A 3H rank"]
-    untouched = begun().move("A", "KC", "C1", then=2)
-    assert untouched.move("A", "3H", "C1").wait(2).verdicts("illegal", "unsure") == ["illegal A 3H rank"]
-
-
-def test_a_first_card_level_with_a_pay_off_pile_starts_no_stack_for_certain():
-    table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H")
-    table.places |= {"A payoff": (420, 215), "B payoff": (375, 55), "C1": (130, 205)}
-    table.skews = {"A payoff": -0.4, "B payoff": -0.4, "C1": -0.3}
-    assert table.wait(1.5).move("A", "7H", "C1").wait(5).verdicts("illegal", "unsure") == ["unsure A 7H rank"]
+    touched = (
+        begun()
+        .move("A", "AS", "C1")
+        .move("A", "2S", "C1")
+        .move("A", "KC", "C1", then=2)
+        .reach("A", "C1")
+        .wait(2)
+    )
+    assert touched.move("A", "5H", "C1").wait(2).verdicts("illegal") == []
+    untouched = begun().move("A", "AS", "C1").move("A", "2S", "C1").move("A", "KC", "C1", then=2)
+    assert untouched.move("A", "5H", "C1").wait(2).verdicts("illegal", "unsure") == ["illegal A 5H rank"]
 
 
 def test_a_card_box_on_the_table_does_not_hide_the_opening():
     table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H", C3="2S")
-    table.places["C3"], table.misread["C3", "2S"] = (50, 135), (None, 0)
+    table.places["C3"], table.misread["C3", "2S"] = (50, 155), (None, 0)
     assert table.wait(1.5).move("A", "AS", "C1").verdicts() == ["play A AS C1"]

@@ -25,7 +25,7 @@ from vision.watcher import TableWatcher
 def test_the_opening_of_a_game_is_followed_without_a_mistake(settings):
     outcome = referee(RenderedGame(Settings(seed=2, seconds=12, fps=15, pace=0.9, **settings)))
     assert outcome.tally["found plays"] >= 3
-    assert outcome.mistakes() == []
+    assert (outcome.missed, outcome.extra) == ([], [])
 
 
 def test_a_slap_race_gets_its_winner_and_margin():

@@ -1,21 +1,24 @@
 """The photo finish: every frame around a slap, studied for the moment that each hand stopped."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from vision.detection.survey import ARM, CELL, HEADING, Survey, sample
-from vision.media.frames import Image
+from referee.cards import Player
+from vision.arrays import Numbers, Picture, Points
+from vision.detection.networks import Network
+from vision.detection.survey import ARM, CELL, HEADING, Hand, Survey, sample
+from vision.table.hands import Stop
 from vision.table.lens import Shot
-from vision.tracking.rests import Rest
 from vision.view import FinishFrame, HandView
 
 BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
 # In card lengths: how far from its resting place a hand is searched for, and how near counts as there.
 SEARCH_REACH, ARRIVED = 0.65, 0.075
 HAND_POINTS = 260
-PLAIN_LEAD_SECONDS = 0.09
+PLAIN_LEAD_SECONDS = 0.06
 # A movement that ends this long after a hand was seen at rest is not its landing.
 SETTLING_SECONDS = 0.3
 # A hand that is not brisk may touch anywhere in its last stretch. Card lengths, and card lengths a second.
@@ -25,35 +28,57 @@ MOST_DIFFERENCE = 90
 PICTURE_WIDTH = 640
 
 
-def time_race(
-    rests: Sequence[Rest], shots: Sequence[Shot], survey: Survey, card_length: float
-) -> dict[Rest, list[Image]]:
-    """Corrects each rest's start and uncertainty. `survey` maps the last shot, in which the hands are down.
+@dataclass(eq=False)
+class Racer:
+    """A slapping hand, in table coordinates."""
 
-    Returns how far each hand is from its resting place in each shot.
+    player: Player
+    stop: Stop
+    fingertips: Points
+    heading: Points
+    start: float
+    uncertainty: float
+
+    @classmethod
+    def of(cls, player: Player, stop: Stop, card_length: float) -> "Racer":
+        tips, heading = (np.array([z.real, z.imag]) for z in (stop.tips * card_length, stop.heading))
+        return cls(player, stop, tips, heading, stop.seen_at, stop.uncertainty)
+
+
+def time_race(
+    racers: Sequence[Racer], shots: Sequence[Shot], surveyor: Network, card_length: float, one_pile: bool
+) -> dict[Racer, list[Points]]:
+    """Corrects each racer's start and uncertainty.
+
+    Returns how far each hand is from its resting place in each shot, until it has been down for a moment.
     """
     interval = float(np.median(np.diff([shot.t for shot in shots])))
-    gains = [_gain(shots[-1].image, shot.image) for shot in shots]
-    seen_apart = rests[-1].start - rests[0].start
+    seen_apart = racers[-1].start - racers[0].start
     offsets = {}
-    for rest in rests:
-        points = _own_points(rest, survey, card_length)
-        colours = sample(shots[-1].image, points, cell=1)
-        offsets[rest] = [
-            _offset(colours * gain, shot.image, points, card_length)
-            for shot, gain in zip(shots, gains, strict=True)
+    for racer in racers:
+        # A brief slap may have left again before the other hand comes.
+        down = min(racer.stop.until, racer.stop.seen_at + AFTER_SECONDS) + interval / 2
+        coming = [shot for shot in shots if shot.t < down] or list(shots[:1])
+        resting = coming[-1].image
+        height, width = resting.shape[:2]
+        survey = Survey(surveyor, width, height)
+        survey.refresh(resting, (0, 0, width, height), 0)
+        points = _own_points(racer, survey, card_length, resting.shape)
+        colours = sample(resting, points, cell=1)
+        offsets[racer] = [
+            _offset(colours * _gain(resting, shot.image), shot.image, points, card_length) for shot in coming
         ]
-        distances = [float(np.hypot(*offset)) / card_length for offset in offsets[rest]]
-        contact = contact_time([shot.t for shot in shots], distances, rest.start)
-        if len(points) > 20 and contact is not None:
-            creep = max(CREEP / max(rest.approach, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
-            rest.start, rest.uncertainty = contact, 0.2 * interval + 0.002 + creep
-        rest.timed = True
+        distances = [float(np.hypot(*offset)) / card_length for offset in offsets[racer]]
+        contact = contact_time([shot.t for shot in coming], distances, racer.start)
+        if len(points) > 20 and contact is not None and racer.stop.unseen_since is None:
+            creep = max(CREEP / max(racer.stop.approach, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
+            racer.start, racer.uncertainty = contact, 0.2 * interval + 0.002 + creep
     # A hand that lay still before the other came needs no second opinion.
-    apart = seen_apart, rests[-1].start - rests[0].start
-    is_plain = min(apart) > PLAIN_LEAD_SECONDS or max(apart) < -PLAIN_LEAD_SECONDS
-    if len(rests) == 2 and rests[0].pile is rests[1].pile and not is_plain:
-        _heed_the_hand_on_top(rests[0], rests[1], survey, card_length, interval)
+    apart = racers[-1].start - racers[0].start
+    is_plain = abs(apart) > PLAIN_LEAD_SECONDS and apart * seen_apart >= 0
+    is_seen = all(racer.stop.unseen_since is None for racer in racers)
+    if len(racers) == 2 and one_pile and is_seen and not is_plain:
+        _heed_the_hand_on_top(racers[0], racers[1], survey, card_length, interval)
     return offsets
 
 
@@ -71,30 +96,30 @@ def contact_time(times: Sequence[float], distances: Sequence[float], seen_still:
     return times[last] + interval * min(share, 1 + distances[last + 1] / ARRIVED / 2)
 
 
-def _own_points(rest: Rest, survey: Survey, card_length: float) -> Image:
+def _own_points(racer: Racer, survey: Survey, card_length: float, shape: tuple[int, ...]) -> Points:
     """Pixels of the hand and wrist as they lie at rest."""
-    mine = survey.map[ARM] * (np.tensordot(rest.hand.heading, survey.map[HEADING], 1) > 0.4)
-    rows, columns = np.nonzero(cv2.resize(mine, None, fx=CELL, fy=CELL) > 0.6)
+    mine = survey.map[ARM] * (np.tensordot(racer.heading, survey.map[HEADING], 1) > 0.4)
+    rows, columns = np.nonzero(cv2.resize(mine, None, fx=CELL, fy=CELL)[: shape[0], : shape[1]] > 0.6)
     points = np.column_stack([columns, rows])
     points = points[
-        np.hypot(*(points - rest.hand.fingertips).T) < (2.8 if rest.hidden else 1.9) * card_length
+        np.hypot(*(points - racer.fingertips).T) < (2.8 if racer.stop.hidden else 1.9) * card_length
     ]
     return np.random.default_rng(0).permutation(points)[:HAND_POINTS]
 
 
-def _gain(resting: Image, image: Image) -> Image:
+def _gain(resting: Picture, image: Picture) -> Numbers:
     """How much brighter each colour is in this picture. Lamps flicker, and cameras adjust as arms come in."""
     ratios = (image[::8, ::8] + 1.0) / (resting[::8, ::8] + 1.0)
     return np.asarray(np.median(ratios, axis=(0, 1)))
 
 
-def _offset(colours: Image, image: Image, points: Image, card_length: float) -> Image:
+def _offset(colours: Numbers, image: Picture, points: Points, card_length: float) -> Points:
     """The shift that best lays the resting hand's colours on this picture."""
     if not len(points):
         return np.zeros(2)
     wanted = colours.clip(0, 255).round().astype(np.int16)
 
-    def costs(shifts: Image) -> Image:
+    def costs(shifts: Points) -> Numbers:
         places = (points + shifts[:, None]).astype(np.int16)
         found = cv2.remap(image, places, np.empty(0), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
         differences = np.abs(found - wanted) @ np.ones(3, np.int16)
@@ -107,15 +132,15 @@ def _offset(colours: Image, image: Image, points: Image, card_length: float) -> 
     return np.asarray(weights @ fine / weights.sum())
 
 
-def _square(reach: int) -> Image:
+def _square(reach: int) -> Points:
     return np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
 
 
 def _heed_the_hand_on_top(
-    one: Rest, other: Rest, survey: Survey, card_length: float, interval: float
+    one: Racer, other: Racer, survey: Survey, card_length: float, interval: float
 ) -> None:
     """The hand underneath was first. If the clock says otherwise by much, neither is believed."""
-    lead = other.hidden - one.hidden or _share_on_top(one, other, survey, card_length)
+    lead = other.stop.hidden - one.stop.hidden or _share_on_top(one, other, survey, card_length)
     if abs(lead) < 0.45:
         return
     first, second = (other, one) if lead > 0 else (one, other)
@@ -128,20 +153,19 @@ def _heed_the_hand_on_top(
     first.uncertainty = second.uncertainty = min(first.uncertainty, gap / 4)
 
 
-def _share_on_top(one: Rest, other: Rest, survey: Survey, card_length: float) -> float:
+def _share_on_top(one: Racer, other: Racer, survey: Survey, card_length: float) -> float:
     """From 1 if `one` shows where both sets of fingers should be, to -1 if `other` does."""
-    tips = [
-        min(
-            survey.hands(card_length),
-            key=lambda hand: (
-                -(hand.heading @ rest.hand.heading)
-                + np.hypot(*(hand.fingertips - rest.hand.fingertips)) / card_length / 2
-            ),
-            default=rest.hand,
-        ).fingertips
-        for rest in (one, other)
-    ]
-    way = (one.hand.heading - other.hand.heading) / 2
+    hands = survey.hands(card_length)
+
+    def fingertips(racer: Racer) -> Points:
+        def unlikeness(hand: Hand) -> float:
+            distance = np.hypot(*(hand.fingertips - racer.fingertips)) / card_length
+            return float(distance / 2 - hand.heading @ racer.heading)
+
+        return min(hands, key=unlikeness).fingertips if hands else racer.fingertips
+
+    tips = fingertips(one), fingertips(other)
+    way = (one.heading - other.heading) / 2
     if (tips[0] - tips[1]) @ way < 0.25 * card_length:
         return 0.0
     points = (tips[0] + tips[1]) / 2 + _square(2) * 0.07 * card_length
@@ -150,7 +174,7 @@ def _share_on_top(one: Rest, other: Rest, survey: Survey, card_length: float) ->
 
 
 def finish_frames(
-    shots: Sequence[Shot], offsets: dict[Rest, list[Image]], centre: Image, card_length: float
+    shots: Sequence[Shot], offsets: dict[Racer, list[Points]], centre: Points, card_length: float
 ) -> tuple[FinishFrame, ...]:
     size = np.array([PICTURE_WIDTH, PICTURE_WIDTH * 3 // 4])
     step = 4.8 * card_length / PICTURE_WIDTH
@@ -159,15 +183,15 @@ def finish_frames(
     for number, shot in enumerate(shots):
         picture = shot.close_up(np.column_stack([np.eye(2) * step, corner]), (size[0], size[1]))
         hands = []
-        for rest, shifts in offsets.items():
+        for racer, shifts in offsets.items():
             # Further off than it was searched for, a hand's place is not known.
             if (
                 all(np.abs(shift).max() < 0.85 * SEARCH_REACH * card_length for shift in shifts[number:])
-                and shot.t > rest.start - 0.1
+                and racer.start - 0.1 < shot.t < racer.stop.until + 0.03
             ):
-                tips = rest.hand.fingertips + shifts[number]
-                points = (np.array([tips, tips - rest.hand.heading * 1.7 * card_length]) - corner) / step
-                hands.append(HandView(rest.player, *((x, y) for x, y in points.round(1).tolist())))
+                tips = racer.fingertips + shifts[min(number, len(shifts) - 1)]
+                points = (np.array([tips, tips - racer.heading * 1.7 * card_length]) - corner) / step
+                hands.append(HandView(racer.player, *((x, y) for x, y in points.round(1).tolist())))
         frames.append(
             FinishFrame(
                 shot.t,

@@ -2,42 +2,54 @@
 
 import numpy as np
 
-from vision.detection.survey import Survey
-from vision.slaps.finish import AFTER_SECONDS, BEFORE_SECONDS, finish_frames, time_race
+from vision.detection.networks import Network
+from vision.slaps.finish import AFTER_SECONDS, BEFORE_SECONDS, Racer, finish_frames, time_race
 from vision.table.lens import Lens
-from vision.tracking.rests import Rest
-from vision.tracking.round import Round
+from vision.table.recording import Timing
+from vision.tracking.tracker import Tracker
 from vision.view import PhotoFinish
 
 # Hands that come down within this time are timed against each other in one picture.
 ONE_PICTURE_SECONDS = 0.6
-LONGEST_WAIT_SECONDS = 0.75
+# The first hand waits this long for the stories to take in a second.
+RIVAL_SECONDS = 0.5
 
 
-def photo_finish(now: Round, lens: Lens, survey: Survey, card_length: float) -> PhotoFinish | None:
-    """Times any slaps that have just been made. The finish is named for the first one's own id."""
-    t = lens.recent[-1].t
-    rests = [
-        rest for rest in now.slapping() if t - rest.start < 2 * LONGEST_WAIT_SECONDS and t - rest.end < 0.15
+def photo_finish(tracker: Tracker, lens: Lens, surveyor: Network) -> tuple[list[Timing], PhotoFinish] | None:
+    """Times any slaps that have just been made. The finish is named for the first one's event."""
+    slappers, story = tracker.slappers(), tracker.story
+    fresh = next((each for each in slappers if not each.stop.timed), None)
+    if fresh is None or story is None or tracker.evidence is None:
+        return None
+    rivals = [
+        each
+        for each in slappers
+        if each.player is not fresh.player
+        and abs(each.stop.seen_at - fresh.stop.seen_at) < ONE_PICTURE_SECONDS
     ]
-    fresh = [rest for rest in rests if not rest.timed]
-    if not fresh:
+    race, unit = (
+        sorted([fresh, *rivals[:1]], key=lambda each: each.stop.seen_at),
+        tracker.evidence.sights.unit,
+    )
+    first, last = race[0].stop.seen_at, race[-1].stop.seen_at
+    if lens.recent[-1].t < max(first + RIVAL_SECONDS, last + AFTER_SECONDS):
         return None
-    race: list[Rest] = [fresh[0]]
-    race += [
-        r
-        for r in rests
-        if r.player is not race[0].player and abs(r.start - race[0].start) < ONE_PICTURE_SECONDS
-    ][-1:]
-    start = min(rest.start for rest in race)
-    if t < max(rest.start for rest in race) + AFTER_SECONDS:
-        return None
-    shots = [shot for shot in lens.recent if shot.t > start - BEFORE_SECONDS]
-    if len(shots) < 3:
-        fresh[0].timed = True
-        return None
-    offsets = time_race(race, shots, survey, card_length)
-    first = min(race, key=lambda rest: rest.start)
-    centre = np.mean([pile.outline.centre for pile in now.table.centre if pile.outline], axis=0)
-    frames = finish_frames(shots, offsets, centre, card_length)
-    return PhotoFinish(first.id, frames, {rest.player: rest.start for rest in race})
+    shots = [shot for shot in lens.recent if first - BEFORE_SECONDS < shot.t < last + 2 * AFTER_SECONDS]
+    racers = [Racer.of(each.player, each.stop, unit) for each in race]
+    offsets = (
+        time_race(racers, shots, surveyor, unit, race[0].zone is race[-1].zone) if len(shots) > 2 else {}
+    )
+    places = [place for zone in tracker.terms.layout.rows[None] if (place := story.places[zone.number])]
+    centre = sum(places) / len(places) * unit if places else race[0].stop.tips * unit
+    frames = finish_frames(shots, offsets, np.array([centre.real, centre.imag]), unit)
+    winner = race[min(range(len(race)), key=lambda n: racers[n].start)]
+    timings = [
+        Timing(
+            racer.stop.seen_at,
+            (racer.stop.heading.real, racer.stop.heading.imag),
+            racer.start,
+            racer.uncertainty,
+        )
+        for racer in racers
+    ]
+    return timings, PhotoFinish(winner.event_id, frames, {racer.player: racer.start for racer in racers})

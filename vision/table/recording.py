@@ -1,11 +1,13 @@
 """Sightings in a file, so that a game can be followed again with no pixels.
 
-The file is JSON Lines, compressed with xz. A card or a map is written out only when it changes.
+The file is JSON Lines, compressed with xz; several may be joined end to end.
+ A card or a map is written out only when it changes.
 """
 
 import json
 import lzma
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -14,9 +16,9 @@ import numpy as np
 
 from referee.cards import DECK
 from referee.errors import BadInput
+from vision.arrays import Grid, Odds
 from vision.detection.marks import Mark
 from vision.detection.survey import Hand, Outline
-from vision.media.frames import Image
 from vision.table.sighting import SeenCard, Sighting
 
 HEADER = {"format": "cardref sightings", "version": 1}
@@ -30,8 +32,7 @@ class Timing:
     """What the frames round a slap showed, which sightings alone cannot."""
 
     seen_at: float  # when the hand was first seen at rest
-    x: float  # and where its fingertips were
-    y: float
+    heading: tuple[float, float]  # and which way it pointed
     t: float  # when it came down
     uncertainty: float
 
@@ -39,27 +40,43 @@ class Timing:
 Entry = Sighting | Timing
 
 
+class RecordingWriter:
+    """Writes entries as they come. The file can be read once it is closed."""
+
+    def __init__(self, file: Path | IO[bytes]) -> None:
+        self._out = lzma.open(file, "wb", preset=1)  # noqa: SIM115
+        self._numbers: dict[SeenCard, int] = {}
+        self._maps: object = None
+        self._write(HEADER)
+
+    def add(self, entry: Entry) -> None:
+        self._write({"timing": astuple(entry)} if isinstance(entry, Timing) else self._line(entry))
+
+    def _write(self, line: object) -> None:
+        self._out.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+
+    def close(self) -> None:
+        self._out.close()
+
+    def _line(self, sighting: Sighting) -> dict[str, object]:
+        line: dict[str, object] = {
+            "t": sighting.t,
+            "length": round(sighting.card_length, 2),
+            "cards": [self._numbers[c] if c in self._numbers else _card_row(c) for c in sighting.cards],
+            "buried": [[_rounded(m.keypoints), _odds_row(m.odds), m.score] for m in sighting.buried],
+            "hands": [_rounded([*h.fingertips, *h.heading, *h.middle, h.area]) for h in sighting.hands],
+            "view": [sighting.mirrored, sighting.plane, sighting.blind_since],
+        }
+        if sighting.arm_map is not self._maps:
+            self._maps, line["maps"] = sighting.arm_map, [len(sighting.arm_map), _letters(sighting)]
+        self._numbers = {card: number for number, card in enumerate(sighting.cards)}
+        return line
+
+
 def write_recording(file: Path | IO[bytes], entries: Iterable[Entry]) -> None:
-    numbers: dict[SeenCard, int] = {}
-    maps = None
-    with lzma.open(file, "wt", preset=1, encoding="utf-8") as out:
-        print(json.dumps(HEADER), file=out)
+    with closing(RecordingWriter(file)) as writer:
         for entry in entries:
-            if isinstance(entry, Timing):
-                print(json.dumps({"timing": astuple(entry)}), file=out)
-                continue
-            line = {
-                "t": entry.t,
-                "length": round(entry.card_length, 2),
-                "cards": [numbers[card] if card in numbers else _card_row(card) for card in entry.cards],
-                "buried": [[_rounded(m.keypoints), _odds_row(m.odds), m.score] for m in entry.buried],
-                "hands": [_rounded([*h.fingertips, *h.heading, *h.middle, h.area]) for h in entry.hands],
-                "view": [entry.mirrored, entry.plane, entry.blind_since],
-            }
-            if entry.arm_map is not maps:
-                maps, line["maps"] = entry.arm_map, [len(entry.arm_map), _letters(entry)]
-            numbers = {card: number for number, card in enumerate(entry.cards)}
-            print(json.dumps(line, separators=(",", ":")), file=out)
+            writer.add(entry)
 
 
 def read_recording(file: Path | IO[bytes]) -> Iterator[Entry]:
@@ -67,17 +84,19 @@ def read_recording(file: Path | IO[bytes]) -> Iterator[Entry]:
         with lzma.open(file, "rt", encoding="utf-8") as lines:
             if json.loads(next(lines, "{}")) != HEADER:
                 raise BadInput("these sightings are in a format that this cardref cannot read")
-            yield from _entries(map(json.loads, lines))
+            yield from _entries(line for line in map(json.loads, lines) if line != HEADER)
     except (lzma.LZMAError, EOFError, json.JSONDecodeError, KeyError) as error:
         raise BadInput("the file of sightings is damaged or cut off") from error
 
 
 def _entries(lines: Iterable[dict[str, Any]]) -> Iterator[Entry]:
     cards: tuple[SeenCard, ...] = ()
-    arms = faces = np.zeros((1, 1), np.float32)
+    arms: Grid = np.zeros((1, 1))
+    faces = arms
     for line in lines:
         if "timing" in line:
-            yield Timing(*line["timing"])
+            seen_at, heading, t, uncertainty = line["timing"]
+            yield Timing(seen_at, tuple(heading), t, uncertainty)
             continue
         if "maps" in line:
             rows, letters = line["maps"]
@@ -94,7 +113,7 @@ def _letters(sighting: Sighting) -> str:
         (np.minimum(shares, 1) * STEPS + 0.5).astype(np.uint8)
         for shares in (sighting.arm_map, sighting.card_map)
     )
-    return (arms * (STEPS + 1) + cards + FIRST_LETTER).astype(np.uint8).tobytes().decode()
+    return str((arms * (STEPS + 1) + cards + FIRST_LETTER).astype(np.uint8).tobytes(), "ascii")
 
 
 def _card_row(card: SeenCard) -> list[object]:
@@ -108,11 +127,11 @@ def _card(key: int, place: list[float], face_up: bool, odds: list[list[Any]], *r
     return SeenCard(key, Outline(np.array(place[:2]), *place[2:]), face_up, _odds(odds), *rest)
 
 
-def _odds_row(odds: Image) -> list[tuple[int, float]]:
+def _odds_row(odds: Odds) -> list[tuple[int, float]]:
     return [(int(n), round(float(odds[n]), 5)) for n in np.flatnonzero(odds > LEAST_ODDS)]
 
 
-def _odds(row: list[list[Any]]) -> Image:
+def _odds(row: list[list[Any]]) -> Odds:
     odds = np.zeros(len(DECK))
     for number, chance in row:
         odds[number] = chance

@@ -1,252 +1,219 @@
 """Where the players sit, and which piles are whose, worked out from the cards on the table."""
 
+import cmath
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import combinations
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
+from statistics import fmean, median
+from typing import NamedTuple
 
 from referee.cards import PLAYERS, A, B, Player
-from referee.game import Layout
-from vision.media.frames import Image
-from vision.table.sighting import SeenCard
+from referee.layout import Layout
+from vision.table.sights import Place, Shown, Sight
 
 # Lengths are card lengths. Piles this near the middle line are centre piles, and rows lie beyond ROW_FROM.
-CENTRE_WITHIN, ROW_FROM = 0.5, 0.75
+CENTRE_WITHIN, ROW_FROM = 0.55, 0.8
 USUAL_ROW_DISTANCE = 1.6
 # Most rows end within this distance of the table's middle.
 ROW_REACH = 2.4
-# A card this near two heaps has landed between them.
-STRAY_WITHIN = 1.2
-# A layout is believed when its misfit, less what speaks for it, is below this.
-MOST_MISFIT, STRAY_MISFIT = 1.5, 0.7
+# Misfits are costs. One card that belongs to no pile costs this, and no layout may cost more than the second.
+STRAY_MISFIT, MOST_MISFIT = 1.5, 3.5
+FITS_KEPT = 3
+# Directions closer together than this are tried as one, and kept as one.
+ANGLE_STEP, ANOTHER_ANGLE = math.radians(4), math.radians(10)
 
 
 @dataclass(frozen=True, eq=False)
 class Seating:
-    origin: Image  # on the line between the players
-    towards_a: Image  # a unit vector
-    card_length: float
+    origin: Place  # on the line between the players
+    towards_a: complex  # a unit vector
+    mirrored: bool = False
     row_distance: float = USUAL_ROW_DISTANCE
 
-    @cached_property
-    def axes(self) -> Image:
-        """To A's right, then towards A, in an unmirrored picture."""
-        return np.array([[self.towards_a[1], -self.towards_a[0]], self.towards_a])
+    def depth(self, place: Place) -> float:
+        """Towards A."""
+        return ((place - self.origin) / self.towards_a).real
 
-    def locate(self, points: Image) -> Image:
-        """Card lengths across the table, and towards A."""
-        return np.asarray((points - self.origin) @ self.axes.T / self.card_length)
+    def across(self, place: Place) -> float:
+        """To A's right."""
+        return ((place - self.origin) / self.towards_a).imag * (1 if self.mirrored else -1)
 
-    def side(self, point: Image) -> Player | None:
-        """Whose row a point is in; None for the centre."""
-        depth = self.locate(point)[1]
-        return None if abs(depth) < max(self.row_distance / 2, CENTRE_WITHIN + 0.1) else A if depth > 0 else B
+    def from_left(self, owner: Player | None, place: Place) -> float:
+        """To the owner's right. The centre goes by A's."""
+        return -self.across(place) if owner is B else self.across(place)
 
-    def reaching(self, heading: Image) -> Player | None:
+    def reaching(self, heading: complex) -> Player | None:
         """Whose arm points this way."""
-        along = float(heading @ self.towards_a)
+        along = (heading / self.towards_a).real
         return None if abs(along) < 0.15 else B if along > 0 else A
 
 
 @dataclass(frozen=True)
 class Fit:
     seating: Seating
-    rows: dict[Player, list[SeenCard]]
-    centre: list[SeenCard] = field(default_factory=list)
-    misfit: float = 0.0
+    rows: dict[Player | None, list[Sight]]  # each from its owner's left; None has the centre
+    misfit: float
 
     @property
     def is_opening(self) -> bool:
         """Nothing has been played yet."""
-        return not self.centre
+        return not self.rows[None]
 
     def swapped(self) -> "Fit":
         seating = replace(self.seating, towards_a=-self.seating.towards_a)
-        return replace(
-            self, seating=seating, rows={player.opponent: row for player, row in self.rows.items()}
-        )
+        return Fit(seating, {A: self.rows[B], B: self.rows[A], None: self.rows[None][::-1]}, self.misfit)
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
     """All that is known of a table whose layout is not."""
 
-    cards: Sequence[SeenCard]
-    card_length: float
-    middle: Image  # of the picture
-    arm_axis: Image  # the mean of the arms' doubled angles as cosine and sine; zero if none were seen
-    mirrored: bool = False
-
-    @cached_property
-    def faces(self) -> list[SeenCard]:
-        return [card for card in self.cards if card.face_up]
-
-    @cached_property
-    def points(self) -> Image:
-        return np.array([card.outline.centre for card in self.faces]).reshape(-1, 2)
+    faces: Sequence[Sight]
+    backs: Sequence[Sight]
+    middle: Place  # of the picture
+    arm_axis: complex  # the mean of the arms' squared headings
+    mirrored: bool
 
 
-def find_opening(scene: Scene, layout: Layout) -> Fit | None:
-    """Two facing rows, with nothing between them."""
-    each = layout.player_piles if layout.dealt else len(layout.face_up_piles)
-    if not each < len(scene.faces) <= 2 * each:
-        return None
-    fits = []
-    for towards_a in _directions(scene):
-        depths = np.sort(scene.points @ towards_a)
-        gap = int(np.diff(depths).argmax()) + 1
-        near, far = depths[gap:].mean(), depths[:gap].mean()
-        if (
-            max(gap, len(depths) - gap) == each
-            and depths[gap] - depths[gap - 1] > 2 * ROW_FROM * scene.card_length
-        ):
-            origin = scene.points.mean(axis=0)
-            origin = origin + towards_a * ((near + far) / 2 - origin @ towards_a)
-            fits.append(_fit(scene, layout, origin, towards_a))
-    if not layout.dealt:
-        # Two heaps side by side are a game's centre, and many backs are a deal in progress.
-        heaps = (
-            all(card.heaped for card in scene.faces)
-            and np.ptp(scene.points, axis=0).max() < 2.3 * scene.card_length
-        )
-        if heaps or len(scene.cards) > 2 * each + 3:
-            return None
-    return _best([fit for fit in fits if fit.is_opening])
-
-
-def find_game_in_play(scene: Scene, layout: Layout) -> Fit | None:
-    """Centre piles on a line, and what is left of a row on either side."""
-    if not 0 < len(scene.faces) <= len(layout.piles) + 1:
-        return None
-    fits = [_in_play(scene, layout)]
-    for stray in _between_heaps(scene) if layout.dealt else ():
-        fit = _in_play(replace(scene, cards=[card for card in scene.cards if card is not stray]), layout)
-        if fit and len(fit.centre) == layout.centre_piles:
-            fits.append(replace(fit, centre=[*fit.centre, stray], misfit=fit.misfit + STRAY_MISFIT))
-    return _best([fit for fit in fits if fit])
-
-
-def _between_heaps(scene: Scene) -> list[SeenCard]:
-    heaps = [card for card in scene.faces if card.heaped]
-    return [
-        card
-        for pair in combinations(heaps, 2)
-        for card in scene.faces
-        if card not in pair
-        and all(
-            math.dist(card.outline.centre, h.outline.centre) < STRAY_WITHIN * scene.card_length for h in pair
-        )
+def fits_of(scene: Scene, layout: Layout, openings_only: bool = False) -> list[Fit]:
+    """The few likeliest ways in which these cards are a game of this layout."""
+    if not 0 < len(scene.faces) <= len(layout.piles) + 2:
+        return []
+    fits = [
+        fit
+        for towards_a in _directions(scene)
+        for origin, is_opening in _middles(scene, layout, towards_a, openings_only)
+        if (fit := _fit(scene, layout, Seating(origin, towards_a, scene.mirrored), is_opening))
     ]
+    kept: list[Fit] = []
+    for fit in sorted(fits, key=lambda fit: fit.misfit):
+        if fit.misfit < MOST_MISFIT and len(kept) < FITS_KEPT and not any(_is_like(fit, k) for k in kept):
+            kept.append(fit)
+    return kept
 
 
-def _in_play(scene: Scene, layout: Layout) -> Fit | None:
-    fits = []
-    for towards_a in _directions(scene):
-        for point in scene.points:
-            level = np.abs((scene.points - point) @ towards_a) < CENTRE_WITHIN * scene.card_length
-            if level.sum() <= layout.centre_piles:
-                fits.append(_fit(scene, layout, scene.points[level].mean(axis=0), towards_a))
-    return _best([fit for fit in fits if _looks_played(fit, layout)])
+def opening_size(layout: Layout) -> int:
+    """How many face-up cards each player starts with."""
+    return layout.player_piles * layout.dealt + len(layout.face_up_piles)
 
 
-def _looks_played(fit: Fit, layout: Layout) -> bool:
-    """A few loose cards fit some layout by chance; a heap, or piles on both sides, do not."""
-    if layout.face_up_piles or all(fit.rows.values()):
-        return all(fit.rows.values())
-    return any(card.heaped for card in fit.centre) or (len(fit.centre) > 1 and any(fit.rows.values()))
+def _is_like(fit: Fit, other: Fit) -> bool:
+    # A row of three says where it runs. With fewer, later piles must choose between directions.
+    is_settled = max(map(len, fit.rows.values())) > 2
+    turn = abs(cmath.phase(fit.seating.towards_a / other.seating.towards_a))
+    return fit.rows == other.rows and (is_settled or turn < ANOTHER_ANGLE)
 
 
-def _best(fits: list[Fit]) -> Fit | None:
-    return min((fit for fit in fits if fit.misfit < MOST_MISFIT), key=lambda fit: fit.misfit, default=None)
-
-
-def _directions(scene: Scene) -> list[Image]:
+def _directions(scene: Scene) -> Iterator[complex]:
     """Ways that A may sit: along the cards, or square to a line of piles. A is at the bottom or the left."""
-    angles = [0.0, np.pi / 2, *(card.outline.angle for card in scene.cards if not card.heaped)]
-    for first, second in combinations(scene.points, 2):
-        if np.hypot(*(first - second)) < 4.5 * scene.card_length:
-            angles.append(np.arctan2(*(first - second)[::-1]) + np.pi / 2)
-    steps = np.unique(np.round(np.array(angles) / np.radians(4)) % 45) * np.radians(4)
-    ways = np.column_stack([np.cos(steps), np.sin(steps)])
-    return [way if abs(way[1]) >= abs(way[0]) or (way[0] < 0) != scene.mirrored else -way for way in ways]
+    angles = [0.0, math.pi / 2, *(s.seen.outline.angle for s in scene.faces if s.seen and not s.seen.heaped)]
+    steps = (one.place - other.place for one, other in combinations(scene.faces, 2))
+    angles += [cmath.phase(step) + math.pi / 2 for step in steps if abs(step) < 4.5]
+    turns = round(math.pi / ANGLE_STEP)
+    for step in sorted({round(angle / ANGLE_STEP) % turns for angle in angles}):
+        way = cmath.rect(1, step * ANGLE_STEP)
+        yield way if abs(way.imag) >= abs(way.real) or (way.real < 0) != scene.mirrored else -way
 
 
-def _fit(scene: Scene, layout: Layout, origin: Image, towards_a: Image) -> Fit:
-    # A tilted camera shortens the table one way, so measure it in the cards' own extent that way.
-    seating = Seating(origin, towards_a, scene.card_length)
-    across, depth = seating.locate(scene.points).T
-    along = np.array([abs(card.outline.axes[0] @ towards_a) for card in scene.faces])
-    heaped = np.array([card.heaped for card in scene.faces])
-    central = np.abs(depth) < CENTRE_WITHIN
-    misfit = (
-        3.0 * float((~central & (np.abs(depth) < ROW_FROM)).sum()) + float((depth[central] ** 2).sum()) * 2
-    )
-    misfit += _centre_misfit(across[central], heaped[central])
-    rows, distances = {}, []
-    for player, mine in zip(PLAYERS, (depth >= CENTRE_WITHIN, depth <= -CENTRE_WITHIN), strict=True):
-        rows[player] = [card for card, is_mine in zip(scene.faces, mine, strict=True) if is_mine]
-        if mine.any():
-            distances.append(float(np.median(np.abs(depth[mine]))))
-            misfit += (
-                _row_misfit(across[mine], depth[mine], layout) + float((1 - along[mine] ** 2).mean()) * 2
-            )
-            misfit += 0.25 * float(heaped[mine].sum()) / len(scene.faces) + max(distances[-1] - 3, 0)
+def _middles(
+    scene: Scene, layout: Layout, towards_a: complex, openings_only: bool
+) -> Iterator[tuple[Place, bool]]:
+    """Points on the line between the players: between two rows with nothing there, or on centre piles."""
+    places = sorted((sight.place for sight in scene.faces), key=lambda place: (place / towards_a).real)
+    depths = [(place / towards_a).real for place in places]
+    mean = sum(places) / len(places)
+    if 1 < len(places) <= 2 * opening_size(layout) + 1:
+        gap = max(range(1, len(depths)), key=lambda n: depths[n] - depths[n - 1])
+        if depths[gap] - depths[gap - 1] > 2 * ROW_FROM:
+            depth = (fmean(depths[:gap]) + fmean(depths[gap:])) / 2
+            yield mean + towards_a * (depth - (mean / towards_a).real), True
+    levels = {tuple(n for n, d in enumerate(depths) if abs(d - depth) < CENTRE_WITHIN) for depth in depths}
+    for level in () if openings_only else sorted(levels):
+        if len(level) <= layout.centre_piles + 1:
+            yield sum(places[n] for n in level) / len(level), False
+
+
+def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fit | None:
+    rows: dict[Player | None, list[Sight]] = {A: [], B: [], None: []}
+    misfit = 0.0
+    for sight in scene.faces:
+        depth = seating.depth(sight.place)
+        misfit += 2 * STRAY_MISFIT * (CENTRE_WITHIN <= abs(depth) < ROW_FROM)
+        rows[None if abs(depth) < CENTRE_WITHIN else A if depth > 0 else B].append(sight)
+    for owner, row in rows.items():
+        row.sort(key=lambda sight, owner=owner: seating.from_left(owner, sight.place))  # type: ignore[misc]
+        room = layout.player_piles + len(layout.face_up_piles) if owner else layout.centre_piles
+        room = min(room, opening_size(layout)) if is_opening else room
+        if len(row) > room + 1:
+            return None
+        if len(row) > room:
+            # In the centre that is a card between two heaps, and in a row the one furthest off.
+            row.remove(max(row, key=lambda s: abs(seating.across(s.place))) if owner else row[len(row) // 2])
+            misfit += STRAY_MISFIT
+    if not _is_a_game(rows, layout, is_opening):
+        return None
+    distances = [
+        median(abs(seating.depth(s.place)) for s in rows[player]) for player in PLAYERS if rows[player]
+    ]
+    misfit += _centre_misfit(rows[None], seating) + sum(_row_misfit(rows[p], seating) for p in PLAYERS)
+    misfit += sum(max(distance - 3, 0) for distance in distances)
     if len(distances) == 2:
-        misfit += abs(np.log(distances[0] / distances[1])) - 0.5
-    doubled = np.array([towards_a[0] ** 2 - towards_a[1] ** 2, 2 * towards_a[0] * towards_a[1]])
-    misfit += float(np.hypot(*scene.arm_axis) - scene.arm_axis @ doubled)
+        misfit += abs(math.log(distances[0] / distances[1])) - 0.5
+    elif layout.player_piles:
+        misfit += STRAY_MISFIT
+    doubled = seating.towards_a**2
+    misfit += abs(scene.arm_axis) - (scene.arm_axis / doubled).real
     # Cameras are pointed at the middle of the table, and mostly square to it.
-    misfit += 0.25 * abs(seating.locate(scene.middle)[1]) + 0.5 * abs(doubled[1]) + 0.1 * doubled[0]
-    seating = Seating(origin, towards_a, scene.card_length, float(np.mean(distances or [USUAL_ROW_DISTANCE])))
-    centre = [card for card, is_central in zip(scene.faces, central, strict=True) if is_central]
-    if centre and distances and layout.dealt:
-        rows = {player: _without_clutter(row, seating) for player, row in rows.items()}
-        _add_face_down_piles(scene, layout, seating, rows)
-    return Fit(seating, rows, centre, misfit)
+    misfit += 0.25 * abs(seating.depth(scene.middle)) + 0.5 * abs(doubled.imag) + 0.1 * doubled.real
+    seating = replace(seating, row_distance=fmean(distances or [USUAL_ROW_DISTANCE]))
+    if layout.dealt and not is_opening and misfit < MOST_MISFIT:
+        _add_backs(scene, layout, seating, rows)
+    return Fit(seating, rows, misfit)
 
 
-def _centre_misfit(across: Image, heaped: Image) -> float:
-    gaps = np.diff(np.sort(across))
-    return float(
-        np.maximum(gaps - 2.2, 0).sum() + 3 * (gaps < 0.6).sum() - 0.4 * heaped.sum() - 0.3 * len(gaps)
-    )
+def _is_a_game(rows: dict[Player | None, list[Sight]], layout: Layout, is_opening: bool) -> bool:
+    if is_opening:
+        # Hands may hide a few piles, and a player who is winning has few.
+        return bool(rows[A] and rows[B]) and len(rows[A]) + len(rows[B]) > opening_size(layout)
+    return bool(rows[None]) and (not layout.face_up_piles or bool(rows[A] and rows[B]))
 
 
-def _row_misfit(across: Image, depth: Image, layout: Layout) -> float:
-    too_many = max(len(across) - layout.player_piles - len(layout.face_up_piles), 0)
-    stacked_up = float((np.diff(np.sort(across)) < 0.4).sum())
+def _centre_misfit(centre: list[Sight], seating: Seating) -> float:
+    gaps = [seating.across(b.place) - seating.across(a.place) for a, b in pairwise(centre)]
+    misfit = sum(max(gap - 2.2, 0) + 3 * (gap < 0.6) - 0.3 for gap in gaps)
+    return misfit + sum(2 * seating.depth(s.place) ** 2 - 0.4 * _is_heaped(s) for s in centre)
+
+
+def _row_misfit(row: list[Sight], seating: Seating) -> float:
+    if not row:
+        return 0.0
+    across = [seating.across(sight.place) for sight in row]
+    depths, angle = [seating.depth(sight.place) for sight in row], cmath.phase(seating.towards_a)
     return (
-        3 * too_many
-        + 2 * stacked_up
-        + 4 * float(np.var(depth))
-        + float(np.maximum(np.abs(across) - 3.5, 0).sum()) / 2
+        2 * sum(abs(b - a) < 0.4 for a, b in pairwise(across))
+        + 4 * (fmean(depth**2 for depth in depths) - fmean(depths) ** 2)
+        + sum(max(abs(each) - 3.5, 0) for each in across) / 2
+        + 2 * fmean(math.sin(s.seen.outline.angle - angle) ** 2 if s.seen else 0 for s in row)
+        + 0.25 * fmean(map(_is_heaped, row))
     )
 
 
-def _without_clutter(row: list[SeenCard], seating: Seating) -> list[SeenCard]:
-    """A face with no index, off the end of a row, is a sheet of paper."""
-    return [card for card in row if card.corners or abs(seating.locate(card.outline.centre)[0]) < ROW_REACH]
+def _is_heaped(sight: Sight) -> bool:
+    return sight.seen is not None and sight.seen.heaped
 
 
-def _add_face_down_piles(
-    scene: Scene, layout: Layout, seating: Seating, rows: dict[Player, list[SeenCard]]
+def _add_backs(
+    scene: Scene, layout: Layout, seating: Seating, rows: dict[Player | None, list[Sight]]
 ) -> None:
-    """A back in line with a row is a pile yet to be turned; one further off is the spit cards."""
-    for card in sorted(scene.cards, key=lambda card: abs(seating.locate(card.outline.centre)[0])):
-        across, depth = seating.locate(card.outline.centre)
-        row = rows[A if depth > 0 else B]
-        level = (
-            np.mean([seating.locate(each.outline.centre)[1] for each in row])
-            if row
-            else np.sign(depth) * seating.row_distance
-        )
-        if (
-            not card.face_up
-            and len(row) < layout.player_piles
-            and abs(depth - level) < 0.35
-            and abs(across) < ROW_REACH
-        ):
-            row.append(card)
+    """A back in line with a row is a pile yet to be turned. One further off is a player's hidden cards."""
+    for back in sorted(scene.backs, key=lambda sight: abs(seating.across(sight.place))):
+        assert back.shown is Shown.BACK
+        depth = seating.depth(back.place)
+        owner = A if depth > 0 else B
+        row = rows[owner]
+        level = fmean([seating.depth(s.place) for s in row] or [math.copysign(seating.row_distance, depth)])
+        is_apart = all(abs(seating.across(s.place) - seating.across(back.place)) > 0.5 for s in row)
+        in_row = abs(depth - level) < 0.45 and abs(seating.across(back.place)) < ROW_REACH
+        if len(row) < layout.player_piles and is_apart and in_row:
+            row.append(back)
+            row.sort(key=lambda sight, owner=owner: seating.from_left(owner, sight.place))  # type: ignore[misc]

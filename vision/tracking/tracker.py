@@ -1,178 +1,219 @@
-"""Sightings to table events, round after round. It needs no pictures, so it can be tested without them."""
+"""Sightings to table events. It needs no pictures, so a recording can be replayed through it."""
 
-from dataclasses import replace
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from referee.events import Blind, Event, Face, See
+from referee.cards import Player
 from referee.game import Game
+from referee.games import GAMES
+from referee.layout import Zone
 from referee.standing import Standing
-from vision.media.frames import Image
+from vision.arrays import Points
+from vision.table.hands import Stop
+from vision.table.recording import Entry, Timing
 from vision.table.sighting import Sighting
-from vision.tracking.naming import pile_names
-from vision.tracking.round import Round
-from vision.tracking.search import Search
-from vision.tracking.seating import Fit
-from vision.tracking.table import Table
-from vision.view import News, PhotoFinish, TableView
+from vision.table.sights import BACKDATING_SECONDS, STUDY_SECONDS, Place, Sight
+from vision.tracking.beam import OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
+from vision.tracking.costs import shipped_costs
+from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Tick, Touch
+from vision.tracking.lookahead import Lookahead
+from vision.tracking.moment import Terms
+from vision.tracking.naming import zone_names
+from vision.tracking.narrator import Narrator
+from vision.tracking.openings import gathered
+from vision.tracking.resuming import reseated, story_so_far
+from vision.tracking.seating import Scene, fits_of
+from vision.tracking.slapping import RACE_SECONDS, may_be_a_slap
+from vision.tracking.story import Story
+from vision.view import News, TableView
 
-# A longer wait between sightings is a gap, in which anything may have happened.
-GAP_SECONDS = 1.0
-# While a game is followed, a new deal is looked for only this often.
-SEARCH_SECONDS = 0.5
+# A clue is weighed for good once nothing more can be learned of it, or come before it.
+SETTLED_SECONDS = BACKDATING_SECONDS + STUDY_SECONDS
+# With no news, a live table's waiting calls are weighed again this often.
+RECONSIDER_SECONDS = 0.25
+# After the camera moves, hands are given this long to clear and show the old piles.
+RESEATING_SECONDS = 3.0
+# Piles that are found as they were left make the same game this much likelier than none.
+SAME_GAME = 12.0
+# A hand is timed if stories with this much weight take it for a slap.
+WORTH_TIMING = 0.1
+
+
+class Slapper(NamedTuple):
+    """A hand that may have slapped."""
+
+    player: Player
+    stop: Stop
+    zone: Zone
+    event_id: str
 
 
 class Tracker:
-    def __init__(self, game: Game, swap_sides: bool = False) -> None:
-        self._game, self._layout, self._swap_sides = game, game.layout(), swap_sides
-        self.search = Search(game)
-        self.round: Round | None = None
-        self.names: dict[str, str] = {}
-        self.found_game = False
-        self.mirrored = False
-        self._rounds = 0
-        self._known: dict[str, object] = {}
-        self._told: dict[str, Event] = {}
-        self._last_t: float | None = None
-        self._searched_at = -float("inf")
-        self._proven = False
-        self._lost_at: float | None = None
-        self._old_names: set[str] = set()  # of the piles in the last round that the referee was told of
+    """A `live` one looks no further ahead than it must, and announces a call only once it will stand."""
 
-    def update(self, sighting: Sighting) -> News:
-        gaps = self._note_gap(sighting.t)
-        news = News()
-        if sighting.mirrored != self.mirrored and not self._proven:
-            news, self.mirrored = News(retracted=tuple(self._told)), sighting.mirrored
-            self.start_afresh()
-        if self.round and self.round.update(sighting):
-            self._proven = self._proven or self.round.is_proven
-            news += self._tell()
-        if not self._proven or sighting.t - self._searched_at > SEARCH_SECONDS:
-            self._searched_at = sighting.t
-            self.search.update(sighting)
-            news += self._seek(sighting)
-        return News(gaps) + news
+    def __init__(self, terms: Terms, live: bool = False) -> None:
+        self.terms, self._live = terms, live
+        self._narrator = Narrator(terms)
+        self.evidence: Evidence | None = None
+        self._plane: tuple[int, bool] | None = None
+        self._settled: Beam = [Story()]
+        #: The stories as far as they have been followed, the likeliest first.
+        self.beam = self._settled
+        self._stranded: Story | None = None  # it was leading when its piles went out of reckoning
+        self._t = self._weighed_at = self._plane_since = -math.inf
+        #: Another game whose deal was the last seen on the table, while none of this one has been.
+        self.other_game: Game | None = None
+        self._lookahead = Lookahead()
+        self._weighed: list[object] = []
 
-    def resume(self, view: TableView, standing: Standing) -> None:
-        """Nothing is said of a pile that is found as the referee knows it."""
-        self._known = {name: pile.top for name, pile in standing.piles.items()}
-
-    def finish(self) -> News:
-        if not self.round:
-            return News()
-        self.round.finish()
-        self._proven = self._proven or self.round.is_proven
-        return self._tell()
+    @classmethod
+    def of(
+        cls,
+        game: Game,
+        rules: Mapping[str, str] | None = None,
+        *,
+        swap_sides: bool = False,
+        live: bool = False,
+    ) -> "Tracker":
+        return cls(Terms(game, game.rules(rules), shipped_costs(), swap_sides), live)
 
     @property
-    def is_following(self) -> bool:
-        """Whether the referee has been told of the round on the table."""
-        return bool(self._told)
+    def found_game(self) -> bool:
+        return self._narrator.found_game
 
-    def start_afresh(self) -> None:
-        """The picture has changed size, so nothing is where it was."""
-        self.search, self.round, self._told, self._proven, self.names = (
-            Search(self._game),
-            None,
-            {},
-            False,
-            {},
-        )
+    @property
+    def story(self) -> Story | None:
+        """The likeliest, if it has a game on the table."""
+        return self.beam[0] if self.beam[0].chapter else None
 
-    def move_pile(self, name: str, point: Image) -> None:
-        for pile in self.round.table.piles if self.round else ():
-            if self.names.get(pile.key) == name and pile.outline:
-                pile.outline = replace(pile.outline, centre=point)
+    def resume(self, view: TableView, standing: Standing) -> None:
+        """Carries on, before the first sighting, with a game whose table last looked and stood like this."""
+        self._stranded = story_so_far(self.terms, view, standing)
 
-    def with_finish(self, finish: PhotoFinish) -> News:
-        assert self.round
-        self.round.reconsider()
-        return self._tell() + News(finishes=(replace(finish, event_id=self.event_id(finish.event_id)),))
-
-    def event_id(self, own_id: str) -> str:
-        return f"r{self._rounds}-{own_id}"
-
-    def _note_gap(self, t: float) -> tuple[Event, ...]:
-        last, self._last_t = self._last_t, t
-        if last is None or t - last < GAP_SECONDS or not self.round:
-            return ()
-        self.round.table.note_gap(t)
-        return (Blind(last, t, id=f"gap{round(last * 1000)}"),) if self._proven else ()
-
-    def _seek(self, sighting: Sighting) -> News:
-        """Drops a round that is over, or that was only a guess and has been overtaken; starts the next."""
-        news, now = News(), self.round
-        if now and self._is_overtaken(now, sighting):
-            if self._proven:
-                self._lost_at, self._old_names = now.lost_at, set(self.names.values())
-            else:
-                news = News(retracted=tuple(self._told))
-            self.round, self._told, self._proven, self.names = None, {}, False, {}
-        if self.round is None and (
-            fit := self.search.opening(sighting) or self.search.game_in_play(sighting)
-        ):
-            self._start(fit, sighting)
-            news += self._tell()
-        return news
-
-    def _is_overtaken(self, now: Round, sighting: Sighting) -> bool:
-        if now.is_over:
-            return True
-        if self._proven and not now.table.is_cleared:
-            return False
-        fit = self.search.opening(sighting)
-        if fit and not now.table.lies_as(fit) and (self._proven or not now.has_moves or now.table.joined):
-            return not self._proven or not now.table.shares_piles_with(fit)
-        if self._proven or now.may_be_slapped:
-            return False
-        if now.table.joined:
-            self.search.game_in_play(sighting)
-        return (
-            bool(now.surprises)
-            or now.is_still_being_dealt
-            or (now.table.joined and self.search.other_game is not None)
-        )
-
-    def _start(self, fit: Fit, sighting: Sighting) -> None:
-        self._rounds += 1
-        self.round = Round(self._layout, fit.swapped() if self._swap_sides else fit, sighting.t)
-        self.round.update(sighting)
-
-    def _rejoining(self, table: Table) -> dict[str, Event]:
-        """Owns up to the time that was lost, and empties the piles that have not been found again."""
-        events: list[Event] = [
-            See(table.start, name, Face.EMPTY, id=self.event_id(f"gone{name}"))
-            for name in sorted(self._old_names - set(self.names.values()))
-        ]
-        if self._lost_at is not None:
-            events.append(Blind(self._lost_at, table.start, id=self.event_id("lost")))
-        return {event.id: event for event in events if table.joined}
-
-    def _tell(self) -> News:
-        """What has changed since the last telling. A round that may be a mistake is kept quiet."""
-        assert self.round
-        table = self.round.table
-        self.names = pile_names(table.piles, table.layout, table.seating, self.mirrored)
-        if not (self._proven or table.is_fully_dealt):
+    def update(self, entry: Entry) -> News:
+        if isinstance(entry, Timing):
+            self._note_timing(entry)
             return News()
-        self.found_game = True
-        events, told = self._rejoining(table) | self.round.events(self.names, self.event_id("")), self._told
-        if self._known:
-            events = {
-                name: event
-                for name, event in events.items()
-                if not (
-                    isinstance(event, See)
-                    and event.t <= table.start
-                    and self._known.get(event.pile) == event.top
-                )
-            }
-        news = News(
-            tuple(
-                event
-                for name, event in events.items()
-                if told.get(name) is not event and told.get(name) != event
-            ),
-            tuple(name for name in told if name not in events),
-        )
-        self._told = events
-        return news
+        self._t = t = entry.t
+        if (entry.plane, entry.mirrored) != self._plane:
+            self._leave_plane(entry)
+        if self.evidence is None:
+            return News()
+        scene = self.evidence.scene
+        self.evidence.add(entry)
+        if self.evidence.scene and self.evidence.scene is not scene:
+            self._look_for_other_games(self.evidence.scene)
+        if self._is_stranded():
+            return News()
+        before = self._settled
+        self._settle(t - SETTLED_SECONDS)
+        pending = [clue for clue in self.evidence.pending if clue.due <= t]
+        if self._should_look_ahead(pending):
+            self.beam = self._lookahead.beam(self._settled, pending, self.terms, self.evidence, t)
+            if self._live:
+                return self._narrator.tell(self.beam, t, t)
+        elif not self._live and t - self._weighed_at > SETTLED_SECONDS:
+            self.beam = self._settled
+        if self._live or self._settled is before:
+            return News()
+        return self._narrator.tell(self._settled, t - SETTLED_SECONDS)
+
+    def finish(self) -> News:
+        self._settle(math.inf)
+        self.beam = self._settled
+        return self._narrator.tell(self.beam, self._t)
+
+    def slappers(self) -> list[Slapper]:
+        """The hands that have lately come down, the first first."""
+        found: dict[Stop, Slapper] = {}
+        for story in self.beam if self.terms.layout.slaps else ():
+            for act in story.acts():
+                if act.seen_at < self._t - 2 * RACE_SECONDS:
+                    break
+                if act.stop and act.player and act.zone and share(self.beam, act.gist) > WORTH_TIMING:
+                    found.setdefault(act.stop, Slapper(act.player, act.stop, act.zone, act.id))
+        return sorted(found.values(), key=lambda slapper: slapper.stop.seen_at)
+
+    def names(self) -> tuple[str, ...]:
+        """By zone."""
+        chapter = self.beam[0].chapter
+        return zone_names(self.terms.layout, chapter) if chapter else ()
+
+    def move_pile(self, name: str, point: Points) -> None:
+        if self.evidence and name in self.names():
+            place: Place = self.evidence.sights.place(point)
+            self.evidence.note(Relocation(self._t - SETTLED_SECONDS, self.names().index(name), place))
+
+    def _look_for_other_games(self, scene: Scene) -> None:
+        games = () if self.found_game else (self.terms.game, *GAMES.values())
+        dealt = next((game for game in games if fits_of(scene, game.layout(), openings_only=True)), None)
+        if dealt or self.found_game:
+            self.other_game = None if dealt is self.terms.game else dealt
+        if self.evidence:
+            self.evidence.after_other_deal = self.other_game is not None
+
+    def _should_look_ahead(self, pending: list[Clue]) -> bool:
+        """A live table is weighed at every change. A recording only to catch a slap while its frames last."""
+        if self._live:
+            news: list[object] = [
+                (clue, clue.plainness) if isinstance(clue, Sight) else clue
+                for clue in pending
+                if isinstance(clue, Touch)
+                or (isinstance(clue, Sight) and clue.card and clue.spells[0] is clue)
+            ]
+            is_due = self._t - self._weighed_at >= RECONSIDER_SECONDS
+        else:
+            touches = (clue for clue in pending if isinstance(clue, Touch) and self.terms.layout.slaps)
+            news = [clue for clue in touches if may_be_a_slap(clue.stop, pending, self._settled, self.terms)]
+            is_due = False
+        is_new, self._weighed = any(each not in self._weighed for each in news), news
+        if is_due or is_new:
+            self._weighed_at = self._t
+            return True
+        return False
+
+    def _settle(self, until: float) -> None:
+        for clue in self.evidence.take(until) if self.evidence else ():
+            assert self.evidence
+            self._settled = advanced(self._settled, clue, self.terms, self.evidence)
+            if isinstance(clue, Tick):
+                close_beliefs(self._settled, clue.due - OPEN_SECONDS)
+
+    def _note_timing(self, timing: Timing) -> None:
+        for stop in self.evidence.hands.stops if self.evidence else ():
+            if stop.seen_at == timing.seen_at and abs(stop.heading - complex(*timing.heading)) < 0.1:
+                stop.t, stop.uncertainty, stop.timed = timing.t, timing.uncertainty, True
+
+    def _leave_plane(self, sighting: Sighting) -> None:
+        """Nothing is where it was, so the leading story must find its piles again."""
+        if self.evidence:
+            self._settle(math.inf)
+            leader, self.evidence = self._settled[0], None
+            # Cards that were read the wrong way round are not worth finding again.
+            was_readable = self._plane is not None and self._plane[1] == sighting.mirrored
+            if leader.chapter and was_readable:
+                self._stranded = leader
+                if sighting.blind_since is not None:
+                    self._stranded = after_gap(leader, Gap(sighting.blind_since, sighting.t))
+            lost_at = (sighting.blind_since or sighting.t) if leader.chapter else leader.ended_at
+            self.beam = self._settled = [gathered(leader, -leader.cost, lost_at)]
+        if sighting.cards:
+            self._plane, self._plane_since = (sighting.plane, sighting.mirrored), sighting.t
+            self.evidence, self._lookahead = Evidence(sighting.card_length), Lookahead()
+
+    def _is_stranded(self) -> bool:
+        """Whether the clues must wait, for a story that may yet find its piles among them."""
+        assert self.evidence
+        if self._stranded is None or self._settled[0].chapter:
+            self._stranded = None
+            return False
+        if self._t - self._plane_since > RESEATING_SECONDS:
+            return False
+        story = self.evidence.scene and reseated(self._stranded, self.evidence.scene)
+        if story and story.chapter:
+            for place in filter(None, story.places):
+                self.evidence.sights.watch(place, story.chapter.seating.towards_a)
+            self._narrator.prove(story.chapter)
+            self.beam = self._settled = [story, self._settled[0].fork(SAME_GAME - self._settled[0].cost)]
+        return not story

@@ -14,6 +14,8 @@ from referee.wording import so_many, the, who
 
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
+# A hand whose time is this uncertain came down unseen, and there is no margin to give.
+UNTIMED_SECONDS = 0.25
 # A doubtful slap gives way to a plain one that follows within this time.
 SECOND_THOUGHTS_SECONDS = 3.0
 
@@ -124,7 +126,9 @@ class Finish:
         shared = tied and second is not None and (self._one_pile or second.pile == first.pile)
         is_settled, winner = winner is not None, winner or first.player
         pile = self._slapped(next((hand for hand in hands if hand.player is winner), first))
-        margin_ms = round((second.t - first.t) * 1000) if second else None
+        margin_ms = (
+            round((second.t - first.t) * 1000) if second and first.uncertainty < UNTIMED_SECONDS else None
+        )
         if shared:
             wording = "Too close to call: you decide who was first."
         elif tied:

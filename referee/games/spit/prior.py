@@ -18,6 +18,8 @@ PLAY, STACK, FILL, LATE, TAKE_BACK = 0.3, 1.5, 1.0, 1.5, 0.3
 # time, with no answer, which shows that the opponent has no spit cards.
 HASTY_SPIT, SAME_PILE, LONE_SPIT = 4.0, 4.0, 2.5
 FROM_RIGHT, SHORT_DEAL, HIDDEN_PILE = 1.0, 2.5, 1.0
+# People who are used to racing slap when the other player goes out; and some cannot wait for that.
+HABIT, EAGER = 3.0, 4.0
 # Times are only good to a frame or two, so two landings this likely were further apart than they looked.
 MISTIMED = 3.0
 # The round may end with nobody out, if the spit cards have run out; or with no slap, if there is one pile.
@@ -99,7 +101,7 @@ class SpitPrior(Prior):
         if top is None:
             return Outlook(RARE_FOUL, state, Rule.RANK, disputed=True)
         if card.card is None or top.card is None:
-            return Outlook(UNREAD, state)
+            return Outlook(UNREAD + COMMON_FOUL * (not self._may_link(card, pile)), state)
         rival = top.landing
         raced = rival and rival.player is not step.player and len(pile) > 1
         if rival and raced and step.t - rival.t <= LATE_SECONDS + CAMERA_SLACK_SECONDS:
@@ -153,19 +155,23 @@ class SpitPrior(Prior):
             return Outlook(NEVER if player in state.slapped else 0.5, after, ends_play=True)
         out = [each for each in PLAYERS if self._is_out(position, each)]
         if out == [player.opponent] and self.rules["finish"] == "choice":
-            return Outlook(RARE_FOUL, state, Rule.NOT_YOUR_CHOICE)
+            return Outlook(HABIT, state, Rule.NOT_YOUR_CHOICE)
         if out:
             return Outlook(0.3, after, ends_play=True)
         if self._is_stalled(position):
             return Outlook(STALLED_END, after, ends_play=True)
-        return Outlook(RARE_FOUL, state, Rule.EARLY_SLAP)
+        fewest = min(len(self._tops(position, each)) for each in PLAYERS)
+        # A last card or two can go unseen, in the rush to the slap.
+        return Outlook(EAGER, state, Rule.EARLY_SLAP, excuse=EAGER if fewest < 3 else NEVER)
 
     def handle(self, position: Position, player: Player, zone: Zone) -> Outlook:
         chooses = self.rules["finish"] == "choice" and self._is_out(position, player)
-        return Outlook(3.0, position.state, Rule.HANDLED_PILE if chooses else None)
+        return Outlook(FILL, position.state, Rule.HANDLED_PILE if chooses else None)
 
     def two_hands(self, position: Position, t: float, player: Player) -> Outlook:
-        return Outlook(RARE_FOUL if self.rules["hands"] == "1" else NEVER, position.state, Rule.TWO_HANDS)
+        if self.rules["hands"] == "2":
+            return Outlook(FILL, position.state)
+        return Outlook(RARE_FOUL, position.state, Rule.TWO_HANDS)
 
     def clear(self, position: Position, zone: Zone) -> float:
         turns_over = self.rules["no-spit-cards"] == "turn-over" and self._is_stalled(position)
@@ -175,11 +181,21 @@ class SpitPrior(Prior):
         if position.state.slapped:
             return 0.0
         if any(self._is_out(position, player) for player in PLAYERS):
-            return NO_SLAP
-        return NO_SLAP + STALLED_END if position.state.spat and self._is_stalled(position) else NEVER
+            return NO_SLAP * len(self._tops(position, None))
+        return 2 * NO_SLAP + STALLED_END if position.state.spat and self._is_stalled(position) else NEVER
 
     def _fits(self, card: Lying, under: Lying) -> bool:
         return bool(card.card and under.card and (under.card.rank, card.card.rank) in self._fitting)
+
+    def _may_link(self, card: Lying, pile: Sequence[Lying]) -> bool:
+        """Whether some rank for the unread top card would fit both this card and the one beneath."""
+        played, under = pile[-1].landing, pile[-2].card if len(pile) > 1 else None
+        if card.card is None or under is None or played is None or played.source.hidden:
+            return True
+        needs = NEEDS[self.rules["equal-rank"]]
+        return under.rank in needs[card.card.rank] or not {*needs[under.rank]}.isdisjoint(
+            needs[card.card.rank]
+        )
 
     def _tops(self, position: Position, owner: Player | None) -> list[Lying]:
         piles = (position.piles[number] for number in self._rows[owner])

@@ -19,6 +19,9 @@ from referee.table import Table
 from referee.verdicts import Kind, Rule
 from referee.wording import so_many, the, who
 
+# In less time than this, no card can be laid and covered again, so a camera's counts still hold.
+BRIEF_BLIND_SECONDS = 1.0
+
 
 class Round:
     def __init__(
@@ -68,7 +71,7 @@ class Round:
                 self.finish.handle(event)
             case Take() if not self.finish:
                 self.table.nonsense(event, "in Spit a pile is won by a slap, not taken")
-            case Blind():
+            case Blind() if not self._setup.camera or event.until - event.t > BRIEF_BLIND_SECONDS:
                 self.table.shake()
                 self.counts.from_deal = False
         self.endings.look(event)

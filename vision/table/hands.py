@@ -1,0 +1,148 @@
+"""Where each hand has lately been, and where it stopped. It knows no game."""
+
+import math
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from operator import attrgetter
+from typing import NamedTuple
+
+from vision.table.sighting import Sighting
+from vision.table.sights import Place
+
+HISTORY_SECONDS = 12.0
+# A hand may be lost to sight for this long, as when another lands on it.
+HIDDEN_SECONDS = 0.25
+# In card lengths: the furthest that a hand goes between two looks, and that a resting one seems to.
+LONGEST_STEP, TREMOR = 1.7, 0.3
+# In card lengths a second. A hand that came fast has stopped when it loses most of its speed.
+RESTING_SPEED, BRAKED_SHARE, SLOWEST_APPROACH = 1.7, 0.3, 2.0
+APPROACH_SECONDS = 0.35
+
+
+class Glance(NamedTuple):
+    """One hand, at one look."""
+
+    t: float
+    hand: int  # the same for as long as that hand stays in view
+    tips: Place
+    heading: complex  # a unit vector, from wrist to fingers
+
+
+@dataclass(eq=False)
+class Stop:
+    """A hand comes to rest, however briefly."""
+
+    seen_at: float
+    until: float
+    tips: Place
+    heading: complex
+    approach: float  # its top speed just before
+    hidden: bool = False  # it went out of sight under another hand, and so is taken to have stopped
+    unseen_since: float | None = None  # it was already down when the picture came back
+    t: float = field(init=False)
+    uncertainty: float = 0.04  # of `t`, until the frames round it have been studied
+    timed: bool = False
+
+    def __post_init__(self) -> None:
+        self.t = self.seen_at
+
+
+@dataclass(eq=False)
+class _Track:
+    last: Glance
+    speeds: deque[tuple[float, float]]
+    stop: Stop | None = None
+
+
+class Hands:
+    """`unit` is a card's length in table coordinates."""
+
+    def __init__(self, unit: float) -> None:
+        self._unit = unit
+        self._tracks: list[_Track] = []
+        self._ids = count()
+        self._glances: list[Glance] = []
+        self.stops: deque[Stop] = deque(maxlen=40)
+        #: The mean of the arms' headings, squared, so that opposite players' arms agree.
+        self.arm_axis = 0j
+
+    def between(self, start: float, end: float) -> list[Glance]:
+        first = bisect_left(self._glances, start, key=attrgetter("t"))
+        return self._glances[first : bisect_left(self._glances, end, first, key=attrgetter("t"))]
+
+    def update(self, sighting: Sighting) -> list[Stop]:
+        """Returns the stops that have just begun."""
+        t = sighting.t
+        seen = [
+            (complex(*h.fingertips.tolist()) / self._unit, complex(*h.heading.tolist()))
+            for h in sighting.hands
+        ]
+        if sighting.blind_since is not None:
+            self._tracks = []
+        stops, found = [], dict(self._matches(seen))
+        for number, (tips, heading) in enumerate(seen):
+            track = found.get(number)
+            glance = Glance(t, track.last.hand if track else next(self._ids), tips, heading)
+            self._glances.append(glance)
+            self.arm_axis += 0.05 * (heading**2 - self.arm_axis)
+            if track is None:
+                # A hand that was not in view a moment ago came fast.
+                self._tracks.append(track := _Track(glance, deque([(t, math.inf)], maxlen=12)))
+                if sighting.blind_since is not None:
+                    track.stop = Stop(t, t, tips, heading, math.inf, unseen_since=sighting.blind_since)
+                    stops.append(track.stop)
+            elif stop := self._follow(track, glance):
+                stops.append(stop)
+        stops += self._gone_under(t)
+        self._tracks = [track for track in self._tracks if track.last.t > t - HIDDEN_SECONDS]
+        if self._glances and self._glances[0].t < t - 2 * HISTORY_SECONDS:
+            self._glances = self.between(t - HISTORY_SECONDS, math.inf)
+        self.stops += stops
+        return stops
+
+    def _matches(self, seen: list[tuple[Place, complex]]) -> Iterator[tuple[int, _Track]]:
+        """Each hand goes to the nearest track that points its way."""
+        pairs = [
+            (abs(tips - track.last.tips) + abs(heading - track.last.heading), number, place)
+            for number, (tips, heading) in enumerate(seen)
+            for place, track in enumerate(self._tracks)
+            if abs(tips - track.last.tips) < LONGEST_STEP and abs(heading - track.last.heading) < 1.2
+        ]
+        hands, tracks = set(), set()
+        for _, number, place in sorted(pairs):
+            if number not in hands and place not in tracks:
+                hands.add(number)
+                tracks.add(place)
+                yield number, self._tracks[place]
+
+    @staticmethod
+    def _follow(track: _Track, now: Glance) -> Stop | None:
+        before, track.last = track.last, now
+        speed = abs(now.tips - before.tips) / (now.t - before.t)
+        approach = max((each for t, each in track.speeds if t > before.t - APPROACH_SECONDS), default=0)
+        track.speeds.append((now.t, speed))
+        if track.stop and abs(now.tips - track.stop.tips) < TREMOR:
+            track.stop.until = now.t
+            return None
+        track.stop = None
+        is_braked = speed < max(RESTING_SPEED, min(BRAKED_SHARE * approach, 2 * RESTING_SPEED))
+        if is_braked and approach > SLOWEST_APPROACH:
+            track.stop = Stop(before.t, now.t, now.tips, now.heading, approach)
+        return track.stop
+
+    def _gone_under(self, t: float) -> Iterator[Stop]:
+        """A hand that vanishes just where an opposite one stops is underneath it."""
+        resting = [track.stop for track in self._tracks if track.stop and track.last.t == t]
+        for track in [track for track in self._tracks if track.last.t < t]:
+            last = track.last
+            for upper in resting:
+                if abs(upper.tips - last.tips) < 1.3 and abs(upper.heading - last.heading) > 1.4:
+                    if track.stop:
+                        track.stop.until = t
+                    elif abs(upper.seen_at - last.t) < HIDDEN_SECONDS:
+                        start = min(last.t, upper.seen_at - 0.02)
+                        track.stop = Stop(start, t, last.tips, last.heading, math.inf, hidden=True)
+                        yield track.stop

@@ -1,0 +1,80 @@
+"""What the camera's habits and mistakes cost a story, in negative log odds.
+
+Each is the cost of one outcome of a choice, such as "hand at landing": "away". They are counted over
+rendered games by `python -m benchmarks.fitting`. What the rules cost is up to each game's `Prior`.
+"""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from referee.cards import DECK
+from vision.table.sights import SPELLS
+
+SHIPPED = Path(__file__).with_name("costs.json")
+# The key of a choice's outcomes that were never counted.
+OTHER = "other"
+# A card that has not shown before is one of about half a deck.
+NEW_CARD = math.log(len(DECK) / 2)
+# Rendered tables are kinder than real ones. So nothing is taken to be rarer than the first, no untidy pile
+# rarer than the second, and no hand that the camera misses rarer than the third.
+DEAREST, ODD_CIRCUMSTANCE, MISSED_HAND = 10.0, 3.5, 2.5
+# On real photographs one card in a thousand is misread, over all four ways of being wrong.
+MISREAD_TWICE = 8.3
+# A pile shows what no action accounts for; or does so after a time in which it could not be seen.
+UNEXPLAINED, CHANGED_IN_A_GAP = 9.0, 3.0
+# The piles can no longer be followed, as when they are swept away.
+LOST = 16.0
+
+Choice = tuple[str, str]  # a choice, and its outcome
+
+
+class Costs:
+    def __init__(self, table: Mapping[str, Mapping[str, float]]) -> None:
+        self.table = table
+
+    def __call__(self, choice: str, outcome: str) -> float:
+        outcomes = self.table.get(choice)
+        return outcomes.get(outcome, outcomes[OTHER]) if outcomes else math.log(4)
+
+    @classmethod
+    def counted(cls, counts: Counter[Choice]) -> "Costs":
+        """Each outcome is given half a count more than it had, so that none is impossible."""
+        choices: dict[str, dict[str, int]] = defaultdict(lambda: {OTHER: 0})
+        for (choice, outcome), number in sorted(counts.items()):
+            choices[choice][outcome] = number
+        table = {}
+        for choice, outcomes in choices.items():
+            total = sum(outcomes.values()) + len(outcomes) / 2
+            table[choice] = {
+                o: round(min(math.log(total / (n + 0.5)), _ceiling(choice, o)), 2)
+                for o, n in outcomes.items()
+            }
+        # Few plain sights are false, so their counts are rough. A longer one is never the less credible.
+        for choice, costs in table.items():
+            for shorter, longer in pairwise(SPELLS):
+                briefer = table.get(choice.replace(longer, shorter), {}) if choice.endswith(longer) else {}
+                for outcome in briefer.keys() - {"believed"}:
+                    costs[outcome] = max(costs.get(outcome, costs[OTHER]), briefer[outcome])
+        return cls(table)
+
+    def save(self, path: Path) -> None:
+        rows = (f"  {json.dumps(choice)}: {json.dumps(outcomes)}" for choice, outcomes in self.table.items())
+        path.write_text("{\n" + ",\n".join(rows) + "\n}\n", "utf-8")
+
+
+def _ceiling(choice: str, outcome: str) -> float:
+    if choice.startswith("reading"):
+        return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1
+    if choice.startswith("hand at"):
+        return MISSED_HAND if outcome in ("none", "by") else ODD_CIRCUMSTANCE + 1
+    return ODD_CIRCUMSTANCE if choice.startswith(("offset", "a card that", "a second", "pause")) else DEAREST
+
+
+@cache
+def shipped_costs() -> Costs:
+    return Costs(json.loads(SHIPPED.read_text("utf-8")))

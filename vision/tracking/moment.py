@@ -1,0 +1,168 @@
+"""One clue, and the means to put a price on explaining it."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from referee.cards import DECK, PLAYERS, Card, Player, Suit
+from referee.game import Game
+from referee.layout import Layout
+from referee.prior import Prior
+from vision.table.sights import Place, Sight
+from vision.tracking.costs import NEW_CARD, Costs
+from vision.tracking.evidence import Evidence
+from vision.tracking.seating import Seating
+from vision.tracking.story import Payment, Story
+
+# In card lengths, from a card's middle: fingertips that are on it, and that may have it by the edge.
+ON, BY = 0.7, 1.15
+# A card this far from where it last showed has been moved, not just nudged.
+MOVED = 0.5
+# With no game, a card may be any of a dozen on the table, and may go anywhere.
+ANY_OLD_CARD, ANYWHERE, ANY_BLANK = math.log(12), 2.8, 0.7
+RECENT_SECONDS = 10.0
+_NUMBER = {id(card): number for number, card in enumerate(DECK)}
+_RED = Suit.HEARTS, Suit.DIAMONDS
+# How a reading can be wrong, and how many cards are wrong in that way.
+MISREADINGS = {"suit": 1, "colour": 2, "rank": 12, "rank and suit": 36}
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What stays the same through a game."""
+
+    game: Game
+    rules: Mapping[str, str]
+    costs: Costs
+    swap_sides: bool = False
+    fitting: bool = False  # stories keep a list of what they paid for
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.game.lay_out(self.rules)
+
+    @cached_property
+    def prior(self) -> Prior:
+        return self.game.prior(self.layout, self.rules)
+
+
+@dataclass
+class Moment:
+    terms: Terms
+    evidence: Evidence
+    t: float
+    name: str  # the clue's, from which its acts get their ids
+    limit: float = math.inf  # a story that costs more will be dropped
+    _reaches: dict[object, dict[Player, float]] = field(default_factory=dict)
+    _misreadings: dict[tuple[int, int], tuple[float, str]] = field(default_factory=dict)
+    _doubts: dict[Sight, float] = field(default_factory=dict)
+    _visits: dict[object, list[tuple[Player, float, float]]] = field(default_factory=dict)
+
+    def pay(self, story: Story, choice: str, outcome: str) -> None:
+        story.cost += self.terms.costs(choice, outcome)
+        if self.terms.fitting:
+            story.paid = Payment((choice, outcome), story.paid)
+
+    def reach(self, seating: Seating, place: Place, start: float, end: float) -> dict[Player, float]:
+        """How near each player's fingertips came."""
+        key = seating, place, start, end
+        if key not in self._reaches:
+            nearest = dict.fromkeys(PLAYERS, math.inf)
+            for glance in self.evidence.hands.between(start, end):
+                if (distance := abs(glance.tips - place)) < BY:
+                    owner = seating.reaching(glance.heading)
+                    for player in (owner,) if owner else PLAYERS:
+                        nearest[player] = min(nearest[player], distance)
+            self._reaches[key] = nearest
+        return self._reaches[key]
+
+    def presence(self, seating: Seating, player: Player, place: Place, start: float, end: float) -> str:
+        reach = self.reach(seating, place, start, end)
+        if reach[player] < BY:
+            return "on" if reach[player] < ON else "by"
+        return "only the other's" if reach[player.opponent] < BY else "none"
+
+    def visits(
+        self, seating: Seating, place: Place, start: float, end: float
+    ) -> list[tuple[Player, float, float]]:
+        """Whose fingertips came by, when they were nearest, and how near."""
+        key = seating, place, start, end
+        if key not in self._visits:
+            visits: list[tuple[Player, float, float]] = []
+            open_visits: dict[int, int] = {}
+            for glance in self.evidence.hands.between(start, end):
+                distance, player = abs(glance.tips - place), seating.reaching(glance.heading)
+                number = open_visits.get(glance.hand)
+                if distance > BY or player is None:
+                    open_visits.pop(glance.hand, None)
+                elif number is None:
+                    open_visits[glance.hand] = len(visits)
+                    visits.append((player, glance.t, distance))
+                elif distance < visits[number][2] - 0.08:
+                    visits[number] = player, glance.t, distance
+            self._visits[key] = visits
+        return self._visits[key]
+
+    def misreading(self, sight: Sight, card: Card) -> tuple[float, str]:
+        """The cost of this card having given that sight, and how the reading was then wrong."""
+        key = sight.number, id(card)
+        if key not in self._misreadings:
+            self._misreadings[key] = self._misreading(sight, card)
+        return self._misreadings[key]
+
+    def _misreading(self, sight: Sight, card: Card) -> tuple[float, str]:
+        seen, read = sight.seen, sight.card
+        if seen is None or read is None or card is read:
+            return 0.0, "right"
+        if card.rank is read.rank:
+            fault = "suit" if (card.suit in _RED) == (read.suit in _RED) else "colour"
+        else:
+            fault = "rank" if card.suit is read.suit else "rank and suit"
+        confusion = self.terms.costs(f"reading: {sight.legibility}", fault) + math.log(MISREADINGS[fault])
+        odds = seen.odds[_NUMBER[id(card)]] if id(card) in _NUMBER else 0.0
+        return -math.log(math.exp(-confusion) + odds / seen.chance), fault
+
+    def pay_reading(self, story: Story, sight: Sight, card: Card) -> None:
+        cost, fault = self.misreading(sight, card)
+        story.cost += cost
+        if self.terms.fitting and sight.card:
+            story.paid = Payment((f"reading: {sight.legibility}", fault), story.paid)
+
+    def doubt(self, sight: Sight) -> float:
+        """The cost of the sight's rank being wrong."""
+        if sight not in self._doubts:
+            self._doubts[sight] = self._doubt(sight)
+        return self._doubts[sight]
+
+    def _doubt(self, sight: Sight) -> float:
+        if sight.seen is None or sight.card is None:
+            return 0.0
+        choice, odds = f"reading: {sight.legibility}", sight.seen.odds.reshape(len(Suit), -1).sum(axis=0)
+        confusion = sum(math.exp(-self.terms.costs(choice, fault)) for fault in ("rank", "rank and suit"))
+        return -math.log(confusion + float(odds.sum() - odds.max()))
+
+    def readings(self, sight: Sight) -> Iterator[Card | None]:
+        """The cards that a new face may be, the likeliest first."""
+        yield sight.card
+        if sight.seen and sight.card:
+            odds = sight.seen.odds
+            yield from (DECK[n] for n in odds.argsort()[-2:-4:-1] if odds[n] > 0.02 * sight.seen.chance)
+
+    def idle_cost(self, sight: Sight) -> float:
+        """What a sight costs a story that has no place for it."""
+        if len(sight.spells) > 1 and sight.spells[0] is not sight:
+            return 0.0
+        stray = self.terms.costs(sight.plainness, "stray")
+        if sight.card is None:
+            return min(stray, ANY_BLANK)
+        before = sight.before
+        is_still_there = before and abs(before[0] - sight.place) < MOVED and sight.bare_at < before[1]
+        return novelty(sight) + min(stray + 1, ANY_BLANK if is_still_there else ANYWHERE)
+
+
+def novelty(sight: Sight) -> float:
+    """The cost of a sight being of this card, to a story that does not hold the card."""
+    if sight.before is None or sight.before[1] < sight.since - RECENT_SECONDS:
+        return NEW_CARD
+    return ANY_BLANK if abs(sight.before[0] - sight.place) < MOVED else ANY_OLD_CARD

@@ -1,0 +1,171 @@
+"""Tells the referee the leading story. Plays are told at once, and calls only when they will stand."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from referee.events import Event, Slap
+from referee.rejudging import Rejudge
+from referee.verdicts import Kind
+from vision.tracking.beam import OPEN_SECONDS, Beam, share
+from vision.tracking.moment import Terms
+from vision.tracking.story import Act, Chapter, Deed
+from vision.tracking.table_events import events_of
+from vision.view import News
+
+# The one threshold: a foul is called when the stories that hold it carry this share of the weight.
+CERTAINTY = 0.9
+# A live call waits at least the first for the hands to clear, and at most the second for certainty.
+SETTLING_SECONDS, PATIENCE_SECONDS = 0.45, 2.5
+# A slap waits for any rival hand to be seen, and at most the second for both to be timed.
+RIVAL_SECONDS, TIMING_SECONDS = 0.5, 1.2
+# Smaller changes of confidence are not worth amending an event for.
+CONFIDENCE_STEP = 0.02
+
+
+class Narrator:
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._acts: list[Act] = []  # the story as last told, from its start
+        self._numbers: dict[Act, int] = {}
+        self._events: list[tuple[Event, ...]] = []  # for each of those acts, as far as they were told
+        self._told: dict[str, Event] = {}
+        self._chapters: dict[int, Chapter] = {}  # each as it last stood
+        self._proven: set[int] = set()
+        self._rejudge = Rejudge()
+        self._judged: tuple[list[Event], set[str]] = [], set()
+        self._announced: set[tuple[str, Hashable]] = set()  # by id and gist
+
+    @property
+    def found_game(self) -> bool:
+        return bool(self._proven)
+
+    def prove(self, chapter: Chapter) -> None:
+        self._proven.add(chapter.number)
+
+    def tell(self, beam: Beam, t: float, now: float = math.inf) -> News:
+        """The beam has weighed the clues up to `t`. A live table gives the time `now`."""
+        first = self._adopt(beam, t)
+        before = {event.id for events in self._events[first:] for event in events}
+        del self._events[first:]
+        fresh = self._acts[first:]
+        plain = [self._plain(act) for act in fresh]
+        accused = self._accused(first, plain)
+        for act, events in zip(fresh, plain, strict=True):
+            weighed = self._weighed(act, events, act.id in accused, beam, now)
+            if weighed is None:
+                break
+            self._events.append(weighed)
+        told = {event.id: event for events in self._events[first:] for event in events}
+        retracted = tuple(sorted(before - told.keys()))
+        for name in retracted:
+            del self._told[name]
+        changed = tuple(event for event in told.values() if self._told.get(event.id) != event)
+        self._told |= told
+        return News(changed, retracted)
+
+    def _adopt(self, beam: Beam, t: float) -> int:
+        """Takes over the leader's acts, and returns the first that may now be told differently."""
+        leader, fresh = beam[0], []
+        for act in leader.acts():
+            if act in self._numbers:
+                break
+            fresh.append(act)
+        first = self._numbers[fresh[-1].before] + 1 if fresh and fresh[-1].before else 0
+        if not fresh and leader.told:
+            first = self._numbers[leader.told] + 1
+        for act in self._acts[first:]:
+            del self._numbers[act]
+        self._numbers |= {act: number for number, act in enumerate(reversed(fresh), first)}
+        self._acts[first:] = reversed(fresh)
+        latest = [act.chapter for act in self._acts[max(first - 1, 0) :]] + [leader.chapter]
+        chapters = {chapter.number: chapter for chapter in latest if chapter}
+        retold = {n for n, chapter in chapters.items() if self._chapters.get(n) is not chapter}
+        self._chapters |= chapters
+        self._proven = {number for number in self._proven if number <= max(chapters, default=0)}
+        for number in chapters.keys() - self._proven:
+            if share(beam, (Deed.OPEN, number)) >= CERTAINTY:
+                self._proven.add(number)
+                retold.add(number)
+        first = min(first, len(self._events))
+        while first and (
+            (act := self._acts[first - 1]).seen_at > t - OPEN_SECONDS
+            or (act.chapter and act.chapter.number in retold)
+        ):
+            first -= 1
+        return first
+
+    def _plain(self, act: Act) -> tuple[Event, ...]:
+        assert act.chapter
+        chapter = self._chapters[act.chapter.number]
+        return events_of(act, chapter, self._terms.layout) if chapter.number in self._proven else ()
+
+    def _accused(self, first: int, plain: list[tuple[Event, ...]]) -> set[str]:
+        """Which events the referee would call fouls. A prior only sketches the rules, and may miss one."""
+        chapter = self._acts[first].chapter if plain else None
+        start = bisect_left(self._acts, chapter.number, hi=first, key=_chapter_number) if chapter else first
+        events = [event for events in (*self._events[start:first], *plain) for event in events]
+        if events != self._judged[0]:
+            verdicts = self._rejudge(self._terms.game.name, self._terms.rules, events).verdicts
+            self._judged = events, {each.events[0] for each in verdicts if each.kind is Kind.ILLEGAL}
+        return self._judged[1]
+
+    def _weighed(
+        self, act: Act, events: tuple[Event, ...], is_accused: bool, beam: Beam, now: float
+    ) -> tuple[Event, ...] | None:
+        """None if the act must wait, and with it all that follow."""
+        if act.gist is None or act.deed is Deed.OPEN or not events:
+            return events
+        (event,), old, age = events, self._told.get(act.id), now - act.seen_at
+        chance = share(beam, act.gist) if act.chance is None else act.chance
+        may_accuse = is_accused or act.foul is not None
+        was_weighed = act.foul is not None or not (is_accused and self._terms.prior.knows_fouls)
+        is_certain = chance >= CERTAINTY and was_weighed
+        # A call that has been announced stands for as long as its story leads.
+        is_announced = (act.id, act.gist) in self._announced and chance >= 0.5
+        is_ready = age > SETTLING_SECONDS
+        if act.stop:
+            is_ready = age > RIVAL_SECONDS and (act.stop.timed or age > TIMING_SECONDS)
+        if (may_accuse or act.stop) and not is_announced:
+            if not is_ready or not (is_certain or old or age > PATIENCE_SECONDS):
+                return None
+            if is_certain and now < math.inf:
+                self._announced.add((act.id, act.gist))
+        if (
+            old
+            and abs(old.confidence - chance) < CONFIDENCE_STEP
+            and (old.confidence >= CERTAINTY) == is_certain
+        ):
+            chance = old.confidence
+        event = replace(
+            event,
+            doubtful=event.doubtful or (may_accuse and not (is_certain or is_announced)),
+            confidence=round(chance, 3),
+        )
+        return (event, *self._rival(event, act, beam))
+
+    def _rival(self, event: Event, act: Act, beam: Beam) -> Iterator[Event]:
+        """If the other hand may have been there first, unseen, the players must decide."""
+        if not (isinstance(event, Slap) and act.stop) or act.foul:
+            return
+        rival, name, number = event.player.opponent, f"{act.id}r", self._numbers[act]
+        if any(each.stop and each.player is rival for each in self._acts[max(number - 1, 0) : number + 3]):
+            return
+        weights = [math.exp(beam[0].cost - story.cost) for story in beam]
+        earlier = sum(
+            weight
+            for weight, story in zip(weights, beam, strict=True)
+            if any(
+                e.stop and e.player is rival and not e.foul and e.stop.t < event.t
+                for e in islice(story.acts(), 4)
+            )
+        )
+        is_open = name in self._told if act.chance else earlier > (1 - CERTAINTY) * sum(weights)
+        if is_open or act.stop.unseen_since is not None:
+            yield replace(event, id=name, player=rival, doubtful=True)
+
+
+def _chapter_number(act: Act) -> int:
+    return act.chapter.number if act.chapter else 0

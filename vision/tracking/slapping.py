@@ -1,0 +1,117 @@
+"""The ways in which a story can account for a hand that stops on a centre pile."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from referee.cards import Player
+from referee.layout import Layout, Zone
+from vision.table.hands import Stop
+from vision.table.sights import Sight
+from vision.tracking import actions
+from vision.tracking.evidence import Clue
+from vision.tracking.moment import Moment, Terms
+from vision.tracking.story import Act, Deed, Story
+
+# In card lengths: how far short of a pile's middle, beyond it and to its side a slap's fingertips may lie.
+SHORT, BEYOND, ASIDE = 0.75, 1.4, 0.7
+USUAL_REACH = 0.4
+# A hand that stops this near in time to its own card's landing may only have been playing it.
+PLAYING_SECONDS = 0.22
+# A second hand that comes down within this time was racing the first.
+RACE_SECONDS = 1.0
+
+
+def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
+    """It is a slap or it is not. A slap pays for how much less like one it looks than like any other stop."""
+    assert story.chapter
+    player, zone = story.chapter.seating.reaching(stop.heading), pile_under(moment.terms.layout, story, stop)
+    if player is None or zone is None or stop.seen_at > story.ended_at + RACE_SECONDS:
+        yield story.fork()
+        return
+    seen = _looks(moment, story, stop, player, zone)
+    passing = _paying(moment, story.fork(), "stop", seen)
+    usual, passing.cost = passing.cost - story.cost, story.cost
+    yield passing
+    if _paying(moment, story.fork(-usual), "slap", seen).cost > moment.limit:
+        return
+    for way in _with_last_cards(moment, story, stop) if stop.seen_at < story.ended_at else [story]:
+        # A last card that a flat hand hid at once is no sign that the hand was only playing it.
+        looks = seen if seen["reach"] == "flat" else _looks(moment, way, stop, player, zone)
+        way = _paying(moment, way.fork(-usual), "slap", looks)
+        outlook = moment.terms.prior.slap(way, stop.seen_at, player, zone)
+        # The referee has not been told of a card in the air, and would take its owner to hold it still.
+        if way.cost + outlook.cost <= moment.limit and (not way.air or way.ended_at <= stop.seen_at + 1):
+            cost, chance = actions.price(outlook)
+            after = way.fork(cost)
+            landed = max((t for t, _ in way.landed.values()), default=0.0)
+            act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
+            act.gist = Deed.SLAP, player, outlook.foul
+            after.tell(act, chance)
+            after.state = outlook.state
+            if outlook.ends_play:
+                after.ended_at = min(after.ended_at, stop.seen_at)
+            yield after
+
+
+def may_be_a_slap(stop: Stop, pending: Sequence[Clue], beam: Sequence[Story], terms: Terms) -> bool:
+    """A quick guess. Fingertips that stop short, just as a card lands, have only played it."""
+    story = next((story for story in beam if story.chapter), None)
+    landings = (clue for clue in pending if isinstance(clue, Sight) and clue.card and clue.spells[0] is clue)
+    is_playing = any(
+        abs(sight.since - stop.seen_at) < PLAYING_SECONDS / 2
+        and abs(reach := (stop.tips - sight.place) / stop.heading) < 1
+        and reach.real < 0
+        for sight in landings
+    )
+    return not is_playing and (story is None or pile_under(terms.layout, story, stop) is not None)
+
+
+def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
+    options = []
+    for zone in layout.rows[None]:
+        if (place := story.places[zone.number]) is not None and story.piles[zone.number]:
+            reach = (stop.tips - place) / stop.heading
+            if -SHORT < reach.real < BEYOND and abs(reach.imag) < ASIDE:
+                options.append((reach.imag**2 + (reach.real - USUAL_REACH) ** 2 / 3, zone.number))
+    return layout.zones[min(options)[1]] if options else None
+
+
+def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> Story:
+    for feature, outcome in looks.items():
+        moment.pay(story, f"{kind}: {feature}", outcome)
+    return story
+
+
+def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> dict[str, str]:
+    reach = ((stop.tips - (story.places[zone.number] or 0j)) / stop.heading).real
+    seconds, speed = stop.until - stop.seen_at, stop.approach
+    is_under = stop.hidden or any(
+        other.seen_at < stop.until and stop.seen_at < other.until and abs(other.tips - stop.tips) < 1.2
+        for other in moment.evidence.hands.stops
+        if abs(other.heading - stop.heading) > 1.4
+    )
+    flatness = "flat" if reach > 0.35 else "fingers" if reach > 0.15 else "tips" if reach > -0.15 else "short"
+    landed, place = story.landed.get(player, (-1.0, 0j))
+    is_playing = abs(landed - stop.seen_at) < PLAYING_SECONDS and abs(place - stop.tips) < 1.2
+    is_fetching = any(
+        flight.source is zone and abs(flight.last_seen - stop.seen_at) < 1 for flight in story.air
+    )
+    return {
+        "reach": "under another" if is_under and reach < 0.15 else flatness,
+        "speed": "slow" if speed < 4 else "brisk" if speed < 8 else "fast",
+        "stay": "a moment" if seconds < 0.17 else "a while" if seconds < 0.45 else "long",
+        "card": "its own" if is_playing or is_fetching else "none",
+    }
+
+
+def _with_last_cards(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
+    """A last card may lie under the slapping hand, and its pile under the arm."""
+    by, centre = stop.seen_at + actions.SLACK_SECONDS, list(moment.terms.layout.rows[None])
+    yield story
+    for way in chain(
+        actions.flights_landed(moment, story, by),
+        actions.tops_moved(moment, story, centre, by),
+        actions.strangers_landed(moment, story, centre, by),
+    ):
+        yield way
+        yield from actions.flights_landed(moment, way, by)
