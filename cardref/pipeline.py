@@ -5,20 +5,23 @@ import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import cv2
 
 from cardref.decks import deck_path
 from cardref.evidence import RecentFrames
-from cardref.gaps import Gaps
 from cardref.saved.game import SavedGame
+from cardref.saved.sightings import SightingLog
 from cardref.settings import Settings
 from cardref.shapes import ViewJson
 from referee.standing import Standing
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
 from vision.view import News, PileView, Point, TableView
+
+if TYPE_CHECKING:
+    from vision.table.recording import Entry
 
 # With no news, the piles and the time reached are saved this often.
 SAVE_EVERY_SECONDS = 1.0
@@ -28,6 +31,9 @@ MOVED = 0.004
 
 class Watcher(Protocol):
     """What the pipeline needs of `vision.watcher.TableWatcher`."""
+
+    live: bool
+    listeners: list[Callable[["Entry"], None]]
 
     @property
     def view(self) -> TableView: ...
@@ -53,7 +59,12 @@ def table_watcher(settings: Settings, weights: Path | None = None, live: bool = 
     cv2.setNumThreads(1)
     detector = Detector.load(deck_path(settings.deck) if settings.deck else None, weights)
     return TableWatcher(
-        settings.game, swap_sides=settings.swap_sides, crop=settings.crop, detector=detector, live=live
+        settings.game,
+        settings.rules,
+        swap_sides=settings.swap_sides,
+        crop=settings.crop,
+        detector=detector,
+        live=live,
     )
 
 
@@ -63,8 +74,8 @@ class Pipeline:
     def __init__(self, game: SavedGame, watcher: Watcher) -> None:
         self.game = game
         self.watcher = watcher
+        self._sightings = self._keep_sightings()
         self._prefix = _new_prefix() if game.log else ""
-        self._gaps = Gaps()
         self._recent = RecentFrames()
         self._unsaved: list[News] = []
         self._views: list[ViewJson] = []
@@ -79,8 +90,6 @@ class Pipeline:
     def step(self, frame: Frame, vet: Callable[[News], News] = lambda news: news) -> None:
         """If this raises `CannotSave`, the news is kept, and saved by the first later step that can."""
         self._t = frame.t
-        if self.game.info.live:
-            self._gaps.note_frame(frame.t)
         self._take(vet(self.watcher.update(frame)))
         self._recent.add(frame, self.watcher.view)
         if self._unsaved or self._t - self._saved_t >= SAVE_EVERY_SECONDS:
@@ -88,6 +97,8 @@ class Pipeline:
 
     def replace_watcher(self, watcher: Watcher) -> None:
         self.watcher, self._prefix = watcher, _new_prefix()
+        self._sightings.save()
+        self._sightings = self._keep_sightings()
 
     def flush(self) -> None:
         """No more frames will come for now, though the game may be resumed."""
@@ -98,15 +109,21 @@ class Pipeline:
         self.flush()
         self.game.update(finished=True)
 
+    def _keep_sightings(self) -> SightingLog:
+        sightings = SightingLog(self.game.folder, self.watcher.live)
+        self.watcher.listeners.append(sightings.add)
+        return sightings
+
     def _take(self, news: News) -> None:
         if news:
-            self._unsaved.append(_prefixed(self._gaps.doubted(news), self._prefix))
+            self._unsaved.append(_prefixed(news, self._prefix))
         view = self.watcher.view
         if _differs(self._kept_view, view):
             self._kept_view = view
             self._views.append(ViewJson.model_validate(replace(view, hands=())))
 
     def _save(self) -> None:
+        self._sightings.save()
         while True:
             news = self._unsaved[0] if self._unsaved else News()
             self.game.record(news, self._t, self._views, self._recent.photograph)

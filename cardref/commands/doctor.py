@@ -1,11 +1,12 @@
-"""`cardref doctor`."""
+"""`cardref doctor` and `cardref replay`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, RuleOption
+from cardref.commands.options import JsonOption, RuleOption, print_verdicts
+from cardref.commands.serving import say
 from cardref.commands.watch import GameOption, SourceArgument
 from referee.errors import BadInput
 
@@ -36,3 +37,14 @@ def doctor(
     from cardref.commands.examining import examine
 
     examine(source, game, rule, findings, report, with_video=with_video, as_json=as_json)
+
+
+def replay(
+    report: Annotated[Path, typer.Argument(metavar="REPORT.zip", readable=False)], as_json: JsonOption = False
+) -> None:
+    """Follow a report's game again, from what its camera saw."""
+    from cardref.doctor.replaying import replay_report
+
+    replayed = replay_report(report)
+    print_verdicts(replayed.verdicts, as_json=as_json)
+    say("\n".join(replayed.lines()))

@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,9 +22,13 @@ from cardref.saved.library import Library
 from cardref.saved.sightings import sighting_files
 from cardref.settings import Settings
 from cardref.shapes import Shape, VerdictJson
+from referee.corrections import Waive
 from referee.errors import BadInput, quoted
+from referee.events import Event
+from referee.judging import judge_log
+from referee.verdicts import Rule, Verdict
 
-MANIFEST, RECORD, SIGHTINGS = "report.json", "record.game", "sightings/"
+MANIFEST, RECORD, CALLS, SIGHTINGS = "report.json", "record.game", "verdicts.jsonl", "sightings/"
 LOG_LINES = 2000
 CLIP_BEFORE_SECONDS, CLIP_AFTER_SECONDS = 4.0, 2.0
 # A token in a link, and the name and password in a stream's address.
@@ -39,6 +43,10 @@ class Manifest(Shape):
     findings: tuple[Finding, ...] = ()
     wrong_call: VerdictJson | None = None
     note: str = ""
+    # How far the game had got. Its sightings may run on while they are being copied.
+    until: float = 0
+    live: bool = False
+    finished: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,7 @@ class Complaint:
 def write_report(file: IO[bytes], library: Library, settings: Settings, complaint: Complaint) -> None:
     game = complaint.game
     call = _call(game, complaint.verdict_id) if game and complaint.verdict_id else None
+    info, log = (game.info, game.log) if game else (None, ())
     manifest = Manifest(
         versions=versions(),
         settings=(game.settings if game else settings).changed(names={}),
@@ -63,18 +72,27 @@ def write_report(file: IO[bytes], library: Library, settings: Settings, complain
         # Its sentence names the players.
         wrong_call=call and call.model_copy(update={"sentence": "", "evidence": None}),
         note=complaint.note,
+        until=info.end if info else 0,
+        live=bool(info and info.live),
+        finished=bool(info and info.finished),
     )
     with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr(MANIFEST, _scrubbed(manifest.model_dump_json(indent=2)))
         archive.writestr("cardref.log", _scrubbed(_log_tail()))
         if game:
-            archive.writestr(RECORD, as_record(game))
-            lines = (json.dumps(verdict.to_json()) + "\n" for verdict in game.judgement.verdicts)
-            archive.writestr("verdicts.jsonl", "".join(lines))
-            for path in sighting_files(library, game):
+            archive.writestr(RECORD, as_record(game, named=False))
+            verdicts = uncorrected_verdicts(game.settings, log)
+            archive.writestr(CALLS, "".join(json.dumps(verdict.to_json()) + "\n" for verdict in verdicts))
+            for path in sighting_files(game.folder):
                 archive.write(path, SIGHTINGS + path.name)
         for name, content in _pictures(library, complaint, call) if complaint.with_video else ():
             archive.writestr(name, content)
+
+
+def uncorrected_verdicts(settings: Settings, log: Iterable[Event]) -> tuple[Verdict, ...]:
+    """The camera's own calls, as they were before anyone put them right."""
+    waivers = (Waive(each) for each in settings.silenced if isinstance(each, Rule))
+    return judge_log(settings.game, settings.rules, log, waivers).verdicts
 
 
 def _call(game: SavedGame, verdict_id: str) -> VerdictJson:

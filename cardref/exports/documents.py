@@ -62,7 +62,7 @@ def as_json_lines(game: SavedGame) -> str:
     return "".join(json.dumps(each.to_json(game.settings.names)) + "\n" for each in game.judgement.verdicts)
 
 
-def as_record(game: SavedGame) -> str:
+def as_record(game: SavedGame, named: bool = True) -> str:
     info, settings = game.info, game.settings
     record = Record(
         settings.game,
@@ -71,7 +71,7 @@ def as_record(game: SavedGame) -> str:
         corrections=game.rulings,
         camera=True,
         timed=info.timed,
-        names=settings.names,
+        names=settings.names if named else {},
         played=info.played.astimezone(),
         winner=(info.declared.winner or DRAW) if info.declared else None,
     )

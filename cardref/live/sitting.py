@@ -10,6 +10,7 @@ from cardref.pipeline import Pipeline, Watcher, WatcherMaker
 from cardref.saved.database import CannotSave
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.sightings import sighting_files
 from referee.errors import BadInput
 from referee.events import Blind
 from vision.media.decoded import DecodedFrame
@@ -146,7 +147,7 @@ class Sitting:
             log.exception("The tracker failed at the end of the game")
 
     def discard_if_empty(self) -> None:
-        is_recorded = any(self._library.folder_of(self.game.id).glob("*"))
+        is_recorded = set(self.game.folder.glob("*")) - set(sighting_files(self.game.folder))
         if not (self.game.log or self.game.corrections or self.game.info.declared or is_recorded):
             with suppress(BadInput):
                 self._library.delete(self.game.id)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from cardref.saved.checks import check_correction
 from cardref.saved.database import Database
@@ -33,8 +34,10 @@ class SavedGame:
     A change that cannot be saved raises `CannotSave` and leaves the game as it was. Any thread may call.
     """
 
-    def __init__(self, database: Database, game_id: int) -> None:
+    def __init__(self, database: Database, game_id: int, folder: Path) -> None:
         self.id = game_id
+        #: For its own files. It may not exist yet.
+        self.folder = folder
         #: Each is called with every change, in order, and must not block.
         self.listeners: list[Callable[[Report], None]] = []
         self._database = database

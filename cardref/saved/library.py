@@ -70,7 +70,7 @@ class Library:
         with self._database.reading():
             game = self._open.get(game_id)
             if game is None:
-                game = self._open[game_id] = SavedGame(self._database, game_id)
+                game = self._open[game_id] = SavedGame(self._database, game_id, self.folder_of(game_id))
                 self._recent.append(game)
             game.refresh()
             return game

@@ -73,6 +73,7 @@ class ScriptedWatcher:
     """Reports each event just after its time, whatever the frames show."""
 
     def __init__(self, events=ROUND):
+        self.live, self.listeners = False, []
         self.waiting = list(events)
         self.seen = []
         self.resumed = None

@@ -79,14 +79,6 @@ def test_a_call_that_is_only_traced_to_another_event_is_not_withdrawn(library):
     assert [(v.kind, v.withdrawn) for v in game.report().verdicts[2:]] == [("illegal", False)]
 
 
-@pytest.mark.parametrize(("lost_from", "verdict"), [(1.0, "unsure"), (2.2, "illegal")])
-def test_nobody_is_accused_just_after_a_live_table_has_lost_frames(library, lost_from, verdict):
-    game = library.create(Settings(), "A game", live=True)
-    kept = [frame for frame in frames(3) if not lost_from < frame.t < lost_from + 0.35]
-    Pipeline(game, ScriptedWatcher(ROUND[:5])).run(kept)
-    assert kinds(game)[-1] == verdict
-
-
 def test_listeners_can_rebuild_the_game_from_its_changes(library):
     game = library.create(Settings(), "A game", live=True)
     rebuilt = {}
