@@ -11,18 +11,20 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 import cardref
+from cardref import pipeline
 from cardref.cli import main
 from cardref.club.matches import matches_of
 from cardref.club.players import known_players, rename_player
 from cardref.club.spreadsheet import standings_csv
 from cardref.club.standings import standings_of
+from cardref.commands import running
 from cardref.saved.library import Library
 from cardref.settings import remember_settings, remembered_settings
 from cardref.shapes import Declared
 from referee.cards import A, B
 from tests.club.playing import FORMULA, entered, played, seated, won_by
 from tests.live.hosting import live_table
-from tests.live.scripted import frames
+from tests.live.scripted import ScriptedWatcher, frames
 from tests.media.filming import Form, film
 from tests.released.test_promises import FILES
 from tests.review.saving import reviewed
@@ -157,3 +159,15 @@ def test_two_tables_keep_their_own_settings(library):
         with live_table(library, settings=seated("", "", camera=camera)) as live:
             live.change_settings(seated(*names, camera=camera))
     assert [remembered_settings(camera).names[A] for camera in ("0", "1", None)] == ["Ann", "Cy", "Cy"]
+
+
+def test_watch_takes_up_its_cameras_table_and_the_names_that_it_is_given(monkeypatch):
+    begun = []
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_, **__: ScriptedWatcher())
+    monkeypatch.setattr(running, "run_table", lambda table, *_, **__: begun.append(table.game.settings))
+    remember_settings(seated("Ann", "Bob", camera="browser"), "browser")
+    remember_settings(seated("Cy", "Di", camera="1"), "1")
+    assert main(["watch", "browser"]) == 0
+    assert main(["watch", "browser", "--names", "Eve", "Bob", "--best-of", "3"]) == 0
+    assert [(each.names[A], each.best_of) for each in begun] == [("Ann", 1), ("Eve", 3)]
+    assert main(["watch", "browser", "--best-of", "2"]) == 2
