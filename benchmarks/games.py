@@ -64,7 +64,19 @@ def lid(seed: int) -> dict[str, Any]:
     return {"tilt": LID_TILTS[seed % 2], "side_by_side": True, "start": "dealt", "shake": 0, "roll": 0}
 
 
-SUITES = {"honest": (honest, 36), "fouls": (fouls, 36), "whole": (whole, 1), "lid": (lid, 8)}
+def neighbours(seed: int) -> dict[str, Any]:
+    """Speed and the slapping games. Simulated sightings never say that a picture is mirrored."""
+    game = ("ratscrew", "speed", "snap", "slapjack")[seed % 4]
+    return {"game": game, "fouls": CARD_FOULS[game], "start": "dealt", "seconds": 60, "mirrored": False}
+
+
+SUITES = {
+    "neighbours": (neighbours, 32),
+    "honest": (honest, 36),
+    "fouls": (fouls, 36),
+    "whole": (whole, 1),
+    "lid": (lid, 8),
+}
 
 
 def total(outcomes: list[Outcome]) -> Counter[str]:
@@ -160,7 +172,12 @@ def main(arguments: list[str] | None = None) -> None:
             print("  " + ", ".join(name for name, has in list(FEATURES.items())[1:] if has(settings)))
             print(*outcome.mistakes(), sep="\n", flush=True)
     print_features(outcomes, FEATURES if args.suite == "honest" else {"all": FEATURES["all"]})
-    if report := {"fouls": print_fouls, "whole": print_winners, "lid": print_lid}.get(args.suite):
+    if report := {
+        "fouls": print_fouls,
+        "neighbours": print_fouls,
+        "whole": print_winners,
+        "lid": print_lid,
+    }.get(args.suite):
         report(outcomes)
 
 

@@ -14,7 +14,7 @@ Call = dict[str, Any]  # a verdict as JSON
 GROUPS = {
     "spit": "plays", "play": "plays", "discard": "plays", "illegal": "fouls", "stall": "stalls",
     "late": "returns", "take_back": "returns", "slap": "slaps",
-    "round_over": "endings", "game_over": "endings",
+    "round_over": "endings", "pile_won": "endings", "game_over": "endings",
 }  # fmt: skip
 SLACK_SECONDS = {"plays": 0.75, "fouls": 1.0, "stalls": 1.5, "slaps": 0.5, "endings": 1.5, "returns": 1.0}
 

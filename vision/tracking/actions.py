@@ -289,6 +289,11 @@ def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         taken = from_air(story, flight)
         for target in targets:
             yield from land_unseen(moment, taken, target, by)
+        landing = flight.piece.landing
+        if landing and landing.disputed and landing.source.hidden and flight.missed < by - LANDING_SECONDS:
+            yield from land(
+                moment, taken, landing.source, by - LANDING_SECONDS, flight.piece.place or 0j, landing.player
+            )
 
 
 def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:

@@ -11,6 +11,7 @@ from vision.tracking import actions
 from vision.tracking.costs import LOST, UNEXPLAINED
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Spread, Tick, Touch
 from vision.tracking.explanations import explanations
+from vision.tracking.first_cards import first_cards
 from vision.tracking.moment import Moment, Terms
 from vision.tracking.openings import gathered, openings
 from vision.tracking.seating import Fit, fits_of
@@ -72,7 +73,11 @@ def _is_idle_talk(beam: Beam, clue: Clue, terms: Terms) -> bool:
             is_old = clue.spells[0] is not clue and all(s.has_in_view(clue) for s in beam if s.chapter)
             return is_old or clue.plainness.startswith("unread, held")
         case Tick():
-            return not any(story.air or story.ended_at < math.inf for story in beam if story.chapter)
+            return not any(
+                story.air or story.ended_at < math.inf or terms.prior.lapse(story, clue.due)
+                for story in beam
+                if story.chapter
+            )
         case Touch():
             return not terms.layout.slaps
         case Spread():
@@ -86,6 +91,7 @@ def _ways(moment: Moment, story: Story, clue: Clue, leader: Story) -> Iterator[S
         for fit in _fits(clue, moment.terms.layout) if isinstance(clue, Spread) else ():
             is_unlikely = isinstance(clue, Spread) and clue.after_other_deal and not fit.is_opening
             yield from openings(moment, story.fork(UNEXPLAINED * is_unlikely), fit)
+            yield from first_cards(moment, story.fork(UNEXPLAINED * is_unlikely), fit)
         return
     match clue:
         case Sight() if story.ended_at < clue.since:
@@ -102,6 +108,10 @@ def _ways(moment: Moment, story: Story, clue: Clue, leader: Story) -> Iterator[S
             yield from touches(moment, story, clue.stop)
         case Tick() if clue.due > story.ended_at + 2 * RACE_SECONDS:
             yield gathered(story, 0.0)
+        case Tick() if lapse := moment.terms.prior.lapse(story, clue.due):
+            lapsed = story.fork(lapse.cost)
+            lapsed.state = lapse.state
+            yield lapsed
         case Tick() if story.air and clue.due < story.ended_at:
             yield from _waiting(moment, story, clue.due)
         case Gap():

@@ -15,6 +15,7 @@ from vision.tracking.moment import ANY_OLD_CARD, BY, Moment, novelty
 from vision.tracking.openings import redealt
 from vision.tracking.places import zones_near
 from vision.tracking.story import FACE_DOWN, UNCOUNTED, Act, Deed, Flight, Piece, Story, replaced
+from vision.tracking.taking import takings
 
 # No more cards than this leave one pile between two sights of it.
 MOST_LIFTS = 2
@@ -90,7 +91,9 @@ def _disbelieving(moment: Moment, story: Story, sight: Sight, zones: list[Zone],
     if card is None:  # the hidden cards, or clutter, may lie where a pile could
         zones = [zone for zone in zones if story.piles[zone.number]]
     cleared_at, cleared = story.cleared
-    is_cleared = sight.spells[0].due < cleared_at + CLEARING_SECONDS and any(p.card is card for p in cleared)
+    is_cleared = sight.spells[0].due < cleared_at + CLEARING_SECONDS and any(
+        card and p.card is card for p in cleared
+    )
     if not zones and not is_cleared:
         after.cost += moment.idle_cost(sight)
         return after
@@ -146,6 +149,8 @@ def _uncoverings(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iter
                     yield from _agreeing(moment, again, zone, sight)
             break
         way = actions.hold(moment, way, zone, sight.since)
+    if sight.shown is Shown.BARE:
+        yield from takings(moment, story, zone, sight.since)
     if sight.shown is Shown.BARE and zone.owner is None and len(story.piles[zone.number]) > 1:
         cleared = story.fork(moment.terms.prior.clear(story, zone))
         cleared.cleared = sight.since, story.piles[zone.number]
@@ -251,6 +256,10 @@ def _recognised(moment: Moment, story: Story, piece: Piece, sight: Sight) -> Ite
 
 def _times(moment: Moment, story: Story, sight: Sight) -> Iterator[tuple[Story, float]]:
     """When a card may have landed. Frames suggest too early a time if the card before looked like it."""
+    if sight.since < story.cleared[0] < sight.first_seen and not any(story.piles):
+        # It lay here before, in a pile that has gone.
+        yield story, sight.first_seen - actions.SLACK_SECONDS
+        return
     yield story, sight.since
     if sight.first_seen - sight.since > 2 * actions.SLACK_SECONDS:
         yield story.fork(MISTIMED), sight.first_seen - actions.SLACK_SECONDS
@@ -263,6 +272,7 @@ def _arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) 
         hidden = actions.tops_moved(moment, story, [] if zone.owner else [zone], t)
         if not zone.owner and actions.was_visited_twice(moment, story, zone, t):
             hidden = chain(hidden, actions.strangers_landed(moment, story, [zone], t))
+        hidden = chain(hidden, takings(moment, story, zone, t, seen=False))
         for way in chain(actions.flights_landed(moment, story, t), hidden):
             yield from _landings(moment, way, zone, sight, t)
 

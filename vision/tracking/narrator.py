@@ -11,6 +11,7 @@ from referee.rejudging import Rejudge
 from referee.verdicts import Kind
 from vision.tracking.beam import OPEN_SECONDS, Beam, share
 from vision.tracking.moment import Terms
+from vision.tracking.slapping import RACE_SECONDS
 from vision.tracking.story import Act, Chapter, Deed
 from vision.tracking.table_events import events_of
 from vision.view import News
@@ -56,6 +57,8 @@ class Narrator:
         for act, events in zip(fresh, plain, strict=True):
             weighed = self._weighed(act, events, act.id in accused, beam, now)
             if weighed is None:
+                if act.stop and self._is_unannounced_slap(len(self._events) - 1, first):
+                    self._events.pop()  # this hand may yet make it too close to call
                 break
             self._events.append(weighed)
         told = {event.id: event for events in self._events[first:] for event in events}
@@ -65,6 +68,9 @@ class Narrator:
         changed = tuple(event for event in told.values() if self._told.get(event.id) != event)
         self._told |= told
         return News(changed, retracted)
+
+    def _is_unannounced_slap(self, number: int, first: int) -> bool:
+        return number >= first and bool(self._acts[number].stop) and self._acts[number].id not in self._told
 
     def _adopt(self, beam: Beam, t: float) -> int:
         """Takes over the leader's acts, and returns the first that may now be told differently."""
@@ -158,7 +164,7 @@ class Narrator:
             weight
             for weight, story in zip(weights, beam, strict=True)
             if any(
-                e.stop and e.player is rival and not e.foul and e.stop.t < event.t
+                e.stop and e.player is rival and not e.foul and 0 < event.t - e.stop.t < RACE_SECONDS
                 for e in islice(story.acts(), 4)
             )
         )

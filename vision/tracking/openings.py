@@ -29,7 +29,7 @@ def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
         sizes = {zone: size for p in PLAYERS for zone, size in _by_zone(layout, p, deals[p][1]).items()}
     for (cost_a, a), (cost_b, b) in product(*(_assignments(layout, fit, player) for player in PLAYERS)):
         sights = a | b | dict(zip(layout.rows[None], fit.rows[None], strict=False))
-        yield _opened(moment, idle.fork(cost + cost_a + cost_b), fit, sights, sizes)
+        yield opened(moment, idle.fork(cost + cost_a + cost_b), fit, sights, sizes)
 
 
 def redealt(moment: Moment, story: Story, player: Player) -> Iterator[Story]:
@@ -77,8 +77,13 @@ def _by_zone(layout: Layout, player: Player, sizes: Sequence[int]) -> dict[Zone,
     return dict(zip((z for z in layout.zones if z.owner is player and not z.spare), sizes, strict=False))
 
 
-def _opened(
-    moment: Moment, story: Story, fit: Fit, sights: dict[Zone, Sight], sizes: dict[Zone, int]
+def opened(
+    moment: Moment,
+    story: Story,
+    fit: Fit,
+    sights: dict[Zone, Sight],
+    sizes: dict[Zone, int],
+    t: float | None = None,
 ) -> Story:
     zones = moment.terms.layout.zones
     tops = {zone: _piece(moment, zone, sight) for zone, sight in sights.items()}
@@ -89,7 +94,7 @@ def _opened(
         return (*([FACE_DOWN] * (sizes[zone] - 1) if zone in sizes else [UNCOUNTED]), tops[zone])
 
     last = story.told.chapter if story.told else None
-    start = max(sight.since for sight in sights.values()) if sights and fit.is_opening else moment.t
+    start = max(sight.since for sight in sights.values()) if sights and fit.is_opening else t or moment.t
     start = max(start, story.told.t + 0.01 if story.told else 0)
     story.piles = tuple(map(pile, zones))
     story.places = tuple(sights[zone].place if zone in sights else None for zone in zones)

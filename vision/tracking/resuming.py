@@ -43,9 +43,15 @@ def reseated(story: Story, scene: Scene) -> Story | None:
         key=len,
         default=[],
     )
-    if len(agreeing) < max(2, 0.4 * sum(card is not None for card, _ in tops)):
+    homes = [place for place in story.places if place]
+    if len(homes) == len(scene.faces) == 1:
+        # A game's only pile is the only face on the table, whatever it now shows.
+        turn, shift = 1 + 0j, scene.faces[0].place - homes[0]
+    elif len(agreeing) < max(2, 0.4 * sum(card is not None for card, _ in tops)):
         return None
-    (turn, shift), found = _similarity(agreeing), dict(agreeing)
+    else:
+        turn, shift = _similarity(agreeing)
+    found = dict(agreeing)
 
     def moved(place: Place | None) -> Place | None:
         return None if place is None else turn * place + shift

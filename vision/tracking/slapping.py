@@ -19,6 +19,8 @@ USUAL_REACH = 0.4
 PLAYING_SECONDS = 0.22
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
+# A pile that has not shown for this long may have gone unnoticed.
+LATELY_SECONDS = 1.5
 
 
 def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
@@ -45,8 +47,12 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             after = way.fork(cost)
             landed = max((t for t, _ in way.landed.values()), default=0.0)
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
-            act.gist = Deed.SLAP, player, outlook.foul
-            after.tell(act, chance)
+            act.gist = Deed.SLAP, player, outlook.foul, outlook.value
+            # A foul that rests on a pile's cards needs both the pile and the hand to have been seen there.
+            is_plain = (
+                not stop.hidden and actions.last_seen(moment, way, zone) > stop.seen_at - LATELY_SECONDS
+            )
+            after.tell(act, chance if is_plain or not outlook.grounds else chance / 2)
             after.state = outlook.state
             if outlook.ends_play:
                 after.ended_at = min(after.ended_at, stop.seen_at)

@@ -11,7 +11,7 @@ from referee.cards import Card, Player
 from referee.events import Face
 from referee.layout import Layout, Zone
 from referee.prior import Landing
-from referee.verdicts import Rule
+from referee.verdicts import Foul
 from vision.table.hands import Stop
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import Choice
@@ -44,6 +44,7 @@ class Deed(Enum):
     TURN = auto()
     SEE = auto()
     SLAP = auto()
+    TAKE = auto()
     HANDLE = auto()
     TWO_HANDS = auto()
     BLIND = auto()
@@ -75,7 +76,7 @@ class Act:
     player: Player | None = None
     piece: Piece | Face | None = None
     source: Zone | None = None
-    foul: Rule | None = None
+    foul: Foul | None = None
     stop: Stop | None = None
     until: float = 0.0
     gist: Hashable = None  # the same in every story that makes the same call

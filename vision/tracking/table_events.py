@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from referee.cards import PLAYERS, Card
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Turn, TwoHands
+from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.layout import Layout, Zone
 from vision.tracking.naming import zone_names
 from vision.tracking.story import Act, Chapter, Deed, Piece
@@ -51,6 +51,8 @@ def _events(act: Act, chapter: Chapter, layout: Layout) -> Iterator[Event]:
             unseen = 0.0 if stop.unseen_since is None else stop.seen_at - stop.unseen_since
             t = max(stop.t, act.t - SLAP_SLACK_SECONDS)
             yield Slap(t, player, name(act.zone), stop.uncertainty + unseen, id=act.id)
+        case Deed.TAKE if player:
+            yield Take(act.t, player, name(act.zone), id=act.id)
         case Deed.HANDLE if player:
             yield Handle(act.t, player, name(act.zone), id=act.id)
         case Deed.TWO_HANDS if player:

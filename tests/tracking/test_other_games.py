@@ -1,0 +1,16 @@
+"""Games that are dealt face down, followed from simulated sightings."""
+
+import pytest
+
+from benchmarks.watching import referee
+from datasets.games import CARD_FOULS, RenderedGame, Settings
+
+
+@pytest.mark.parametrize(
+    "game, seed, kinds",
+    [("ratscrew", 8, {"play", "slap", "pile_won", "illegal"}), ("speed", 3, {"spit", "play", "illegal"})],
+)
+def test_play_is_followed_from_the_first_card(game, seed, kinds):
+    outcome = referee(RenderedGame(Settings(seed, game, fouls=CARD_FOULS[game], seconds=22)), simulated=True)
+    assert {truth["kind"] for truth, _ in outcome.found} >= kinds
+    assert [call for call in outcome.missed + outcome.extra if call["kind"] != "take_back"] == []
