@@ -38,7 +38,7 @@ class Arms:
 
         has_moved = cells_in_each(unlike) > LEAST_UNLIKE * cells_in_each(is_arm)
         is_alive = cells_in_each(self._edge | (self._moved_at > t - STILL_SECONDS)) > 0
-        return np.asarray(arms * (has_moved & is_alive)[patches])
+        return np.asarray(arms * (has_moved & is_alive)[np.asarray(patches, np.int32)])
 
 
 def one_to_an_arm(hands: list[Hand], card_length: float) -> tuple[Hand, ...]:
