@@ -17,7 +17,8 @@ from cardref.settings import Settings
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
 from vision.media.decoded import DecodedFrame
 
-PATIENCE_SECONDS = 40
+# Only a failing test waits this long, so it can allow for a very busy machine.
+PATIENCE_SECONDS = 120
 
 
 def eventually(condition):

@@ -96,7 +96,7 @@ def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts():
         film_the_opening(page)
         page.goto(url)
         page.get_by_role("button", name="Save and play").click()
-        expect(page.locator("dialog")).to_have_count(0, timeout=20_000)
+        expect(page.locator("dialog")).to_have_count(0)
         page.get_by_role("button", name="Use this device's camera").click()
         sentences = [verdict.sentence() for verdict in TRUTH if verdict.t < OPENING_SECONDS]
         expect(page.locator("#verdicts")).to_contain_text(sentences[-1], timeout=240_000)

@@ -131,7 +131,7 @@ def test_the_dashboard_saves_a_report_and_checks_the_table(library):
     ):
         page.goto(host.listener.url())
         wind(table, 1.6)
-        expect(page.locator("#call")).to_contain_text("Foul", timeout=20_000)
+        expect(page.locator("#call")).to_contain_text("Foul")
         page.keyboard.press("e")
         page.get_by_role("button", name="This call was wrong").click()
         page.get_by_label("What really happened?").fill("It was a three")
@@ -140,7 +140,7 @@ def test_the_dashboard_saves_a_report_and_checks_the_table(library):
         assert json.loads(ZipFile(download.value.path()).read("report.json"))["note"] == "It was a three"
 
         page.reload()
-        expect(page.locator("#verdicts")).to_contain_text("spits", timeout=20_000)
+        expect(page.locator("#verdicts")).to_contain_text("spits")
         page.locator("#setup").click()
         with page.expect_request("**/check"):
             page.get_by_role("button", name="Check my table").click()

@@ -9,7 +9,6 @@ from tests.live.scripted import ScriptedWatcher
 from vision.view import PileState, PileView, TableView
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=20_000)
 
 
 class SeesAnUnreadCard:

@@ -21,7 +21,6 @@ from vision.detection.decks import LearnedDeck
 from vision.view import News
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=20_000)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 # Notes what the page would play and say, since nobody is listening.

@@ -34,7 +34,6 @@ VideoEncoder.prototype.configure = function (config) {
   configure.call(this, { ...config, codec: config.codec.replace("avc1", "none") });
 };
 """
-WAIT = {"timeout": 30_000}
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +70,8 @@ def start_camera(phone, host, lacking):
 def test_a_phone_sends_in_the_best_way_that_it_can(browser, host, lacking, codecs):
     with checked_page(browser, ignore_https_errors=True) as phone:
         start_camera(phone, host, lacking)
-        expect(phone.locator("#message")).to_contain_text("Sending", **WAIT)
-        expect(phone.locator(".mark")).to_have_count(12, **WAIT)
+        expect(phone.locator("#message")).to_contain_text("Sending")
+        expect(phone.locator(".mark")).to_have_count(12)
         eventually(lambda: host.table.feed.received >= 5)
     assert host.table.feed.source._decoder.name in codecs
 
@@ -81,11 +80,11 @@ def test_a_phone_sends_in_the_best_way_that_it_can(browser, host, lacking, codec
 def test_a_phone_that_cannot_encode_or_connect_says_so(browser, host):
     with checked_page(browser, ignore_https_errors=True) as phone:
         start_camera(phone, host, NO_ENCODERS + "HTMLCanvasElement.prototype.toBlob = (then) => then(null);")
-        expect(phone.locator("#message")).to_contain_text("This browser cannot send its camera", **WAIT)
+        expect(phone.locator("#message")).to_contain_text("This browser cannot send its camera")
         phone.add_init_script(REFUSED_SOCKETS)
         phone.route("**/tunnels", lambda route: route.abort())
         phone.reload()
-        expect(phone.locator("#message")).to_contain_text("cardref is not answering", **WAIT)
+        expect(phone.locator("#message")).to_contain_text("cardref is not answering")
 
 
 def test_video_that_had_to_be_dropped_resumes_at_a_key_frame(monkeypatch):

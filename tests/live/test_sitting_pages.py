@@ -17,7 +17,6 @@ from tests.live.test_resuming import JOINED, left_unfinished
 from vision.media.source import SourceTrouble
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=20_000)
 
 NAMED = Settings().changed(names={"A": "Ann", "B": "Bob"}, rules={"finish": "race"})
 PHONE = {"width": 390, "height": 844}

@@ -23,7 +23,6 @@ from tests.review.saving import reviewed
 from vision.media.video import Video
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("scripted")]
-expect.set_options(timeout=20_000)
 
 SHOWN_FRAME = """() => {
   const video = document.querySelector("video"), context = new OffscreenCanvas(8, 8).getContext("2d");
