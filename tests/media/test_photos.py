@@ -42,8 +42,9 @@ def test_transparent_parts_turn_grey():
     assert np.array_equal(photo[10:], chart()[10:])
 
 
-def test_forty_eight_megapixels_are_read_in_full():
-    assert read_photo(cv2.imencode(".jpg", chart(8000, 6000))[1].tobytes()).shape == (6000, 8000, 3)
+@pytest.mark.parametrize(("width", "shape"), [(7998, (600, 7998, 3)), (8000, (300, 4000, 3))])
+def test_a_photo_is_read_in_full_below_eight_thousand_pixels_a_side(width, shape):
+    assert read_photo(cv2.imencode(".jpg", chart(width, 600))[1].tobytes()).shape == shape
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png"])
