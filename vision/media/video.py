@@ -126,12 +126,13 @@ class Video:
         if not head:
             raise BadInput(f"{self.name} is empty")
         try:
-            return av.open(
+            container: InputContainer = av.open(
                 str(self.path.absolute()),
                 container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
                 options={"max_pixels": str(MAX_SIDE**2)},
                 **_LENIENT_TAGS,
             )
+            return container
         except av.FFmpegError:
             if head[4:8] == b"ftyp":
                 raise BadInput(

@@ -64,7 +64,7 @@ def _are_joined(one: Outline, other: Outline, faces: Grid) -> bool:
 
 def _overlap(one: Outline, other: Outline) -> float:
     """The share of one card that lies within the other's outline."""
-    area, _ = cv2.intersectConvexConvex(*(each.corners().astype(np.float32) for each in (one, other)))
+    area, _ = cv2.intersectConvexConvex(one.corners().astype(np.float32), other.corners().astype(np.float32))
     return area / (one.length * one.width)
 
 

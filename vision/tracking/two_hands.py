@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from referee.cards import Player
-from referee.verdicts import Rule
+from referee.verdicts import Foul, Rule
 from vision.table.hands import Glance
 from vision.table.sights import Place
 from vision.tracking.moment import BY, Moment
@@ -18,7 +18,7 @@ APART = 0.4
 
 
 def with_hands_counted(
-    moment: Moment, story: Story, player: Player, flight: Flight, t: float, place: Place, foul: Rule | None
+    moment: Moment, story: Story, player: Player, flight: Flight, t: float, place: Place, foul: Foul | None
 ) -> Iterator[Story]:
     """The story with both hands at work, if they seem to have been, and with one."""
     last, looks = story.landed.get(player, (-math.inf, 0j)), ""
