@@ -31,7 +31,7 @@ class Pretend:
     def __init__(self, game="spit", rules=None, turned=False, **piles):
         self.game, self.rules, self.turned = game, rules or {}, turned
         self.tracker = Tracker.of(find_game(game), rules, live=True)
-        self.t, self.log = 0.0, {}
+        self.t, self.log, self.ever_accused = 0.0, {}, set()
         self._keys = count()
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
@@ -105,6 +105,8 @@ class Pretend:
         for name in news.retracted:
             del self.log[name]
         self.log |= {event.id: event for event in news.events}
+        if news:
+            self.ever_accused |= {*self.verdicts("illegal")}
 
     def _point(self, x, y):
         return np.array([320 - y, x] if self.turned else [x, y], float)

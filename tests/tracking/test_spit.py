@@ -207,8 +207,8 @@ def test_backs_that_look_like_the_table_are_counted_instead():
 
 
 def test_players_who_spit_rather_than_fill_a_space_are_called_stalled_thereafter():
-    table = Pretend(A1="5S", A2="3H", B1="3C", B2="6D", C1="2C", C2="TC").wait(2)
-    table.move("B", "B1", "C1").move("A", "A2", "A3").wait(2).spit("TH", "KD")
+    table = Pretend(A1="5S", A2="3H", B1="3C", B2="6D", B3="JD", C1="2C", C2="TC").wait(2)
+    table.move("B", "B1", "C1").move("B", "B3", "C2").move("A", "A2", "A3").wait(2).spit("TH", "KD")
     assert len(table.wait(2).verdicts("stall")) == 1
 
 
@@ -226,7 +226,8 @@ def test_piles_that_vanish_accuse_nobody_and_play_goes_on():
     table = dealt().spit("4H", "AD").move("A", "A1", "C2")
     for name in ("A2", "A3", "A4", "B2", "B3", "B4"):
         table.piles[name].clear()
-    assert table.wait(8).move("B", "B5", "C1").verdicts("play", "illegal")[1:] == ["play B KC C1"]
+    table.wait(8).move("B", "B5", "C1").move("A", "A5", "C1").wait(1)
+    assert table.verdicts("play", "illegal")[1:] == ["play B KC C1", "play A QD C1"]
 
 
 def test_a_card_that_is_carried_over_a_pile_is_no_foul():
@@ -267,3 +268,16 @@ def test_a_card_taken_back_off_one_that_was_never_seen_is_no_foul():
     table.move("A", "A1", "C2", then=0).hidden.remove("C2")
     table.wait(1.5).move("A", "C2", "A1").hidden.clear()
     assert table.wait(3).verdicts("illegal") == []
+
+
+def test_a_swung_camera_finds_the_same_piles_again():
+    table = dealt().spit("4H", "AD").move("A", "A1", "C2")
+    table.places = {name: (x + 30, y + 40) for name, (x, y) in table.places.items()}
+    table.plane += 1
+    table.go_blind(0.6).wait(1.5).move("B", "B5", "C1")
+    assert table.verdicts("play", "illegal", "resync") == ["play A 5H C2", "play B KC C1"]
+
+
+def test_a_slap_that_came_down_in_a_gap_is_left_to_the_players():
+    table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2").go_blind(0.5).slap("B", "C1")
+    assert table.wait(1).verdicts("slap", "illegal") == ["slap JC C1"]

@@ -12,7 +12,7 @@ from referee.prior import NEVER, Landing, Outlook, Step
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import DEAREST, NEW_CARD
 from vision.tracking.moment import BY, ON, Moment, novelty
-from vision.tracking.story import Act, Deed, Flight, Piece, Story, replaced
+from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.two_hands import with_hands_counted
 
 # Two piles' times may disagree by this much.
@@ -25,6 +25,8 @@ UNSEEN_SECONDS = 3.0
 TWIN = math.log(4)
 # Most visits to a pile bring a card, so a story that has one bring nothing is this much the less likely.
 EXPLAINED_VISIT = 1.4
+# A fair move that costs more than this speaks against the game, rather than for it.
+ODD_MOVE = 2.0
 # Acts on one pile are kept in order by this much.
 INSTANT = 0.002
 
@@ -186,6 +188,11 @@ def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outl
     move = Act(Deed.MOVE, _act_id(moment, story), t, target, player, piece, source, outlook.foul)
     move.gist = gist
     story.tell(move, chance)
+    # Where the cards are dealt face up, one from a hidden place may be any card, and shows nothing.
+    if not (outlook.foul or target.owner or (source.hidden and moment.terms.layout.dealt)):
+        story.bear_out(PLAY_TRUST)
+    if not outlook.foul and outlook.cost > ODD_MOVE:
+        story.bear_out(-PLAY_TRUST)
     _tell_deferred(story, flight, t)
     story.state = outlook.state
     story.changed_at = replaced(story.changed_at, source, t + INSTANT * bool(flight.then))

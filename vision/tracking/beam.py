@@ -90,8 +90,10 @@ def _ways(moment: Moment, story: Story, clue: Clue, leader: Story) -> Iterator[S
         yield story.fork(moment.idle_cost(clue) if isinstance(clue, Sight) else 0.0)
         for fit in _fits(clue, moment.terms.layout) if isinstance(clue, Spread) else ():
             is_unlikely = isinstance(clue, Spread) and clue.after_other_deal and not fit.is_opening
-            yield from openings(moment, story.fork(UNEXPLAINED * is_unlikely), fit)
-            yield from first_cards(moment, story.fork(UNEXPLAINED * is_unlikely), fit)
+            doubting = story.fork(UNEXPLAINED * is_unlikely)
+            doubting.trust -= UNEXPLAINED / 2 * is_unlikely
+            yield from openings(moment, doubting.fork(), fit)
+            yield from first_cards(moment, doubting, fit)
         return
     match clue:
         case Sight() if story.ended_at < clue.since:

@@ -14,7 +14,7 @@ from vision.tracking.costs import CHANGED_IN_A_GAP, DEAREST, NEW_CARD, ODD_CIRCU
 from vision.tracking.moment import ANY_OLD_CARD, BY, Moment, novelty
 from vision.tracking.openings import redealt
 from vision.tracking.places import zones_near
-from vision.tracking.story import FACE_DOWN, UNCOUNTED, Act, Deed, Flight, Piece, Story, replaced
+from vision.tracking.story import FACE_DOWN, PLAY_TRUST, UNCOUNTED, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.taking import takings
 
 # No more cards than this leave one pile between two sights of it.
@@ -104,7 +104,9 @@ def _disbelieving(moment: Moment, story: Story, sight: Sight, zones: list[Zone],
     if is_cleared or (under and actions.is_in_view(moment, story, under, sight.first_seen)):
         after.cost += PARTLY_COVERED
         return after
-    if under:
+    if sight.shown is Shown.BARE and any((top := story.top(zone)) and top.face_up for zone in zones):
+        outcome = "where a face lies"  # unlike a back, a face is not taken for the table
+    elif under:
         outcome = "under another"
     elif card and (
         any(flight.piece.card is card for flight in story.air)
@@ -385,6 +387,7 @@ def _surprise(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Story:
     after.restack(zone, () if shown is Face.EMPTY else pile, t)
     after.air = tuple(f for f in story.air if f.source is not zone and f.piece.card is not sight.card)
     after.stale -= {zone.number}
+    after.bear_out(-PLAY_TRUST)
     after.tell(Act(Deed.SEE, f"{moment.name}s", t, zone, piece=shown))
     return after
 

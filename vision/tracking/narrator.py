@@ -18,6 +18,7 @@ from vision.view import News
 
 # The one threshold: a foul is called when the stories that hold it carry this share of the weight.
 CERTAINTY = 0.9
+TRUSTED = math.log(CERTAINTY / (1 - CERTAINTY))
 # A live call waits at least the first for the hands to clear, and at most the second for certainty.
 SETTLING_SECONDS, PATIENCE_SECONDS = 0.45, 2.5
 # A slap waits for any rival hand to be seen, and at most the second for both to be timed.
@@ -92,9 +93,12 @@ class Narrator:
         self._chapters |= chapters
         self._proven = {number for number in self._proven if number <= max(chapters, default=0)}
         for number in chapters.keys() - self._proven:
-            if share(beam, (Deed.OPEN, number)) >= CERTAINTY:
+            if share(beam, (Deed.OPEN, number)) >= CERTAINTY and leader.trust >= TRUSTED:
                 self._proven.add(number)
                 retold.add(number)
+        if leader.trust < -TRUSTED and leader.told and leader.told.chapter:  # it was another game all along
+            retold |= self._proven & {leader.told.chapter.number}
+            self._proven -= retold
         first = min(first, len(self._events))
         while first and (
             (act := self._acts[first - 1]).seen_at > t - OPEN_SECONDS

@@ -9,13 +9,26 @@ from referee.layout import Layout, Zone
 from vision.table.sights import Sight
 from vision.tracking.moment import Moment
 from vision.tracking.seating import Fit
-from vision.tracking.story import FACE_DOWN, UNCOUNTED, Act, Chapter, Deed, Piece, Stack, Story, replaced
+from vision.tracking.story import (
+    FACE_DOWN,
+    MOST_TRUST,
+    UNCOUNTED,
+    Act,
+    Chapter,
+    Deed,
+    Piece,
+    Stack,
+    Story,
+    replaced,
+)
 
 # Each card that lies as a deal would lay it speaks for a game, and so does any opening. A few loose cards fit
 # some game in play by chance, so that must earn its keep by explaining moves.
 DEALT_CARD, ANY_OPENING, JOINING = 0.7, 2.0, 2.0
 # A pile that stands apart at the end of a row is likelier to be a special one. The cost for each card length.
 APARTNESS = 3.0
+# With no deal to go by, the players are still likely to have chosen the right game. In log odds.
+JOINING_TRUST = 1.0
 
 
 def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
@@ -111,6 +124,7 @@ def opened(
     )
     story.state = moment.terms.prior.begin(story.piles, story.chapter.joined)
     story.shown, story.ended_at = frozenset(id(top.card) for top in tops.values()), math.inf
+    story.trust = MOST_TRUST if fit.is_opening else story.trust or JOINING_TRUST
     story.tell(Act(Deed.OPEN, f"r{story.chapter.number}", start, gist=(Deed.OPEN, story.chapter.number)))
     return story
 
@@ -131,4 +145,6 @@ def gathered(story: Story, cost: float, lost_at: float = math.inf) -> Story:
             told, lost_at = act.before, (story.chapter and story.chapter.lost_at) or math.inf
             break
     beliefs = story.beliefs if told is story.told else {}
-    return Story(story.cost + cost, ended_at=lost_at, told=told, beliefs=beliefs, paid=story.paid)
+    return Story(
+        story.cost + cost, ended_at=lost_at, told=told, trust=story.trust, beliefs=beliefs, paid=story.paid
+    )

@@ -12,7 +12,7 @@ from referee.standing import PileStanding, Standing
 from vision.table.sights import Place, Sight
 from vision.tracking.moment import Terms
 from vision.tracking.seating import Scene, Seating
-from vision.tracking.story import FACE_DOWN, UNCOUNTED, Chapter, Piece, Stack, Story
+from vision.tracking.story import FACE_DOWN, MOST_TRUST, UNCOUNTED, Chapter, Piece, Stack, Story
 from vision.view import PileView, TableView
 
 # In card lengths: how far a pile may lie from where the others put it.
@@ -118,6 +118,7 @@ def story_so_far(terms: Terms, view: TableView, standing: Standing) -> Story | N
         places=places,
         views=nothing,
         changed_at=(0.0,) * len(names),
+        trust=MOST_TRUST,
         state=terms.prior.begin(piles, has_begun),
         shown=frozenset(id(pile[-1].card) for pile in piles if pile),
     )

@@ -18,6 +18,8 @@ from vision.tracking.costs import Choice
 from vision.tracking.seating import ANOTHER_ANGLE, Seating
 
 T = TypeVar("T")
+# Under another game's rules about four plays in ten would pass for fair, and under these nineteen in twenty.
+PLAY_TRUST, FOUL_TRUST, MOST_TRUST = math.log(0.95 / 0.4), math.log(0.05 / 0.6), 14.0
 
 
 class Piece(NamedTuple):
@@ -122,6 +124,7 @@ class Story:
     landed: Mapping[Player, tuple[float, Place]] = field(default_factory=dict)  # each player's last card
     ended_at: float = math.inf  # when play stopped, or the piles were lost
     told: Act | None = None
+    trust: float = 0.0  # the log odds that this game is being played, and not one with other rules
     beliefs: Mapping[Hashable, float] = field(default_factory=dict)  # by gist, over the stories merged here
     paid: Payment | None = None  # kept only while fitting
     _summed: tuple[object, int] = (None, 0)  # `piles`, and their share of the key
@@ -130,7 +133,7 @@ class Story:
         return Story(
             self.cost + cost, self.chapter, self.piles, self.places, self.views, self.changed_at, self.air,
             self.state, self.shown, self.cleared, self.stale, self.landed, self.ended_at, self.told,
-            self.beliefs, self.paid, self._summed,
+            self.trust, self.beliefs, self.paid, self._summed,
         )  # fmt: skip
 
     def key(self, layout: Layout) -> Hashable:
@@ -169,8 +172,15 @@ class Story:
     def tell(self, act: Act, chance: float = 1.0) -> None:
         """`act` must be this story's own."""
         act.chapter, act.before, self.told = self.chapter, self.told, act
+        if act.foul:
+            chance /= 1 + math.exp(-self.trust)
         if act.gist:
             self.beliefs = {**self.beliefs, act.gist: chance}
+        if act.foul or act.deed is Deed.SLAP:
+            self.bear_out(FOUL_TRUST if act.foul else 2 * PLAY_TRUST)
+
+    def bear_out(self, log_odds: float) -> None:
+        self.trust = min(max(self.trust + log_odds, -MOST_TRUST), MOST_TRUST)
 
     def acts(self) -> Iterator[Act]:
         """The latest first."""

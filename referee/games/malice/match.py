@@ -33,6 +33,7 @@ class Match:
         self._sizes = dict.fromkeys(PLAYERS, int(setup.rules["payoff"]))
         self._dealt = False
         self._moved = False
+        self._discarded = False
         self._foul: Verdict | None = None  # the last move's, if it is still disputed
 
     def hear(self, event: Event) -> None:
@@ -219,6 +220,7 @@ class Match:
         if self.turn is not move.player:  # the players let it pass
             self._begin_turn(move.player)
         if discard:
+            self._discarded = True
             self._begin_turn(move.player.opponent)
             self._turn_sure = self._calls.trusts(move)
         else:
@@ -263,7 +265,9 @@ class Match:
             moving.announce_unread(self.table, lifted)
 
     def _look_for_end(self, event: Event) -> None:
-        for player, pile in self.payoffs.items():
+        # A camera that joined late may have taken any pile for a pay-off pile, or any game for this one.
+        is_sure = self._dealt or self._discarded or not self._setup.camera
+        for player, pile in self.payoffs.items() if is_sure else ():
             if not pile.empty or not self._moved:
                 continue
             blocked = False

@@ -13,6 +13,8 @@ from referee.verdicts import Rule
 PLAY, DISCARD, TAKE_BACK = 0.3, 0.8, 0.3
 # A card from the hand that fits is one of about eight, so it is less of a surprise than any card would be.
 FITTING_FROM_HAND = -1.0
+# People lose track of whose turn it is more often than they misplay a card.
+OUT_OF_TURN = 4.0
 # A stack is cleared that was not known to be complete.
 UNSURE_CLEARING = 2.0
 
@@ -47,7 +49,13 @@ class MalicePrior(Prior):
         if target.title and source.owner:
             return Outlook(NEVER, position.state)
         if rule := self._fault(position, step._replace(source=source)):
-            return Outlook(RARE_FOUL, position.state, rule, disputed=True, value=self._value(position, step))
+            return Outlook(
+                OUT_OF_TURN if rule is Rule.OUT_OF_TURN else RARE_FOUL,
+                position.state,
+                rule,
+                disputed=True,
+                value=self._value(position, step),
+            )
         if target.owner:
             return Outlook(DISCARD, TurnState(player.opponent))
         return self._on_stack(position, step)

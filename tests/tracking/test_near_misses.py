@@ -1,0 +1,83 @@
+"""Each foul, and the honest play that looks most like it."""
+
+import pytest
+
+from tests.tracking.pretend import Pretend, dealt
+
+
+def spat(**piles):
+    return dealt(**piles).spit("4H", "AD")
+
+
+def going_out():
+    table = Pretend(A1="5H", A2="6H", A3="7C", B1="9C", B4="JS", C1="2D KD", C2="8C 4H").wait(1)
+    return table.move("A", "A1", "C2").move("A", "A2", "C2").move("A", "A3", "C2")
+
+
+def malice():
+    table = Pretend("spite-and-malice", A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 3H").wait(1.5)
+    return table.move("A", "AS", "C1").move("A", "9D", "A1").move("B", "2S", "C1").move("B", "8S", "B1")
+
+
+def crowded():
+    table = malice()
+    for number, (ours, theirs) in enumerate([("9C", "8C"), ("TC", "7C"), ("JC", "6C")], 2):
+        table.move("A", ours, f"A{number}").move("B", theirs, f"B{number}")
+    return table
+
+
+FOULS = {
+    "rank": (lambda: spat().move("A", "A2", "C2"), lambda: spat().hover("A", "A2", "C2")),
+    "before-spit": (lambda: dealt().move("A", "A1", "C2"), lambda: dealt().hover("A", "A1", "C2")),
+    "no-take-back": (
+        lambda: spat().move("A", "A1", "C2").move("A", "C2", "A1"),
+        lambda: spat().hover("A", "A1", "C2"),
+    ),
+    "opponents-pile": (
+        lambda: spat().move("A", "B1", "C2"),
+        lambda: spat().reach("A", "B1").move("B", "B1", "C2"),
+    ),
+    "unequal-stack": (lambda: spat().move("A", "A2", "A4"), lambda: spat().move("A", "A2", "A3")),
+    "no-stacking": (
+        lambda: spat(rules={"stacking": "off"}).move("A", "A2", "A3"),
+        lambda: spat(rules={"stacking": "off"}).hover("A", "A2", "A3"),
+    ),
+    "sixth-stockpile": (
+        lambda: spat().move("A", "A2", "A6").turn("A2"),
+        lambda: spat().move("A", "A1", "C2").move("A", "A2", "A1").turn("A2"),
+    ),
+    "must-play": (
+        lambda: dealt().spit("4H", "5D").wait(2).spit("TD", "TC"),
+        lambda: (
+            dealt(A4="(TS) (JD) (6C) 5S", B1="7C", B2="(TH) 7D", B5="(AH) (AS) (QS) (QC) QH")
+            .spit("2H", "2D")
+            .wait(2)
+            .spit("TD", "TC")
+        ),
+    ),
+    "early-slap": (lambda: spat().slap("A", "C1"), lambda: spat().reach("A", "C1", 1.0)),
+    "not-your-choice": (
+        lambda: going_out().slap("B", "C1"),
+        lambda: going_out().slap("A", "C1").slap("B", "C2"),
+    ),
+    "out-of-turn": (lambda: malice().move("B", "B payoff", "C1"), lambda: malice().move("A", "3S", "C1")),
+    "payoff-to-side": (
+        lambda: malice().move("A", "A payoff", "A2").turn("A payoff"),
+        lambda: malice().move("A", "QH", "A2"),
+    ),
+    "side-to-side": (lambda: crowded().move("A", "A1", "A2"), lambda: crowded().move("A", "9D", "A2")),
+    "too-many-stacks": (lambda: crowded().move("A", "5C", "A5"), lambda: crowded().move("A", "5C", "A4")),
+}
+
+
+@pytest.mark.parametrize("rule", FOULS)
+def test_a_foul_is_called(rule):
+    fouls = FOULS[rule][0]().wait(2).verdicts("illegal")
+    assert fouls and {foul.split()[-1] for foul in fouls} == {rule}
+
+
+@pytest.mark.parametrize("rule", FOULS)
+def test_its_honest_near_miss_is_not(rule):
+    table = FOULS[rule][1]().wait(2)
+    assert table.verdicts("spit", "play") or rule == "before-spit"
+    assert table.ever_accused == set()
