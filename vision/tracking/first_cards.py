@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import attrgetter
-from statistics import fmean
 
 from referee.cards import A, B
-from vision.tracking.actions import LANDING_SECONDS
 from vision.tracking.explanations import explanations
 from vision.tracking.moment import Moment
-from vision.tracking.openings import opened
+from vision.tracking.openings import askew, opened
 from vision.tracking.seating import Fit, opening_size
 from vision.tracking.story import Story
 
@@ -18,8 +16,6 @@ from vision.tracking.story import Story
 FRESH_SECONDS = 2.0
 # The table is taken to have stood ready for this long.
 READY_SECONDS = 0.5
-# The cost of arms that lie along the line between the players.
-ASKEW = 5.0
 STORIES_KEPT = 4
 
 
@@ -31,12 +27,11 @@ def first_cards(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
     if opening_size(moment.terms.layout) or not spells or idle.ended_at < math.inf:
         return
     landed = spells[0].due
-    arms = moment.evidence.hands.between(landed - FRESH_SECONDS, landed - LANDING_SECONDS / 2)
+    arms = moment.evidence.hands.between(landed - FRESH_SECONDS, landed)
     if landed < max(moment.t - FRESH_SECONDS, READY_SECONDS) or not arms:
         return
     fit = fit.swapped() if moment.terms.swap_sides else fit
-    # A card or two say little of where the players sit, and the arms that brought them say more.
-    cost = fit.misfit + ASKEW * fmean((arm.heading / fit.seating.towards_a).imag ** 2 for arm in arms)
+    cost = fit.misfit + askew(moment, fit)
     # The story that there is no game has paid for these sights, which this one explains afresh.
     cost -= sum(map(moment.idle_cost, spells))
     bare = replace(fit, rows={A: [], B: [], None: []})

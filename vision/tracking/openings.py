@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
+from statistics import fmean
 
 from referee.cards import PLAYERS, Player
 from referee.layout import Layout, Zone
 from vision.table.sights import Sight
 from vision.tracking.moment import Moment
-from vision.tracking.seating import Fit
+from vision.tracking.seating import Fit, opening_size
 from vision.tracking.story import (
     FACE_DOWN,
     MOST_TRUST,
@@ -29,12 +30,14 @@ DEALT_CARD, ANY_OPENING, JOINING = 0.7, 2.0, 2.0
 APARTNESS = 3.0
 # With no deal to go by, the players are still likely to have chosen the right game. In log odds.
 JOINING_TRUST = 1.0
+# The cost of arms that lie along the line between the players, over the last so many seconds.
+ASKEW, ARM_SECONDS = 5.0, 4.0
 
 
 def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
     layout, prior = moment.terms.layout, moment.terms.prior
     fit = fit.swapped() if moment.terms.swap_sides else fit
-    cost, sizes = fit.misfit + JOINING, {}
+    cost, sizes = fit.misfit + JOINING + (0 if opening_size(layout) else askew(moment, fit)), {}
     if fit.is_opening:
         deals = {player: prior.deals(len(fit.rows[player]))[0] for player in PLAYERS}
         cost = fit.misfit + sum(deals[player][0] - DEALT_CARD * len(fit.rows[player]) for player in PLAYERS)
@@ -43,6 +46,12 @@ def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
     for (cost_a, a), (cost_b, b) in product(*(_assignments(layout, fit, player) for player in PLAYERS)):
         sights = a | b | dict(zip(layout.rows[None], fit.rows[None], strict=False))
         yield opened(moment, idle.fork(cost + cost_a + cost_b), fit, sights, sizes)
+
+
+def askew(moment: Moment, fit: Fit) -> float:
+    """A card or two say little of where the players sit, and the arms that brought them say more."""
+    arms = moment.evidence.hands.between(moment.t - ARM_SECONDS, moment.t)
+    return ASKEW * fmean([(arm.heading / fit.seating.towards_a).imag ** 2 for arm in arms] or [0.5])
 
 
 def redealt(moment: Moment, story: Story, player: Player) -> Iterator[Story]:
