@@ -97,6 +97,7 @@ class _Idle:
     """A watcher that is never shown a frame."""
 
     def __init__(self, settings):
+        self.live, self.listeners = False, []
         self.view = TableView(0, (0, 0))
 
     def finish(self):
