@@ -81,3 +81,10 @@ def test_its_honest_near_miss_is_not(rule):
     table = FOULS[rule][1]().wait(2)
     assert table.verdicts("spit", "play") or rule == "before-spit"
     assert table.ever_accused == set()
+
+
+@pytest.mark.parametrize("seconds", [0.6, 1.5, 3])
+def test_a_held_twin_of_a_buried_card_is_no_foul(seconds):
+    table = malice().move("A", "5C", "A1").move("B", "7C", "B1").move("A", "6C", "A1")
+    table.move("B", "8S", "B2", then=seconds).reach("B", "B1").reach("B", "B2").piles["B2"].pop()
+    assert table.wait(3).move("B", "3S", "C1").wait(2).ever_accused == set()

@@ -53,6 +53,8 @@ class MalicePrior(Prior):
                 OUT_OF_TURN if rule is Rule.OUT_OF_TURN else RARE_FOUL,
                 position.state,
                 rule,
+                # Players hold their cards by their side stacks, and one may be the twin of a buried card.
+                excuse=RARE_FOUL if step.buried and target.owner else NEVER,
                 disputed=True,
                 value=self._value(position, step),
             )
