@@ -19,6 +19,8 @@ from vision.tracking.taking import takings
 
 # No more cards than this leave one pile between two sights of it.
 MOST_LIFTS = 2
+# An arm is known only once it has moved. Until then, the place under it looks bare.
+UNNOTICED_ARM_SECONDS = 0.5
 # A landing that costs more than this is worth a search for a move that was missed before it.
 SURPRISE = NEW_CARD + 2.0
 MISTIMED, PERSISTENCE, HIDDEN_AT_FIRST = 1.5, 1.5, 2.8
@@ -361,7 +363,8 @@ def _found(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[S
     """A pile that has been under a hand ever since the table was found is one of its first."""
     chapter = story.chapter
     assert chapter
-    is_unknown = story.places[zone.number] is None and sight.bare_at < chapter.start and not zone.spare
+    was_bare = sight.bare_at > chapter.start + UNNOTICED_ARM_SECONDS
+    is_unknown = story.places[zone.number] is None and not was_bare and not zone.spare
     may_be_there = chapter.joined or zone.has_backs
     if is_unknown and may_be_there and (sight.card or (sight.shown is Shown.BACK and zone.has_backs)):
         after = story.fork(HIDDEN_AT_FIRST)
