@@ -22,7 +22,12 @@ def is_among(verdict, others):
 
 @pytest.mark.parametrize(
     ("name", "least_plays", "least_fouls"),
-    [("spit-honest", 0.95, 0), ("spit-fouls", 0.95, 5), ("malice-fouls", 0.85, 3)],
+    [
+        ("spit-honest", 0.95, 0),
+        ("spit-hovering", 0.95, 0),
+        ("spit-fouls", 0.95, 5),
+        ("malice-fouls", 0.85, 3),
+    ],
 )
 def test_a_recorded_game_is_followed_and_nobody_is_wrongly_accused(name, least_plays, least_fouls):
     record = read_record((RECORDED / f"{name}.game").read_text("utf-8"))

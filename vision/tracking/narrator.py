@@ -21,6 +21,8 @@ CERTAINTY = 0.9
 TRUSTED = math.log(CERTAINTY / (1 - CERTAINTY))
 # A live call waits at least the first for the hands to clear, and at most the second for certainty.
 SETTLING_SECONDS, PATIENCE_SECONDS = 0.45, 2.5
+# A card that is still in the fingers may only be hovering, and is given longer.
+HOVERING_SECONDS = 1.5
 # A slap waits for any rival hand to be seen, and at most the second for both to be timed.
 RIVAL_SECONDS, TIMING_SECONDS = 0.5, 1.2
 # Smaller changes of confidence are not worth amending an event for.
@@ -135,7 +137,7 @@ class Narrator:
         is_certain = chance >= CERTAINTY and was_weighed
         # A call that has been announced stands for as long as its story leads.
         is_announced = (act.id, act.gist) in self._announced and chance >= 0.5
-        is_ready = age > SETTLING_SECONDS
+        is_ready = age > (HOVERING_SECONDS if _is_held(act, beam) else SETTLING_SECONDS)
         if act.stop:
             is_ready = age > RIVAL_SECONDS and (act.stop.timed or age > TIMING_SECONDS)
         if (may_accuse or act.stop) and not is_announced:
@@ -175,6 +177,13 @@ class Narrator:
         is_open = name in self._told if act.chance else earlier > (1 - CERTAINTY) * sum(weights)
         if is_open or act.stop.unseen_since is not None:
             yield replace(event, id=name, player=rival, doubtful=True)
+
+
+def _is_held(act: Act, beam: Beam) -> bool:
+    if act.deed is not Deed.MOVE or act.zone is None or act.zone.number >= len(beam[0].views):
+        return False
+    view = beam[0].views[act.zone.number]
+    return view is not None and view.until >= act.t and not any(spell.grip for spell in view.spells)
 
 
 def _chapter_number(act: Act) -> int:
