@@ -16,7 +16,8 @@ from tests.media.filming import Form, film
 from vision.media.video import Video
 
 SAMPLE = resources.files("cardref") / "sample"
-START, END = 2.2, 4.4
+# The forms end before a race, whose first card shows too briefly to survive a dropped frame.
+START, END, AFTER_THE_RACE = 2.2, 3.7, 4.4
 FRAME_SECONDS = 1 / 30
 EMPTY_SECONDS = 120
 
@@ -71,6 +72,12 @@ def plain(shots, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def longer(tmp_path_factory):
+    shots = ((f.t - START, f.image()) for f in Video(SAMPLE / "spit.mp4").frames(START, AFTER_THE_RACE))
+    return film(tmp_path_factory.mktemp("longer") / "longer", shots, Form(muxer={"movflags": "faststart"}))
+
+
+@pytest.fixture(scope="module")
 def expected(plain):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CARDREF_HOME", str(plain.parent))
@@ -92,10 +99,11 @@ def times(verdicts, late_by=0):
     return [verdict["t"] - late_by for verdict in verdicts]
 
 
-def test_the_plain_video_gives_the_verdicts_of_its_record(expected):
+def test_the_plain_video_gives_the_verdicts_of_its_record(expected, longer):
     verdicts = judge_record(read_record((SAMPLE / "spit.game").read_bytes())).verdicts
-    truth = [verdict.to_json() for verdict in verdicts if START <= verdict.t <= END]
-    assert calls(expected) == calls(truth) != []
+    truth = [verdict.to_json() for verdict in verdicts if START <= verdict.t <= AFTER_THE_RACE]
+    assert calls(review(longer)[0]) == calls(truth)
+    assert calls(expected) == calls(truth)[:2] != []
 
 
 @pytest.mark.parametrize(("form", "change"), CAMERAS.values(), ids=CAMERAS)
@@ -107,8 +115,8 @@ def test_every_form_gives_the_same_verdicts_within_a_frame(expected, shots, tmp_
     assert times(verdicts, late_by) == pytest.approx(times(expected), abs=FRAME_SECONDS + 0.001)
 
 
-def test_several_at_once_give_the_same_even_beside_bad_and_cut_off_files(expected, plain, shots, tmp_path):
-    (tmp_path / "cut.mp4").write_bytes(plain.read_bytes()[: plain.stat().st_size * 3 // 4])
+def test_several_at_once_give_the_same_even_beside_bad_and_cut_off_files(expected, longer, shots, tmp_path):
+    (tmp_path / "cut.mp4").write_bytes(longer.read_bytes()[: longer.stat().st_size * 3 // 4])
     film(tmp_path / "bare", [(t, np.zeros((90, 160, 3), np.uint8)) for t, _ in shots[:3]])
     verdicts, said = review(tmp_path, "--jobs", 2, status=2)
     assert calls(verdicts)[:2] == calls(expected)[:2]
