@@ -51,6 +51,9 @@ class GameInfo(Shape):
     end: float = Field(description="The time of the last frame that was judged.")
     warnings: tuple[str, ...]
     resumed: datetime | None = Field(default=None, description="When it was last resumed.")
+    stream: str | None = Field(
+        default=None, description='The network camera. "…" stands for what might have held a password.'
+    )
     slowed: float = Field(default=1, description="How many times slower than life the video plays.")
     played: datetime = Field(description="When it was played or filmed, as far as is known.")
     declared: Declared | None = None

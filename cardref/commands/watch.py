@@ -55,7 +55,7 @@ def watch(
 ) -> None:
     """Referee a live table."""
     from cardref.commands.running import run_table
-    from cardref.live.sources import camera_source, names_camera, open_source, table_name
+    from cardref.live.sources import camera_of, camera_source, names_camera, open_source, table_name
     from cardref.live.table import LiveTable
     from cardref.live.unfinished import last_unfinished, rest_of
     from cardref.pipeline import table_watcher
@@ -81,8 +81,8 @@ def watch(
             settings = settings.changed(best_of=best_of)
         if source is not None:
             settings = settings.with_camera(source if names_camera(source) else None)
-        if unfinished and file:
-            opened = rest_of(file, unfinished)
+        if unfinished:
+            opened = rest_of(file, unfinished) if file else opened or camera_of(unfinished)
         with LiveTable(
             library,
             opened or camera_source(settings.camera),

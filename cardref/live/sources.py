@@ -1,7 +1,10 @@
 """From what a person types to a live source."""
 
+import re
 from pathlib import Path
 
+from cardref.shapes import GameInfo
+from referee.errors import BadInput
 from vision.media.cameras import Camera
 from vision.media.playback import Playback
 from vision.media.remote import RemoteCamera
@@ -12,6 +15,9 @@ from vision.media.video import SUFFIXES
 BROWSER = "browser"
 LONGEST_NAME = 80
 DEVICE_PREFIX = "/dev/video"
+# Cameras also take their passwords in the path, as `/user=admin&password=1234`, or as one long key.
+PLAIN_PATH = re.compile(r"(?:[/._-][A-Za-z0-9]{0,11})*")
+WITHHELD = "/…"
 
 
 def camera_source(name: str | None) -> Source:
@@ -31,6 +37,24 @@ def open_source(text: str) -> Source:
     if "://" in text:
         return Stream(text)
     return camera_source(text) if names_camera(text) else Playback(Path(text))
+
+
+def storable_address(source: Source) -> str | None:
+    """A stream's address. Of one that might hold a password, only the host."""
+    if not isinstance(source, Stream):
+        return None
+    is_plain = PLAIN_PATH.fullmatch(source.path) and not re.search("[@?#]", source.url)
+    return source.url if is_plain else source.name + WITHHELD
+
+
+def camera_of(info: GameInfo) -> Source:
+    """The camera or the stream under which a game was being played."""
+    if info.stream and info.stream.endswith(WITHHELD):
+        raise BadInput(
+            f"this game was watched through {info.stream}, and an address that may hold a password is not "
+            "saved: run `cardref watch ADDRESS` and resume it there"
+        )
+    return Stream(info.stream) if info.stream else camera_source(info.settings.camera)
 
 
 def table_name(camera: str | None, source: Source) -> str:

@@ -10,7 +10,7 @@ from typing import Self
 
 from cardref.decks import readable_deck
 from cardref.live.sitting import Sitting
-from cardref.live.sources import camera_source, table_name
+from cardref.live.sources import camera_of, camera_source, storable_address, table_name
 from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_of
 from cardref.pipeline import WatcherMaker
 from cardref.saved.game import SavedGame
@@ -24,20 +24,25 @@ from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed
 from vision.media.playback import Playback
 from vision.media.source import Source
+from vision.media.streams import Stream
 from vision.view import Point, TableView
 
 # With no frames coming, people's requests wait this long at most.
 POLL_SECONDS = 0.05
 
 
-def how_to_resume(library: Library, game_id: int) -> tuple[Settings, Source]:
-    """The settings and the source with which a saved game goes on."""
+def how_to_resume(library: Library, game_id: int, in_use: Source | None = None) -> tuple[Settings, Source]:
+    """How a saved game goes on. The camera `in_use` serves, but only a stream stands in for a stream."""
     info = library.open(game_id).info
     if not info.live:
         raise BadInput(f"game {game_id} was reviewed from a video: review it again instead")
     file = played_file(library, info)
     settings = info.settings.changed(deck=readable_deck(info.settings.deck))
-    return settings, rest_of(file, info) if file else camera_source(settings.camera)
+    if file:
+        return settings, rest_of(file, info)
+    if in_use and (isinstance(in_use, Stream) or not info.stream):
+        return settings, in_use
+    return settings, camera_of(info)
 
 
 def _on_offer(library: Library) -> GameInfo | None:
@@ -202,8 +207,13 @@ class LiveTable:
             raise
 
     def _sitting(self, game: SavedGame, source: Source) -> Sitting:
+        self._note_address(game, source)
         start = source.start if isinstance(source, Playback) else None
         return Sitting(self.library, game, self._make_watcher, self._record and start is None, start)
+
+    def _note_address(self, game: SavedGame, source: Source) -> None:
+        if (address := storable_address(source)) != game.info.stream:
+            game.update(stream=address)
 
     def _begin(self, settings: Settings) -> None:
         source = self.feed.source
@@ -213,9 +223,11 @@ class LiveTable:
 
     def _carry_on(self, game_id: int) -> None:
         last = self.game
-        settings, source = how_to_resume(self.library, game_id)
-        if not isinstance(source, Playback) and not self.is_playback:
-            settings, source = settings.with_camera(last.settings.camera), self.feed.source
+        settings, source = how_to_resume(
+            self.library, game_id, None if self.is_playback else self.feed.source
+        )
+        if source is self.feed.source:
+            settings = settings.with_camera(last.settings.camera)
         was_stub = self.resumable is not None and self.resumable.id == game_id and is_stub(last)
         self._sit(self._resumed(game_id, settings, source), source, finished=was_stub)
         if was_stub and not last.corrections and not any(isinstance(event, Move) for event in last.log):
@@ -257,3 +269,4 @@ class LiveTable:
         if settings.camera != old.camera and not self.is_playback:
             self._change_feed(camera_source(settings.camera))
             self.sitting.change_clock()
+            self._note_address(self.game, self.feed.source)

@@ -14,17 +14,20 @@ from cardref.commands import running
 from cardref.commands.watch import SAMPLE
 from cardref.decks import new_deck_path
 from cardref.live.sitting import Sitting
-from cardref.live.table import how_to_resume
+from cardref.live.sources import open_source
+from cardref.live.table import LiveTable, how_to_resume
 from cardref.live.unfinished import last_unfinished
 from cardref.saved.library import InUse, Library
 from cardref.server.listener import Listener
 from cardref.server.live.app import create_library_app, shut_down
 from cardref.settings import Settings, remember_settings
 from referee.cards import B, card
+from referee.errors import BadInput
 from referee.events import Move, See
 from referee.record import read_record
 from tests.live.hosting import eventually, kinds, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher, frames
+from tests.live.streaming import mjpeg_camera
 from tests.media.filming import Form, film
 
 # What a watcher that was told nothing makes of the table in mid-play.
@@ -129,6 +132,44 @@ def test_a_damaged_deck_is_left_out_and_named(library, caplog, monkeypatch):
     monkeypatch.setattr(pipeline, "table_watcher", lambda *_, **__: ScriptedWatcher())
     monkeypatch.setattr(running, "run_table", lambda table, *_, **__: decks.append(table.game.settings.deck))
     assert (main(["watch"]), decks) == (0, [None])
+
+
+def left_on_stream(library, address):
+    game = left_unfinished(library)
+    LiveTable(
+        library, open_source(address), game.settings, lambda _: ScriptedWatcher(), resume=game.id
+    ).close()
+    return game
+
+
+def test_a_game_goes_back_to_its_stream_until_another_camera_is_chosen(library, monkeypatch):
+    sources = []
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_, **__: ScriptedWatcher())
+    monkeypatch.setattr(running, "run_table", lambda table, *_, **__: sources.append(table.feed.source))
+    with mjpeg_camera() as port:
+        game = left_on_stream(library, address := f"http://127.0.0.1:{port}/cam_1/video.mjpg")
+        assert main(["watch", "--resume"]) == 0
+        assert sources[0].url == how_to_resume(library, game.id)[1].url == address
+        with live_table(library, ()) as table:
+            table.resume(game.id)
+            eventually(lambda: table.feed.received)
+            table.change_settings(game.settings.with_camera("browser"))
+    assert how_to_resume(library, game.id)[1].name == "Browser camera"
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["ann:hunter2@{}/video", "{}/video?pwd=hunter2", "{}/user=ann&password=hunter2", "{}/live/hunter2Kq83Zx"],
+)
+def test_a_streams_password_is_never_saved_so_it_is_asked_for(library, home, address):
+    with mjpeg_camera() as port:
+        game = left_on_stream(library, address := "http://" + address.format(f"127.0.0.1:{port}"))
+        with live_table(library, ()) as table, pytest.raises(BadInput, match=f"{port}/…, and an address"):
+            table.resume(game.id)
+        with live_table(library, (), source=open_source(address)) as table:
+            table.resume(game.id)
+            assert (table.game, table.feed.source.url) == (game, address)
+    assert not any(b"hunter2" in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
 def test_the_library_resumes_a_file_from_the_frame_after_the_last_that_was_judged(

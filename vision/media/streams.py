@@ -60,7 +60,7 @@ class Stream:
             raise BadInput(f"a stream cannot start with {quoted(parts.scheme)}: use {', '.join(SCHEMES)}")
         self.name = f"{parts.scheme}://{host}{f':{port}' if port else ''}"
         self.path = parts.path
-        self._url = url
+        self.url = url
         self._options = OPTIONS | SCHEME_OPTIONS.get(parts.scheme, {})
         self._has_opened = False
 
@@ -80,7 +80,7 @@ class Stream:
     def _open(self) -> InputContainer:
         try:
             container = av.open(
-                self._url, container_options=self._options, timeout=(OPEN_SECONDS, SILENT_SECONDS)
+                self.url, container_options=self._options, timeout=(OPEN_SECONDS, SILENT_SECONDS)
             )
         except (av.FFmpegError, OSError) as error:
             if not self._has_opened and (cause := HOPELESS.get(type(error))):
