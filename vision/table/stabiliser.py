@@ -1,5 +1,7 @@
 """Holds the table still when the camera is knocked or shaken."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
@@ -19,6 +21,9 @@ LEAST_STEP = 0.12
 PATIENCE, GONE_SHARE = 5, 0.8
 # A camera that is being swung is waited for, for up to this many pictures.
 SWING_PATIENCE = 30
+# On a bare table the landmarks may all be on hands, so its faint grain is compared too, tile by tile.
+TILES, SAME_GRAIN = (12, 8), 0.7
+LEAST_GRAIN, STRONGEST_GRAIN = 1.0, 8.0  # grey levels
 _AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
 
 
@@ -31,14 +36,10 @@ class Steadier:
         self.drift = 0.0  # how far it has been followed in all, as a share of the table's longer side
         self.sees_elsewhere = False  # it has come to rest on a view that matches nothing
         self._to_first = np.linalg.inv(to_picture)
-        self._lost_for = 0
+        self.lost = False  # it has just moved, and could not be followed
+        self._unmatched_for = 0
         self._reference: _Reference | None = None
         self._passing: _Reference | None = None  # the last picture of a swing
-
-    @property
-    def lost(self) -> bool:
-        """The camera has just moved, and could not be followed."""
-        return self._lost_for > 0
 
     def steadied(self, image: Picture) -> Picture:
         """The picture in table coordinates."""
@@ -47,16 +48,18 @@ class Steadier:
         reference, self.moved, self.sees_elsewhere = self._reference, False, False
         if reference is None or len(reference.landmarks) < FEWEST_AGREEING:
             self._reference = _Reference(grey)
-        elif reference.moved_share(grey) <= (MOVED_SHARE if not self._lost_for else MOVED_SHARE / 2):
-            self._lost_for = 0
+        elif reference.moved_share(grey) <= (MOVED_SHARE / 2 if self.lost else MOVED_SHARE):
+            self._unmatched_for, self.lost = 0, False
         elif (step := reference.step_to(grey)) is None:
             self._lose(reference, grey)
         else:
-            self._lost_for = 0
+            self._unmatched_for, self.lost = 0, False
             if reference.travel(step) > LEAST_STEP:
-                self._follow(step)
-                steady = warped(image, self.to_picture, self._size)
-                grey = cv2.cvtColor(steady, cv2.COLOR_BGR2GRAY)
+                followed = warped(image, self.to_picture @ step, self._size)
+                followed_grey = cv2.cvtColor(followed, cv2.COLOR_BGR2GRAY)
+                if reference.is_nearer(followed_grey, than=grey):
+                    self._follow(step)
+                    steady, grey = followed, followed_grey
             # If the light or the cards have changed, the old landmarks are of no more use.
             if reference.moved_share(grey) > MOVED_SHARE * (1 + self.moved / 2):
                 self._reference = _Reference(grey)
@@ -69,14 +72,16 @@ class Steadier:
         self.drift = float(travel.mean()) / max(self._size)
 
     def _lose(self, reference: "_Reference", grey: Picture) -> None:
-        self._lost_for += 1
-        if self._lost_for <= PATIENCE:
+        self._unmatched_for += 1
+        is_gone = reference.moved_share(grey) >= GONE_SHARE
+        self.lost |= is_gone
+        if reference.has_same_grain(grey) or (self._unmatched_for > PATIENCE and not is_gone):
+            self._reference, self._unmatched_for, self.lost = _Reference(grey), 0, False
+        elif self._unmatched_for <= PATIENCE:
             self._passing = None
-        elif reference.moved_share(grey) < GONE_SHARE:
-            self._reference, self._lost_for = _Reference(grey), 0
         else:
             is_at_rest = self._passing is not None and self._passing.moved_share(grey) < MOVED_SHARE
-            self.sees_elsewhere = is_at_rest or self._lost_for > SWING_PATIENCE
+            self.sees_elsewhere = is_at_rest or self._unmatched_for > SWING_PATIENCE
             self._passing = _Reference(grey)
 
 
@@ -101,6 +106,22 @@ class _Reference:
         spread = (change * change).sum(axis=1) - change.sum(axis=1) ** 2 / len(_AROUND)
         return int(np.count_nonzero(spread > self._noticeable)) / max(len(spread), 1)
 
+    def has_same_grain(self, grey: Picture) -> bool:
+        """Whether most parts of the picture that had any print still have it in the same place."""
+        before, now = self._grain, _grain(grey)
+        printed = _by_tile(before * before) > LEAST_GRAIN**2
+        same = _by_tile(before * now) > SAME_GRAIN * np.sqrt(_by_tile(before * before) * _by_tile(now * now))
+        return bool(np.count_nonzero(same & printed) > np.count_nonzero(printed) / 2)
+
+    def is_nearer(self, grey: Picture, than: Picture) -> bool:
+        """A step that fits only the landmarks, as of a hand, puts the rest of the picture out of place."""
+        first, second = (cv2.norm(self._grain, _grain(each), cv2.NORM_L1) for each in (grey, than))
+        return first < second
+
+    @cached_property
+    def _grain(self) -> Picture:
+        return _grain(self._grey)
+
     def step_to(self, grey: Picture) -> Matrix | None:
         found, ok, _ = cv2.calcOpticalFlowPyrLK(
             self._grey, grey, self.landmarks, self.landmarks.copy(), winSize=(13, 13), maxLevel=2
@@ -110,6 +131,16 @@ class _Reference:
 
     def travel(self, step: Matrix) -> float:
         return float(np.abs(self.landmarks @ step[:2, :2].T + step[:2, 2] - self.landmarks).mean())
+
+
+def _grain(grey: Picture) -> Picture:
+    """The fine detail, with no say for the light, and little more for a card's edge than for the cloth."""
+    detail = cv2.subtract(cv2.blur(grey, (3, 3)), cv2.blur(grey, (9, 9)), dtype=cv2.CV_32F)
+    return np.asarray(detail.clip(-STRONGEST_GRAIN, STRONGEST_GRAIN))
+
+
+def _by_tile(picture: Picture) -> Picture:
+    return cv2.resize(picture, TILES, interpolation=cv2.INTER_AREA)
 
 
 def _fitted(before: Points, after: Points, tolerance: float) -> Matrix | None:

@@ -1,0 +1,49 @@
+"""Telling a camera that moves from things that move in front of it."""
+
+import cv2
+import numpy as np
+import pytest
+
+from vision.table.stabiliser import Steadier
+
+SIZE = 480, 270
+
+
+def table(grain):
+    noise = cv2.GaussianBlur(np.random.default_rng(0).normal(size=SIZE[::-1]), (0, 0), 2)
+    return cv2.cvtColor((70 + grain * noise / noise.std()).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+
+
+def with_things(picture, places):
+    """Bright things, whose corners are the only landmarks."""
+    picture = picture.copy()
+    for x, y in places:
+        picture[y : y + 30, x : x + 22] = 250
+    return picture
+
+
+PILES, HANDS = [(60, 30), (380, 200)], [(120, 200), (220, 100), (330, 40)]
+
+
+@pytest.mark.parametrize(
+    ("grain", "before", "after"),
+    [
+        (0, PILES + HANDS, PILES),
+        (4, HANDS + PILES, []),
+        (4, HANDS + PILES, [(x + 5, y + 3) for x, y in HANDS + PILES]),
+    ],
+    ids=["some leave a plain table", "all leave a grained one", "all slide together on it"],
+)
+def test_things_that_move_on_a_bare_table_are_no_knock(grain, before, after):
+    steadier = Steadier(np.eye(3), SIZE)
+    for places in [before] + [after] * 8:
+        steadier.steadied(with_things(table(grain), places))
+        assert not (steadier.lost or steadier.moved or steadier.sees_elsewhere)
+
+
+@pytest.mark.parametrize("grain", [0, 4])
+def test_a_knock_over_a_bare_table_is_followed(grain):
+    picture, steadier = with_things(table(grain), PILES + HANDS), Steadier(np.eye(3), SIZE)
+    steadier.steadied(picture)
+    steadier.steadied(np.roll(picture, (3, 5), axis=(0, 1)))
+    assert steadier.to_picture[:2, 2] == pytest.approx([5, 3], abs=0.5)
