@@ -83,8 +83,9 @@ class Gauge:
     def better_plane(self, shot: Shot, sighting: Sighting, frame_size: tuple[int, int]) -> Plane | None:
         """A plane on which the cards in view are much more nearly one size, and the right one."""
         cards = [card for card in sighting.cards if card.is_whole and not card.held]
-        is_new = self._support < 2 or shot.t < self._measured_since + NEW_SECONDS
         has_more = len(cards) > self._support and self._support < PLENTY
+        # One card is no better a measure than the one before it, and some games never show two.
+        is_new = (has_more and self._support < 2) or shot.t < self._measured_since + NEW_SECONDS
         is_due = shot.t > self._checked_at + CHECK_SECONDS and len(cards) >= min(self._support, 3)
         if not cards or not (has_more or is_due):
             return None
