@@ -112,9 +112,10 @@ class TableWatcher:
         shot, sighting = self._observer.last
         story = self._tracker.story if self._tracker else None
         seating = story.chapter.seating if story and story.chapter else None
-        piles = [pile_view(pile, shot) for pile in self._on_table]
         if self._tracker:
             piles = sorted(named_piles(self._tracker, self._on_table, shot, sighting), key=attrgetter("name"))
+        else:
+            piles = [pile_view(pile, shot) for pile in self._on_table]
         hands = tuple(
             hand_view(hand, seating.reaching(complex(*hand.heading)) if seating else None, shot, sighting)
             for hand in sighting.hands

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -45,6 +45,11 @@ class Outline:
     _probes: dict[tuple[object, ...], Image] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
+    def xy(self) -> list[float]:
+        """The centre in plain numbers, with which `math` is ten times as fast."""
+        return list(self.centre.tolist())
+
+    @cached_property
     def size(self) -> float:
         """The length that the card would have if it were seen squarely."""
         return math.sqrt(self.length * self.width / CARD_SHAPE)
@@ -52,13 +57,14 @@ class Outline:
     def probe(self, plane: Image, grow: float = 1.0, cell: int = CELL) -> Image:
         """A map's values at points spread over the card."""
         key = grow, cell, plane.shape
-        if key not in self._probes:
-            self._probes[key] = _cells(self.grid(SPREAD * grow), plane.shape, cell) @ (1, plane.shape[1])
-        return plane.take(self._probes[key])
+        if (places := self._probes.get(key)) is None:
+            cells = _cells(self.grid(SPREAD * grow), plane.shape, cell)
+            places = self._probes[key] = cells[:, 1] * plane.shape[1] + cells[:, 0]
+        return plane.take(places)
 
     def share(self, plane: Image, grow: float = 1.0) -> float:
         """A map's mean over the card."""
-        return float(self.probe(plane, grow).sum()) / len(SPREAD)
+        return float(np.add.reduce(self.probe(plane, grow))) / len(SPREAD)
 
     def holds(self, point: Image, grow: float = 1.0) -> bool:
         (x, y), cos, sin = (point - self.centre).tolist(), math.cos(self.angle), math.sin(self.angle)
@@ -116,10 +122,11 @@ class Survey:
             _widened(y0, y1, margin, self.size[1]),
         )
         part = image[top:bottom, left:right]
-        part = cv2.copyMakeBorder(
-            part, 0, bottom - top - part.shape[0], 0, right - left - part.shape[1], cv2.BORDER_REPLICATE
-        )
-        (mapped,) = self._network(cv2.dnn.blobFromImage(part, 1 / 255))
+        if part.shape[:2] != (bottom - top, right - left):
+            part = cv2.copyMakeBorder(
+                part, 0, bottom - top - part.shape[0], 0, right - left - part.shape[1], cv2.BORDER_REPLICATE
+            )
+        (mapped,) = self._network(np.array([cv2.split(part)]) * np.float32(1 / 255))
         rows, columns = slice(y0 // CELL, -(-y1 // CELL)), slice(x0 // CELL, -(-x1 // CELL))
         self.map[:, rows, columns] = mapped[
             0,
@@ -146,9 +153,10 @@ class Survey:
         strength = np.minimum(self.map[FACE] + self.map[BACK], 1) * self.map[TOP]
         for outline in ignoring:
             cv2.fillConvexPoly(strength, outline.cells, 0.0)
-        rows, columns = np.nonzero(strength > 0.25)
-        cells, weights = self.map[:, rows, columns].T, strength[rows, columns]
-        votes = _pixels(rows, columns) + cells[:, TO_CENTRE] * CARD_UNIT
+        cells, weights, points = self._cells_over(strength, 0.25)
+        if not len(cells):
+            return []
+        votes = points + cells[:, TO_CENTRE] * CARD_UNIT
         peaks = _peaks(votes, weights, strength.shape)
         if not len(peaks):
             return []
@@ -169,9 +177,7 @@ class Survey:
 
     def hands(self, card_length: float) -> list[Hand]:
         """Cells vote for their fingertips and heading together, which parts hands that lie on one another."""
-        strength = self.map[ARM] * self.map[HAND]
-        rows, columns = np.nonzero(strength > 0.4)
-        cells, weights, points = self.map[:, rows, columns].T, strength[rows, columns], _pixels(rows, columns)
+        cells, weights, points = self._cells_over(self.map[ARM] * self.map[HAND], 0.4)
         tips = points + cells[:, TO_FINGERTIPS] * ARM_UNIT
         votes = np.column_stack([tips, cells[:, HEADING] * card_length * 0.7])
         hands = []
@@ -186,6 +192,12 @@ class Survey:
                 hands.append(Hand(trust @ tips[members] / trust.sum(), heading, middle, area))
         return hands
 
+    def _cells_over(self, strength: Image, least: float) -> tuple[Image, Image, Image]:
+        """The channels, the strength and the pixel of each cell that is stronger than this."""
+        places = np.flatnonzero(strength > least)
+        cells = self.map.reshape(CHANNELS, -1).take(places, axis=1).T
+        return cells, strength.take(places), _pixels(places, strength.shape)
+
 
 def sample(plane: Image, points: Image, cell: int = CELL) -> Image:
     """A map's values at these pixels; those outside it take the nearest edge's."""
@@ -197,8 +209,14 @@ def _cells(points: Image, shape: tuple[int, ...], cell: int) -> Image:
     return np.asarray(np.minimum(np.maximum(points / cell, 0), (shape[1] - 1, shape[0] - 1))).astype(np.intp)
 
 
-def _pixels(rows: Image, columns: Image) -> Image:
-    return np.asarray(np.column_stack([columns, rows]) * CELL + 0.5, np.float32)
+def _pixels(places: Image, shape: tuple[int, ...]) -> Image:
+    """Where these cells of a flattened map lie."""
+    return _all_pixels(shape).take(places, axis=0)
+
+
+@lru_cache(maxsize=4)
+def _all_pixels(shape: tuple[int, ...]) -> Image:
+    return (np.indices(shape)[::-1].reshape(2, -1).T * CELL + 0.5).astype(np.float32, order="C")
 
 
 def _widened(start: int, end: int, margin: int, limit: int) -> tuple[int, int]:
@@ -212,9 +230,8 @@ def _peaks(votes: Image, weights: Image, shape: tuple[int, ...]) -> Image:
     """The pixels where votes crowd most."""
     tally = np.bincount(_cells(votes + CELL / 2, shape, CELL) @ (1, shape[1]), weights, shape[0] * shape[1])
     crowding = cv2.GaussianBlur(tally.reshape(shape).astype(np.float32), (5, 5), 1)
-    return _pixels(
-        *np.nonzero((crowding > 0.5) & (crowding == cv2.dilate(crowding, np.ones((7, 7), np.uint8))))
-    )
+    is_peak = (crowding > 0.5) & (crowding == cv2.dilate(crowding, np.ones((7, 7), np.uint8)))
+    return _pixels(np.flatnonzero(is_peak), shape)
 
 
 def _clusters(votes: Image, weights: Image, radius: float, least: float) -> list[Image]:

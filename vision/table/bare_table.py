@@ -21,6 +21,8 @@ class BareTable:
 
     def __init__(self, picture: Picture) -> None:
         self._picture = picture.copy()
+        self._colours = _cells(picture)
+        self._latest = picture, self._colours.copy()
 
     def on_plane(self, to_old: Matrix, size: tuple[int, int]) -> "BareTable":
         return BareTable(warped(self._picture, to_old, size))
@@ -29,6 +31,8 @@ class BareTable:
         height, width = picture.shape[:2]
         mask = cv2.resize(empty.astype(np.uint8), None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
         cv2.copyTo(picture, mask[:height, :width], self._picture)
+        height, width = self._colours.shape[:2]
+        cv2.copyTo(self._colours_of(picture), empty[:height, :width].astype(np.uint8), self._colours)
 
     def has_same_print(self, picture: Picture, points: Points) -> bool:
         """Whether the light and dark at these points lie as on the bare table, even if under a shadow."""
@@ -38,11 +42,16 @@ class BareTable:
 
     def unlike(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
         """Which cells of a map of this shape show something else now."""
-        change = cv2.log(cv2.divide(_cells(picture), _cells(self._picture)))
+        change = cv2.log(cv2.divide(self._colours_of(picture), self._colours))
         change = cv2.absdiff(change, cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)))
         unlike = np.zeros(shape, bool)
         unlike[: change.shape[0], : change.shape[1]] = cv2.inRange(change, (0,) * 3, (UNLIKE,) * 3) == 0
         return unlike
+
+    def _colours_of(self, picture: Picture) -> Grid:
+        if picture is not self._latest[0]:
+            self._latest = picture, _cells(picture)
+        return self._latest[1]
 
 
 def _cells(picture: Picture) -> Grid:

@@ -56,13 +56,14 @@ class Piles:
     def _tops(self, cards: list[SeenCard], reach: float) -> dict[int, SeenCard]:
         """The card that now lies on each pile, the nearest first."""
         pairs = [
-            (math.dist(pile.top.outline.centre, card.outline.centre), pile.id, card)
+            (distance, pile.id, card)
             for pile in self._piles
             for card in cards
+            if (distance := math.dist(pile.top.outline.xy, card.outline.xy)) < reach
         ]
         tops: dict[int, SeenCard] = {}
-        for distance, pile_id, card in sorted(pairs, key=lambda pair: pair[0]):
-            if distance < reach and pile_id not in tops and card not in tops.values():
+        for _, pile_id, card in sorted(pairs, key=lambda pair: pair[0]):
+            if pile_id not in tops and card not in tops.values():
                 tops[pile_id] = card
         return tops
 

@@ -258,7 +258,7 @@ def _with_overlooked(surveyed: list[TopCard], swept: list[Outline]) -> list[TopC
 def _same_place(seen: SeenCard, outline: Outline, held: bool) -> bool:
     # The outline of a half-hidden card is rough.
     slack = 2 if held or seen.held else 1
-    near = math.dist(seen.outline.centre, outline.centre) < 0.13 * slack * outline.length
+    near = math.dist(seen.outline.xy, outline.xy) < 0.13 * slack * outline.length
     return near and abs(math.sin(seen.outline.angle - outline.angle)) < 0.3 * slack
 
 

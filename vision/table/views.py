@@ -1,10 +1,13 @@
 """Piles and hands as the application is told of them: in the frame's own pixels."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from referee.cards import Player
 from vision.arrays import Points
 from vision.detection.survey import Hand, Outline
+from vision.table.homography import carried
 from vision.table.lens import Shot
 from vision.table.piles import Pile
 from vision.table.sighting import Sighting
@@ -28,7 +31,13 @@ def hand_view(hand: Hand, player: Player | None, shot: Shot, sighting: Sighting)
 
 
 def outline_view(outline: Outline, shot: Shot) -> tuple[Point, ...]:
-    return _rounded(shot.in_frame(outline.corners()))
+    return _corners(outline, shot.to_frame.tobytes())
+
+
+@lru_cache(maxsize=128)
+def _corners(outline: Outline, to_frame: bytes) -> tuple[Point, ...]:
+    """From one look to the next, most cards and the camera have not moved."""
+    return _rounded(carried(outline.corners(), np.frombuffer(to_frame).reshape(3, 3)))
 
 
 def _rounded(points: Points) -> tuple[Point, ...]:
