@@ -2,11 +2,12 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vision.arrays import Matrix, Picture
+from vision.arrays import Matrix, Picture, Points
 from vision.detection.detector import IndexModel
 from vision.detection.locator import STRIDE
 from vision.detection.marks import Mark, distinct
@@ -24,6 +25,9 @@ ZOOMS = 1.5, 1.0, 1.9
 # Readings are tried both ways round until one way leads by this many indices.
 MIRROR_LEAD = 8.0
 LEAST_FIT, LEGIBLE = 0.22, 0.25
+MARKS_KEPT = 200
+# How readily an index is taken for the top card's.
+NEW, LATEST, OLDER = 1.0, 0.75, 0.45
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,14 @@ class Reading:
     others: list[Mark]  # every index near it that is not its own, readable or not
 
 
+@dataclass
+class _Past:
+    mark: Mark
+    on_top_at: float
+    middle: Points | None = None  # of its card, if opposite corners showed
+    under: Sequence[Mark] = ()  # those of the card that was seen to cover it
+
+
 class FaceReader:
     def __init__(self, model: IndexModel) -> None:
         self._model = model
@@ -42,24 +54,39 @@ class FaceReader:
         self._mirror_lead = 0.0
         self._tries = 0
         self.mirrored = False
-        self._history: deque[tuple[Mark, float]] = deque(maxlen=400)  # and when each was last on top
+        self._history: deque[_Past] = deque(maxlen=MARKS_KEPT)
 
     def forget_places(self) -> None:
         self._history.clear()
 
-    def read(self, shot: Shot, outline: Outline, whole: bool) -> Reading:
-        """`whole` says that no hand hides the card, so that two corners should be found."""
+    def read(self, shot: Shot, outline: Outline, whole: bool, covered: Sequence[Mark] = ()) -> Reading:
+        """`whole` says that no hand hides the card, so that two corners should be found.
+
+        The `covered` marks are known to be those of a card that is no longer on top.
+        """
+
+        def own_among(marks: list[Mark], covered: Sequence[Mark] = covered) -> list[Mark]:
+            free = [
+                mark
+                for mark in marks
+                if not (_is_among(mark, covered) or self._is_known_apart(mark, outline, marks))
+            ]
+            return _own_marks(free, outline, self._priors(free))
+
         located = self._marks(shot, outline, *SURROUND, zoom=1.0)
         marks = _legible(located)
-        own = _own_marks(marks, outline, self._priors(marks))
+        own = own_among(marks)
         if whole and len(own) < 2:
             # The outline may be turned the wrong way, or the indices be easier at another size.
             self._tries += 1
             square = replace(outline, width=outline.length)
             again = self._marks(shot, square, WIDE_SURROUND, WIDE_SURROUND, ZOOMS[self._tries % len(ZOOMS)])
             marks = distinct(marks + _legible(again))
-            own = _own_marks(marks, outline, self._priors(marks)) or self._newcomer(marks, outline)
-        self._remember(marks, own, shot.t)
+            own = own_among(marks) or self._newcomer(marks, outline)
+            # No card lies on this one without showing an index, so only the light has changed its look.
+            if not own and covered and diagonal(old := own_among(marks, ())):
+                own = old
+        self._remember(marks, own, covered, shot.t)
         for mark in own:
             self._span_share += 0.1 * (min(max(mark.span / outline.size, 0.07), 0.17) - self._span_share)
         others = [mark for mark in marks if mark not in own]
@@ -95,25 +122,38 @@ class FaceReader:
         latest = max((t for t in last_on_top if t is not None), default=-np.inf)
         newest = {mark.card for mark, t in zip(marks, last_on_top, strict=True) if t == latest > -np.inf}
         return [
-            1.0 if t is None else 0.75 if m.card in newest else 0.45
+            NEW if t is None else LATEST if m.card in newest else OLDER
             for m, t in zip(marks, last_on_top, strict=True)
         ]
 
-    def _last_on_top(self, mark: Mark) -> float | None:
-        same = [
-            t
-            for old, t in self._history
-            if old.card is mark.card and np.hypot(*(old.centre - mark.centre)) < 0.5 * mark.span
-        ]
-        return max(same, default=None)
+    def _past(self, mark: Mark) -> _Past | None:
+        return next((past for past in reversed(self._history) if _is_same_mark(mark, past.mark)), None)
 
-    def _remember(self, marks: list[Mark], own: list[Mark], t: float) -> None:
-        self._history.extend((mark, t) for mark in own)
+    def _last_on_top(self, mark: Mark) -> float | None:
+        past = self._past(mark)
+        return past.on_top_at if past else None
+
+    def _is_known_apart(self, mark: Mark, outline: Outline, marks: list[Mark]) -> bool:
+        """Whether its card lies beside this outline, or under a card that still shows."""
+        if (past := self._past(mark)) is None:
+            return False
+        # Where cards have an index in every corner, it does not show on which side its card lies.
+        is_beside = past.middle is not None and not outline.holds(past.middle, 1.1)
+        return is_beside or any(_is_among(upper, marks) for upper in past.under)
+
+    def _remember(self, marks: list[Mark], own: list[Mark], covered: Sequence[Mark], t: float) -> None:
+        for mark in covered if own and not _is_among(own[0], covered) else ():
+            if past := self._past(mark):
+                past.under = own
+        pair = diagonal(own)
+        for mark in own:
+            if (past := self._past(mark)) is None:
+                self._history.append(past := _Past(mark, t))
+            past.mark, past.on_top_at, past.under = mark, t, ()
+            past.middle = (pair[0].centre + pair[1].centre) / 2 if pair else past.middle
         # A mark counts as buried only under a card that was plainly read.
         if len(own) > 1:
-            self._history.extend(
-                [(m, -np.inf) for m in marks if m not in own and self._last_on_top(m) is None]
-            )
+            self._history.extend([_Past(mark, -np.inf) for mark in marks if not self._past(mark)])
 
     def _close_up(
         self, shot: Shot, outline: Outline, surround: tuple[float, float], zoom: float
@@ -136,6 +176,14 @@ class FaceReader:
         return marks if self.mirrored == was_mirrored else other
 
 
+def _is_same_mark(mark: Mark, old: Mark) -> bool:
+    return old.card is mark.card and math.dist(old.centre, mark.centre) < 0.5 * mark.span
+
+
+def _is_among(mark: Mark, others: Sequence[Mark]) -> bool:
+    return any(_is_same_mark(mark, other) for other in others)
+
+
 def _legible(marks: list[Mark]) -> list[Mark]:
     return [mark for mark in marks if mark.confidence > LEGIBLE]
 
@@ -148,9 +196,10 @@ def _own_marks(marks: list[Mark], outline: Outline, priors: list[float]) -> list
     agreeing = [mark for mark in marks if mark.odds[best] > 0.2 and fits[mark] > LEAST_FIT / 3]
     if sum(fits[mark] for mark in agreeing) < LEAST_FIT:
         return []
-    # The opposite corner casts doubt if it reads otherwise.
+    # The opposite corner casts doubt if it reads otherwise, unless it lay there before.
     lone = agreeing[0] if len(agreeing) == 1 else None
-    return agreeing + [mark for mark in marks if lone and _opposite(mark, lone, outline)]
+    new = (mark for mark, prior in zip(marks, priors, strict=True) if prior == NEW)
+    return agreeing + [mark for mark in new if lone and _opposite(mark, lone, outline)]
 
 
 def _fit(mark: Mark, outline: Outline, others: list[Mark]) -> float:

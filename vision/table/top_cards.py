@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from referee.cards import DECK
-from vision.arrays import Grid, Numbers
+from vision.arrays import Grid
 from vision.detection.marks import Mark, pooled_odds
 from vision.detection.survey import ARM, BACK, CELL, FACE, SPREAD, Outline, Survey, TopCard, sample
 from vision.table.faces import FaceReader, Reading, trued
@@ -16,6 +16,7 @@ from vision.table.fans import SURE_INDEX, is_overlaid
 from vision.table.landing import landing_time
 from vision.table.lens import Lens, Shot
 from vision.table.plane import CARD_LENGTH
+from vision.table.prints import Print
 from vision.table.sighting import SeenCard
 
 # A card is at rest when no more than this share of what shows of it is moving.
@@ -23,9 +24,10 @@ MOVING_SHARE = 0.22
 # A card that reads badly is tried again this often, this many times, since noise and focus change.
 RETRY_SECONDS, RETRIES = 0.15, 4
 FORGET_SECONDS = 8.0
+# A card whose print is more like itself than the first has not changed. Below the second it is covered.
+SAME_PRINT, OTHER_PRINT = 0.9, 0.55
 NO_READING = np.zeros(len(DECK))
 _KEYS = count()  # shared, so that no key comes back in another plane
-_GROWS = 1.0, 0.87, 0.6
 _RIM = (np.abs(SPREAD) > 0.8).any(axis=1)
 
 
@@ -51,7 +53,7 @@ class _Known:
     read_at: float = 0.0
     read_showing: float = 0.0
     retries: int = 0
-    picture: Numbers | None = None  # grey levels over the card, when it was last seen whole
+    look: Print | None = None  # when it was last seen whole; or failing that, when it was first read
 
     @property
     def marks(self) -> list[Mark]:
@@ -60,6 +62,13 @@ class _Known:
     @property
     def is_weak(self) -> bool:
         return self.seen.face_up and (self.seen.corners < 2 or self.seen.chance < 0.95)
+
+    def looks_as_before(self, shot: Shot, arms: Grid) -> bool:
+        return self.look is not None and (self.look.likeness(shot, arms) or 0) > SAME_PRINT
+
+    def is_covered(self, shot: Shot, arms: Grid) -> bool:
+        likeness = self.look.likeness(shot, arms) if self.look else None
+        return likeness is not None and likeness < OTHER_PRINT
 
     def is_due_a_retry(self, t: float) -> bool:
         return (
@@ -144,6 +153,10 @@ class Tops:
         known.seen, known.on_show = replace(known.seen, held=held), True
         if not held:
             self._settle(known, trued(outline, known.marks), shot, survey)
+        if known.marks and not (held and known.look):
+            known.look = Print.taken(shot, known.seen.outline, arms)
+            if not held:
+                self.paper_level += 0.2 * (max(known.look.paper_level, 70) - self.paper_level)
 
     def _has_indices(self, shot: Shot, outline: Outline) -> bool:
         """A richly printed court card can pass for a back."""
@@ -158,10 +171,6 @@ class Tops:
             self._known = [
                 k for k in self._known if k.on_show or not outline.holds(k.seen.outline.centre, 0.9)
             ]
-        if known.marks:
-            known.picture = _picture(shot, outline)
-            paper = np.sort(known.picture)[-len(known.picture) // 5]
-            self.paper_level += 0.2 * (max(float(paper), 70) - self.paper_level)
 
     @staticmethod
     def _needs_reading(known: _Known, t: float, showing: float, held: bool) -> bool:
@@ -174,11 +183,13 @@ class Tops:
         if (
             known
             and not (known.is_weak or known.overlaid)
-            and _looks_as_before(shot, known, arms)
+            and known.looks_as_before(shot, arms)
             and self._reads_as_before(shot, known, arms)
         ):
             return known
-        reading = self._faces.read(shot, outline, whole=not held)
+        near = (k for k in self._known if k.marks and k.seen.outline.holds(outline.centre, 1.5))
+        covered = [mark for k in near if k.is_covered(shot, arms) for mark in k.marks]
+        reading = self._faces.read(shot, outline, not held, covered)
         self.buried += tuple(reading.buried)
         known = self._identify(reading, shot, outline, known, arms)
         located = [*reading.own, *reading.others]
@@ -208,7 +219,7 @@ class Tops:
                 blend = (odds + twin.seen.odds) / 2 if corners == twin.seen.corners else odds
                 twin.seen = replace(twin.seen, odds=blend, corners=corners, marks=tuple(reading.own))
             return twin
-        if known and corners < 2 and not known.is_weak and _looks_as_before(shot, known, arms):
+        if known and corners < 2 and not known.is_weak and known.looks_as_before(shot, arms):
             return known  # a passing shadow has spoiled the reading
         outline = trued(outline, reading.own)
         since = self._landed(shot, outline, arms)
@@ -260,21 +271,6 @@ def _same_place(seen: SeenCard, outline: Outline, held: bool) -> bool:
     slack = 2 if held or seen.held else 1
     near = math.dist(seen.outline.xy, outline.xy) < 0.13 * slack * outline.length
     return near and abs(math.sin(seen.outline.angle - outline.angle)) < 0.3 * slack
-
-
-def _picture(shot: Shot, outline: Outline) -> Numbers:
-    return np.concatenate([outline.probe(shot.grey, grow, cell=1) for grow in _GROWS]).astype(np.float32)
-
-
-def _looks_as_before(shot: Shot, known: _Known, arms: Grid) -> bool:
-    """A card laid across this one may leave its corners showing, but not its print."""
-    if known.picture is None:
-        return False
-    free = ~np.concatenate([known.seen.outline.probe(arms, grow) for grow in _GROWS])
-    now, before = _picture(shot, known.seen.outline)[free], known.picture[free]
-    # A shadow darkens everything alike.
-    change = np.abs(now * before.sum() / max(now.sum(), 1) - before)
-    return len(now) > 0 and int(np.count_nonzero(change > 0.2 * before.max())) <= 0.03 * len(now)
 
 
 def _same_marks(before: list[Mark], now: list[Mark]) -> bool:
