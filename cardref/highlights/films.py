@@ -1,6 +1,8 @@
 """Writes a highlight as an MP4 or a GIF."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +18,7 @@ from cardref.highlights.screen import Scene, Screen
 from cardref.highlights.slap import slap_scenes
 from cardref.reviews.reviewing import Progress
 from cardref.saved.game import SavedGame
+from referee.cards import A, B
 from referee.verdicts import Verdict
 from vision.arrays import Picture
 from vision.media.video import Video
@@ -26,6 +29,7 @@ SHORT_SIDES: dict[FilmFormat, int] = {"mp4": 720, "gif": 360}
 GIF_RATE = 20
 # A pixel that changes by no more than this, out of 255, shows only the camera's noise.
 NOISE_LEVELS = 8
+FADE_FRAMES = 6
 
 
 def write_highlight(
@@ -39,13 +43,13 @@ def write_highlight(
     upright: bool = False,
 ) -> None:
     """The photo finish of `slap`, or else the reel of the whole game. With no video, saved pictures serve."""
-    screen = Screen(game.settings.names, upright, SHORT_SIDES[form])
+    screen = Screen(game.settings.names, upright, SHORT_SIDES[form], A if game.settings.swap_sides else B)
     footage = Footage(game, video, screen)
 
     def scenes() -> Iterator[Scene]:
         parts = [slap_scenes(footage, slap)] if slap else [each.scenes() for each in moments_of(footage)]
         for number, part in enumerate(parts):
-            for scene in part:
+            for scene in _faded_in(part) if number else part:
                 progress(None if slap else number / len(parts))
                 yield scene
 
@@ -55,6 +59,17 @@ def write_highlight(
         return encode_pictures(_in_frames(scenes(), screen, FRAME_RATE), screen.size, FRAME_RATE, part)
 
     whole_or_nothing(target, write)
+
+
+def _faded_in(scenes: Iterator[Scene]) -> Iterator[Scene]:
+    """Every moment shows the same table, so a plain cut would look like cards that jump."""
+    for first in islice(scenes, 1):
+        if first.picture is not None:
+            for step in range(FADE_FRAMES):
+                dimmed = cv2.convertScaleAbs(first.picture, alpha=step / FADE_FRAMES)
+                yield replace(first, picture=dimmed, seconds=1 / FRAME_RATE)
+        yield first
+    yield from scenes
 
 
 def _in_frames(scenes: Iterable[Scene], screen: Screen, rate: int) -> Iterator[tuple[Picture, int]]:

@@ -39,7 +39,7 @@ def moments_of(footage: Footage) -> list[Moment]:
         Moment(-math.inf, partial(_title, footage)),
         *(Moment(slap.t, partial(slap_scenes, footage, slap)) for slap in slaps),
         *(Moment(foul.t, partial(_foul, footage, foul)) for foul in fouls[:MOST_FOULS]),
-        Moment(math.inf, partial(_ending, footage)),
+        Moment(math.inf, partial(_ending, footage, slaps)),
     ]
     if len(run := longest_run(verdicts)) >= SHORTEST_RUN:
         moments.append(Moment(run[0].t, partial(_run, footage, run)))
@@ -102,7 +102,7 @@ def _run(footage: Footage, run: Sequence[Verdict]) -> Iterator[Scene]:
             yield Scene(footage.still(run[:count]), at(play.t), min(STILL_SECONDS, RUN_SECONDS / len(run)))
 
 
-def _ending(footage: Footage) -> Iterator[Scene]:
+def _ending(footage: Footage, slaps: Sequence[Verdict]) -> Iterator[Scene]:
     state = footage.game.state
     result, verdicts, names = result_of(state), state.judgement.verdicts, state.info.settings.names
     last = next((each for each in reversed(verdicts) if each.kind in (Kind.GAME_OVER, Kind.ROUND_OVER)), None)
@@ -116,6 +116,10 @@ def _ending(footage: Footage) -> Iterator[Scene]:
     )
     picture = None
     if last and is_as_seen:
-        for _, picture in footage.filmed(last.t - 2 * LEAD_IN_SECONDS, last.t + LEAD_IN_SECONDS):
-            yield Scene(picture, billing, 1 / FRAME_RATE)
+        start, end = last.t - 2 * LEAD_IN_SECONDS, last.t + LEAD_IN_SECONDS
+        # A slap that ended it has just been shown twice.
+        is_news = not any(start <= slap.t <= end for slap in slaps)
+        for _, picture in footage.filmed(start, end):
+            if is_news:
+                yield Scene(picture, billing, 1 / FRAME_RATE)
     yield Scene(picture, billing, ENDING_SECONDS)

@@ -1,12 +1,13 @@
 """How a highlight looks: the picture, and beside or around it what happened and to whom."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from referee.cards import A, B, Player
+from referee.cards import B, Player
 from vision.arrays import Picture
 from vision.drawing import marking
 from vision.drawing.lettering import lettering
@@ -27,7 +28,7 @@ class Arrangement:
     size: tuple[int, int]
     picture: Box
     heading: Line
-    players: Mapping[Player, Box]
+    players: tuple[Box, Box]  # the far one first
     sentence: Line
 
 
@@ -35,14 +36,14 @@ WIDE = Arrangement(
     (1280, 720),
     picture=(0, 0, 960, 720),
     heading=(980, 24, 280),
-    players={B: (980, 150, 280, 150), A: (980, 316, 280, 150)},
+    players=((980, 150, 280, 150), (980, 316, 280, 150)),
     sentence=(980, 490, 280),
 )
 UPRIGHT = Arrangement(
     (720, 1280),
     picture=(0, 330, 720, 540),
     heading=(30, 46, 660),
-    players={B: (30, 164, 660, 150), A: (30, 886, 660, 150)},
+    players=((30, 164, 660, 150), (30, 886, 660, 150)),
     sentence=(30, 1060, 660),
 )
 
@@ -70,18 +71,20 @@ class Scene:
 
 
 class Screen:
-    def __init__(self, names: Mapping[Player, str], upright: bool, short_side: int) -> None:
-        self._names = names
+    def __init__(self, names: Mapping[Player, str], upright: bool, short_side: int, far: Player = B) -> None:
+        """`far` sits at the top of the picture."""
+        self._names, self._seats = names, (far, far.opponent)
         self._arrangement = UPRIGHT if upright else WIDE
         self._scale = short_side / UNITS
         width, height = self._arrangement.size
         self.size = self._pixels(width), self._pixels(height)
+        #: The size of the picture's place.
+        self.room = self._pixels(self._arrangement.picture[2]), self._pixels(self._arrangement.picture[3])
         self._drawn: tuple[Billing, Picture] | None = None
 
     def fitting(self, size: tuple[int, int]) -> tuple[int, int]:
         """The size at which a picture of this one fills its place."""
-        _, _, width, height = map(self._pixels, self._arrangement.picture)
-        scale = min(width / size[0], height / size[1])
+        scale = min(self.room[0] / size[0], self.room[1] / size[1])
         return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
     def show(self, scene: Scene) -> Picture:
@@ -104,7 +107,7 @@ class Screen:
         left, top, width = self._arrangement.heading
         self._write(canvas, billing.heading, (left, top, width), 46, billing.colour)
         self._write(canvas, billing.subheading, (left, top + 64, width), 24, marking.MUTED)
-        for player, box in self._arrangement.players.items():
+        for player, box in zip(self._seats, self._arrangement.players, strict=True):
             self._player(canvas, player, box, billing)
         left, top, width = self._arrangement.sentence
         for number, line in enumerate(self._lines(billing.sentence, width)):
@@ -130,7 +133,8 @@ class Screen:
 
     def _lines(self, sentence: str, width: int) -> list[str]:
         lines = [""]
-        for word in sentence.split():
+        # A number stays with its unit.
+        for word in re.split(r" (?!ms\b|s\b)", sentence):
             longer = f"{lines[-1]} {word}".strip()
             fits = lettering(longer, SENTENCE_SIZE).shape[1] <= width
             lines[-1:] = [longer] if fits or not lines[-1] else [lines[-1], word]

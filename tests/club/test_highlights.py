@@ -12,7 +12,7 @@ from cardref.highlights.reel import moments_of
 from cardref.highlights.screen import Scene, Screen
 from cardref.highlights.slap import slap_scenes
 from referee.cards import A, B
-from tests.club.playing import played, won_by
+from tests.club.playing import RACE, played, won_by
 from tests.live.scripted import CLOSE_SLAP, ROUND, frames
 from tests.media.filming import Form, film
 from tests.review.saving import reviewed
@@ -65,6 +65,15 @@ def test_a_reel_tells_the_game_in_order_with_or_without_video(library, tmp_path)
     assert sum(each.seconds for each in scenes if each.billing.heading == "Foul") == pytest.approx(
         3.2, abs=0.15
     )
+
+
+def test_the_picture_fills_the_screen_and_a_closing_slap_is_not_shown_a_third_time(library, tmp_path):
+    path = film(tmp_path / "felt", [(frame.t, frame.image()) for frame in frames(3)], Form(rate=10))
+    game = reviewed(library, path, won_by(A))
+    game.change_settings(game.settings.changed(rules=RACE))
+    scenes = reel(game, Video(path))
+    assert scenes[0].picture.shape[:2] == (180, 240)
+    assert [each.billing.heading for each in scenes[-2:]] == ["Photo finish", "Ann wins"]
 
 
 def test_a_long_name_stays_in_its_box(library):
