@@ -79,6 +79,7 @@ class Pipeline:
         self._recent = RecentFrames()
         self._unsaved: list[News] = []
         self._views: list[ViewJson] = []
+        self._last_view: TableView | None = None
         self._kept_view: TableView | None = None
         self._t = self._saved_t = game.info.end
 
@@ -117,8 +118,9 @@ class Pipeline:
     def _take(self, news: News) -> None:
         if news:
             self._unsaved.append(_prefixed(news, self._prefix))
-        view = self.watcher.view
-        if _differs(self._kept_view, view):
+        view, last = self.watcher.view, self._last_view
+        self._last_view = view
+        if view is not last and _differs(self._kept_view, view):
             self._kept_view = view
             self._views.append(ViewJson.model_validate(replace(view, hands=())))
 

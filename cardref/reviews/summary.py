@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from cardref.commands.options import clock
 from cardref.saved.game import SavedGame
+from cardref.shapes import AdviceJson
 from referee.cards import PLAYERS
 from referee.events import Blind
 from referee.games import find_game
@@ -41,6 +43,12 @@ class Stretch:
         return f"{when}: {self.reason}"
 
 
+class _Glimpse(NamedTuple):
+    t: float
+    unseen: list[str]  # why some of the table could not be seen
+    advice: tuple[AdviceJson, ...]
+
+
 @dataclass(frozen=True)
 class Summary:
     headline: str
@@ -59,7 +67,8 @@ class Summary:
 
 def summarise(game: SavedGame) -> Summary:
     info, verdicts = game.info, game.judgement.verdicts
-    stretches = unjudged(game)
+    glimpses = _glimpses(game)
+    stretches = _unjudged(game, glimpses)
     stopped = () if info.finished else (f"Nothing after {clock(info.end)} has been judged",)
     warnings = (*info.warnings, *stopped)
     fouls = [verdict.player for verdict in verdicts if verdict.kind is Kind.ILLEGAL]
@@ -76,7 +85,7 @@ def summarise(game: SavedGame) -> Summary:
         unjudged=stretches,
         warnings=warnings,
         rules=_rules_assumed(game),
-        advice=tuple(dict.fromkeys(stretch.reason for _, stretch in _advised(game))),
+        advice=tuple(dict.fromkeys(stretch.reason for _, stretch in _advised(glimpses))),
     )
 
 
@@ -96,13 +105,19 @@ def counted(number: int, noun: str) -> str:
 
 
 def unjudged(game: SavedGame) -> tuple[Stretch, ...]:
+    return _unjudged(game, _glimpses(game))
+
+
+def _unjudged(game: SavedGame, glimpses: list[_Glimpse]) -> tuple[Stretch, ...]:
     judgement = game.judgement
     blinds = {event.id: event for event in judgement.events if isinstance(event, Blind)}
     spans = [Stretch(each.t, each.until, "the table could not be seen") for each in blinds.values()]
     if game.info.start > 0 and not game.info.live:
         spans.append(Stretch(0, game.info.start, "not reviewed"))
-    spans += _out_of_view(game)
-    spans += [replace(span, reason=BLINDING[topic]) for topic, span in _advised(game) if topic in BLINDING]
+    spans += _out_of_view(glimpses, game.info.start)
+    spans += [
+        replace(span, reason=BLINDING[topic]) for topic, span in _advised(glimpses) if topic in BLINDING
+    ]
     doubts = [
         Stretch(verdict.t, verdict.t, verdict.sentence(game.settings.names).rstrip("."))
         for verdict in judgement.verdicts
@@ -111,28 +126,33 @@ def unjudged(game: SavedGame) -> tuple[Stretch, ...]:
     return tuple(sorted([*_joined(spans), *doubts], key=lambda stretch: stretch.start))
 
 
-def _out_of_view(game: SavedGame) -> Iterator[Stretch]:
-    shortest = {"no game was in view": FINDING_SECONDS}
-    since = {"no game was in view": game.info.start}
-    moments: list[tuple[float, list[str]]] = []
-    for view in game.views():
+def _glimpses(game: SavedGame) -> list[_Glimpse]:
+    """One for each saved view, and an empty one for the end."""
+    glimpses = []
+    for view in game.each_view():
         hidden = [
             in_plain_words(f"{pile.name} was hidden")
             for pile in view.piles
             if pile.covered and pile.name[0] == "C"
         ]
-        moments.append((view.t, hidden if view.piles else ["no game was in view"]))
-    for t, reasons in (*moments, (game.info.end, [])):
+        glimpses.append(_Glimpse(view.t, hidden if view.piles else ["no game was in view"], view.advice))
+    return [*glimpses, _Glimpse(game.info.end, [], ())]
+
+
+def _out_of_view(glimpses: list[_Glimpse], begun: float) -> Iterator[Stretch]:
+    shortest = {"no game was in view": FINDING_SECONDS}
+    since = {"no game was in view": begun}
+    for t, reasons, _ in glimpses:
         for reason, start in since.items():
             if reason not in reasons and t - start >= shortest.get(reason, HIDDEN_SECONDS):
                 yield Stretch(start, t, reason)
         since = {reason: since.get(reason, t) for reason in reasons}
 
 
-def _advised(game: SavedGame) -> Iterator[tuple[str, Stretch]]:
+def _advised(glimpses: list[_Glimpse]) -> Iterator[tuple[str, Stretch]]:
     """Each topic of lasting advice about the camera, with when it was given and its words."""
     given: dict[str, Stretch] = {}
-    for t, advice in (*((view.t, view.advice) for view in game.views()), (game.info.end, ())):
+    for t, _, advice in glimpses:
         now = {
             each.topic: Stretch(t, t, each.message) for each in advice if each.topic not in NOT_OF_THE_CAMERA
         }

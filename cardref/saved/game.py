@@ -81,6 +81,10 @@ class SavedGame:
 
     def views(self, start: float = 0, end: float = math.inf) -> list[ViewJson]:
         """The piles as they were at `start`, and after each change until `end`."""
+        return list(self.each_view(start, end))
+
+    def each_view(self, start: float = 0, end: float = math.inf) -> Iterator[ViewJson]:
+        """The same, unpacked one at a time. An hour's views together take hundreds of megabytes."""
         with self._reading() as rows:
             return rows.views(start, end)
 

@@ -115,13 +115,13 @@ class Rows:
             "DELETE FROM withdrawn WHERE game = ? AND id = ?", [(self.game, each) for each in restored]
         )
 
-    def views(self, start: float, end: float) -> list[ViewJson]:
+    def views(self, start: float, end: float) -> Iterator[ViewJson]:
         rows = self.sql.execute(
             "SELECT zipped_json FROM views WHERE game = ?1 AND t <= ?3"
             " AND t >= coalesce((SELECT max(t) FROM views WHERE game = ?1 AND t <= ?2), ?2) ORDER BY t",
             (self.game, start, end),
         )
-        return [self._view(data) for (data,) in rows]
+        return (self._view(data) for (data,) in rows.fetchall())
 
     def views_backwards(self) -> Iterator[ViewJson]:
         rows = self._select("SELECT zipped_json FROM views WHERE game = ? ORDER BY t DESC").fetchall()

@@ -31,8 +31,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
-        # Patches come in many shapes, and a plan kept for each would only hold memory.
-        options.enable_mem_pattern = False
+        # Patches come in many shapes, and a plan or an arena kept for them would only hold memory.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         offered = onnxruntime.get_available_providers() if accelerate else []
         providers = [*(name for name in ACCELERATORS if name in offered), "CPUExecutionProvider"]
         try:

@@ -29,10 +29,10 @@ class BareTable:
 
     def renew(self, picture: Picture, empty: Grid) -> None:
         height, width = picture.shape[:2]
-        mask = cv2.resize(empty.astype(np.uint8), None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
+        mask = empty.view(np.uint8).repeat(CELL, axis=1).repeat(CELL, axis=0)
         cv2.copyTo(picture, mask[:height, :width], self._picture)
         height, width = self._colours.shape[:2]
-        cv2.copyTo(self._colours_of(picture), empty[:height, :width].astype(np.uint8), self._colours)
+        cv2.copyTo(self._colours_of(picture), empty[:height, :width].view(np.uint8), self._colours)
 
     def has_same_print(self, picture: Picture, points: Points) -> bool:
         """Whether the light and dark at these points lie as on the bare table, even if under a shadow."""

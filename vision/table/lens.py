@@ -117,14 +117,14 @@ class Lens:
 
     def take(self, frame: Frame) -> Shot:
         before = self.steadier.to_picture
-        image = self.steadier.steadied(self.deflicker.follow(self.shrunk(frame)))
+        image, grey = self.steadier.steadied(self.deflicker.follow(self.shrunk(frame)))
         after = self.steadier.to_picture
         for number, skipped in enumerate(self._skipped, 1):
             self.recent.append(
                 Shot(skipped, self, before + (after - before) * number / (len(self._skipped) + 1))
             )
         self.recent.append(Shot(frame, self, after, image))
-        self._skipped = []
+        self.recent[-1].grey, self._skipped = grey, []
         self._moved_at = frame.t if self.steadier.moved else self._moved_at
         for age, shot in enumerate(reversed(self.recent)):
             if shot.frame and shot.t < frame.t - KEPT_SECONDS:

@@ -44,7 +44,7 @@ class RecordingWriter:
     """Writes entries as they come. The file can be read once it is closed."""
 
     def __init__(self, file: Path | IO[bytes]) -> None:
-        self._out = lzma.open(file, "wb", preset=1)  # noqa: SIM115
+        self._out = lzma.open(file, "wb", preset=0)  # noqa: SIM115
         self._numbers: dict[SeenCard, int] = {}
         self._maps: object = None
         self._write(HEADER)

@@ -41,8 +41,8 @@ class Steadier:
         self._reference: _Reference | None = None
         self._passing: _Reference | None = None  # the last picture of a swing
 
-    def steadied(self, image: Picture) -> Picture:
-        """The picture in table coordinates."""
+    def steadied(self, image: Picture) -> tuple[Picture, Picture]:
+        """The picture in table coordinates, in colour and in grey."""
         steady = warped(image, self.to_picture, self._size)
         grey = cv2.cvtColor(steady, cv2.COLOR_BGR2GRAY)
         reference, self.moved, self.sees_elsewhere = self._reference, False, False
@@ -63,7 +63,7 @@ class Steadier:
             # If the light or the cards have changed, the old landmarks are of no more use.
             if reference.moved_share(grey) > MOVED_SHARE * (1 + self.moved / 2):
                 self._reference = _Reference(grey)
-        return steady
+        return steady, grey
 
     def _follow(self, step: Matrix) -> None:
         self.to_picture, self.moved = self.to_picture @ step, True

@@ -17,12 +17,13 @@ from vision.view import HandView, PileState, PileView, Point
 HAND_LENGTH = 1.7
 
 
-def pile_view(pile: Pile, shot: Shot) -> PileView:
+def pile_view(pile: Pile, shot: Shot, name: str | None = None) -> PileView:
     """With no game to name it, a pile goes by its number."""
     top = pile.top
     state = PileState.FACE_UP if top.face_up else PileState.FACE_DOWN
     confidence = top.chance if top.face_up else 1.0
-    return PileView(str(pile.id), outline_view(top.outline, shot), state, top.card, pile.covered, confidence)
+    outline = outline_view(top.outline, shot)
+    return PileView(name or str(pile.id), outline, state, top.card, pile.covered, confidence)
 
 
 def hand_view(hand: Hand, player: Player | None, shot: Shot, sighting: Sighting) -> HandView:

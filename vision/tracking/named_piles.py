@@ -2,7 +2,6 @@
 
 import cmath
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +33,7 @@ def named_piles(
         if near:
             # Of two cards that both seem to top one heap, the later is the one.
             pile = max(near, key=lambda pile: (pile.top.card is not None, pile.top.since))
-            yield replace(pile_view(pile, shot), name=name)
+            yield pile_view(pile, shot, name)
             continue
         centre = np.array([place.real, place.imag]) * sights.unit
         outline = Outline(centre, angle, sights.unit, CARD_SHAPE * sights.unit)
