@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.table.scenes import RATE, dealt, detector, faces, grainy, observed, spit, timed
+from vision.table.flicker import Deflicker
 from vision.table.observer import Observer
 
 
@@ -29,6 +30,16 @@ def test_rolling_bands_of_light_change_nothing(clean, mains, axis):
     assert faces(last) == faces(clean[-1])
     assert len(landings(clean[-1])) >= 2
     assert landings(last) == pytest.approx(landings(clean[-1]), abs=0.15)
+
+
+@pytest.mark.parametrize("exposure", [1, 1.02], ids=["steady", "as the exposure drifts"])
+def test_an_arm_along_the_picture_is_no_band_of_light(exposure):
+    deflicker = Deflicker()
+    for n in range(10):
+        picture = np.full((270, 480, 3), 150 * exposure**n, np.uint8)
+        picture[60:, 20 * n : 20 * n + 40] //= 2
+        evened = deflicker.follow(picture)
+    assert np.ptp(evened[:60]) <= 1
 
 
 def test_a_clean_video_is_never_blind(clean):

@@ -14,6 +14,9 @@ COARSENESS = 4
 LEAST_FLICKER, LOOKS = 0.007, 7
 # A greater change than this is no flicker.
 MOST_GAIN = 1.35
+# Bands fill the picture, but an arm that lies along the rows or columns leaves this share of them clear.
+# So no gain strays more than this many times as far from the usual one as those do.
+CLEAR_SHARE, MOST_SWING = 0.7, 2.0
 # The steady picture takes in this share of each new one's bands, so that they average out of it.
 LEAK = 0.08
 
@@ -55,17 +58,20 @@ class Deflicker:
 
 def _coarse(picture: Picture) -> Picture:
     size = picture.shape[1] // COARSENESS, picture.shape[0] // COARSENESS
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), cv2.COLOR_BGR2GRAY)
     # The offset keeps the noise of black parts from counting as a great change.
-    return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR) + np.float32(4))
+    return np.asarray(grey + np.float32(4))
 
 
 def _gains(coarse: Picture, steady: Picture, axis: int) -> Numbers:
-    """What each row or column must be multiplied by. Hands cross less than half of one."""
+    """What each row or column must be multiplied by. An arm that crosses one has no say in it."""
     ratios = np.sort(steady / coarse, axis=axis)
     count = ratios.shape[axis]
     middle = ratios.take(np.arange(count * 2 // 5, count * 3 // 5 + 1), axis=axis)
-    return np.asarray(middle.mean(axis=axis, keepdims=True).clip(1 / MOST_GAIN, MOST_GAIN))
+    gains = middle.mean(axis=axis, keepdims=True)
+    level = np.sort(gains, axis=None)[gains.size // 2]
+    swing = MOST_SWING * np.sort(np.abs(gains - level), axis=None)[int(gains.size * CLEAR_SHARE)]
+    return np.asarray(gains.clip(level - swing, level + swing).clip(1 / MOST_GAIN, MOST_GAIN))
 
 
 def _lit(picture: Picture, gains: Numbers) -> Picture:
