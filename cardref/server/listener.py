@@ -37,6 +37,15 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Over TLS a closed WebSocket lingers until its peer answers, and uvicorn raises on closing it again.
+        for connection in self.server_state.connections:
+            if connection.transport.is_closing():
+                connection.shutdown = lambda: None  # type: ignore[method-assign]
+        await super().shutdown(sockets)
+
+
 class Listener:
     """Listens from the moment it is made. Beyond loopback, and over HTTPS, every route needs the token."""
 
@@ -61,7 +70,7 @@ class Listener:
             ssl_certfile=certificate,
             timeout_graceful_shutdown=1,
         )
-        self._server = uvicorn.Server(config)
+        self._server = _Server(config)
         self._thread = threading.Thread(target=self._serve, name="server", daemon=True)
         self._thread.start()
         while not self._server.started:

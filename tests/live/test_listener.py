@@ -1,16 +1,20 @@
-"""Listening, against stand-ins for what Windows and macOS do otherwise than Linux."""
+"""Listening and stopping, with stand-ins for what Windows and macOS do otherwise than Linux."""
 
 import asyncio
 import errno
 import socket
+import ssl
 from unittest.mock import MagicMock
 
 import httpx
 import pytest
 from starlette.responses import PlainTextResponse
+from websockets.client import ClientProtocol
+from websockets.uri import parse_uri
 
 from cardref.server import listener
 from cardref.server.listener import DEFAULT_PORT, Listener
+from cardref.server.live.certificate import certificate_for
 
 
 @pytest.mark.parametrize(
@@ -45,3 +49,26 @@ def test_the_server_does_not_run_on_the_systems_own_choice_of_loop(monkeypatch):
     with Listener(app, port=0) as server:
         assert httpx.get(server.url(), trust_env=False).text == "up"
     assert loops == [asyncio.SelectorEventLoop]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_the_server_stops_cleanly_while_a_phone_is_halfway_through_hanging_up():
+    async def app(scope, receive, send):
+        await receive()
+        await send({"type": "websocket.accept"})
+        await receive()
+
+    certificate = certificate_for(["127.0.0.1"])
+    trusting = ssl.create_default_context()
+    trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+    with (
+        trusting.wrap_socket(socket.socket()) as wire,
+        Listener(app, port=0, certificate=certificate) as server,
+    ):
+        wire.connect(("127.0.0.1", server.port))
+        phone = ClientProtocol(parse_uri(server.url().replace("https", "wss")))
+        for say in (lambda: phone.send_request(phone.connect()), phone.send_close):
+            say()
+            wire.sendall(b"".join(phone.data_to_send()))
+            phone.receive_data(wire.recv(4096))
+        assert phone.close_rcvd
