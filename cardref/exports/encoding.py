@@ -18,7 +18,8 @@ TICK = Fraction(1, 90_000)
 SAMPLE_RATE = 48_000
 BT709 = 1
 # A key frame each second or so keeps seeking, and stepping backwards, quick.
-X264_OPTIONS = {"preset": "veryfast", "crf": "22", "g": "30"}
+# Without force-cfr, the stream claims one frame each tick, and WebKitGTK then seeks one frame too far.
+X264_OPTIONS = {"preset": "veryfast", "crf": "22", "g": "30", "x264-params": "force-cfr=1"}
 
 
 def encode(

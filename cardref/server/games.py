@@ -11,7 +11,8 @@ from cardref.saved.rows import NotFound
 from cardref.server.corrections import CorrectionJson, EventJson, read_correction
 from cardref.server.requests import TheGame
 from cardref.settings import Settings
-from cardref.shapes import FinishJson, Report, Shape, ViewJson
+from cardref.shapes import Description, FinishJson, Report, Shape, ViewJson
+from referee.game import Game
 from referee.games import known_games
 from referee.serial import to_json
 
@@ -39,6 +40,11 @@ class GameChoice(Shape):
     house_rules: tuple[HouseRuleJson, ...]
     fouls: dict[str, str]
     presentation: PresentationJson
+    description: Description  # under the default house rules
+
+    @classmethod
+    def of(cls, game: Game) -> "GameChoice":
+        return cls.model_validate(vars(game) | {"description": Description.of(Settings(game=game.name))})
 
 
 class Choices(Shape):
@@ -50,7 +56,7 @@ class Choices(Shape):
 def choices() -> Choices:
     """The games, their house rules, and the decks that have been taught."""
     return Choices(
-        games=tuple(map(GameChoice.model_validate, known_games().values())),
+        games=tuple(map(GameChoice.of, known_games().values())),
         decks=tuple(deck_names()),
     )
 

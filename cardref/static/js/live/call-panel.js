@@ -12,6 +12,8 @@ import { disputes, isStalled, latestCall } from "./standing.js";
 // A call that needs nothing done stays bright for a while, and then dim for a while longer.
 const BRIGHT_SECONDS = 6;
 const LINGER_SECONDS = 30;
+// In a game of turns, once play has gone on, the players need the panel back sooner.
+const PASSED_SECONDS = 3;
 
 const drawn = new Map();
 let dismissed = null;
@@ -23,19 +25,23 @@ function redraw(node, subject, draw) {
   drawn.set(node, gist);
 }
 
+const playsSince = (game, call) =>
+  game.verdicts.filter(
+    ({ kind, t, withdrawn }) => ["play", "spit"].includes(kind) && t > call.t && !withdrawn,
+  );
+
 function isPressing(game, call, now) {
   const { round_over, game_over, awaiting_slap, turn } = game.standing;
   if (call.withdrawn) return false;
   if (call.kind === "stall") return isStalled(game);
+  const isLatest = playsSince(game, call).length === 0;
   if (!["illegal", "late"].includes(call.kind)) {
     // Where play goes on after a slap, it is on show until the next card.
-    const isLatest = !game.verdicts.some(({ kind, t }) => ["play", "spit"].includes(kind) && t > call.t);
     return round_over || game_over || awaiting_slap || (Boolean(turn) && isLatest);
   }
   const isTakenBack = game.verdicts.findLast(({ kind }) => kind === "take_back")?.t > call.t;
-  return (
-    disputes(game).some(({ verdict }) => verdict === call) || (now - call.t < BRIGHT_SECONDS && !isTakenBack)
-  );
+  const seconds = turn && !isLatest ? PASSED_SECONDS : BRIGHT_SECONDS;
+  return disputes(game).some(({ verdict }) => verdict === call) || (now - call.t < seconds && !isTakenBack);
 }
 
 /** The call to show, if there is one that still says something. A stall that has passed would mislead. */
@@ -48,10 +54,11 @@ export function shownCall(game, now) {
   return lingers && now - call.t < LINGER_SECONDS && !game.standing.awaiting_slap ? call : undefined;
 }
 
-/** The foul that is on show in full colour, if there is one. */
+/** The foul that is on show in full colour, unless a fair card now lies on its pile and would get the blame. */
 export function pressingFoul(game, now) {
   const call = shownCall(game, now);
-  return call?.kind === "illegal" && isPressing(game, call, now) ? call : undefined;
+  if (call?.kind !== "illegal" || !isPressing(game, call, now)) return undefined;
+  return playsSince(game, call).some(({ pile }) => pile === call.pile) ? undefined : call;
 }
 
 function quietWords(game, view) {

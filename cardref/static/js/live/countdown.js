@@ -6,6 +6,9 @@ const STEPS = [
   { atMs: 3400, word: null },
 ];
 
+/** Whether the game that has this description is one in which both players turn a card at once. */
+export const hasSpits = ({ sources }) => sources.includes("spit");
+
 /** `onWord` is called whenever `word`, the one to show, changes. */
 export function createCountdown(sound, onWord) {
   let timers = [];

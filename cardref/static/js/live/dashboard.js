@@ -16,7 +16,7 @@ import { byId, onKeys, reporting } from "../dom.js";
 import { drawLog, drawPiles, drawScores, pilesNow } from "./board.js";
 import { drawCall, drawTakeover, pressingFoul, shownCall } from "./call-panel.js";
 import { followPictures, followTable } from "./connection.js";
-import { createCountdown } from "./countdown.js";
+import { createCountdown, hasSpits } from "./countdown.js";
 import { openMenu } from "./menu.js";
 import { drawNoGame, NO_GAME, toggleNoGame } from "./no-game.js";
 import { drawNotices, drawStatus } from "./notices.js";
@@ -135,15 +135,21 @@ const ACTIONS = [
     act: () => openCounts(table.game, table.game.standing, now()),
   },
   { key: "u", id: "undo", does: "Undo the last change", act: () => undo(table.game) },
-  { key: "r", does: "Count down to a spit", act: () => countdown.start(true) },
+  {
+    key: "r",
+    does: "Count down to a spit",
+    applies: () => hasSpits(table.game.description),
+    act: () => countdown.start(true),
+  },
   { key: "n", does: NO_GAME, act: () => toggleNoGame(table) },
   { key: "s", id: "setup", does: "Setup", act: openSetup },
-  { key: "?", id: "more", does: "This menu", act: () => openMenu(table, ACTIONS) },
+  { key: "?", id: "more", does: "This menu", act: () => openMenu(table, ACTIONS.filter(isOffered)) },
 ];
 
-const whenReady = (act) => () => table.status && act();
-onKeys(Object.fromEntries(ACTIONS.map(({ key, act }) => [key, whenReady(act)])));
-for (const { id, act } of ACTIONS) if (id) byId(id).onclick = whenReady(act);
+const isOffered = ({ applies }) => table.status && (applies?.() ?? true);
+const whenOffered = (action) => () => isOffered(action) && action.act();
+onKeys(Object.fromEntries(ACTIONS.map((action) => [action.key, whenOffered(action)])));
+for (const action of ACTIONS) if (action.id) byId(action.id).onclick = whenOffered(action);
 
 followPictures(async (jpeg) => {
   const next = await createImageBitmap(jpeg);

@@ -17,6 +17,8 @@ const sizeOf = (picture) => [
   picture.displayHeight ?? picture.videoHeight,
 ];
 
+const hasStartCode = (bytes) => /^0,0,(1,|0,1$)/.test(bytes.subarray(0, 4).join());
+
 /** The capture time in seconds, a label, and room for `length` bytes. */
 function envelope(t, label, length) {
   const message = new Uint8Array(8 + label.length + length);
@@ -59,6 +61,8 @@ export function createEncoder(onMessage, onError) {
     const label = formats[0].tag + (chunk.type === "key" ? "K" : "D");
     const [message, room] = envelope(chunk.timestamp / 1e6, label, chunk.byteLength);
     chunk.copyTo(room);
+    // WebKitGTK accepts a request for Annex B, and then ignores it.
+    if (label === "h264K" && !hasStartCode(room)) return tryNextFormat();
     unanswered = 0;
     onMessage(message);
   }

@@ -15,13 +15,14 @@ export function openMenu(table, actions) {
     return el("button", { type: "button", onclick }, label);
   };
   const link = (label, href) => el("a", { class: "button", href, target: "_blank" }, label);
+  const countdown = actions.find(({ key }) => key === "r");
   const items = [
     item(table.status.is_file ? "Play it again" : "New game", () => newGame(table)),
     item("Declare a winner or a forfeit", () => openDeclare(table.game.info)),
     item(table.status.no_game ? "Referee the game" : NO_GAME, () => toggleNoGame(table)),
     item("Join with a phone", () => openPhone()),
     item("Stream overlay", openOverlay),
-    item("Count down to a spit", actions.find(({ key }) => key === "r").act),
+    countdown && item(countdown.does, countdown.act),
     link("Review this game", `/review?game=${table.game.info.id}`),
     link("Saved games", "/library"),
     link("Standings", "/standings"),

@@ -15,7 +15,7 @@ const notice = (text, ...buttons) => el("p", { class: "notice" }, el("span", {},
 const resume = reporting(({ id }) => api("POST", "/api/live/game", { resume: id }));
 const decline = reporting(() => api("DELETE", "/api/live/resumable"));
 
-export function drawStatus({ status, online }) {
+export function drawStatus({ game, status, online }) {
   const state = !online ? "offline" : status.paused ? "paused" : status.state;
   const word = {
     offline: "Offline",
@@ -27,7 +27,7 @@ export function drawStatus({ status, online }) {
   }[state];
   const mode = status.size && `${status.size.join("×")}${status.rate ? `, ${status.rate} fps` : ""}`;
   const details = [
-    status.is_sample ? "A sample game of Spit" : status.source,
+    status.is_sample ? `A sample game of ${game.description.title}` : status.source,
     mode,
     status.recording && "recording",
   ]
@@ -54,7 +54,7 @@ function notices(table, sender) {
   const hasNoCamera = status.state === "trouble" && !status.size && !status.is_file;
   const phone = hasNoCamera && button("Use a phone", () => openPhone(), "primary");
   const ending = status.is_sample
-    ? "That was a sample game of Spit. To referee your own table, run “cardref watch”."
+    ? `That was a sample game of ${game.description.title}. To referee your own table, run “cardref watch”.`
     : game.standing.game_over
       ? "The game is over."
       : "The video has ended.";

@@ -5,6 +5,7 @@ import { checkbox, el, field, fill, openDialog, reporting, select } from "../dom
 import { gameForm } from "../game-form.js";
 import { whichGame } from "./changing.js";
 import { checkupButton } from "./checkup.js";
+import { hasSpits } from "./countdown.js";
 import { createFraming } from "./framing.js";
 import { cameraButtons } from "./notices.js";
 import { silencingForm } from "./silencing.js";
@@ -57,15 +58,25 @@ export function createSetup(table, sender) {
     const senders = el("div", { class: "row" }, cameraButtons(sender));
     const deck = deckChooser(table, choices.decks);
     const calls = silencingForm(settings.silenced, choices.games);
-    const game = gameForm(choices, settings, { onGame: calls.showGame });
+    const options = Object.fromEntries(
+      Object.entries(OPTIONS).map(([name, label]) => [
+        name,
+        checkbox(label, { name, checked: settings[name] }),
+      ]),
+    );
+    const onGame = (chosen) => {
+      calls.showGame(chosen);
+      options.countdown.hidden = !hasSpits(chosen.description);
+    };
+    const game = gameForm(choices, settings, { onGame });
     const error = el("p", { class: "error", role: "alert" });
 
     async function submit(event) {
       event.preventDefault();
-      const options = Object.keys(OPTIONS).map((name) => [name, form.elements[name].checked]);
+      const ticked = Object.keys(OPTIONS).map((name) => [name, form.elements[name].checked]);
       const chosen = {
         ...game.read(),
-        ...Object.fromEntries(options),
+        ...Object.fromEntries(ticked),
         silenced: calls.read(),
         deck: deck.read(),
       };
@@ -82,7 +93,7 @@ export function createSetup(table, sender) {
     const placement = el("img", {
       class: "placement",
       src: "/static/placement.svg",
-      alt: "Fix the camera 60 to 90 cm above the table, looking down, with both rows and the centre piles in view.",
+      alt: "Fix the camera 60 to 90 cm above the table, looking down, with every pile in view.",
     });
     const form = el(
       "form",
@@ -106,13 +117,8 @@ export function createSetup(table, sender) {
         deck.node,
         heading(3, "What to call"),
         calls.node,
-        el(
-          "div",
-          {},
-          Object.entries(OPTIONS).map(([name, label]) => checkbox(label, { name, checked: settings[name] })),
-        ),
-        error,
-        el("button", { class: "primary play" }, "Save and play"),
+        el("div", {}, Object.values(options)),
+        el("div", { class: "stack play" }, error, el("button", { class: "primary" }, "Save and play")),
       ),
     );
     const dialog = openDialog("Set up the table", form, { wide: true });

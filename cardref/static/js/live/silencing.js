@@ -8,10 +8,8 @@ const ANNOUNCEMENTS = { stall: "Stalls", slap: "Slaps", late: "Too late to a pil
 export function silencingForm(silenced, games) {
   const calls = Object.assign({}, ...games.map((game) => game.fouls), ANNOUNCEMENTS);
   const mainFouls = games.map((game) => Object.keys(game.fouls)[0]);
-  const presets = [
-    { name: "Every call", calls: Object.keys(calls), about: "The whole rule book." },
-    { name: "Family", calls: [...mainFouls, "stall", "slap"], about: "Only wrong ranks, stalls and slaps." },
-  ];
+  const family = { name: "Family", calls: [...mainFouls, "stall", "slap"] };
+  const presets = [{ name: "Every call", calls: Object.keys(calls), about: "The whole rule book." }, family];
   const labels = Object.entries(calls).map(([value, label]) =>
     checkbox(label, { value, checked: !silenced.includes(value) }),
   );
@@ -33,7 +31,6 @@ export function silencingForm(silenced, games) {
     about.textContent = presets[chosen]?.about ?? "Your own choice.";
   }
 
-  showPreset();
   const each = el(
     "details",
     { onchange: showPreset },
@@ -44,6 +41,9 @@ export function silencingForm(silenced, games) {
     node: el("div", { class: "stack" }, el("div", { class: "row" }, buttons, about), each),
     showGame({ fouls }) {
       for (const box of boxes) box.parentNode.hidden = !(box.value in fouls || box.value in ANNOUNCEMENTS);
+      const [main] = Object.values(fouls);
+      family.about = main ? `${main} is the only foul.` : "No fouls.";
+      showPreset();
     },
     read: () => boxes.filter((box) => !box.checked).map((box) => box.value),
   };

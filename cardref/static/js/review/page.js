@@ -89,17 +89,17 @@ const standingNow = () =>
     )
   ]?.standing;
 
+function notesOn(seat, standing, t) {
+  const figures = counts(game, seat, standing, t).map(([number, label]) => `${number} ${label}`);
+  const dealt = !standing.round_over && standing.counts[seat]?.dealt;
+  const notes = [dealt && `dealt ${dealt}`, standing.turn === seat && "to play next", standing.prompts[seat]];
+  return [...figures, ...notes.filter(Boolean)];
+}
+
 function showCounts(standing, t) {
   for (const seat of ["A", "B"]) {
-    const figures = counts(game, seat, standing, t).map(([number, label]) => `${number} ${label}`);
-    const dealt = !standing?.round_over && standing?.counts[seat]?.dealt;
-    const notes = [
-      ...figures,
-      dealt && `dealt ${dealt}`,
-      standing?.turn === seat && "to play next",
-      standing?.prompts[seat],
-    ];
-    fill(byId(`held-${seat}`), el("b", {}, playerName(game, seat)), notes.filter(Boolean).join(" · "));
+    const notes = standing ? notesOn(seat, standing, t) : [];
+    fill(byId(`held-${seat}`), el("b", {}, playerName(game, seat)), notes.join(" · "));
   }
 }
 
@@ -123,12 +123,13 @@ function showMoment() {
   const view = views[lastAtOrBefore(views, t, (each) => each.t)];
   const fouls = calls.filter(({ kind }) => kind === "illegal");
   const standing = standingNow();
-  whenChanged("piles", [view, game, standing, ...fouls], () => {
+  const hasBegun = standings[0]?.t <= t;
+  whenChanged("piles", [view, game, standing, hasBegun, ...fouls], () => {
     const piles = pilesToShow(game, standing, view?.piles ?? []);
     const fouled = fouls.flatMap((foul) => fouledPiles(foul, piles));
     const onPile = (pile) => openPile(game, pile, player.t, showGame);
     drawMarks(byId("marks"), view && { ...view, piles }, { fouled });
-    showCounts(standing, t);
+    showCounts(hasBegun && standing, t);
     if (piles.length) drawDiagram(byId("diagram"), game, piles, { onPile, fouled });
     else fill(byId("diagram"), el("p", { class: "muted" }, "No piles are in view."));
   });
