@@ -1,8 +1,7 @@
 """What a browser's camera delivers through a slow link: `python -m benchmarks.phone --megabits 10`.
 
 Chromium's fake camera plays the composited sample game with sensor noise, over HTTPS through a throttled
-loopback. No referee runs, so this measures the link alone. On a busy machine, `--slowed 5` runs the camera,
-the link and the page's clocks five times slower, and gives the figures by those clocks.
+loopback. No referee runs, so this measures the link alone.
 """
 
 import argparse
@@ -39,13 +38,6 @@ LACKS = {
     "sockets": "window.WebSocket = class { close() {} };",
     "encoders": "delete window.VideoEncoder;",
 }
-SLOW_CLOCKS = """
-const { get } = Object.getOwnPropertyDescriptor(VideoFrame.prototype, "timestamp");
-Object.defineProperty(VideoFrame.prototype, "timestamp", { get() { return get.call(this) / slowed; } });
-const now = performance.now.bind(performance);
-performance.now = () => now() / slowed;
-MediaStreamTrack.prototype.getSettings = () => ({ frameRate: 30 });
-"""
 
 
 class SlowLink:
@@ -74,22 +66,22 @@ class SlowLink:
                 writer.write(data)
 
 
-def write_camera_file(path: Path, width: int, height: int, slowed: int) -> None:
+def write_camera_file(path: Path, width: int, height: int) -> None:
     """Three seconds of play, which Chromium repeats."""
     chance = np.random.default_rng(0)
     with path.open("wb") as file:
-        file.write(f"YUV4MPEG2 W{width} H{height} F30:{slowed} Ip A1:1 C420jpeg\n".encode())
+        file.write(f"YUV4MPEG2 W{width} H{height} F30:1 Ip A1:1 C420jpeg\n".encode())
         for frame in Video(SAMPLE).frames(6, 9):
             planes = cv2.cvtColor(cv2.resize(frame.image(), (width, height)), cv2.COLOR_BGR2YUV_I420)
             noisy = planes + NOISE_LEVELS * chance.standard_normal(planes.shape, np.float32)
             file.write(b"FRAME\n" + noisy.clip(0, 255).astype(np.uint8).tobytes())
 
 
-def measure(camera_file: Path, megabits: float, lacks: str, seconds: float, slowed: int) -> str:
+def measure(camera_file: Path, megabits: float, lacks: str, seconds: float) -> str:
     arrivals: list[tuple[float, float, tuple[int, int]]] = []
 
     def note(frame: DecodedFrame) -> None:
-        arrivals.append((time.monotonic() / slowed, frame.t, frame.size))
+        arrivals.append((time.monotonic(), frame.t, frame.size))
 
     with (
         closing(Library()) as library,
@@ -100,18 +92,18 @@ def measure(camera_file: Path, megabits: float, lacks: str, seconds: float, slow
         table.feed.start()
         _, live = create_live_app(table, addresses=lambda: ["127.0.0.1"])
         address = urlsplit(live.phones.open().camera.url)
-        link = SlowLink(address.port or 0, megabits / slowed)
+        link = SlowLink(address.port or 0, megabits)
         flags = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", "--disable-gpu"]
         flags += ["--disable-background-networking", f"--use-file-for-fake-video-capture={camera_file}"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         with closing(live.phones), closing(browser):
             page = browser.new_page(ignore_https_errors=True, viewport={"width": 320, "height": 240})
-            page.add_init_script(f"const slowed = {slowed}; {SLOW_CLOCKS} {LACKS[lacks]}")
+            page.add_init_script(LACKS[lacks])
             page.goto(address._replace(netloc=f"127.0.0.1:{link.port}").geturl())
             page.get_by_role("button", name="Start the camera").click()
-            time.sleep(SETTLING_SECONDS * slowed)
+            time.sleep(SETTLING_SECONDS)
             first, carried = len(arrivals), link.carried
-            time.sleep(seconds * slowed)
+            time.sleep(seconds)
             timed, carried = arrivals[first:], link.carried - carried
     arrived, taken, sizes = zip(*timed, strict=True)
     lateness = np.subtract(arrived, taken)
@@ -127,15 +119,14 @@ def main() -> None:
     parser.add_argument("--megabits", type=float, default=10)
     parser.add_argument("--height", type=int, default=720, choices=(720, 1080))
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--slowed", type=int, default=1)
     parser.add_argument("--lacking", nargs="+", default=list(LACKS), choices=LACKS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CARDREF_HOME"] = folder
         camera_file = Path(folder) / "camera.y4m"
-        write_camera_file(camera_file, options.height * 16 // 9, options.height, options.slowed)
+        write_camera_file(camera_file, options.height * 16 // 9, options.height)
         for lacks in options.lacking:
-            print(measure(camera_file, options.megabits, lacks, options.seconds, options.slowed), flush=True)
+            print(measure(camera_file, options.megabits, lacks, options.seconds), flush=True)
 
 
 if __name__ == "__main__":
