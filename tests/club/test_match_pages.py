@@ -1,4 +1,4 @@
-"""A match, from the table to the standings, in Chromium."""
+"""A match, from the table to the standings."""
 
 from contextlib import closing
 
@@ -9,8 +9,8 @@ from cardref.saved.library import Library
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
 from referee.cards import A, B
+from tests.browsers.checking import checked_page
 from tests.club.playing import MARKUP, RACE, seated, won_by
-from tests.live.chromium import checked_page, chromium
 from tests.live.hosting import eventually, hosted, live_table, wind
 from tests.live.scripted import ScriptedWatcher
 
@@ -54,8 +54,8 @@ def play_best_of_three(page, library):
         page.goto("about:blank")
 
 
-def test_a_best_of_three_is_in_the_standings_after_a_restart():
-    with chromium() as browser, checked_page(browser, reduced_motion="reduce") as page:
+def test_a_best_of_three_is_in_the_standings_after_a_restart(browser):
+    with checked_page(browser) as page:
         with closing(Library()) as library:
             play_best_of_three(page, library)
         with closing(Library()) as library, Listener(create_app(library), port=0) as server:

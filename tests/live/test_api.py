@@ -1,5 +1,6 @@
 import asyncio
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import cv2
@@ -61,8 +62,9 @@ def test_a_page_that_stops_reading_holds_nothing_up_and_is_then_sent_the_whole_g
         serving.cancel()
         return told
 
-    with live_table(library) as table:
-        assert asyncio.run(scene(table)) == table.game.report().model_dump_json()
+    # Playwright may be keeping this thread's event loop.
+    with live_table(library) as table, ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, scene(table)).result() == table.game.report().model_dump_json()
         assert not table.game.listeners
 
 

@@ -17,7 +17,7 @@ from cardref.cli import main
 from cardref.commands.watch import SAMPLE
 from referee.judging import judge_record
 from referee.record import read_record
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page
 from tests.live.hosting import decoded
 from vision.media import feed
 from vision.media.video import Video
@@ -46,22 +46,25 @@ def running(*arguments):
             process.kill()
 
 
-# A camera that runs in slow motion and waits for each frame to be sent, so that a busy machine drops none.
+# A camera that waits for the encoder and the socket to catch up, so that a busy machine drops no frame.
 PATIENT_CAMERA = """
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const send = WebSocket.prototype.send;
-let [count, onSent] = [0, () => {}];
+const [{ send }, { encode }] = [WebSocket.prototype, VideoEncoder.prototype];
+let [count, shown, sent, answered, encoder] = [0, 0, 0, 0, null];
 WebSocket.prototype.send = function (message) {
   send.call(this, message);
-  if (message.buffer) onSent();
+  if (message.buffer && !sent++) this.addEventListener("message", () => answered++);
 };
-let sent = null;
+VideoEncoder.prototype.encode = function (...given) {
+  encode.apply((encoder = this), given);
+};
+const taken = async () => createImageBitmap(await (await fetch(`/frames/${shown}`)).blob());
 async function read() {
-  await Promise.all([sent, sleep(160)]);
-  const picture = await createImageBitmap(await (await fetch(`/frames/${count}`)).blob());
+  const [picture] = await Promise.all([taken(), sleep(1000 / 15)]);
+  while (sent - answered > 1 || encoder?.encodeQueueSize > 1) await sleep(10);
   const value = new VideoFrame(picture, { timestamp: (count++ * 1e6) / 15 });
   picture.close();
-  sent = Promise.race([new Promise((resolve) => (onSent = resolve)), sleep(3000)]);
+  if (answered) shown++;
   return { value };
 }
 window.MediaStreamTrackProcessor = class { readable = { getReader: () => ({ read }) }; };
@@ -87,11 +90,10 @@ def film_the_opening(page):
 
 
 @pytest.mark.browser
-def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts():
+def test_a_game_through_the_browsers_camera_ends_in_the_right_verdicts(browser):
     with (
-        chromium() as browser,
         running("watch", "browser", "--rule", "finish=race") as url,
-        checked_page(browser) as page,
+        checked_page(browser, (480, 640)) as page,
     ):
         film_the_opening(page)
         page.goto(url)

@@ -20,7 +20,7 @@ from cardref.doctor.glance import glance_at
 from cardref.logfile import keeping_log
 from cardref.server.listener import access_token
 from cardref.settings import Settings
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page
 from tests.live.hosting import hosted, kinds, live_table, wind
 from tests.live.scripted import felt
 from tests.live.test_commands import write_video
@@ -122,11 +122,10 @@ def test_a_report_holds_no_secret_and_no_picture_unless_allowed(library):
 
 
 @pytest.mark.browser
-def test_the_dashboard_saves_a_report_and_checks_the_table(library):
+def test_the_dashboard_saves_a_report_and_checks_the_table(browser, library):
     with (
         live_table(library) as table,
         hosted(table) as host,
-        chromium() as browser,
         checked_page(browser) as page,
     ):
         page.goto(host.listener.url())

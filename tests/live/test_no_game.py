@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page
 from tests.live.hosting import hosted, live_table, wind
 from tests.live.scripted import ScriptedWatcher
 from vision.view import PileState, PileView, TableView
@@ -24,11 +24,10 @@ class Watcher(ScriptedWatcher):
         return SeesAnUnreadCard()
 
 
-def test_with_no_game_the_cards_are_shown_and_nothing_is_judged_until_refereeing_resumes(library):
+def test_with_no_game_the_cards_are_shown_and_nothing_is_judged_until_refereeing_resumes(browser, library):
     with (
         live_table(library, make_watcher=lambda _: Watcher()) as table,
         hosted(table) as host,
-        chromium() as browser,
         checked_page(browser) as page,
     ):
         page.goto(host.listener.url())

@@ -1,11 +1,9 @@
-"""The dashboard and the overlay, in Chromium."""
+"""The dashboard and the overlay."""
 
-import io
 import time
 from dataclasses import replace
 
 import numpy as np
-import PIL.Image
 import pytest
 from playwright.sync_api import expect
 
@@ -14,7 +12,7 @@ from referee.cards import B, card
 from referee.events import Move
 from referee.record import read_record
 from referee.verdicts import Rule
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page, opacity, type_over
 from tests.live.hosting import eventually, hosted, kinds, live_table, wind
 from tests.live.scripted import CLOSE_SLAP, ROUND, cards
 from vision.detection.decks import LearnedDeck
@@ -29,29 +27,17 @@ window.heard = { tones: [], words: [] };
 const start = OscillatorNode.prototype.start;
 OscillatorNode.prototype.start = function (at) { heard.tones.push(this.type); start.call(this, at); };
 window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
-speechSynthesis.getVoices = () => [
+SpeechSynthesis.prototype.getVoices = () => [
   { lang: "en", name: "cloud" },
   { lang: "en", name: "local", localService: true },
 ];
 // As on iOS, nothing is spoken until `speak` has been called inside a gesture.
 let maySpeak = false;
-speechSynthesis.speak = ({ text, voice }) => {
+SpeechSynthesis.prototype.speak = ({ text, voice }) => {
   maySpeak ||= window.event?.type === "click";
   if (maySpeak && text) heard.words.push(`${voice.name}: ${text}`);
 };
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium("--use-fake-device-for-media-stream", "--deny-permission-prompts") as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    with checked_page(browser) as page:
-        yield page
 
 
 @pytest.fixture
@@ -63,11 +49,6 @@ def host(library):
 def visit(page, host):
     page.goto(host.listener.url())
     expect(page.locator("#call")).to_contain_text("Deal the cards")
-
-
-def opacity(page):
-    shot = PIL.Image.open(io.BytesIO(page.screenshot(omit_background=True))).convert("RGBA")
-    return np.asarray(shot)[..., 3]
 
 
 def drag(page, target, start, end):
@@ -133,8 +114,8 @@ def test_a_card_a_move_and_the_counts_can_be_put_right(page, host):
     expect(page.locator("#verdicts")).to_contain_text("B plays the J♠")
 
     page.get_by_role("button", name="Counts").click()
-    page.get_by_role("spinbutton").first.fill("30")
-    page.get_by_role("spinbutton").last.fill("22")
+    type_over(page.get_by_role("spinbutton").first, "30")
+    type_over(page.get_by_role("spinbutton").last, "22")
     page.keyboard.press("Enter")
     expect(page.locator("#score-A")).to_contain_text("14spit")
 
@@ -156,8 +137,26 @@ def test_a_slapping_game_shows_chances_burns_and_slaps_without_stopping_play(pag
         expect(page.locator("#takeover")).to_be_hidden()
         page.keyboard.press("s")
         page.get_by_label("Any jack").check()
+        expect(page.get_by_label("Count down")).to_be_hidden()
         page.get_by_role("button", name="Save and play").click()
         eventually(lambda: table.game.settings.rules["slaps"] == "doubles,sandwiches,jacks")
+
+
+def test_a_false_slap_marks_no_later_card_and_soon_gives_way_to_the_turn(page, library):
+    lines = "0.1 move A 5H hand C1\n0.4 slap B C1\n0.9 move B 2C hand C1\n1.2 move A 9D hand C1"
+    events = read_record(f"game ratscrew\nrule burn 0\n{lines}").events
+    settings = Settings().changed(game="ratscrew", rules={"burn": "0"})
+    with live_table(library, events[:2], settings) as table, hosted(table) as host:
+        visit(page, host)
+        table.sitting.watcher.places = {"C1": (0.5, 0.5)}
+        wind(table, 0.8)
+        expect(page.locator("#stage .mark.fouled")).to_have_count(1)
+        table.sitting.watcher.waiting += events[2:]
+        wind(table, 0.8)
+        expect(page.locator("#stage .mark:not(.fouled)")).to_contain_text("9♦")
+        expect(page.locator("#call")).to_contain_text("Foul, B")
+        wind(table, 2)
+        expect(page.locator("#call")).to_contain_text("B to play")
 
 
 def test_a_close_slap_gets_a_photo_finish_and_is_settled_with_one_tap(page, library):
@@ -242,22 +241,22 @@ def test_the_token_and_its_qr_code_are_hidden_until_asked_for(page, host, home):
 
 
 def test_the_dashboard_fits_a_phone(browser, host):
-    with checked_page(browser, viewport={"width": 360, "height": 740}) as phone:
+    with checked_page(browser, (360, 740)) as phone:
         visit(phone, host)
         wind(host.table, 1.6)
         expect(phone.locator("#call h2")).to_be_in_viewport(ratio=1)
-        assert phone.evaluate("document.documentElement.scrollWidth") == 360
+        assert phone.locator("html").evaluate("(all) => all.scrollWidth - all.clientWidth") == 0
 
 
+@pytest.mark.parametrize("size", [(640, 360)])
 def test_the_overlay_is_transparent_lines_up_with_the_picture_and_reconnects(page, library):
-    page.set_viewport_size({"width": 640, "height": 360})
     with live_table(library) as table:
         with hosted(table) as host:
             page.goto(host.listener.url("/overlay"))
             wind(table, 1)
             mark = page.locator('[data-pile="C1"] polygon')
             expect(mark).to_be_visible()
-            box = mark.bounding_box()
+            box = eventually(mark.bounding_box)
             assert box["x"] + box["width"] / 2 == pytest.approx(0.42 * 640, abs=2)
             assert 0.01 < (opacity(page) > 0).mean() < 0.2
         expect(mark).to_be_hidden()
@@ -268,12 +267,12 @@ def test_the_overlay_is_transparent_lines_up_with_the_picture_and_reconnects(pag
             expect(page.locator("#call")).to_contain_text("Foul, A")
 
 
+@pytest.mark.parametrize("size", [(640, 360)])
 def test_the_overlay_can_flip_show_the_picture_or_show_only_calls(page, host):
-    page.set_viewport_size({"width": 640, "height": 360})
     page.goto(host.listener.url("/overlay?flip=1&picture=1&delay=50"))
     wind(host.table, 1)
     expect(page.locator("#picture")).to_have_attribute("width", "320")
-    box = page.locator('[data-pile="C1"] polygon').bounding_box()
+    box = eventually(page.locator('[data-pile="C1"] polygon').bounding_box)
     assert box["x"] + box["width"] / 2 == pytest.approx(0.58 * 640, abs=2)
     assert opacity(page).min() == 255
 

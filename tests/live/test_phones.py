@@ -1,4 +1,4 @@
-"""A phone as the camera, with Chromium made to lack what phones' browsers are known to lack."""
+"""A phone as the camera, with the browser made to lack what phones' browsers are known to lack."""
 
 import struct
 from fractions import Fraction
@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from cardref.server.live import tunnels
 from cardref.settings import Settings
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page
 from tests.live.hosting import decoded, eventually, hosted, live_table
 from vision.media import remote
 from vision.media.remote import RemoteCamera
@@ -28,18 +28,14 @@ STALLED_SOCKETS = "window.WebSocket = class { close() {} };"
 NO_FRAME_READER = "delete window.MediaStreamTrackProcessor;"
 NO_ANNOUNCEMENTS = "HTMLVideoElement.prototype.requestVideoFrameCallback = () => {};"
 NO_ENCODERS = "delete window.VideoEncoder; delete window.VideoFrame; delete window.OffscreenCanvas;"
-NO_H264 = """
+RECONFIGURED = """
 const configure = VideoEncoder.prototype.configure;
 VideoEncoder.prototype.configure = function (config) {
-  configure.call(this, { ...config, codec: config.codec.replace("avc1", "none") });
+  configure.call(this, { ...config, %s });
 };
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream") as browser:
-        yield browser
+NO_H264 = RECONFIGURED % 'codec: config.codec.replace("avc1", "none")'
+NO_ANNEX_B = RECONFIGURED % 'avc: { format: "avc" }'
 
 
 @pytest.fixture
@@ -53,6 +49,7 @@ def host(library):
 
 def start_camera(phone, host, lacking):
     phone.add_init_script(SMALL_CAMERA + lacking)
+    phone.context.grant_permissions(["camera"])
     phone.goto(host.http.post("/api/live/phone", json={}).json()["camera"]["url"])
     phone.get_by_role("button", name="Start the camera").click()
 
@@ -64,8 +61,9 @@ def start_camera(phone, host, lacking):
         (REFUSED_SOCKETS + NO_FRAME_READER, {"h264", "vp8"}),
         (STALLED_SOCKETS + NO_FRAME_READER + NO_ANNOUNCEMENTS + NO_ENCODERS, {"mjpeg"}),
         (NO_H264, {"vp8"}),
+        (NO_ANNEX_B, {"vp8"}),
     ],
-    ids=["iPhone", "old iPhone", "no H.264"],
+    ids=["iPhone", "old iPhone", "no H.264", "no Annex B"],
 )
 def test_a_phone_sends_in_the_best_way_that_it_can(browser, host, lacking, codecs):
     with checked_page(browser, ignore_https_errors=True) as phone:

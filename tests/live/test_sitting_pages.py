@@ -1,4 +1,4 @@
-"""Correcting, changing and resuming a game on the dashboard and in the library, in Chromium."""
+"""Correcting, changing and resuming a game on the dashboard and in the library."""
 
 import re
 from dataclasses import replace
@@ -10,7 +10,7 @@ from cardref.commands.options import clock
 from cardref.settings import Settings
 from referee.cards import card
 from referee.record import read_record
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page, type_over
 from tests.live.hosting import hosted, kinds, live_table, wind
 from tests.live.scripted import CLOSE_SLAP, ROUND, cards
 from tests.live.test_resuming import JOINED, left_unfinished
@@ -19,7 +19,7 @@ from vision.media.source import SourceTrouble
 pytestmark = pytest.mark.browser
 
 NAMED = Settings().changed(names={"A": "Ann", "B": "Bob"}, rules={"finish": "race"})
-PHONE = {"width": 390, "height": 844}
+PHONE = (390, 844)
 MALICE = read_record("""game spite-and-malice
 0.1 turn A JD payoff
 0.1 turn B 5S payoff
@@ -28,18 +28,6 @@ MALICE = read_record("""game spite-and-malice
 0.8 move A 9C hand C1
 1.2 move A 9C C1 hand
 """).events
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    with checked_page(browser) as page:
-        yield page
 
 
 def click(page, name):
@@ -100,8 +88,8 @@ def test_counts_start_from_the_rounds_result_and_no_notice_covers_the_photo_fini
         click(page, "Counts")
         a, b = page.get_by_role("spinbutton").all()
         expect(a).to_have_value("3")
-        a.fill("0")
-        b.fill("52")
+        type_over(a, "0")
+        type_over(b, "52")
         click(page, "Save the counts")
         expect(page.locator("#score-B")).to_contain_text("52cards")
         expect(page.locator("#notices")).to_contain_text("The game is over")
@@ -168,7 +156,7 @@ def test_spite_and_malice_shows_what_stacks_need_and_whose_turn_it_is_after_a_fo
 
 def test_with_no_camera_a_phone_is_offered_below_the_picture_and_the_sample_says_what_it_is(browser, library):
     with (
-        checked_page(browser, viewport=PHONE) as page,
+        checked_page(browser, PHONE) as page,
         live_table(library, is_sample=True) as table,
         hosted(table) as host,
     ):

@@ -1,7 +1,8 @@
-"""The library and review pages, in real Chromium."""
+"""The library and review pages."""
 
 import json
 import re
+import shutil
 import time
 
 import pytest
@@ -16,9 +17,9 @@ from referee.cards import A
 from referee.corrections import AddEvent
 from referee.events import TwoHands
 from referee.record import read_record
-from tests.live.chromium import checked_page, chromium
+from tests.browsers.checking import checked_page, choose_file, type_over
 from tests.live.scripted import ROUND, ScriptedWatcher, felt, frames
-from tests.media.filming import Form, film
+from tests.media.filming import FAST, Form, film
 from tests.review.saving import reviewed
 from vision.media.video import Video
 
@@ -32,17 +33,11 @@ SHOWN_FRAME = """() => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
-def page(browser, library):
+def page(browser, size, library):
     with (
         Listener(create_app(library), port=0) as server,
-        checked_page(browser, base_url=server.url()) as page,
+        checked_page(browser, size, base_url=server.url()) as page,
     ):
         yield page
 
@@ -59,7 +54,7 @@ def click(page, name):
 def test_a_video_is_uploaded_reviewed_renamed_and_deleted(page, video):
     page.goto("/")
     expect(page.locator("#nothing")).to_be_visible()
-    page.set_input_files("#files", video)
+    choose_file(page, "#files", video)
     page.fill("[name=name-A]", "<i>Ann</i>")
     page.select_option("[name=finish]", "race")
     click(page, "Start the review")
@@ -97,12 +92,14 @@ def test_a_dropped_file_that_is_no_video_says_so(page):
 @pytest.mark.parametrize(
     "form", [Form(rate=10), Form(".avi", "mjpeg", "yuvj420p", rate=10)], ids=["mp4", "avi"]
 )
-def test_the_timeline_and_keys_show_the_very_frame(page, library, tmp_path, form):
+def test_the_timeline_and_keys_show_the_very_frame(page, library, tmp_path, form, monkeypatch):
     def shows(number):
         page.wait_for_function(f"() => ({SHOWN_FRAME})() === {number}")
         expect(page.locator("#clock")).to_contain_text(f"0:{number / 10:04.1f} /")
         expect(page.locator("#frame")).to_have_text(f"frame {number}")
 
+    # The stream states its true rate, as a camera's does.
+    monkeypatch.setitem(FAST["libx264"], "x264-params", "force-cfr=1")
     # Each frame's grey is ten times its number.
     greys = [(number / 10, felt() * 0 + number * 10) for number in range(25)]
     open_review(page, reviewed(library, film(tmp_path / "greys", greys, form)))
@@ -158,9 +155,7 @@ def test_every_export_downloads(page, library, video, tmp_path):
     def download(control):
         with page.expect_download() as downloading:
             control.click()
-        path = tmp_path / "downloads" / downloading.value.suggested_filename
-        downloading.value.save_as(path)
-        return path
+        return shutil.copy(downloading.value.path(), tmp_path / downloading.value.suggested_filename)
 
     def text(name):
         return download(page.get_by_role("link", name=name)).read_text(encoding="utf-8-sig")
@@ -211,7 +206,7 @@ def test_counts_are_those_of_the_moment_and_what_is_saved_shows(page, library, v
     page.locator("#counts").focus()
     page.keyboard.press("Space")
     expect(page.get_by_role("spinbutton").first).to_have_value("20")
-    page.get_by_role("spinbutton").first.fill("7")
+    type_over(page.get_by_role("spinbutton").first, "7")
     click(page, "Save the counts")
     expect(page.locator("#held-A")).to_contain_text("7 pay-off")
     page.keyboard.press("ArrowRight")
@@ -219,10 +214,10 @@ def test_counts_are_those_of_the_moment_and_what_is_saved_shows(page, library, v
     expect(page.locator(".comparison")).to_contain_text("Whoever plays them all wins")
 
 
+@pytest.mark.parametrize("size", [(390, 844)])
 def test_a_foul_with_no_pile_is_marked_and_on_a_phone_its_caption_leaves_the_video_clear(
     page, library, video
 ):
-    page.set_viewport_size({"width": 390, "height": 844})
     game = reviewed(library, video, ROUND[:4])
     game.correct(AddEvent(TwoHands(2, A, id="both")))
     open_review(page, game)
@@ -245,7 +240,7 @@ def test_a_refusal_offers_the_other_game_and_cancelling_says_so(page, video, mon
     )
     page.goto("/")
     expect(page.locator("#nothing")).to_be_visible()
-    page.set_input_files("#files", video)
+    choose_file(page, "#files", video)
     click(page, "Start the review")
     click(page, "Review as another game")
     expect(page.locator("[name=game]")).not_to_have_value("spit")
