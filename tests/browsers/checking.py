@@ -26,11 +26,12 @@ def checked_page(browser, size=(1366, 768), **options):
         page.on("dialog", lambda dialog: (faults.append(f"alert: {dialog.message}"), dialog.dismiss()))
         page.on("console", lambda line: is_refusal(line.text) and faults.append(line.text))
         yield page
+    faults = [fault for fault in faults if PLAYWRIGHTS_STYLE not in fault]
     assert not faults, faults
 
 
 def is_refusal(message):
-    return "Content Security Policy" in message.replace("-", " ") and PLAYWRIGHTS_STYLE not in message
+    return "Content Security Policy" in message.replace("-", " ")
 
 
 def opacity(page):

@@ -4,12 +4,14 @@ import json
 import re
 import subprocess
 import sys
+from base64 import b64encode
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -58,7 +60,9 @@ WebSocket.prototype.send = function (message) {
 VideoEncoder.prototype.encode = function (...given) {
   encode.apply((encoder = this), given);
 };
-const taken = async () => createImageBitmap(await (await fetch(`/frames/${shown}`)).blob());
+const bytes = (text) => new Uint8Array(text.length).map((_, n) => text.charCodeAt(n));
+const part = async (n) => bytes(atob(await third(shown, n)));
+const taken = async () => createImageBitmap(new Blob(await Promise.all([0, 1, 2].map(part))));
 async function read() {
   const [picture] = await Promise.all([taken(), sleep(1000 / 15)]);
   while (sent - answered > 1 || encoder?.encodeQueueSize > 1) await sleep(10);
@@ -68,7 +72,7 @@ async function read() {
   return { value };
 }
 window.MediaStreamTrackProcessor = class { readable = { getReader: () => ({ read }) }; };
-navigator.mediaDevices.getUserMedia = async () => {
+MediaDevices.prototype.getUserMedia = async () => {
   const canvas = document.createElement("canvas");
   canvas.getContext("2d");
   return canvas.captureStream(30);
@@ -79,13 +83,14 @@ navigator.mediaDevices.getUserMedia = async () => {
 def film_the_opening(page):
     """It starts and ends on a still."""
     frames = islice(Video(SAMPLE).frames(2, OPENING_SECONDS), 0, None, 2)
-    jpegs = [cv2.imencode(".jpg", frame.image())[1].tobytes() for frame in frames]
+    jpegs = [cv2.imencode(".jpg", frame.image(), [cv2.IMWRITE_JPEG_QUALITY, 90])[1] for frame in frames]
 
-    def serve(route):
-        number = int(route.request.url.rpartition("/")[2]) - 10
-        route.fulfill(body=jpegs[min(max(number, 0), len(jpegs) - 1)])
+    def third(number, part):
+        """WebKit's inspector hangs up on a message as long as a whole picture."""
+        jpeg = jpegs[min(max(number - 10, 0), len(jpegs) - 1)]
+        return b64encode(np.array_split(jpeg, 3)[part]).decode()
 
-    page.route("**/frames/*", serve)
+    page.expose_function("third", third)
     page.add_init_script(PATIENT_CAMERA)
 
 
