@@ -93,6 +93,9 @@ class Observer:
         shot, sighting = self._scan(frame, shot)
         plane = self.last[1].plane + (self._scanner is not self._sighted_by) if self.last else 0
         sighting = replace(sighting, plane=plane, blind_since=self._continuity.take_blind_since())
+        if self.last and plane != self.last[1].plane and sighting.blind_since is None:
+            between = np.linalg.inv(shot.to_frame) @ self.last[0].to_frame
+            sighting = replace(sighting, from_last_plane=between.ravel().tolist())
         self.last, self._sighted_by = (shot, sighting), self._scanner
         self._adviser.note_look(shot, sighting, self._continuity.interval)
         return sighting

@@ -65,7 +65,7 @@ class RecordingWriter:
             "cards": [self._numbers[c] if c in self._numbers else _card_row(c) for c in sighting.cards],
             "buried": [[_rounded(m.keypoints), _odds_row(m.odds), m.score] for m in sighting.buried],
             "hands": [_rounded([*h.fingertips, *h.heading, *h.middle, h.area]) for h in sighting.hands],
-            "view": [sighting.mirrored, sighting.plane, sighting.blind_since],
+            "view": [sighting.mirrored, sighting.plane, sighting.blind_since, sighting.from_last_plane],
         }
         if sighting.arm_map is not self._maps:
             self._maps, line["maps"] = sighting.arm_map, [len(sighting.arm_map), _letters(sighting)]

@@ -1,6 +1,7 @@
 """What one look at the table shows. Points are table coordinates: pixels of the steadied, small picture."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,6 +62,8 @@ class Sighting:
     # Nothing could be seen from then until now. A short freeze is known only once it ends, so the
     # sightings given since that time may have been of a frozen picture.
     blind_since: float | None = None
+    # If only the plane has just changed, and not the view: the homography from the last one, row by row.
+    from_last_plane: Sequence[float] | None = None
 
     @property
     def middle(self) -> Points:

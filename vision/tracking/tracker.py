@@ -1,6 +1,7 @@
 """Sightings to table events. It needs no pictures, so a recording can be replayed through it."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from vision.table.hands import Stop
 from vision.table.recording import Entry, Timing
 from vision.table.sighting import Sighting
 from vision.table.sights import BACKDATING_SECONDS, STUDY_SECONDS, Place, Sight
+from vision.table.transfer import transferred
 from vision.tracking.beam import OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
 from vision.tracking.costs import shipped_costs
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Tick, Touch
@@ -34,6 +36,8 @@ SETTLED_SECONDS = BACKDATING_SECONDS + STUDY_SECONDS
 RECONSIDER_SECONDS = 0.25
 # After the camera moves, hands are given this long to clear and show the old piles.
 RESEATING_SECONDS = 3.0
+# So much of what was seen is weighed again on a better plane.
+RETOLD_SECONDS = 3.0
 # Piles that are found as they were left make the same game this much likelier than none.
 SAME_GAME = 12.0
 # A hand is timed if stories with this much weight take it for a slap.
@@ -66,6 +70,7 @@ class Tracker:
         self.other_game: Game | None = None
         self._lookahead = Lookahead()
         self._weighed: list[object] = []
+        self._lately: deque[Sighting] = deque()
 
     @classmethod
     def of(
@@ -98,6 +103,7 @@ class Tracker:
         self._t = t = entry.t
         if (entry.plane, entry.mirrored) != self._plane:
             self._leave_plane(entry)
+        self._keep(entry)
         if self.evidence is None:
             return News()
         scene = self.evidence.scene
@@ -185,8 +191,26 @@ class Tracker:
             if stop.seen_at == timing.seen_at and abs(stop.heading - complex(*timing.heading)) < 0.1:
                 stop.t, stop.uncertainty, stop.timed = timing.t, timing.uncertainty, True
 
+    def _keep(self, sighting: Sighting) -> None:
+        self._lately.append(sighting)
+        while self._lately[0].t < sighting.t - RETOLD_SECONDS:
+            self._lately.popleft()
+
     def _leave_plane(self, sighting: Sighting) -> None:
-        """Nothing is where it was, so the leading story must find its piles again."""
+        """Nothing is where it was, so the leading story must find its piles again.
+
+        The first card of all is what shows the right plane, so a game that has hardly begun is told afresh.
+        """
+        if self._lately and self._lately[-1].plane != sighting.plane:
+            self._lately = deque(transferred(self._lately, sighting))
+        told = self._settled[0].told
+        if not self._lately or self._lately[-1].mirrored != sighting.mirrored or self._stranded:
+            self._lately.clear()
+        elif told and told.chapter and (told.chapter.number != 1 or told.chapter.start < self._lately[0].t):
+            self._lately.clear()
+        else:
+            self.evidence, self._plane = None, None
+            self.beam = self._settled = [Story()]
         if self.evidence:
             self._settle(math.inf)
             leader, self.evidence = self._settled[0], None
@@ -201,6 +225,8 @@ class Tracker:
         if sighting.cards:
             self._plane, self._plane_since = (sighting.plane, sighting.mirrored), sighting.t
             self.evidence, self._lookahead = Evidence(sighting.card_length), Lookahead()
+            for earlier in self._lately:
+                self.evidence.add(earlier)
 
     def _is_stranded(self) -> bool:
         """Whether the clues must wait, for a story that may yet find its piles among them."""
