@@ -47,3 +47,11 @@ def test_a_knock_over_a_bare_table_is_followed(grain):
     steadier.steadied(picture)
     steadier.steadied(np.roll(picture, (3, 5), axis=(0, 1)))
     assert steadier.to_picture[:2, 2] == pytest.approx([5, 3], abs=0.5)
+
+
+def test_a_knock_is_followed_by_the_grain_when_the_landmarks_go_with_it():
+    steadier = Steadier(np.eye(3), SIZE)
+    steadier.steadied(with_things(table(4), PILES + HANDS))
+    steadier.steadied(np.roll(table(4), (2, 3), axis=(0, 1)))
+    assert not steadier.lost
+    assert steadier.to_picture[:2, 2] == pytest.approx([3, 2], abs=0.5)

@@ -21,8 +21,8 @@ LEAST_STEP = 0.12
 PATIENCE, GONE_SHARE = 5, 0.8
 # A camera that is being swung is waited for, for up to this many pictures.
 SWING_PATIENCE = 30
-# On a bare table the landmarks may all be on hands, so its faint grain is compared too, tile by tile.
-TILES, SAME_GRAIN = (12, 8), 0.7
+# On a bare table the landmarks may all be on hands, so its faint grain is followed too, tile by tile.
+TILES, SAME_GRAIN = (12, 8), 0.5
 LEAST_GRAIN, STRONGEST_GRAIN = 1.0, 8.0  # grey levels
 _AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
 
@@ -75,7 +75,7 @@ class Steadier:
         self._unmatched_for += 1
         is_gone = reference.moved_share(grey) >= GONE_SHARE
         self.lost |= is_gone
-        if reference.has_same_grain(grey) or (self._unmatched_for > PATIENCE and not is_gone):
+        if self._unmatched_for > PATIENCE and not is_gone:
             self._reference, self._unmatched_for, self.lost = _Reference(grey), 0, False
         elif self._unmatched_for <= PATIENCE:
             self._passing = None
@@ -106,7 +106,7 @@ class _Reference:
         spread = (change * change).sum(axis=1) - change.sum(axis=1) ** 2 / len(_AROUND)
         return int(np.count_nonzero(spread > self._noticeable)) / max(len(spread), 1)
 
-    def has_same_grain(self, grey: Picture) -> bool:
+    def _has_same_grain(self, grey: Picture) -> bool:
         """Whether most parts of the picture that had any print still have it in the same place."""
         before, now = self._grain, _grain(grey)
         printed = _by_tile(before * before) > LEAST_GRAIN**2
@@ -127,7 +127,21 @@ class _Reference:
             self._grey, grey, self.landmarks, self.landmarks.copy(), winSize=(13, 13), maxLevel=2
         )
         step = _fitted(self.landmarks[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
+        step = step if step is not None else self._step_of_grain(grey)
         return step if step is not None else _fitted(*_matches(self._grey, grey), tolerance=2)
+
+    def _step_of_grain(self, grey: Picture) -> Matrix | None:
+        size = grey.shape[1], grey.shape[0]
+        middles = ((np.indices(TILES).reshape(2, -1).T + 0.5) / TILES * size).astype(np.float32)
+        before, now = (
+            cv2.convertScaleAbs(grain + STRONGEST_GRAIN, alpha=127 / STRONGEST_GRAIN)
+            for grain in (self._grain, _grain(grey))
+        )
+        found, ok, _ = cv2.calcOpticalFlowPyrLK(
+            before, now, middles, middles.copy(), winSize=(31, 31), maxLevel=2
+        )
+        step = _fitted(middles[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
+        return step if step is not None and self._has_same_grain(warped(grey, step, size)) else None
 
     def travel(self, step: Matrix) -> float:
         return float(np.abs(self.landmarks @ step[:2, :2].T + step[:2, 2] - self.landmarks).mean())
