@@ -7,10 +7,12 @@ story had to pay for is counted, and each count becomes a cost.
 import argparse
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from benchmarks.games import fouls, honest
+from benchmarks.games import fouls, honest, neighbours
 from benchmarks.slaps import foul as hand_fouls
 from benchmarks.slaps import race
 from benchmarks.watching import referee
@@ -47,6 +49,9 @@ class KnowingPrior(Prior):
         near = (event for event in self._events if abs(event.t - t) < slack)
         return [event for event in near if isinstance(event, kind) and getattr(event, "player", "") is player]
 
+    def _hides(self, pile: str) -> bool:
+        return any(zone.hidden and zone.title == pile for zone in self.layout.zones)
+
     def deals(self, piles: int) -> Sequence[tuple[float, Sequence[int]]]:
         return self._prior.deals(piles)
 
@@ -59,7 +64,7 @@ class KnowingPrior(Prior):
             isinstance(move, Move)
             and step.card.card in (None, move.card)
             and move.target.startswith("C") == (step.target.owner is None)
-            and (move.source == self.layout.hidden_source) == step.source.hidden
+            and self._hides(move.source) == step.source.hidden
             for move in self._near(Move, step.t, step.player, 2 * SLACK_SECONDS)
         )
         cost = NEVER if outlook.cost == NEVER else outlook.cost / 3 + UNTRUE * (not is_true)
@@ -74,6 +79,15 @@ class KnowingPrior(Prior):
 
     def two_hands(self, position: Position, t: float, player: Player) -> Outlook:
         return _known(self._prior.two_hands(position, t, player), self._near(TwoHands, t, player, 1.0))
+
+    def take(self, position: Position, player: Player, zone: Zone) -> Outlook:
+        return self._prior.take(position, player, zone)
+
+    def errand(self, position: Position, player: Player, zone: Zone) -> Outlook | None:
+        return self._prior.errand(position, player, zone)
+
+    def lapse(self, position: Position, t: float) -> Outlook | None:
+        return self._prior.lapse(position, t)
 
     def clear(self, position: Position, zone: Zone) -> float:
         return self._prior.clear(position, zone)
@@ -112,13 +126,15 @@ def counted(recording: Path, costs: Costs) -> Counter[Choice]:
 
 
 def fitting_games() -> Iterator[Settings]:
-    """Honest games, games with fouls, and the ends of rounds, where slaps are."""
-    for seed in range(48):
+    """Honest games, games with fouls, the ends of rounds, where slaps are, and the other games."""
+    for seed in range(36):
         yield Settings.varied(seed, **(fouls if seed % 4 == 3 or seed % 8 == 0 else honest)(seed))
     for seed in range(100, 106):
         yield Settings.varied(seed, **hand_fouls(seed))
-    for seed in range(200, 250):
+    for seed in range(200, 236):
         yield Settings.varied(seed, **race(seed) | {"fps": 30})
+    for seed in range(13300, 13312):
+        yield Settings.varied(seed, **neighbours(seed))
 
 
 def main() -> None:
@@ -131,7 +147,9 @@ def main() -> None:
         referee(RenderedGame(settings, args.art), keep=args.folder, live=False)
     costs = shipped_costs()
     for _ in range(args.rounds):
-        costs = Costs.counted(sum((counted(path, costs) for path in args.folder.glob("*.xz")), Counter()))
+        with ProcessPoolExecutor() as pool:
+            counts = pool.map(partial(counted, costs=costs), args.folder.glob("*.xz"))
+        costs = Costs.counted(sum(counts, Counter()))
     costs.save(SHIPPED)
 
 

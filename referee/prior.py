@@ -111,6 +111,10 @@ class Prior:
         """A player gathers a centre pile, and play goes on."""
         return Outlook(NEVER, position.state)
 
+    def errand(self, position: Position, player: Player, zone: Zone) -> Outlook | None:
+        """If this player's hand is due at a centre pile with no card to show, as when it is to gather it."""
+        return None
+
     def lapse(self, position: Position, t: float) -> Outlook | None:
         """What follows if something that was due has not happened by this time."""
         return None

@@ -1,30 +1,23 @@
-"""What hands do to cards: lift them, land them and turn them up, seen or unseen."""
+"""What hands do to cards: lift them, land them and turn them up."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from itertools import islice
 from typing import NamedTuple
 
-from referee.cards import PLAYERS, Card, Player
+from referee.cards import PLAYERS, Player
 from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
-from vision.table.sights import Place, Sight
-from vision.tracking.costs import DEAREST, NEW_CARD
-from vision.tracking.moment import BY, ON, Moment, novelty
+from vision.table.sights import Place
+from vision.tracking.moment import BY, LANDING_SECONDS, Moment
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.two_hands import with_hands_counted
 
 # Two piles' times may disagree by this much.
 SLACK_SECONDS = 0.12
-# A hand is at a card within this time of its landing.
-LANDING_SECONDS = 0.22
 # How far back an unseen move is looked for.
 UNSEEN_SECONDS = 3.0
-# With two decks, a card that has shown once is this much less likely than others to come again.
-TWIN = math.log(4)
-# Most visits to a pile bring a card, so a story that has one bring nothing is this much the less likely.
-EXPLAINED_VISIT = 1.4
 # A fair move that costs more than this speaks against the game, rather than for it.
 ODD_MOVE = 2.0
 # Acts on one pile are kept in order by this much.
@@ -84,26 +77,6 @@ def from_air(story: Story, flight: Flight) -> Taken:
     return Taken(after, flight)
 
 
-def new_piece(moment: Moment, story: Story, card: Card | None, sight: Sight | None, token: str) -> Piece:
-    """A card shows its face for the first time. The story pays for which card it is."""
-    if card:
-        story.cost += (
-            novelty(sight) if sight and card is sight.card and id(card) not in story.shown else NEW_CARD
-        )
-        if moment.terms.layout.decks == 1:
-            moment.pay(story, "new card", "already shown" if id(card) in story.shown else "not yet shown")
-            story.cost += 2 * TWIN * any(pile and pile[-1].card is card for pile in story.piles)
-        elif id(card) in story.shown:
-            story.cost += TWIN
-        story.shown |= {id(card)}
-    elif sight:
-        moment.pay(story, "new face", "unread")
-    if card and sight:
-        moment.pay(story, "new face", "read")
-        moment.pay_reading(story, sight, card)
-    return Piece(card, True, False, None, token, sight, None, moment.doubt(sight) if sight else 0.0)
-
-
 def unshown_sources(moment: Moment, story: Story, t: float) -> Iterator[Taken]:
     """Each place from which a card may come whose face was not seen there."""
     for zone in moment.terms.layout.zones:
@@ -127,7 +100,7 @@ def land(
     """The card lands, by either player's hand; or `by` one whose hand has been paid for."""
     story, flight, buried = taken
     assert story.chapter
-    seating, source = story.chapter.seating, flight.source
+    source = flight.source
     if story.cost > moment.limit or story.flight_from(target):
         return
     if source is target:
@@ -143,13 +116,11 @@ def land(
             continue
         after = story.fork(cost)
         if not by:
-            hand = moment.presence(seating, player, place, t - LANDING_SECONDS, t + LANDING_SECONDS)
-            moment.pay(after, "hand at landing", hand)
+            moment.pay_laying(after, player, place, t)
         if not source.hidden:
             start = max(flight.last_seen - LANDING_SECONDS, t - 2 * UNSEEN_SECONDS)
             origin = flight.piece.place or story.places[source.number] or place
-            hand = moment.presence(seating, player, origin, start, min(t, flight.missed) + SLACK_SECONDS)
-            moment.pay(after, "hand at source", hand)
+            moment.pay_fetching(after, player, source, origin, (start, min(t, flight.missed) + SLACK_SECONDS))
         is_busy = any(each.source.owner is player and each.missed < t for each in story.air)
         moment.pay(after, "a second card in hand", "yes" if is_busy else "no")
         if after.cost <= moment.limit:
@@ -237,141 +208,3 @@ def turn_up(moment: Moment, story: Story, zone: Zone, piece: Piece, t: float) ->
         story.air = tuple(each._replace(then=turn) if each is flight else each for each in story.air)
     else:
         story.tell(turn)
-
-
-def land_unseen(moment: Moment, taken: Taken, target: Zone, by: float) -> Iterator[Story]:
-    """The card landed before this time, under a hand, and has not shown there."""
-    story, flight, _ = taken
-    assert story.chapter
-    place = story.places[target.number]
-    if place is None or (target.spare and not story.piles[target.number]):
-        return
-    hidden_from = last_seen(moment, story, target) - SLACK_SECONDS
-    start = max(hidden_from, flight.last_seen + SLACK_SECONDS * bool(flight.piece.token), by - UNSEEN_SECONDS)
-    choice = "landing in a row" if target.owner else "landing in the centre"
-    if start >= by or story.cost + moment.terms.costs(choice, "unseen") - EXPLAINED_VISIT > moment.limit:
-        return
-    visits = moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)[-3:]
-    owner = flight.source.owner
-    if owner and flight.missed < by and all(player is not owner for player, _, _ in visits):
-        visits = [*visits, (owner, (start + by) / 2, math.inf)]  # a hand can be missed, too
-    for player, t, distance in visits:
-        after = story.fork(-EXPLAINED_VISIT * (distance < ON))
-        moment.pay(after, choice, "unseen")
-        moment.pay(
-            after, "hand at an unseen landing", "on" if distance < ON else "by" if distance < BY else "none"
-        )
-        yield from land(moment, Taken(after, flight), target, min(t, by - 10 * INSTANT), place, player)
-
-
-def open_to_landings(moment: Moment, story: Story, zones: Iterable[Zone], by: float) -> list[Zone]:
-    """Those that have been out of sight, with a hand at them."""
-    assert story.chapter
-    return [
-        zone
-        for zone in zones
-        if (place := story.places[zone.number]) is not None
-        and (start := max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS)) < by
-        and moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)
-    ]
-
-
-def was_visited_twice(moment: Moment, story: Story, zone: Zone, by: float) -> bool:
-    """Whether some hand came by the hidden pile, besides the one that has now laid a card on it."""
-    place, start = (
-        story.places[zone.number],
-        max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS),
-    )
-    assert story.chapter
-    return (
-        place is not None and len(moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)) > 1
-    )
-
-
-def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
-    """Each way in which one of the cards in the air may have come down unseen."""
-    zones = moment.terms.layout.zones if story.air else ()
-    targets = [z for z in zones if not z.owner or open_to_landings(moment, story, [z], by)]
-    for flight in story.air:
-        taken = from_air(story, flight)
-        for target in targets:
-            yield from land_unseen(moment, taken, target, by)
-        landing = flight.piece.landing
-        if landing and landing.disputed and landing.source.hidden and flight.missed < by - LANDING_SECONDS:
-            yield from land(
-                moment, taken, landing.source, by - LANDING_SECONDS, flight.piece.place or 0j, landing.player
-            )
-
-
-def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:
-    """A card that went missing landed just before another, which hid it. That one is then weighed again."""
-    story, flight, _ = taken
-    for zone in moment.terms.layout.rows[None] if flight.source.owner else ():
-        top, pile = story.top(zone), story.piles[zone.number]
-        if top is None or top.landing is None or story.flight_from(zone):
-            continue
-        player, t, source = top.landing[:3]
-        if not flight.last_seen < t < flight.missed + UNSEEN_SECONDS / 2:
-            continue
-        before = story.fork()
-        moment.pay(before, "landing in the centre", "unseen")
-        before.piles = replaced(story.piles, zone, pile[:-1])
-        before.changed_at = replaced(replaced(story.changed_at, zone, 0.0), flight.source, 0.0)
-        when, place = max(t - LANDING_SECONDS, (flight.last_seen + t) / 2), story.places[zone.number] or 0j
-        for after in land(moment, Taken(before, flight), zone, when, place, flight.source.owner):
-            outlook = moment.terms.prior.move(
-                after, Step(t, player, top._replace(landing=None), source, zone)
-            )
-            after.cost += outlook.cost
-            covering = top._replace(
-                landing=top.landing._replace(disputed=outlook.disputed, value=outlook.value)
-            )
-            after.piles = replaced(after.piles, zone, (*after.piles[zone.number], covering))
-            after.views, after.changed_at, after.landed = story.views, story.changed_at, story.landed
-            yield after
-
-
-def tops_moved(moment: Moment, story: Story, targets: list[Zone], by: float) -> Iterator[Story]:
-    """Each way in which a card may have gone from one hidden pile to another."""
-    targets = open_to_landings(moment, story, targets, by)
-    for source in moment.terms.layout.zones if targets else ():
-        if taken := lift(moment, story, source, by - 2 * SLACK_SECONDS):
-            for target in targets:
-                if target is not source:
-                    yield from land_unseen(moment, taken, target, by)
-
-
-def strangers_landed(moment: Moment, story: Story, targets: list[Zone], by: float) -> Iterator[Story]:
-    """Each way in which a card may have landed that never showed, or only as an index under the next."""
-    token = f"{moment.name}u"
-    targets = open_to_landings(moment, story, targets, by)
-    for taken in unshown_sources(moment, story, by) if targets else ():
-        for target in targets:
-            place = story.places[target.number]
-            glimpsed = [
-                card
-                for card, (t, where) in moment.evidence.sights.buried.items()
-                if place and t > by and abs(where - place) < 1 and id(card) not in story.shown
-            ]
-            for card in [*glimpsed[:2], None]:
-                after = taken.story.fork()
-                moment.pay(after, "card never on show", "glimpsed" if card else "unknown")
-                after.shown |= {id(card)}
-                piece = Piece(card, True, token=token, doubt=DEAREST / 2 if card else 0.0)
-                yield from land_unseen(moment, Taken(after, taken.flight._replace(piece=piece)), target, by)
-
-
-def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
-    """With two decks, a card laid squarely on its twin changes nothing that can be seen."""
-    assert story.chapter
-    layout = moment.terms.layout
-    for target in layout.zones if layout.decks > 1 else ():
-        top, place = story.top(target), story.places[target.number]
-        if top is None or top.card is None or place is None or target.title:
-            continue
-        start = story.changed_at[target.number] + 2 * LANDING_SECONDS
-        for player, t, _ in moment.visits(story.chapter.seating, place, start, by - LANDING_SECONDS)[-2:]:
-            after = story.fork(NEW_CARD + TWIN)
-            twin = top._replace(landing=None, token=f"{moment.name}w")
-            flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)
-            yield from land(moment, Taken(after, flight), target, t, place, player)

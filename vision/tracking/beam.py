@@ -4,15 +4,16 @@ import math
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from referee.layout import Layout
 from vision.table.sights import Shown, Sight
-from vision.tracking import actions
+from vision.tracking import actions, unseen
 from vision.tracking.costs import LOST, UNEXPLAINED
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Spread, Tick, Touch
 from vision.tracking.explanations import explanations
 from vision.tracking.first_cards import first_cards
-from vision.tracking.moment import Moment, Terms
+from vision.tracking.moment import LANDING_SECONDS, Moment, Terms
 from vision.tracking.openings import gathered, openings
 from vision.tracking.seating import Fit, fits_of
 from vision.tracking.slapping import RACE_SECONDS, touches
@@ -21,7 +22,16 @@ from vision.tracking.story import Act, Deed, Story, replaced
 # The best first, and always with the story that no game is on the table.
 Beam = list[Story]
 
-WIDTH, MARGIN = 28, 10.0
+
+class Breadth(NamedTuple):
+    """How many stories are kept, and how far behind the best."""
+
+    width: int
+    margin: float
+
+
+# The second is enough to look a second ahead, or to follow a game whose moves are known.
+FULL, NARROW = Breadth(28, 10.0), Breadth(14, 6.5)
 # A new game is looked for while the story that there is none is within this of the lead.
 SEEKING_MARGIN = 7.0
 # Acts older than this are no longer weighed against their rivals.
@@ -30,22 +40,22 @@ OPEN_SECONDS = 8.0
 USUAL_FLIGHT_SECONDS = 1.0
 
 
-def advanced(beam: Beam, clue: Clue, terms: Terms, evidence: Evidence) -> Beam:
+def advanced(beam: Beam, clue: Clue, terms: Terms, evidence: Evidence, breadth: Breadth = FULL) -> Beam:
     if _is_idle_talk(beam, clue, terms):
         return beam
-    moment = Moment(terms, evidence, clue.due, _name(clue))
+    moment, (width, margin) = Moment(terms, evidence, clue.due, _name(clue)), breadth
     merged: dict[Hashable, Story] = {}
     for story in beam:
         if story.cost > moment.limit and story.chapter:
             continue
         for way in _ways(moment, story, clue, beam[0]):
             if way.cost <= moment.limit or (way.chapter is None and way.cost < math.inf):
-                moment.limit = min(moment.limit, way.cost + MARGIN)
+                moment.limit = min(moment.limit, way.cost + margin)
                 key = way.key(terms.layout)
                 merged[key] = _merged(merged[key], way) if key in merged else way
     ranked = sorted(merged.values(), key=lambda story: story.cost)
-    kept = [story for story in ranked[:WIDTH] if story.cost <= ranked[0].cost + MARGIN or not story.chapter]
-    kept += [story for story in ranked[WIDTH:] if story.chapter is None]
+    kept = [story for story in ranked[:width] if story.cost <= ranked[0].cost + margin or not story.chapter]
+    kept += [story for story in ranked[width:] if story.chapter is None]
     return kept
 
 
@@ -147,8 +157,8 @@ def _waiting(moment: Moment, story: Story, t: float) -> Iterator[Story]:
     yield lost
     ending = story.fork()
     moment.pay(ending, wait, "is gone")
-    yield from actions.flights_landed(moment, ending, t - actions.LANDING_SECONDS)
-    yield from actions.slipped_under(moment, actions.from_air(ending, flight))
+    yield from unseen.flights_landed(moment, ending, t - LANDING_SECONDS)
+    yield from unseen.slipped_under(moment, actions.from_air(ending, flight))
     for zone in moment.terms.layout.zones:
         if zone.hidden and zone.owner and flight.piece.landing and flight.piece.landing.source is zone:
             place = flight.piece.place or 0j

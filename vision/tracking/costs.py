@@ -70,9 +70,13 @@ class Costs:
 def _ceiling(choice: str, outcome: str) -> float:
     if choice.startswith("reading"):
         return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1
-    if choice.startswith("hand at"):
+    if choice.startswith(("hand at", "other hand at")):
         return MISSED_HAND if outcome in ("none", "by") else 2 * ODD_CIRCUMSTANCE
-    return ODD_CIRCUMSTANCE if choice.startswith(("offset", "a card that", "a second", "pause")) else DEAREST
+    return (
+        ODD_CIRCUMSTANCE
+        if choice.startswith(("offset", "a card that", "a second", "pause", "nearer"))
+        else DEAREST
+    )
 
 
 @cache

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from vision.table.sights import Sight
-from vision.tracking.beam import Beam, advanced
+from vision.tracking.beam import NARROW, Beam, advanced
 from vision.tracking.evidence import Clue, Evidence, Touch
 from vision.tracking.moment import Terms
 
@@ -24,7 +24,7 @@ class Lookahead:
         for clue in clues:
             if clue in known and known[clue][0] == _look(clue):
                 beam = known[clue][1]
-            elif (after := advanced(beam, clue, terms, evidence)) is not beam:
+            elif (after := advanced(beam, clue, terms, evidence, NARROW)) is not beam:
                 beam, known = after, {}
             self._steps[clue] = _look(clue), beam
         return beam

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from referee.cards import DECK, PLAYERS, Card, Player, Suit
 from referee.game import Game
-from referee.layout import Layout
+from referee.layout import Layout, Zone
 from referee.prior import Prior
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import NEW_CARD, Costs
@@ -17,6 +17,11 @@ from vision.tracking.story import Payment, Story
 
 # In card lengths, from a card's middle: fingertips that are on it, and that may have it by the edge.
 ON, BY = 0.7, 1.15
+# A card that is laid or tossed lies up to this far ahead of the fingers, and seldom further than the second
+# from that line. A hand that is nearer than another by the third is plainly so.
+AHEAD, IN_GRASP, LEAD = 0.8, 0.5, 0.12
+# A hand is at a card within the first of its landing, and stays for the second. Then it leaves at this speed.
+LANDING_SECONDS, LAYING_SECONDS, HAND_SPEED = 0.22, 0.15, 3.0
 # A card this far from where it last showed has been moved, not just nudged.
 MOVED = 0.5
 # With no game, a card may be any of a dozen on the table, and may go anywhere.
@@ -26,6 +31,8 @@ _NUMBER = {id(card): number for number, card in enumerate(DECK)}
 _RED = Suit.HEARTS, Suit.DIAMONDS
 # How a reading can be wrong, and how many cards are wrong in that way.
 MISREADINGS = {"suit": 1, "colour": 2, "rank": 12, "rank and suit": 36}
+
+Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ class Moment:
     name: str  # the clue's, from which its acts get their ids
     limit: float = math.inf  # a story that costs more will be dropped
     _reaches: dict[object, dict[Player, float]] = field(default_factory=dict)
+    _grasps: dict[object, dict[Player, float]] = field(default_factory=dict)
     _misreadings: dict[tuple[int, int], tuple[float, str]] = field(default_factory=dict)
     _doubts: dict[Sight, float] = field(default_factory=dict)
     _visits: dict[object, list[tuple[Player, float, float]]] = field(default_factory=dict)
@@ -77,11 +85,39 @@ class Moment:
             self._reaches[key] = nearest
         return self._reaches[key]
 
-    def presence(self, seating: Seating, player: Player, place: Place, start: float, end: float) -> str:
-        reach = self.reach(seating, place, start, end)
-        if reach[player] < BY:
-            return "on" if reach[player] < ON else "by"
-        return "only the other's" if reach[player.opponent] < BY else "none"
+    def pay_fetching(self, story: Story, player: Player, zone: Zone, place: Place, span: Span) -> None:
+        """For where both players' hands were, if this one took a card from there."""
+        assert story.chapter
+        reach = self.reach(story.chapter.seating, place, *span)
+        self.pay(story, "hand at source", _nearness(reach[player], ON, BY))
+        whose = (
+            "the centre" if zone.owner is None else "its own" if zone.owner is not player else "the mover's"
+        )
+        self.pay(story, f"other hand at a source in {whose}", "on" if reach[player.opponent] < ON else "away")
+
+    def pay_laying(self, story: Story, player: Player, place: Place, t: float) -> None:
+        """For where both players' hands were, if this one laid a card here."""
+        assert story.chapter
+        key = story.chapter.seating, place, t
+        if key not in self._grasps:
+            self._grasps[key] = self._grasp(*key)
+        own, other = self._grasps[key][player], self._grasps[key][player.opponent]
+        self.pay(story, "hand at landing", _nearness(own, IN_GRASP, BY))
+        if other < BY:
+            lead = other - own
+            self.pay(story, "nearer hand", "own" if lead > LEAD else "other" if lead < -LEAD else "neither")
+
+    def _grasp(self, seating: Seating, place: Place, t: float) -> dict[Player, float]:
+        """How far a card that landed then was from each player's grasp, which lies ahead of the fingers."""
+        nearest = dict.fromkeys(PLAYERS, math.inf)
+        for glance in self.evidence.hands.between(t - LANDING_SECONDS, t + 2 * LANDING_SECONDS):
+            step = (place - glance.tips) / glance.heading
+            lateness = max(abs(glance.t - t - LAYING_SECONDS / 3) - LAYING_SECONDS / 2, 0)
+            distance = abs(step - min(max(step.real, 0), AHEAD)) + HAND_SPEED * lateness
+            owner = seating.reaching(glance.heading)
+            for player in (owner,) if owner else PLAYERS:
+                nearest[player] = min(nearest[player], distance)
+        return nearest
 
     def visits(
         self, seating: Seating, place: Place, start: float, end: float
@@ -159,6 +195,10 @@ class Moment:
         before = sight.before
         is_still_there = before and abs(before[0] - sight.place) < MOVED and sight.bare_at < before[1]
         return novelty(sight) + min(stray + 1, ANY_BLANK if is_still_there else ANYWHERE)
+
+
+def _nearness(distance: float, on: float, by: float) -> str:
+    return "on" if distance < on else "by" if distance < by else "none"
 
 
 def novelty(sight: Sight) -> float:

@@ -7,7 +7,7 @@ from referee.cards import Player
 from referee.layout import Layout, Zone
 from vision.table.hands import Stop
 from vision.table.sights import Sight
-from vision.tracking import actions
+from vision.tracking import actions, unseen
 from vision.tracking.evidence import Clue
 from vision.tracking.moment import Moment, Terms
 from vision.tracking.story import Act, Deed, Story
@@ -33,6 +33,11 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
     seen = _looks(moment, story, stop, player, zone)
     passing = _paying(moment, story.fork(), "stop", seen)
     usual, passing.cost = passing.cost - story.cost, story.cost
+    errand = moment.terms.prior.errand(story, player, zone) if seen["card"] == "none" else None
+    if errand:
+        expected = _paying(moment, story.fork(errand.cost - usual), "errand", seen)
+        expected.state = errand.state
+        yield expected
     yield passing
     if _paying(moment, story.fork(-usual), "slap", seen).cost > moment.limit:
         return
@@ -83,8 +88,11 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
 
 
 def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> Story:
-    for feature, outcome in looks.items():
-        moment.pay(story, f"{kind}: {feature}", outcome)
+    moment.pay(story, f"{kind}: card", looks["card"])
+    # A hand that rests or tidies looks more like a slap than one that plays.
+    kind = "idle stop" if kind == "stop" and looks["card"] == "none" else kind
+    for feature in ("reach", "speed", "stay"):
+        moment.pay(story, f"{kind}: {feature}", looks[feature])
     return story
 
 
@@ -104,7 +112,7 @@ def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone)
     )
     return {
         "reach": "under another" if is_under and reach < 0.15 else flatness,
-        "speed": "slow" if speed < 4 else "brisk" if speed < 8 else "fast",
+        "speed": "slow" if speed < 4 else "brisk" if speed < 8 else "fast" if speed < 14 else "sudden",
         "stay": "a moment" if seconds < 0.17 else "a while" if seconds < 0.45 else "long",
         "card": "its own" if is_playing or is_fetching else "none",
     }
@@ -115,9 +123,9 @@ def _with_last_cards(moment: Moment, story: Story, stop: Stop) -> Iterator[Story
     by, centre = stop.seen_at + actions.SLACK_SECONDS, list(moment.terms.layout.rows[None])
     yield story
     for way in chain(
-        actions.flights_landed(moment, story, by),
-        actions.tops_moved(moment, story, centre, by),
-        actions.strangers_landed(moment, story, centre, by),
+        unseen.flights_landed(moment, story, by),
+        unseen.tops_moved(moment, story, centre, by),
+        unseen.strangers_landed(moment, story, centre, by),
     ):
         yield way
-        yield from actions.flights_landed(moment, way, by)
+        yield from unseen.flights_landed(moment, way, by)

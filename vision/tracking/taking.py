@@ -28,10 +28,7 @@ def takings(moment: Moment, story: Story, zone: Zone, by: float, *, seen: bool =
         if story.cost + cost > moment.limit:
             continue
         after = story.fork(cost)
-        hand = moment.presence(
-            story.chapter.seating, player, place, max(lying_until, t - 2 * GATHERING_SECONDS), by
-        )
-        moment.pay(after, "hand at source", hand)
+        moment.pay_fetching(after, player, zone, place, (max(lying_until, t - 2 * GATHERING_SECONDS), by))
         if not seen:
             moment.pay(after, "landing in the centre", "unseen")
         after.state, after.cleared = outlook.state, (by, pile)

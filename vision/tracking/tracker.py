@@ -16,7 +16,7 @@ from vision.table.recording import Entry, Timing
 from vision.table.sighting import Sighting
 from vision.table.sights import BACKDATING_SECONDS, STUDY_SECONDS, Place, Sight
 from vision.table.transfer import transferred
-from vision.tracking.beam import OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
+from vision.tracking.beam import FULL, NARROW, OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
 from vision.tracking.costs import shipped_costs
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Tick, Touch
 from vision.tracking.lookahead import Lookahead
@@ -27,7 +27,7 @@ from vision.tracking.openings import gathered
 from vision.tracking.resuming import reseated, story_so_far
 from vision.tracking.seating import Scene, fits_of
 from vision.tracking.slapping import RACE_SECONDS, may_be_a_slap
-from vision.tracking.story import Story
+from vision.tracking.story import Chapter, Story
 from vision.view import News, TableView
 
 # A clue is weighed for good once nothing more can be learned of it, or come before it.
@@ -161,6 +161,8 @@ class Tracker:
 
     def _should_look_ahead(self, pending: list[Clue]) -> bool:
         """A live table is weighed at every change. A recording only to catch a slap while its frames last."""
+        if self.terms.fitting:
+            return False
         if self._live:
             news: list[object] = [
                 (clue, clue.plainness) if isinstance(clue, Sight) else clue
@@ -180,9 +182,10 @@ class Tracker:
         return False
 
     def _settle(self, until: float) -> None:
+        breadth = NARROW if self.terms.fitting else FULL
         for clue in self.evidence.take(until) if self.evidence else ():
             assert self.evidence
-            self._settled = advanced(self._settled, clue, self.terms, self.evidence)
+            self._settled = advanced(self._settled, clue, self.terms, self.evidence, breadth)
             if isinstance(clue, Tick):
                 close_beliefs(self._settled, clue.due - OPEN_SECONDS)
 
@@ -203,10 +206,9 @@ class Tracker:
         """
         if self._lately and self._lately[-1].plane != sighting.plane:
             self._lately = deque(transferred(self._lately, sighting))
-        told = self._settled[0].told
-        if not self._lately or self._lately[-1].mirrored != sighting.mirrored or self._stranded:
-            self._lately.clear()
-        elif told and told.chapter and (told.chapter.number != 1 or told.chapter.start < self._lately[0].t):
+        chapter = self._settled[0].told and self._settled[0].told.chapter
+        is_alike = bool(self._lately) and self._lately[-1].mirrored == sighting.mirrored
+        if not is_alike or self._stranded or (chapter and not self._has_just_begun(chapter)):
             self._lately.clear()
         else:
             self.evidence, self._plane = None, None
@@ -227,6 +229,9 @@ class Tracker:
             self.evidence, self._lookahead = Evidence(sighting.card_length), Lookahead()
             for earlier in self._lately:
                 self.evidence.add(earlier)
+
+    def _has_just_begun(self, chapter: Chapter) -> bool:
+        return chapter.number == 1 and chapter.start >= self._lately[0].t
 
     def _is_stranded(self) -> bool:
         """Whether the clues must wait, for a story that may yet find its piles among them."""

@@ -21,6 +21,8 @@ REACTION_SECONDS, TOO_QUICK = 0.15, 4.0
 UNSEEN_SLAP, OTHER_WINNER, OUT_OF_CARDS = 3.0, 4.0, 3.0
 # Play goes on over a pile that has been won.
 LEFT_LYING = 6.0
+# A hand that is due to gather the pile, or to burn a card under it, is likelier there than an idle one.
+ERRAND = -0.5
 
 
 class PileState(NamedTuple):
@@ -29,6 +31,8 @@ class PileState(NamedTuple):
     winner: Player | None = None
     won_at: float = 0.0
     before: Course | None = None  # the course without a disputed top card
+    burning: Player | None = None  # who has yet to pay for a false slap
+    gathering: bool = False
 
 
 class SlappingPrior(Prior):
@@ -78,7 +82,15 @@ class SlappingPrior(Prior):
         deciding = tuple(self._patterns.deciding(pile))
         if any(each.card is None for each in deciding):
             return Outlook(UNREAD + haste, after._replace(winner=player, won_at=t), value=which)
+        after = after._replace(burning=player if int(self.rules["burn"]) else None)
         return Outlook(FALSE_SLAP + haste, after, SlapFoul.FALSE_SLAP, deciding, value=which)
+
+    def errand(self, position: Position, player: Player, zone: Zone) -> Outlook | None:
+        state = position.state
+        if state.burning is player:
+            return Outlook(ERRAND, state._replace(burning=None))
+        has_won = player is (state.winner or state.course.claimant)
+        return Outlook(ERRAND, state._replace(gathering=True)) if has_won and not state.gathering else None
 
     def take(self, position: Position, player: Player, zone: Zone) -> Outlook:
         state, course, after = position.state, position.state.course, PileState(Course(player))

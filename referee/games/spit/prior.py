@@ -14,6 +14,8 @@ from referee.prior import COMMON_FOUL, NEVER, RARE_FOUL, UNREAD, Lying, Outlook,
 from referee.verdicts import Rule
 
 PLAY, STACK, FILL, LATE, TAKE_BACK = 0.3, 1.5, 1.0, 1.5, 0.3
+# A card that was played unread most likely fitted, but may have been one higher or one lower.
+EITHER_WAY = 0.7
 # Spitting before every card is turned up; on the pile that the opponent has just spat on; and, the first
 # time, with no answer, which shows that the opponent has no spit cards.
 HASTY_SPIT, SAME_PILE, LONE_SPIT = 4.0, 4.0, 2.5
@@ -101,7 +103,7 @@ class SpitPrior(Prior):
         if top is None:
             return Outlook(RARE_FOUL, state, Rule.RANK, disputed=True)
         if card.card is None or top.card is None:
-            return Outlook(UNREAD + COMMON_FOUL * (not self._may_link(card, pile)), state)
+            return Outlook(PLAY + EITHER_WAY + COMMON_FOUL * (not self._may_link(card, pile)), state)
         rival = top.landing
         raced = rival and rival.player is not step.player and len(pile) > 1
         if rival and raced and step.t - rival.t <= LATE_SECONDS + CAMERA_SLACK_SECONDS:

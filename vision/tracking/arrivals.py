@@ -1,0 +1,99 @@
+"""A sight is of a card that has just landed: when, from where, and after what else."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from referee.layout import Zone
+from vision.table.sights import Sight
+from vision.tracking import actions, unseen
+from vision.tracking.actions import Taken
+from vision.tracking.costs import NEW_CARD
+from vision.tracking.identities import mismatch, new_piece, recognised
+from vision.tracking.moment import LANDING_SECONDS, Moment
+from vision.tracking.story import Flight, Story, replaced
+from vision.tracking.taking import takings
+
+MISTIMED = 1.5
+# No unseen move costs less than this.
+LEAST_UNSEEN = 3.0
+
+
+def landing_times(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[tuple[Story, float]]:
+    """When a card may have landed. Frames suggest too early a time if the card before looked like it."""
+    if sight.since < story.cleared[0] < sight.first_seen and not any(story.piles):
+        # It lay here before, in a pile that has gone.
+        yield story, sight.first_seen - actions.SLACK_SECONDS
+        return
+    if sight.first_seen - sight.since <= 2 * actions.SLACK_SECONDS:
+        yield story, sight.since
+        return
+    view = story.views[zone.number]
+    was_uncovered = view is not None and sight.since + 2 * LANDING_SECONDS < view.last_seen(moment.t)
+    yield story.fork(MISTIMED * was_uncovered), sight.since
+    yield story.fork(MISTIMED * (not was_uncovered)), sight.first_seen - actions.SLACK_SECONDS
+
+
+def arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -> Iterator[Story]:
+    """The card has landed here, perhaps on one that came down unseen."""
+    yield from _landings(moment, story, zone, sight, t)
+    if story.cost + LEAST_UNSEEN < moment.limit:
+        hidden = unseen.tops_moved(moment, story, [] if zone.owner else [zone], t)
+        if not zone.owner and unseen.was_visited_twice(moment, story, zone, t):
+            hidden = chain(hidden, unseen.strangers_landed(moment, story, [zone], t))
+        hidden = chain(hidden, takings(moment, story, zone, t, seen=False))
+        for way in chain(unseen.flights_landed(moment, story, t), hidden):
+            yield from _landings(moment, way, zone, sight, t)
+
+
+def arrivals_after_a_miss(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:
+    """Some other move, of which nothing at all was seen, made way for this one."""
+    t, layout = sight.since, moment.terms.layout
+    zones = [each for each in layout.zones if not each.hidden]
+    for way in chain(
+        unseen.tops_moved(moment, story, [each for each in zones if each.owner or each is not zone], t),
+        unseen.strangers_landed(
+            moment, story, [each for each in zones if layout.discards or not each.owner], t
+        ),
+        unseen.twins_landed(moment, story, t),
+    ):
+        yield from _landings(moment, way, zone, sight, t)
+        if way.cost + LEAST_UNSEEN < moment.limit:
+            for again in unseen.flights_landed(moment, way, t):
+                yield from _landings(moment, again, zone, sight, t)
+
+
+def _landings(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -> Iterator[Story]:
+    story = story.fork()
+    moment.pay(story, "landing in a row" if zone.owner else "landing in the centre", "seen")
+    if zone.owner is None and story.piles[zone.number] and unseen.hidden_visits(moment, story, zone, t):
+        moment.pay(story, unseen.HIDDEN_VISIT, "brings nothing")
+    if story.cost > moment.limit or (story.flight_from(zone) and sight.card is None):
+        return
+    for taken in _shown_sources(moment, story, zone, sight, t):
+        for after, piece in recognised(moment, taken.story, taken.flight.piece, sight):
+            if taken.flight.source is not zone:
+                moment.pay(after, "lifted card", "moved")
+            flight = taken.flight._replace(piece=piece)
+            yield from actions.land(moment, Taken(after, flight, taken.buried), zone, t, sight.place)
+    for taken in actions.unshown_sources(moment, story, t) if story.cost + NEW_CARD < moment.limit else ():
+        for card in moment.readings(sight) if taken.flight.source is not zone else ():
+            after = taken.story.fork()
+            flight = taken.flight._replace(piece=new_piece(moment, after, card, sight, moment.name))
+            yield from actions.land(moment, Taken(after, flight), zone, t, sight.place)
+
+
+def _shown_sources(moment: Moment, story: Story, target: Zone, sight: Sight, t: float) -> Iterator[Taken]:
+    yield from (actions.from_air(story, flight) for flight in story.air)
+    for zone, pile in zip(moment.terms.layout.zones, story.piles, strict=True):
+        if zone is target or not pile:
+            continue
+        is_near_miss = story.cost + mismatch(moment, pile[-1], sight) < moment.limit
+        if pile[-1].face_up and is_near_miss and (taken := actions.lift(moment, story, zone, t)):
+            yield taken
+        buried = enumerate(pile[:-1] if zone.owner and sight.card else ())
+        depth = next((n for n, piece in buried if piece.card is sight.card), None)
+        if depth is not None and not story.flight_from(zone):
+            after = story.fork()
+            after.piles = replaced(story.piles, zone, pile[:depth] + pile[depth + 1 :])
+            since = max(story.changed_at[zone.number], t - actions.UNSEEN_SECONDS / 2)
+            yield Taken(after, Flight(pile[depth], zone, since, t), buried=True)

@@ -1,0 +1,68 @@
+"""What it costs a story to leave a sight out: as a card in a hand, one beneath another, or a phantom."""
+
+import math
+
+from referee.layout import Zone
+from vision.table.sights import Grip, Shown, Sight
+from vision.tracking import actions
+from vision.tracking.costs import NEW_CARD, ODD_CIRCUMSTANCE
+from vision.tracking.identities import TWIN
+from vision.tracking.moment import ANY_OLD_CARD, Moment, novelty
+from vision.tracking.story import Story
+
+PERSISTENCE = 1.5
+# A finished pile is off the table within this time.
+CLEARING_SECONDS = 8.0
+# A card that is only partly covered is often reported beside the one on top.
+PARTLY_COVERED = 1.0
+# A false sight, like a move, must pay for being of this card rather than another.
+WHICH_CARD = {"carried": ANY_OLD_CARD, "under another": math.log(3)}
+
+
+def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], nearness: str) -> Story:
+    card, after = sight.card, story.fork()
+    if card is None:  # the hidden cards, or clutter, may lie where a pile could
+        zones = [zone for zone in zones if story.piles[zone.number]]
+    cleared_at, cleared = story.cleared
+    is_cleared = sight.spells[0].due < cleared_at + CLEARING_SECONDS and any(
+        card and p.card is card for p in cleared
+    )
+    if not zones and not is_cleared:
+        after.cost += moment.idle_cost(sight)
+        return after
+    outcome = "stray"
+    under = next(
+        (zone for zone in zones for piece in story.piles[zone.number] if card and piece.card is card), None
+    )
+    if is_cleared or (under and actions.is_in_view(moment, story, under, sight.first_seen)):
+        after.cost += PARTLY_COVERED
+        return after
+    if sight.shown is Shown.BARE and any((top := story.top(zone)) and top.face_up for zone in zones):
+        outcome = "where a face lies"  # unlike a back, a face is not taken for the table
+    elif under:
+        outcome = "under another"
+    elif card and (
+        any(flight.piece.card is card for flight in story.air)
+        or any(
+            pile and pile[-1].card is card and not actions.is_in_view(moment, story, zone, sight.first_seen)
+            for zone, pile in zip(moment.terms.layout.zones, story.piles, strict=True)
+        )
+    ):
+        outcome = "carried"
+    # A picture that the story has already disbelieved costs only as much as it has become plainer.
+    since = max((story.changed_at[zone.number] for zone in zones), default=-math.inf)
+    earlier = [spell for spell in sight.spells if spell.number < sight.number and spell.due > since]
+    if earlier:
+        paid = max(moment.terms.costs(spell.plainness, outcome) for spell in earlier)
+        after.cost += max(moment.terms.costs(sight.plainness, outcome) - paid, 0)
+        after.cost += PERSISTENCE * (len(earlier) == 1 and sight.grip is Grip.ALONE and sight.looks > 2)
+    else:
+        moment.pay(after, sight.plainness, outcome)
+        if card:
+            after.cost += WHICH_CARD.get(outcome) or (
+                NEW_CARD + TWIN if id(card) in story.shown else novelty(sight)
+            )
+            moment.pay(after, "offset when disbelieved", nearness)
+    if nearness in ("off", "far"):  # it may be no part of the game, as a card in a player's hand is not
+        after.cost = min(after.cost, story.cost + moment.idle_cost(sight) + ODD_CIRCUMSTANCE)
+    return after

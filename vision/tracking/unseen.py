@@ -1,0 +1,181 @@
+"""The moves that may have been made under a hand, with no sight of their own."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from referee.layout import Zone
+from referee.prior import Step
+from vision.tracking.actions import (
+    INSTANT,
+    SLACK_SECONDS,
+    UNSEEN_SECONDS,
+    Taken,
+    from_air,
+    land,
+    last_seen,
+    lift,
+    unshown_sources,
+)
+from vision.tracking.costs import DEAREST, NEW_CARD
+from vision.tracking.identities import TWIN
+from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
+from vision.tracking.story import Flight, Piece, Story, replaced
+
+HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
+
+
+def land_unseen(moment: Moment, taken: Taken, target: Zone, by: float) -> Iterator[Story]:
+    """The card landed before this time, under a hand, and has not shown there."""
+    story, flight, _ = taken
+    assert story.chapter
+    place = story.places[target.number]
+    if place is None or (target.spare and not story.piles[target.number]):
+        return
+    hidden_from = last_seen(moment, story, target) - SLACK_SECONDS
+    start = max(hidden_from, flight.last_seen + SLACK_SECONDS * bool(flight.piece.token), by - UNSEEN_SECONDS)
+    choice = "landing in a row" if target.owner else "landing in the centre"
+    if start >= by or story.cost > moment.limit:
+        return
+    visits = moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)[-3:]
+    owner = flight.source.owner
+    if owner and flight.missed < by and all(player is not owner for player, _, _ in visits):
+        visits = [*visits, (owner, (start + by) / 2, math.inf)]  # a hand can be missed, too
+    for player, t, distance in visits:
+        after = story.fork()
+        if target.owner is None and distance < ON and t in hidden_visits(moment, story, target, by):
+            moment.pay(after, HIDDEN_VISIT, "brings a card")
+        else:
+            moment.pay(after, choice, "unseen")
+            moment.pay(
+                after,
+                "hand at an unseen landing",
+                "on" if distance < ON else "by" if distance < BY else "none",
+            )
+        yield from land(moment, Taken(after, flight), target, min(t, by - 10 * INSTANT), place, player)
+
+
+def open_to_landings(moment: Moment, story: Story, zones: Iterable[Zone], by: float) -> list[Zone]:
+    """Those that have been out of sight, with a hand at them."""
+    assert story.chapter
+    return [
+        zone
+        for zone in zones
+        if (place := story.places[zone.number]) is not None
+        and (start := max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS)) < by
+        and moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)
+    ]
+
+
+def was_visited_twice(moment: Moment, story: Story, zone: Zone, by: float) -> bool:
+    """Whether some hand came by the hidden pile, besides the one that has now laid a card on it."""
+    place, start = (
+        story.places[zone.number],
+        max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS),
+    )
+    assert story.chapter
+    return (
+        place is not None and len(moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)) > 1
+    )
+
+
+def hidden_visits(moment: Moment, story: Story, zone: Zone, by: float) -> list[float]:
+    """When fingers were on a pile that has not shown since, leaving out any that have just laid a card."""
+    place, laid_at = story.places[zone.number], story.changed_at[zone.number]
+    start = max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS)
+    assert story.chapter
+    visits = moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS) if place else []
+    return [
+        t
+        for _, t, distance in visits
+        if distance < ON
+        and max(start + SLACK_SECONDS / 2, laid_at + LANDING_SECONDS) < t < by - SLACK_SECONDS
+    ]
+
+
+def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
+    """Each way in which one of the cards in the air may have come down unseen."""
+    zones = moment.terms.layout.zones if story.air else ()
+    targets = [z for z in zones if not z.owner or open_to_landings(moment, story, [z], by)]
+    for flight in story.air:
+        taken = from_air(story, flight)
+        for target in targets:
+            yield from land_unseen(moment, taken, target, by)
+        landing = flight.piece.landing
+        if landing and landing.disputed and landing.source.hidden and flight.missed < by - LANDING_SECONDS:
+            yield from land(
+                moment, taken, landing.source, by - LANDING_SECONDS, flight.piece.place or 0j, landing.player
+            )
+
+
+def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:
+    """A card that went missing landed just before another, which hid it. That one is then weighed again."""
+    story, flight, _ = taken
+    for zone in moment.terms.layout.rows[None] if flight.source.owner else ():
+        top, pile = story.top(zone), story.piles[zone.number]
+        if top is None or top.landing is None or story.flight_from(zone):
+            continue
+        player, t, source = top.landing[:3]
+        if not flight.last_seen < t < flight.missed + UNSEEN_SECONDS / 2:
+            continue
+        before = story.fork()
+        moment.pay(before, "landing in the centre", "unseen")
+        before.piles = replaced(story.piles, zone, pile[:-1])
+        before.changed_at = replaced(replaced(story.changed_at, zone, 0.0), flight.source, 0.0)
+        when, place = max(t - LANDING_SECONDS, (flight.last_seen + t) / 2), story.places[zone.number] or 0j
+        for after in land(moment, Taken(before, flight), zone, when, place, flight.source.owner):
+            outlook = moment.terms.prior.move(
+                after, Step(t, player, top._replace(landing=None), source, zone)
+            )
+            after.cost += outlook.cost
+            covering = top._replace(
+                landing=top.landing._replace(disputed=outlook.disputed, value=outlook.value)
+            )
+            after.piles = replaced(after.piles, zone, (*after.piles[zone.number], covering))
+            after.views, after.changed_at, after.landed = story.views, story.changed_at, story.landed
+            yield after
+
+
+def tops_moved(moment: Moment, story: Story, targets: list[Zone], by: float) -> Iterator[Story]:
+    """Each way in which a card may have gone from one hidden pile to another."""
+    targets = open_to_landings(moment, story, targets, by)
+    for source in moment.terms.layout.zones if targets else ():
+        if taken := lift(moment, story, source, by - 2 * SLACK_SECONDS):
+            for target in targets:
+                if target is not source:
+                    yield from land_unseen(moment, taken, target, by)
+
+
+def strangers_landed(moment: Moment, story: Story, targets: list[Zone], by: float) -> Iterator[Story]:
+    """Each way in which a card may have landed that never showed, or only as an index under the next."""
+    token = f"{moment.name}u"
+    targets = open_to_landings(moment, story, targets, by)
+    for taken in unshown_sources(moment, story, by) if targets else ():
+        for target in targets:
+            place = story.places[target.number]
+            glimpsed = [
+                card
+                for card, (t, where) in moment.evidence.sights.buried.items()
+                if place and t > by and abs(where - place) < 1 and id(card) not in story.shown
+            ]
+            for card in [*glimpsed[:2], None]:
+                after = taken.story.fork()
+                moment.pay(after, "card never on show", "glimpsed" if card else "unknown")
+                after.shown |= {id(card)}
+                piece = Piece(card, True, token=token, doubt=DEAREST / 2 if card else 0.0)
+                yield from land_unseen(moment, Taken(after, taken.flight._replace(piece=piece)), target, by)
+
+
+def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
+    """With two decks, a card laid squarely on its twin changes nothing that can be seen."""
+    assert story.chapter
+    layout = moment.terms.layout
+    for target in layout.zones if layout.decks > 1 else ():
+        top, place = story.top(target), story.places[target.number]
+        if top is None or top.card is None or place is None or target.title:
+            continue
+        start = story.changed_at[target.number] + 2 * LANDING_SECONDS
+        for player, t, _ in moment.visits(story.chapter.seating, place, start, by - LANDING_SECONDS)[-2:]:
+            after = story.fork(NEW_CARD + TWIN)
+            twin = top._replace(landing=None, token=f"{moment.name}w")
+            flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)
+            yield from land(moment, Taken(after, flight), target, t, place, player)
