@@ -104,6 +104,8 @@ class TrustingCosts(Costs):
     """Believes every sight that can be believed. Else a kind that is often false would always count so."""
 
     def __call__(self, choice: str, outcome: str) -> float:
+        if outcome == "where a face lies":  # else a card that is lifted and put back would count so
+            return ODDITY + DISBELIEF
         if choice.endswith(SPELLS):
             return 0.0 if outcome == "believed" else DISBELIEF + super().__call__(choice, outcome) / 2
         return min(super().__call__(choice, outcome), ODDITY)

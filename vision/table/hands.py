@@ -29,6 +29,7 @@ class Glance(NamedTuple):
     hand: int  # the same for as long as that hand stays in view
     tips: Place
     heading: complex  # a unit vector, from wrist to fingers
+    velocity: complex = 0j
 
 
 @dataclass(eq=False)
@@ -85,7 +86,8 @@ class Hands:
         stops, found = [], dict(self._matches(seen))
         for number, (tips, heading) in enumerate(seen):
             track = found.get(number)
-            glance = Glance(t, track.last.hand if track else next(self._ids), tips, heading)
+            velocity = (tips - track.last.tips) / (t - track.last.t) if track else 0j
+            glance = Glance(t, track.last.hand if track else next(self._ids), tips, heading, velocity)
             self._glances.append(glance)
             self.arm_axis += 0.05 * (heading**2 - self.arm_axis)
             if track is None:
@@ -121,7 +123,7 @@ class Hands:
     @staticmethod
     def _follow(track: _Track, now: Glance) -> Stop | None:
         before, track.last = track.last, now
-        speed = abs(now.tips - before.tips) / (now.t - before.t)
+        speed = abs(now.velocity)
         approach = max((each for t, each in track.speeds if t > before.t - APPROACH_SECONDS), default=0)
         track.speeds.append((now.t, speed))
         if track.stop and abs(now.tips - track.stop.tips) < TREMOR:

@@ -3,6 +3,7 @@
 import cmath
 import math
 from bisect import bisect_right
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -31,6 +32,8 @@ LASTING_SECONDS, BARE_SECONDS = 0.9, 2.0
 # A card that shows again after longer than this is news, even if it lies as it did.
 MEMORY_SECONDS = 12.0
 SPELLS_KEPT = 6
+# Where backs can be seen, a face that goes leaves one at least this often for each time that it leaves none.
+BACKS_SHARE = 0.2
 # How long a sight lasted, and the looks that it takes to be each but the first.
 SPELLS, SPELL_LOOKS = ("glimpsed", "briefly", "a while", "long"), (2, 5, 8)
 PLAIN_LOOKS = SPELL_LOOKS[1]
@@ -63,6 +66,7 @@ class Sight:
     spells: list["Sight"] = field(default_factory=list)
     before: "tuple[Place, float] | None" = None  # where its card last showed, and until when
     bare_at: float = -math.inf  # when this place last showed the table
+    backs_show: bool = False  # on this table a back does not pass for the cloth
     grip: Grip = Grip.HELD  # the loosest in which it was seen
     looks: int = 0  # in that grip
     card: Card | None = field(init=False)
@@ -100,6 +104,7 @@ class Sight:
         self.seen = seen
         spell = SPELLS[bisect_right(SPELL_LOOKS, self.looks)]
         what = self.legibility if self.shown is Shown.FACE else self.shown
+        what = "bare among backs" if self.shown is Shown.BARE and self.backs_show else what
         self.plainness = f"{what}, {grip.name.lower()} {spell}"
 
 
@@ -119,6 +124,7 @@ class Sights:
         #: When and where each card's index was last read under another card.
         self.buried: dict[Card, tuple[float, Place]] = {}
         self._spots: list[_Spot] = []
+        self._after_faces = Counter[Shown]()  # what places have shown next
         self._bare_at: Grid = np.zeros((0, 0), np.float32)
         self._mapped: object = None
         self._t = self._t_before = -math.inf
@@ -217,7 +223,10 @@ class Sights:
             sight.before, self._by_card[seen.card] = (last.place, last.until) if last else None, sight
         sight.bare_at = self._last_bare(outline)
         self.count += 1
-        self._spots = [spot for spot in self._spots if abs(spot.last.place - place) > SAME_SPOT]
+        here = [spot for spot in self._spots if abs(spot.last.place - place) <= SAME_SPOT]
+        self._after_faces[shown] += any(spot.last.shown is Shown.FACE for spot in here)
+        sight.backs_show = self._after_faces[Shown.BACK] > 1 + BACKS_SHARE * self._after_faces[Shown.BARE]
+        self._spots = [spot for spot in self._spots if spot not in here]
         self._spots.append(_Spot(outline, sight))
         return sight
 

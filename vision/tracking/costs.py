@@ -74,7 +74,7 @@ def _ceiling(choice: str, outcome: str) -> float:
         return MISSED_HAND if outcome in ("none", "by") else 2 * ODD_CIRCUMSTANCE
     return (
         ODD_CIRCUMSTANCE
-        if choice.startswith(("offset", "a card that", "a second", "pause", "nearer"))
+        if choice.startswith(("offset", "a card that", "a second", "pause", "nearer", "slap: reach"))
         else DEAREST
     )
 

@@ -32,7 +32,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
         return after
     outcome = "stray"
     under = next(
-        (zone for zone in zones for piece in story.piles[zone.number] if card and piece.card is card), None
+        (zone for zone in zones for piece in story.piles[zone.number][:-1] if card and piece.card is card),
+        None,
     )
     if is_cleared or (under and actions.is_in_view(moment, story, under, sight.first_seen)):
         after.cost += PARTLY_COVERED

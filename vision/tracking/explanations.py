@@ -56,7 +56,8 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
                 least = min(least, way.cost + SURPRISE * bool(is_foul))
                 yield _showing(moment, way, zone, sight)
         ways = chain([_surprise(moment, there, zone, sight)] if number == 0 else [])
-        if zone.has_backs and not uncovered and there.cost + SURPRISE < least:
+        is_plainly_bare = sight.shown is Shown.BARE and sight.backs_show
+        if zone.has_backs and not uncovered and (is_plainly_bare or there.cost + SURPRISE < least):
             recounted = recounts(moment, there, zone, sight)
             ways = chain(ways, *(uncoverings(moment, each, zone, sight) for each in recounted))
         if sight.shown is Shown.FACE and there.cost + SURPRISE < min(least, moment.limit):

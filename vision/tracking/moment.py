@@ -20,6 +20,8 @@ ON, BY = 0.7, 1.15
 # A card that is laid or tossed lies up to this far ahead of the fingers, and seldom further than the second
 # from that line. A hand that is nearer than another by the third is plainly so.
 AHEAD, IN_GRASP, LEAD = 0.8, 0.5, 0.12
+# A hand that moves this fast may throw a card this far, the way that it is going.
+THROWING_SPEED, THROW = 6.0, 1.6
 # A hand is at a card within the first of its landing, and stays for the second. Then it leaves at this speed.
 LANDING_SECONDS, LAYING_SECONDS, HAND_SPEED = 0.22, 0.15, 3.0
 # A card this far from where it last showed has been moved, not just nudged.
@@ -111,9 +113,11 @@ class Moment:
         """How far a card that landed then was from each player's grasp, which lies ahead of the fingers."""
         nearest = dict.fromkeys(PLAYERS, math.inf)
         for glance in self.evidence.hands.between(t - LANDING_SECONDS, t + 2 * LANDING_SECONDS):
-            step = (place - glance.tips) / glance.heading
             lateness = max(abs(glance.t - t - LAYING_SECONDS / 3) - LAYING_SECONDS / 2, 0)
-            distance = abs(step - min(max(step.real, 0), AHEAD)) + HAND_SPEED * lateness
+            distance = _off_line(place - glance.tips, glance.heading, AHEAD) + HAND_SPEED * lateness
+            if glance.t < t - LAYING_SECONDS / 2 and (speed := abs(glance.velocity)) > THROWING_SPEED:
+                thrown = _off_line(place - glance.tips, glance.velocity / speed, THROW) + LEAD
+                distance = min(distance, thrown)
             owner = seating.reaching(glance.heading)
             for player in (owner,) if owner else PLAYERS:
                 nearest[player] = min(nearest[player], distance)
@@ -195,6 +199,11 @@ class Moment:
         before = sight.before
         is_still_there = before and abs(before[0] - sight.place) < MOVED and sight.bare_at < before[1]
         return novelty(sight) + min(stray + 1, ANY_BLANK if is_still_there else ANYWHERE)
+
+
+def _off_line(step: complex, way: complex, length: float) -> float:
+    along = step / way
+    return abs(along - min(max(along.real, 0), length))
 
 
 def _nearness(distance: float, on: float, by: float) -> str:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from referee.cards import PLAYERS, Player
 from referee.layout import Layout, Zone
-from vision.table.sights import Sight
+from vision.table.sights import Shown, Sight
 from vision.tracking.moment import Moment
 from vision.tracking.seating import Fit, opening_size
 from vision.tracking.story import (
@@ -71,11 +71,12 @@ def redealt(moment: Moment, story: Story, player: Player) -> Iterator[Story]:
             pile = story.piles[zone.number]
             backs = sum(not piece.face_up for piece in pile)
             left = backs + new.get(zone, size) - size
-            if left < 0:
+            view = story.views[zone.number]
+            shown = [FACE_DOWN] * (view is not None and view.shown is Shown.BACK)
+            if new and left < len(shown):
                 break
-            after.piles = replaced(
-                after.piles, zone, (*([FACE_DOWN] * left if new else [UNCOUNTED]), *pile[backs:])
-            )
+            hidden = [FACE_DOWN] * left if new else [UNCOUNTED, *shown]
+            after.piles = replaced(after.piles, zone, (*hidden, *pile[backs:]))
         else:
             yield after
 

@@ -147,7 +147,7 @@ class Story:
                 sum(hash((z.owner, z.title, z.spare, _summary(pile))) for z, pile in owned if pile),
             )
         direction = round(cmath.phase(self.chapter.seating.towards_a) / ANOTHER_ANGLE)
-        return direction, self.state, self._summed[1], *[id(f.piece.card) for f in self.air]
+        return direction, self.state, self._summed[1], *[(id(f.piece.card), f.source.owner) for f in self.air]
 
     def top(self, zone: Zone) -> Piece | None:
         pile = self.piles[zone.number]

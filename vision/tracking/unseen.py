@@ -17,11 +17,12 @@ from vision.tracking.actions import (
     unshown_sources,
 )
 from vision.tracking.costs import DEAREST, NEW_CARD
-from vision.tracking.identities import TWIN
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
 from vision.tracking.story import Flight, Piece, Story, replaced
 
 HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
+# Players keep like cards together, so a twin is likelier there than any other one card.
+TWIN_ON_TWIN = NEW_CARD - 0.5
 
 
 def land_unseen(moment: Moment, taken: Taken, target: Zone, by: float) -> Iterator[Story]:
@@ -174,8 +175,11 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         if top is None or top.card is None or place is None or target.title:
             continue
         start = story.changed_at[target.number] + 2 * LANDING_SECONDS
-        for player, t, _ in moment.visits(story.chapter.seating, place, start, by - LANDING_SECONDS)[-2:]:
-            after = story.fork(NEW_CARD + TWIN)
+        for stop in moment.evidence.hands.stops:
+            player, t = story.chapter.seating.reaching(stop.heading), stop.seen_at
+            if player is None or not start < t < by - LANDING_SECONDS or abs(stop.tips - place) > BY:
+                continue
+            after = story.fork(TWIN_ON_TWIN)
             twin = top._replace(landing=None, token=f"{moment.name}w")
             flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)
             yield from land(moment, Taken(after, flight), target, t, place, player)

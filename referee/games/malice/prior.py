@@ -15,6 +15,8 @@ PLAY, DISCARD, TAKE_BACK = 0.3, 0.8, 0.3
 FITTING_FROM_HAND = -1.0
 # People lose track of whose turn it is more often than they misplay a card.
 OUT_OF_TURN = 4.0
+# A foul with a buried card could have been made with any of about ten.
+WHICH_BURIED = 2.3
 # A stack is cleared that was not known to be complete.
 UNSURE_CLEARING = 2.0
 
@@ -49,12 +51,13 @@ class MalicePrior(Prior):
         if target.title and source.owner:
             return Outlook(NEVER, position.state)
         if rule := self._fault(position, step._replace(source=source)):
+            cost = RARE_FOUL + WHICH_BURIED * (rule is Rule.BURIED_CARD and target.owner is not None)
             return Outlook(
-                OUT_OF_TURN if rule is Rule.OUT_OF_TURN else RARE_FOUL,
+                OUT_OF_TURN if rule is Rule.OUT_OF_TURN else cost,
                 position.state,
                 rule,
                 # Players hold their cards by their side stacks, and one may be the twin of a buried card.
-                excuse=RARE_FOUL if step.buried and target.owner else NEVER,
+                excuse=cost if step.buried and target.owner else NEVER,
                 disputed=True,
                 value=self._value(position, step),
             )

@@ -20,6 +20,10 @@ EITHER_WAY = 0.7
 # time, with no answer, which shows that the opponent has no spit cards.
 HASTY_SPIT, SAME_PILE, LONE_SPIT = 4.0, 4.0, 2.5
 FROM_RIGHT, SHORT_DEAL, HIDDEN_PILE = 1.0, 2.5, 1.0
+# Spitting on the other pile than last time.
+OTHER_SIDE = 1.2
+# Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
+DUE_SLAP = -1.2
 # People who are used to racing slap when the other player goes out; and some cannot wait for that.
 HABIT, EAGER = 3.0, 4.0
 # Times are only good to a frame or two, so two landings this likely were further apart than they looked.
@@ -59,7 +63,8 @@ class SpitPrior(Prior):
     def move(self, position: Position, step: Step) -> Outlook:
         state, source, landing = position.state, step.source, step.card.landing
         if source.hidden:
-            return self._spit(position, step)
+            outlook = self._spit(position, step)
+            return outlook._replace(cost=outlook.cost + OTHER_SIDE * self._changes_sides(position, step))
         if landing and landing.disputed and not step.buried:
             if step.target is landing.source:
                 return Outlook(TAKE_BACK, state)
@@ -150,6 +155,15 @@ class SpitPrior(Prior):
             HASTY_SPIT * is_hasty + LONE_SPIT * (state.first is player and state.alone is not player), after
         )
 
+    def _changes_sides(self, position: Position, step: Step) -> bool:
+        spits = [
+            (each.landing.t, number)
+            for number in self._rows[None]
+            for each in position.piles[number]
+            if each.landing and each.landing.source is step.source
+        ]
+        return bool(spits) and max(spits)[1] != step.target.number
+
     def slap(self, position: Position, t: float, player: Player, zone: Zone) -> Outlook:
         state = position.state
         after = replace(state, slapped=(*state.slapped, player))
@@ -159,7 +173,8 @@ class SpitPrior(Prior):
         if out == [player.opponent] and self.rules["finish"] == "choice":
             return Outlook(HABIT, state, Rule.NOT_YOUR_CHOICE)
         if out:
-            return Outlook(0.3, after, ends_play=True)
+            is_sure = any(self._has_played_out(position, each) for each in out)
+            return Outlook(DUE_SLAP if is_sure else PLAY, after, ends_play=True)
         if self._is_stalled(position):
             return Outlook(STALLED_END, after, ends_play=True)
         fewest = min(len(self._tops(position, each)) for each in PLAYERS)
@@ -212,6 +227,12 @@ class SpitPrior(Prior):
         return not any(self._playable(position, player) for player in PLAYERS) and all(
             top.face_up for player in PLAYERS for top in self._tops(position, player)
         )
+
+    def _has_played_out(self, position: Position, player: Player) -> bool:
+        """Not merely that none of the player's cards has been seen."""
+        landings = (each.landing for number in self._rows[None] for each in position.piles[number])
+        has_played = any(each and each.source.owner is player and not each.source.hidden for each in landings)
+        return has_played and not any(position.piles[number] for number in self._rows[player])
 
     def _is_out(self, position: Position, player: Player) -> bool:
         landings = (top.landing for top in self._tops(position, None))
