@@ -20,6 +20,8 @@ LONGEST_STEP, TREMOR = 1.7, 0.3
 # In card lengths a second. A hand that came fast has stopped when it loses most of its speed.
 RESTING_SPEED, BRAKED_SHARE, SLOWEST_APPROACH = 1.7, 0.3, 2.0
 APPROACH_SECONDS = 0.35
+# The slowest slap covers its last tremor's length in this time.
+BRAKING_SECONDS = 0.1
 
 
 class Glance(NamedTuple):
@@ -46,9 +48,15 @@ class Stop:
     t: float = field(init=False)
     uncertainty: float = 0.04  # of `t`, until the frames round it have been studied
     timed: bool = False
+    near_at: float = math.inf  # when its fingertips first came this close to where they stopped
 
     def __post_init__(self) -> None:
         self.t = self.seen_at
+
+    def take_timing(self, t: float, uncertainty: float) -> None:
+        """A hand that was here well before it lay still may have landed then, and slid."""
+        self.t, self.timed = t, True
+        self.uncertainty = max(uncertainty, t - self.near_at - BRAKING_SECONDS)
 
 
 @dataclass(eq=False)
@@ -97,6 +105,8 @@ class Hands:
                     track.stop = Stop(t, t, tips, heading, math.inf, unseen_since=sighting.blind_since)
                     stops.append(track.stop)
             elif stop := self._follow(track, glance):
+                own = (each for each in self.between(t - APPROACH_SECONDS, t) if each.hand == glance.hand)
+                stop.near_at = min((each.t for each in own if abs(each.tips - tips) < TREMOR), default=t)
                 stops.append(stop)
         stops += self._gone_under(t)
         self._tracks = [track for track in self._tracks if track.last.t > t - HIDDEN_SECONDS]

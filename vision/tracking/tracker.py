@@ -192,7 +192,7 @@ class Tracker:
     def _note_timing(self, timing: Timing) -> None:
         for stop in self.evidence.hands.stops if self.evidence else ():
             if stop.seen_at == timing.seen_at and abs(stop.heading - complex(*timing.heading)) < 0.1:
-                stop.t, stop.uncertainty, stop.timed = timing.t, timing.uncertainty, True
+                stop.take_timing(timing.t, timing.uncertainty)
 
     def _keep(self, sighting: Sighting) -> None:
         self._lately.append(sighting)

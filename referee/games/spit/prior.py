@@ -23,7 +23,7 @@ FROM_RIGHT, SHORT_DEAL, HIDDEN_PILE = 1.0, 2.5, 1.0
 # Spitting on the other pile than last time.
 OTHER_SIDE = 1.2
 # Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
-DUE_SLAP = -1.2
+DUE_SLAP = -2.0
 # People who are used to racing slap when the other player goes out; and some cannot wait for that.
 HABIT, EAGER = 3.0, 4.0
 # Times are only good to a frame or two, so two landings this likely were further apart than they looked.
