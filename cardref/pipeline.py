@@ -33,6 +33,7 @@ class Watcher(Protocol):
     """What the pipeline needs of `vision.watcher.TableWatcher`."""
 
     live: bool
+    hurried: bool
     listeners: list[Callable[["Entry"], None]]
 
     @property

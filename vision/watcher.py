@@ -41,6 +41,8 @@ class TableWatcher:
         self._game, detector = find_game(game) if game else None, detector or Detector.load()
         self._observer, self._surveyor = Observer(detector, crop), detector.surveyor
         self.live = live
+        #: While this is set it looks less often, but still keeps every frame for timing a slap.
+        self.hurried = False
         #: Each is given all that the tracker is, which is enough to replay the game.
         self.listeners: list[Callable[[Entry], None]] = []
         self._piles = Piles()
@@ -71,7 +73,7 @@ class TableWatcher:
 
     def update(self, frame: Frame) -> News:
         observer, tracker = self._observer, self._tracker
-        sighting = observer.look(frame)
+        sighting = observer.look(frame, self.hurried)
         if observer.looked_at == frame.t:
             self._size, self._view = frame.size, None
         if sighting is None:

@@ -18,7 +18,7 @@ WAKING_SECONDS = 15.0
 # Finding the cards at first takes more work than following them.
 WARMING_SECONDS = 1.5
 POLL_SECONDS = 0.01
-MOST_SKIPPED = 0.1
+MOST_SKIPPED, BUSIEST = 0.1, 0.95
 
 SMALL_CURE = "Use a camera of 1280 pixels or more across, such as a phone."
 SLOW_CURE = "Add light, since cameras slow down in the dark, and plug the camera in with no hub."
@@ -105,4 +105,4 @@ def _check_speed(before: Tally, after: Tally) -> Finding:
     skipped = min((after.skipped - before.skipped) / (after.received - before.received), 1)
     busy = max(1 - (after.idle - before.idle) / (after.at - before.at), 0)
     text = f"The referee was busy for {busy:.0%} of the time, and skipped {skipped:.0%} of the frames."
-    return finding("speed", text, skipped <= MOST_SKIPPED, BEHIND_CURE)
+    return finding("speed", text, skipped <= MOST_SKIPPED and busy <= BUSIEST, BEHIND_CURE)

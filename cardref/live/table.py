@@ -162,6 +162,7 @@ class LiveTable:
         while not self._closing.is_set():
             if frame := self.feed.take(POLL_SECONDS):
                 is_judged = not self.paused or self.is_playback
+                self.sitting.watcher.hurried = self.feed.is_late
                 self.shown = frame, self.sitting.judge(frame) if is_judged else None
             elif self.feed.is_spent and not self.ended:
                 self.sitting.end(finished=self.is_playback)

@@ -60,6 +60,7 @@ def test_a_referee_that_skips_frames_is_not_keeping_up():
         "ok  The referee was busy for 50% of the time, and skipped 0% of the frames."
     )
     assert "close other programs" in checkup._check_speed(Tally(1, 1, 30, 0, 0), Tally(4, 4, 120, 40, 0)).cure
+    assert checkup._check_speed(Tally(1, 1, 30, 0, 0), Tally(4, 4, 120, 0, 0)).cure
 
 
 def test_the_doctor_measures_a_source_and_saves_no_game(tmp_path, home, library, capsys, monkeypatch):

@@ -1,5 +1,6 @@
 from contextlib import closing
 from threading import Event
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from cardref.live.sources import open_source
 from cardref.server.live.certificate import certificate_for
+from cardref.server.live.status import TOO_SLOW, status_of
 from referee.errors import BadInput
 from tests.live.hosting import WoundCamera, decoded, eventually, kinds, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
@@ -36,6 +38,26 @@ def taken(*items):
 def test_a_referee_that_is_briefly_busy_misses_no_frame():
     times = [round(n / 30, 6) for n in range(7)]
     assert taken(*times) == times
+
+
+def test_a_referee_that_is_a_little_behind_hurries_but_gets_every_frame():
+    times = [round(n / 30, 6) for n in range(17)]
+    assert taken(*times) == times
+
+
+def test_the_page_says_when_the_computer_cannot_keep_up(library, monkeypatch):
+    monkeypatch.setattr(feed, "FRAMES_JUDGED", 4)
+    camera = WoundCamera()
+    with closing(Feed(camera)) as frames, live_table(library) as table:
+        frames.start()
+        for n in range(17):
+            camera.waiting.put(decoded(n / 30))
+        eventually(lambda: frames.received == 17)
+        shown = SimpleNamespace(**vars(table) | {"feed": frames, "is_playback": False, "is_sample": False})
+        for expected, count in ((TOO_SLOW,), 4), ((), 13):
+            assert all(frames.take(0) for _ in range(count))
+            assert frames.is_late == bool(expected)
+            assert status_of(shown, muted=False, needs_setup=False).problems == expected
 
 
 def test_a_referee_that_falls_behind_skips_to_the_present():

@@ -41,7 +41,7 @@ def test_its_fouls_are_called_though_it_has_no_prior(higher):
 
 
 def test_it_is_followed_through_pixels_from_its_first_card(higher):
-    game = RenderedGame(Settings(seed=8, game="snap", seconds=9, fps=15))
+    game = RenderedGame(Settings(seed=8, game="snap", seconds=10, fps=15))
     watcher = TableWatcher("higher", live=True)
     calls = calls_shown("higher", {}, [*map(watcher.update, game.frames()), watcher.finish()], live=True)
     truth = judge_log("higher", {}, read_record(game.record).events).verdicts

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.watching import referee
+from benchmarks.watching import calls_shown, referee
 from datasets.games import RenderedGame, Settings
 from vision.detection.survey import ARM, Survey
 from vision.media.frames import ImageFrame
@@ -33,6 +33,17 @@ def test_a_slap_race_gets_its_winner_and_margin():
     (call,) = [call for call in referee(game).calls if call["kind"] == "slap"]
     assert call["player"] == game.slaps[0][1]
     assert call["margin_ms"] == pytest.approx(50, abs=20)
+
+
+def test_a_hurried_watcher_looks_less_often_and_times_a_slap_as_well():
+    game = RenderedGame(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
+    watcher, entries = TableWatcher("spit", game.settings.rules, live=True), []
+    watcher.hurried = True
+    watcher.listeners.append(entries.append)
+    news = [*map(watcher.update, game.frames()), watcher.finish()]
+    (call,) = [each for each in calls_shown("spit", game.settings.rules, news, True) if "margin_ms" in each]
+    assert len(entries) < 11 * game.seconds
+    assert (call["player"], call["margin_ms"]) == (game.slaps[0][1], pytest.approx(50, abs=20))
 
 
 def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():

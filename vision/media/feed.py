@@ -13,10 +13,12 @@ from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.source import Source, SourceTrouble, retimed
 
-# The tracker works in bursts, so it may fall this far behind and still see every frame.
+# The tracker works in bursts. Only when it is this far behind should it look less often.
 THIN_AFTER_SECONDS = 0.25
-# Beyond that it gets every other frame, and beyond this the oldest are dropped.
+# A frame that is not looked at costs nothing and may time a slap, so none is dropped until this.
 MAX_LAG_SECONDS = 0.6
+# The machine is too slow if half of this many frames were taken late.
+FRAMES_JUDGED = 150
 MAX_WAITING = 72
 RETRY_SECONDS = 1.0
 SILENT_SECONDS = 3.0
@@ -53,6 +55,7 @@ class Feed:
         #: How long `take` has waited for frames, and so had nothing to do.
         self.idle_seconds = 0.0
         self._tap = tap
+        self._were_late = deque([False] * FRAMES_JUDGED, maxlen=FRAMES_JUDGED)
         self._status = FeedStatus()
         self._waiting: deque[DecodedFrame] = deque()
         self._arrived = threading.Condition()
@@ -80,6 +83,15 @@ class Feed:
         return len(self._waiting) > 2
 
     @property
+    def is_late(self) -> bool:
+        """Whether the frame that was last taken should be judged in a hurry."""
+        return self._were_late[-1]
+
+    @property
+    def is_struggling(self) -> bool:
+        return self._were_late.count(True) > FRAMES_JUDGED / 2
+
+    @property
     def is_spent(self) -> bool:
         return self._status.state is State.ENDED and not self._waiting
 
@@ -95,15 +107,14 @@ class Feed:
             self._flowing.set()
 
     def take(self, timeout: float) -> DecodedFrame | None:
-        """The next frame that is worth judging, or None if none comes in time."""
+        """The next frame, or None if none comes in time."""
         with self._arrived:
             since = time.perf_counter()
             self._arrived.wait_for(lambda: self._waiting, timeout)
             self.idle_seconds += time.perf_counter() - since
             if not self._waiting:
                 return None
-            if self._lag() > THIN_AFTER_SECONDS and len(self._waiting) > 2:
-                self._skip()
+            self._were_late.append(self._lag() > THIN_AFTER_SECONDS and len(self._waiting) > 2)
             return self._waiting.popleft()
 
     def close(self) -> None:
@@ -115,10 +126,6 @@ class Feed:
 
     def _lag(self) -> float:
         return self._waiting[-1].t - self._waiting[0].t
-
-    def _skip(self) -> None:
-        self._waiting.popleft()
-        self.skipped += 1
 
     def _run(self) -> None:
         ending = "The source failed. See the terminal."
@@ -170,5 +177,6 @@ class Feed:
             self.received += 1
             self._waiting.append(frame)
             while self._lag() > MAX_LAG_SECONDS or len(self._waiting) > MAX_WAITING:
-                self._skip()
+                self._waiting.popleft()
+                self.skipped += 1
             self._arrived.notify()

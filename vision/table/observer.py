@@ -21,6 +21,8 @@ from vision.table.scanner import Scanner
 from vision.table.sighting import LOOK_SECONDS, Sighting
 from vision.view import Advice
 
+# A machine that cannot keep up looks ten times a second.
+HURRIED_LOOK_SECONDS = 0.095
 # A picture whose grey levels all lie this close together is blank, as under a lens cap.
 BLANK_LEVELS = 12
 # While no card shows its indices, a table on which things are laid is swept this often; and less often if
@@ -73,10 +75,11 @@ class Observer:
             if scanner := self._scanner:
                 frame.prepare(*scanner.lens.whole_size)
 
-    def look(self, frame: Frame) -> Sighting | None:
+    def look(self, frame: Frame, hurried: bool = False) -> Sighting | None:
         """Takes every frame. None for those between looks, and those in which the table cannot be seen."""
         self._continuity.note_frame(frame.t)
-        if frame.size == self._size and frame.t - self.looked_at < LOOK_SECONDS:
+        wait = HURRIED_LOOK_SECONDS if hurried else LOOK_SECONDS
+        if frame.size == self._size and frame.t - self.looked_at < wait:
             self.lens.skip(frame)
             return None
         self.looked_at = frame.t

@@ -8,6 +8,11 @@ from cardref.live.table import LiveTable
 from cardref.shapes import Shape
 from vision.media.feed import State
 
+TOO_SLOW = (
+    "This computer cannot keep up, so it looks less often and may miss a quick play. "
+    "Close other programs, or use a smaller picture."
+)
+
 
 class Resumable(Shape):
     id: int
@@ -35,6 +40,7 @@ class Status(Shape):
 
 def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
     feed, sitting = table.feed.status, table.sitting
+    slowness = TOO_SLOW if table.feed.is_struggling and not table.ended else None
     return Status(
         game=sitting.game.id,
         source=table.feed.source.name,
@@ -42,7 +48,7 @@ def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
         is_sample=table.is_sample,
         # The last frames are still being judged when the feed ends.
         state=State.LIVE if feed.state is State.ENDED and not table.ended else feed.state,
-        problems=tuple(filter(None, (feed.message, sitting.trouble, sitting.recorder_trouble))),
+        problems=tuple(filter(None, (feed.message, sitting.trouble, sitting.recorder_trouble, slowness))),
         size=feed.size,
         rate=feed.rate,
         paused=table.paused,
