@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from referee.cards import DECK
 from tests.table.scenes import dealt, detector, faces, grainy, observed, timed
+from vision.table.faces import FaceReader
 from vision.table.observer import Observer
 
 
@@ -55,3 +57,14 @@ def test_a_shadow_across_a_card_does_not_make_it_another(table):
     shaded[:, :x] = shaded[:, :x] * 0.6
     first, *_, last = observed(timed(grainy(picture, 4) + grainy(shaded, 6)))[3:]
     assert {seen.key for seen in last.cards if seen.card} == {seen.key for seen in first.cards if seen.card}
+
+
+def test_of_two_new_cards_whose_indices_all_show_either_may_be_on_top(table, monkeypatch):
+    _, shot, (lower, *_, upper) = table
+    step = lower.outline.centre - upper.outline.centre + 5
+    marks = [*lower.marks, *(mark.moved(mark.keypoints + step) for mark in upper.marks)]
+    reader = FaceReader(detector().indices)
+    monkeypatch.setattr(reader, "_marks", lambda *_, **__: marks)
+    between = replace(lower.outline, centre=lower.outline.centre + 2.5)
+    odds = reader.read(shot, between, whole=True).odds
+    assert min(odds[DECK.index(seen.card)] for seen in (lower, upper)) > 0.3

@@ -88,3 +88,12 @@ def test_a_held_twin_of_a_buried_card_is_no_foul(seconds):
     table = malice().move("A", "5C", "A1").move("B", "7C", "B1").move("A", "6C", "A1")
     table.move("B", "8S", "B2", then=seconds).reach("B", "B1").reach("B", "B2").piles["B2"].pop()
     assert table.wait(3).move("B", "3S", "C1").wait(2).ever_accused == set()
+
+
+def test_a_card_that_goes_back_off_one_that_was_never_seen_is_no_foul():
+    table = spat(A2="(5S) 9C").move("A", "A2", "A3")
+    table.piles["A2"].pop()
+    table.piles["C2"].append("5S")
+    table.hidden.add("C2")
+    table.move("B", "B1", "C2", then=0).hidden.clear()
+    assert table.wait(1.5).move("B", "C2", "B1").wait(3).ever_accused == set()

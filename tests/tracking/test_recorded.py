@@ -25,8 +25,9 @@ def is_among(verdict, others):
     [
         ("spit-honest", 0.95, 0),
         ("spit-hovering", 0.95, 0),
-        ("spit-fouls", 0.95, 5),
-        ("malice-fouls", 0.85, 2),
+        ("spit-covered", 0.9, 0),
+        ("spit-fouls", 0.99, 4),
+        ("malice-fouls", 0.99, 2),
     ],
 )
 def test_a_recorded_game_is_followed_and_nobody_is_wrongly_accused(name, least_plays, least_fouls):

@@ -19,7 +19,13 @@ from vision.media.decoded import DecodedFrame
 TICK = Fraction(1, 90_000)
 # Each second is written as a fragment that needs no index.
 MP4_OPTIONS = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
-X264_OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": "30"}
+X264_OPTIONS = {
+    "preset": "ultrafast",
+    "tune": "zerolatency",
+    "crf": "25",
+    "g": "30",
+    "x264-params": "force-cfr=1",
+}
 BT709 = 1
 WAITING_FRAMES = 15
 # Saving the game matters more than its video, so recording stops with this much room left.

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vision.arrays import Matrix, Picture, Points
+from referee.cards import DECK
+from vision.arrays import Matrix, Numbers, Picture, Points
 from vision.detection.detector import IndexModel
 from vision.detection.locator import STRIDE
-from vision.detection.marks import Mark, distinct
+from vision.detection.marks import Mark, distinct, pooled_odds
 from vision.detection.survey import Outline
 from vision.detection.whole_cards import diagonal, whole_cards
 from vision.table.lens import Shot
@@ -28,6 +29,8 @@ LEAST_FIT, LEGIBLE = 0.22, 0.25
 MARKS_KEPT = 200
 # How readily an index is taken for the top card's.
 NEW, LATEST, OLDER = 1.0, 0.75, 0.45
+# A card with the first share of the winner's votes is given the second of the odds.
+CLOSE_VOTE, RIVAL_SHARE = 0.6, 0.4
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class Reading:
     own: list[Mark]
     buried: list[Mark]
     others: list[Mark]  # every index near it that is not its own, readable or not
+    rival: Sequence[Mark] = ()  # those of a new card that may be the top one instead
+
+    @property
+    def odds(self) -> Numbers:
+        odds = pooled_odds(self.own) if self.own else np.zeros(len(DECK))
+        return (1 - RIVAL_SHARE) * odds + RIVAL_SHARE * pooled_odds(list(self.rival)) if self.rival else odds
 
 
 @dataclass
@@ -86,12 +95,23 @@ class FaceReader:
             # No card lies on this one without showing an index, so only the light has changed its look.
             if not own and covered and diagonal(old := own_among(marks, ())):
                 own = old
-        self._remember(marks, own, covered, shot.t)
+        rival = self._rival(own, marks, outline)
+        self._remember([mark for mark in marks if mark not in rival], own, covered, shot.t)
         for mark in own:
             self._span_share += 0.1 * (min(max(mark.span / outline.size, 0.07), 0.17) - self._span_share)
         others = [mark for mark in marks if mark not in own]
         buried = [mark for mark in others if mark.confidence > 0.7]
-        return Reading(own, buried, others + [mark for mark in located if mark.confidence <= LEGIBLE])
+        illegible = [mark for mark in located if mark.confidence <= LEGIBLE]
+        return Reading(own, buried, others + illegible, rival)
+
+    def _rival(self, own: list[Mark], marks: list[Mark], outline: Outline) -> list[Mark]:
+        """Two corners of a card that is new here, if they lie nearly as well as the chosen ones."""
+        new = [mark for mark in marks if own and mark.card is not own[0].card and not self._past(mark)]
+        rival = _own_marks(new, outline, [NEW] * len(new))
+        if len(rival) < 2:
+            return []
+        own_vote = sum(_fit(m, outline, marks) * p for m, p in zip(own, self._priors(own), strict=True))
+        return rival if sum(_fit(mark, outline, marks) for mark in rival) > CLOSE_VOTE * own_vote else []
 
     def _newcomer(self, marks: list[Mark], outline: Outline) -> list[Mark]:
         """The corners of a card that has not been seen before, when the outline is of no one card."""

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ LONGEST_STEP, TREMOR = 1.7, 0.3
 # In card lengths a second. A hand that came fast has stopped when it loses most of its speed.
 RESTING_SPEED, BRAKED_SHARE, SLOWEST_APPROACH = 1.7, 0.3, 2.0
 APPROACH_SECONDS = 0.35
-# The slowest slap covers its last tremor's length in this time.
+# The slowest slap covers a tremor's length in this time.
 BRAKING_SECONDS = 0.1
 
 
@@ -53,11 +53,6 @@ class Stop:
     def __post_init__(self) -> None:
         self.t = self.seen_at
 
-    def take_timing(self, t: float, uncertainty: float) -> None:
-        """A hand that was here well before it lay still may have landed then, and slid."""
-        self.t, self.timed = t, True
-        self.uncertainty = max(uncertainty, t - self.near_at - BRAKING_SECONDS)
-
 
 @dataclass(eq=False)
 class _Track:
@@ -81,6 +76,16 @@ class Hands:
     def between(self, start: float, end: float) -> list[Glance]:
         first = bisect_left(self._glances, start, key=attrgetter("t"))
         return self._glances[first : bisect_left(self._glances, end, first, key=attrgetter("t"))]
+
+    def note_timing(self, seen_at: float, heading: complex, t: float, uncertainty: float) -> None:
+        for stop in self.stops:
+            if stop.seen_at == seen_at and abs(stop.heading - heading) < 0.1:
+                stop.t, stop.uncertainty, stop.timed = t, uncertainty, True
+        # A hand that was there well before it lay still may have landed first, and slid.
+        timed = sorted((stop for stop in self.stops if stop.timed), key=attrgetter("t"))
+        for first, second in pairwise(timed):
+            if min(second.near_at + BRAKING_SECONDS, second.seen_at + BRAKING_SECONDS / 3) < first.t:
+                second.uncertainty = max(second.uncertainty, second.t - first.t)
 
     def update(self, sighting: Sighting) -> list[Stop]:
         """Returns the stops that have just begun."""

@@ -201,7 +201,7 @@ class Tops:
         self, reading: Reading, shot: Shot, outline: Outline, known: _Known | None, arms: Grid
     ) -> _Known:
         """The card that this reading is of: the one that lay here, one seen earlier, or a new one."""
-        odds = pooled_odds(reading.own) if reading.own else NO_READING
+        odds = reading.odds
         corners = sum(bool(mark.odds[odds.argmax()] > 0.5) for mark in reading.own)
         if known and not reading.own and not (known.disturbed and known.marks):
             return known

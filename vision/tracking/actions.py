@@ -123,6 +123,10 @@ def land(
             moment.pay_fetching(after, player, source, origin, (start, min(t, flight.missed) + SLACK_SECONDS))
         is_busy = any(each.source.owner is player and each.missed < t for each in story.air)
         moment.pay(after, "a second card in hand", "yes" if is_busy else "no")
+        # A missing card, or a stray one, may have come down unseen and made this move fair.
+        is_puzzled = story.puzzle[0] in (source, target) and abs(t - story.puzzle[1]) < UNSEEN_SECONDS / 2
+        if (is_busy and outlook.grounds) or (is_puzzled and outlook.foul):
+            chance /= 2
         if after.cost <= moment.limit:
             for each in with_hands_counted(moment, after, player, flight, t, place, outlook.foul):
                 _lay(moment, each, Step(t, player, flight.piece, source, target), flight, outlook, chance)

@@ -9,7 +9,7 @@ from vision.tracking import actions, unseen
 from vision.tracking.actions import Taken
 from vision.tracking.costs import NEW_CARD
 from vision.tracking.identities import mismatch, new_piece, recognised
-from vision.tracking.moment import LANDING_SECONDS, Moment
+from vision.tracking.moment import LANDING_SECONDS, ON, Moment
 from vision.tracking.story import Flight, Story, replaced
 from vision.tracking.taking import takings
 
@@ -24,6 +24,9 @@ def landing_times(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Ite
         # It lay here before, in a pile that has gone.
         yield story, sight.first_seen - actions.SLACK_SECONDS
         return
+    if (laid_at := _hand_came_at(moment, story, zone, sight)) is not None:
+        yield story, laid_at
+        story = story.fork(MISTIMED / 2)
     if sight.first_seen - sight.since <= 2 * actions.SLACK_SECONDS:
         yield story, sight.since
         return
@@ -31,6 +34,16 @@ def landing_times(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Ite
     was_uncovered = view is not None and sight.since + 2 * LANDING_SECONDS < view.last_seen(moment.t)
     yield story.fork(MISTIMED * was_uncovered), sight.since
     yield story.fork(MISTIMED * (not was_uncovered)), sight.first_seen - actions.SLACK_SECONDS
+
+
+def _hand_came_at(moment: Moment, story: Story, zone: Zone, sight: Sight) -> float | None:
+    """When a hand came down here that then lay on the pile, hiding it, until this card showed."""
+    earliest = max(actions.last_seen(moment, story, zone), sight.since - actions.UNSEEN_SECONDS / 2)
+    for stop in reversed(moment.evidence.hands.stops):
+        has_stayed = stop.seen_at < sight.since - 2 * LANDING_SECONDS < stop.until
+        if has_stayed and stop.seen_at > earliest and abs(stop.tips - sight.place) < ON:
+            return stop.seen_at + actions.SLACK_SECONDS / 2
+    return None
 
 
 def arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -> Iterator[Story]:

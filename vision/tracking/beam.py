@@ -31,7 +31,7 @@ class Breadth(NamedTuple):
 
 
 # The second is enough to look a second ahead, or to follow a game whose moves are known.
-FULL, NARROW = Breadth(28, 10.0), Breadth(14, 6.5)
+FULL, NARROW = Breadth(28, 10.0), Breadth(14, 9.0)
 # A new game is looked for while the story that there is none is within this of the lead.
 SEEKING_MARGIN = 7.0
 # Acts older than this are no longer weighed against their rivals.

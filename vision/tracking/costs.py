@@ -23,6 +23,8 @@ NEW_CARD = math.log(len(DECK) / 2)
 # Rendered tables are kinder than real ones. So nothing is taken to be rarer than the first, no untidy pile
 # rarer than the second, and no hand that the camera misses rarer than the third.
 DEAREST, ODD_CIRCUMSTANCE, MISSED_HAND = 10.0, 3.5, 2.5
+# Nor is a card that is covered before it is seen, since real hands hide more.
+HIDDEN_LANDING = 3.0
 # On real photographs one card in a thousand is misread, over all four ways of being wrong.
 MISREAD_TWICE = 8.3
 # A pile shows what no action accounts for; or does so after a time in which it could not be seen.
@@ -70,11 +72,15 @@ class Costs:
 def _ceiling(choice: str, outcome: str) -> float:
     if choice.startswith("reading"):
         return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1
+    if choice == "landing in the centre":
+        return HIDDEN_LANDING
     if choice.startswith(("hand at", "other hand at")):
         return MISSED_HAND if outcome in ("none", "by") else 2 * ODD_CIRCUMSTANCE
     return (
         ODD_CIRCUMSTANCE
-        if choice.startswith(("offset", "a card that", "a second", "pause", "nearer", "slap: reach"))
+        if choice.startswith(
+            ("offset", "a card that", "a played", "a second", "pause", "nearer", "slap: reach")
+        )
         else DEAREST
     )
 

@@ -3,12 +3,12 @@
 import math
 
 from referee.layout import Zone
-from vision.table.sights import Grip, Shown, Sight
+from vision.table.sights import PLAIN_LOOKS, Grip, Shown, Sight
 from vision.tracking import actions
 from vision.tracking.costs import NEW_CARD, ODD_CIRCUMSTANCE
 from vision.tracking.identities import TWIN
 from vision.tracking.moment import ANY_OLD_CARD, Moment, novelty
-from vision.tracking.story import Story
+from vision.tracking.story import FOUL_TRUST, Story
 
 PERSISTENCE = 1.5
 # A finished pile is off the table within this time.
@@ -29,8 +29,12 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     )
     if not zones and not is_cleared:
         after.cost += moment.idle_cost(sight)
+        # A card that is laid where this game has no pile speaks for another game.
+        if card and sight.spells[0] is sight and sight.grip is Grip.ALONE and sight.looks >= PLAIN_LOOKS:
+            after.bear_out(FOUL_TRUST * (story.chapter is not None and sight.since > story.chapter.start))
         return after
-    outcome = "stray"
+    # Players hold their cards over their own piles, and seldom over the centre.
+    outcome = "stray in the centre" if card and zones[:1] and not zones[0].owner else "stray"
     under = next(
         (zone for zone in zones for piece in story.piles[zone.number][:-1] if card and piece.card is card),
         None,
@@ -50,6 +54,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
         )
     ):
         outcome = "carried"
+    if outcome == "stray in the centre":
+        after.puzzle = zones[0], sight.first_seen
     # A picture that the story has already disbelieved costs only as much as it has become plainer.
     since = max((story.changed_at[zone.number] for zone in zones), default=-math.inf)
     earlier = [spell for spell in sight.spells if spell.number < sight.number and spell.due > since]

@@ -122,7 +122,8 @@ def _surprise(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Story:
     if sight.shown is Shown.BACK:
         shown, pile = Face.DOWN, (UNCOUNTED, FACE_DOWN)
     elif sight.shown is Shown.FACE:
-        after.shown -= {id(sight.card)}
+        if moment.terms.layout.decks == 1:  # wherever the story had this card, it was wrong
+            after.shown -= {id(sight.card)}
         shown = new_piece(moment, after, sight.card, sight, moment.name)
         pile = (*((UNCOUNTED,) if zone.owner else pile), shown)
     after.restack(zone, () if shown is Face.EMPTY else pile, t)

@@ -198,7 +198,8 @@ class Moment:
             return min(stray, ANY_BLANK)
         before = sight.before
         is_still_there = before and abs(before[0] - sight.place) < MOVED and sight.bare_at < before[1]
-        return novelty(sight) + min(stray + 1, ANY_BLANK if is_still_there else ANYWHERE)
+        which = novelty(sight) if is_still_there else max(novelty(sight), ANY_OLD_CARD)
+        return which + min(stray + 1, ANY_BLANK if is_still_there else ANYWHERE)
 
 
 def _off_line(step: complex, way: complex, length: float) -> float:

@@ -9,6 +9,8 @@ from itertools import islice
 from referee.events import Event, Slap
 from referee.rejudging import Rejudge
 from referee.verdicts import Kind
+from vision.table.hands import Stop
+from vision.tracking.actions import INSTANT
 from vision.tracking.beam import OPEN_SECONDS, Beam, share
 from vision.tracking.moment import Terms
 from vision.tracking.slapping import RACE_SECONDS
@@ -170,13 +172,17 @@ class Narrator:
             weight
             for weight, story in zip(weights, beam, strict=True)
             if any(
-                e.stop and e.player is rival and not e.foul and 0 < event.t - e.stop.t < RACE_SECONDS
+                e.stop and e.player is rival and not e.foul and _may_precede(e.stop, event.t)
                 for e in islice(story.acts(), 4)
             )
         )
         is_open = name in self._told if act.chance else earlier > (1 - CERTAINTY) * sum(weights)
         if is_open or act.stop.unseen_since is not None:
             yield replace(event, id=name, player=rival, doubtful=True)
+
+
+def _may_precede(stop: Stop, t: float) -> bool:
+    return t - RACE_SECONDS < stop.t < t + stop.uncertainty + INSTANT
 
 
 def _is_held(act: Act, beam: Beam) -> bool:

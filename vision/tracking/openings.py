@@ -26,10 +26,14 @@ from vision.tracking.story import (
 # Each card that lies as a deal would lay it speaks for a game, and so does any opening. A few loose cards fit
 # some game in play by chance, so that must earn its keep by explaining moves.
 DEALT_CARD, ANY_OPENING, JOINING = 0.7, 2.0, 2.0
+# A round that was seen to end is followed by a deal, and not by the middle of another.
+DEAL_MISSED = 3.0
 # A pile that stands apart at the end of a row is likelier to be a special one. The cost for each card length.
 APARTNESS = 3.0
 # With no deal to go by, the players are still likely to have chosen the right game. In log odds.
 JOINING_TRUST = 1.0
+# Games that are dealt face down all begin alike, so their fouls wait for a few fair plays.
+FACE_DOWN_TRUST = 2.4
 # The cost of arms that lie along the line between the players, over the last so many seconds.
 ASKEW, ARM_SECONDS = 5.0, 4.0
 
@@ -38,6 +42,8 @@ def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
     layout, prior = moment.terms.layout, moment.terms.prior
     fit = fit.swapped() if moment.terms.swap_sides else fit
     cost, sizes = fit.misfit + JOINING + (0 if opening_size(layout) else askew(moment, fit)), {}
+    if idle.told and idle.ended_at == math.inf and opening_size(layout):
+        cost += DEAL_MISSED
     if fit.is_opening:
         deals = {player: prior.deals(len(fit.rows[player]))[0] for player in PLAYERS}
         cost = fit.misfit + sum(deals[player][0] - DEALT_CARD * len(fit.rows[player]) for player in PLAYERS)
@@ -134,7 +140,10 @@ def opened(
     )
     story.state = moment.terms.prior.begin(story.piles, story.chapter.joined)
     story.shown, story.ended_at = frozenset(id(top.card) for top in tops.values()), math.inf
-    story.trust = MOST_TRUST if fit.is_opening else story.trust or JOINING_TRUST
+    if not fit.is_opening:
+        story.trust = story.trust or JOINING_TRUST
+    else:
+        story.trust = MOST_TRUST if sights else FACE_DOWN_TRUST
     story.tell(Act(Deed.OPEN, f"r{story.chapter.number}", start, gist=(Deed.OPEN, story.chapter.number)))
     return story
 

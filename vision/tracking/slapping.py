@@ -1,7 +1,7 @@
 """The ways in which a story can account for a hand that stops on a centre pile."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from referee.cards import Player
 from referee.layout import Layout, Zone
@@ -10,7 +10,7 @@ from vision.table.sights import Sight
 from vision.tracking import actions, unseen
 from vision.tracking.evidence import Clue
 from vision.tracking.moment import Moment, Terms
-from vision.tracking.story import Act, Deed, Story
+from vision.tracking.story import PLAY_TRUST, Act, Deed, Story
 
 # In card lengths: how far short of a pile's middle, beyond it and to its side a slap's fingertips may lie.
 SHORT, BEYOND, ASIDE = 0.75, 1.4, 0.7
@@ -19,6 +19,8 @@ USUAL_REACH = 0.4
 PLAYING_SECONDS = 0.22
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
+# A hand that stops again this soon after its slap has only slid.
+SLIDING_SECONDS = 0.4
 # A pile that has not shown for this long may have gone unnoticed.
 LATELY_SECONDS = 1.5
 
@@ -28,6 +30,10 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
     assert story.chapter
     player, zone = story.chapter.seating.reaching(stop.heading), pile_under(moment.terms.layout, story, stop)
     if player is None or zone is None or stop.seen_at > story.ended_at + RACE_SECONDS:
+        yield story.fork()
+        return
+    slaps = (act.stop for act in islice(story.acts(), 3) if act.stop and act.player is player)
+    if any(slap.until > stop.seen_at - SLIDING_SECONDS for slap in slaps):
         yield story.fork()
         return
     seen = _looks(moment, story, stop, player, zone)
@@ -59,6 +65,8 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             )
             after.tell(act, chance if is_plain or not outlook.grounds else chance / 2)
             after.state = outlook.state
+            if not outlook.foul and outlook.cost <= actions.ODD_MOVE:
+                after.bear_out(2 * PLAY_TRUST)
             if outlook.ends_play:
                 after.ended_at = min(after.ended_at, stop.seen_at)
             yield after
@@ -91,8 +99,9 @@ def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> S
     moment.pay(story, f"{kind}: card", looks["card"])
     # A hand that rests or tidies looks more like a slap than one that plays.
     kind = "idle stop" if kind == "stop" and looks["card"] == "none" else kind
-    for feature in ("reach", "speed", "stay"):
+    for feature in ("reach", "speed"):
         moment.pay(story, f"{kind}: {feature}", looks[feature])
+    moment.pay(story, f"{kind}: {'flat stay' if looks['reach'] == 'flat' else 'stay'}", looks["stay"])
     return story
 
 

@@ -123,6 +123,10 @@ class Story:
     stale: frozenset[int] = frozenset()  # the zones that have not been seen since a gap
     landed: Mapping[Player, tuple[float, Place]] = field(default_factory=dict)  # each player's last card
     ended_at: float = math.inf  # when play stopped, or the piles were lost
+    puzzle: tuple[Zone | None, float] = (
+        None,
+        0.0,
+    )  # the last heap to show a card that it cannot place, and when
     told: Act | None = None
     trust: float = 0.0  # the log odds that this game is being played, and not one with other rules
     beliefs: Mapping[Hashable, float] = field(default_factory=dict)  # by gist, over the stories merged here
@@ -132,8 +136,8 @@ class Story:
     def fork(self, cost: float = 0.0) -> "Story":
         return Story(
             self.cost + cost, self.chapter, self.piles, self.places, self.views, self.changed_at, self.air,
-            self.state, self.shown, self.cleared, self.stale, self.landed, self.ended_at, self.told,
-            self.trust, self.beliefs, self.paid, self._summed,
+            self.state, self.shown, self.cleared, self.stale, self.landed, self.ended_at, self.puzzle,
+            self.told, self.trust, self.beliefs, self.paid, self._summed,
         )  # fmt: skip
 
     def key(self, layout: Layout) -> Hashable:
@@ -174,10 +178,9 @@ class Story:
         act.chapter, act.before, self.told = self.chapter, self.told, act
         if act.foul:
             chance /= 1 + math.exp(-self.trust)
+            self.bear_out(FOUL_TRUST)
         if act.gist:
             self.beliefs = {**self.beliefs, act.gist: chance}
-        if act.foul or act.deed is Deed.SLAP:
-            self.bear_out(FOUL_TRUST if act.foul else 2 * PLAY_TRUST)
 
     def bear_out(self, log_odds: float) -> None:
         self.trust = min(max(self.trust + log_odds, -MOST_TRUST), MOST_TRUST)

@@ -98,7 +98,10 @@ class Tracker:
 
     def update(self, entry: Entry) -> News:
         if isinstance(entry, Timing):
-            self._note_timing(entry)
+            if self.evidence:
+                self.evidence.hands.note_timing(
+                    entry.seen_at, complex(*entry.heading), entry.t, entry.uncertainty
+                )
             return News()
         self._t = t = entry.t
         if (entry.plane, entry.mirrored) != self._plane:
@@ -188,11 +191,6 @@ class Tracker:
             self._settled = advanced(self._settled, clue, self.terms, self.evidence, breadth)
             if isinstance(clue, Tick):
                 close_beliefs(self._settled, clue.due - OPEN_SECONDS)
-
-    def _note_timing(self, timing: Timing) -> None:
-        for stop in self.evidence.hands.stops if self.evidence else ():
-            if stop.seen_at == timing.seen_at and abs(stop.heading - complex(*timing.heading)) < 0.1:
-                stop.take_timing(timing.t, timing.uncertainty)
 
     def _keep(self, sighting: Sighting) -> None:
         self._lately.append(sighting)

@@ -19,6 +19,8 @@ MOST_LIFTS = 2
 REREADING = 2.5
 # A pile holds more or fewer backs than any way of dealing explains.
 MISCOUNT = 5.5
+# Every story paid to disbelieve that a heap's place was bare. One in which it was lifted gets this back.
+TRULY_BARE = 2.5
 
 
 def uncoverings(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:
@@ -96,8 +98,9 @@ def _same_card(moment: Moment, story: Story, zone: Zone, top: Piece, sight: Sigh
             view and sight.bare_at > view.last_seen(sight.due - 1e-3) and len(story.piles[zone.number]) > 1
         )
         if view and was_lifted and zone.owner is None and abs(view.place - sight.place) < SAME_SPOT:
-            yield from _handlings(moment, after, zone, view.last_seen(sight.due - 1e-3), sight)
-            after = after.fork(MISCOUNT)
+            lifted = view.last_seen(sight.due - 1e-3)
+            yield from _handlings(moment, after.fork(-TRULY_BARE), zone, lifted, sight)
+            after = after.fork(MISCOUNT - TRULY_BARE)
         yield after
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from referee.layout import Zone
 from referee.prior import Step
@@ -22,7 +23,7 @@ from vision.tracking.story import Flight, Piece, Story, replaced
 
 HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
 # Players keep like cards together, so a twin is likelier there than any other one card.
-TWIN_ON_TWIN = NEW_CARD - 0.5
+TWIN_ON_TWIN = NEW_CARD + 0.5
 
 
 def land_unseen(moment: Moment, taken: Taken, target: Zone, by: float) -> Iterator[Story]:
@@ -80,16 +81,18 @@ def was_visited_twice(moment: Moment, story: Story, zone: Zone, by: float) -> bo
 
 
 def hidden_visits(moment: Moment, story: Story, zone: Zone, by: float) -> list[float]:
-    """When fingers were on a pile that has not shown since, leaving out any that have just laid a card."""
+    """When fingers were on a pile that has not shown since, but for laying the last card or the next."""
     place, laid_at = story.places[zone.number], story.changed_at[zone.number]
     start = max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS)
     assert story.chapter
     visits = moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS) if place else []
+    earliest = max(start + SLACK_SECONDS / 2, laid_at + LANDING_SECONDS)
+    latest_visitor = max(visits, key=itemgetter(1))[0] if visits else None
     return [
         t
-        for _, t, distance in visits
+        for player, t, distance in visits
         if distance < ON
-        and max(start + SLACK_SECONDS / 2, laid_at + LANDING_SECONDS) < t < by - SLACK_SECONDS
+        and earliest < t < by - (2 * LANDING_SECONDS if player is latest_visitor else SLACK_SECONDS)
     ]
 
 
@@ -111,6 +114,7 @@ def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
 def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:
     """A card that went missing landed just before another, which hid it. That one is then weighed again."""
     story, flight, _ = taken
+    assert story.chapter
     for zone in moment.terms.layout.rows[None] if flight.source.owner else ():
         top, pile = story.top(zone), story.piles[zone.number]
         if top is None or top.landing is None or story.flight_from(zone):
@@ -118,11 +122,15 @@ def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:
         player, t, source = top.landing[:3]
         if not flight.last_seen < t < flight.missed + UNSEEN_SECONDS / 2:
             continue
-        before = story.fork()
-        moment.pay(before, "landing in the centre", "unseen")
+        before, place = story.fork(), story.places[zone.number] or 0j
+        reach = moment.reach(story.chapter.seating, place, flight.last_seen, t)
+        if flight.source.owner and reach[flight.source.owner] < ON:
+            moment.pay(before, HIDDEN_VISIT, "brings a card")
+        else:
+            moment.pay(before, "landing in the centre", "unseen")
         before.piles = replaced(story.piles, zone, pile[:-1])
         before.changed_at = replaced(replaced(story.changed_at, zone, 0.0), flight.source, 0.0)
-        when, place = max(t - LANDING_SECONDS, (flight.last_seen + t) / 2), story.places[zone.number] or 0j
+        when = max(t - LANDING_SECONDS, (flight.last_seen + t) / 2)
         for after in land(moment, Taken(before, flight), zone, when, place, flight.source.owner):
             outlook = moment.terms.prior.move(
                 after, Step(t, player, top._replace(landing=None), source, zone)
@@ -177,7 +185,7 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         start = story.changed_at[target.number] + 2 * LANDING_SECONDS
         for stop in moment.evidence.hands.stops:
             player, t = story.chapter.seating.reaching(stop.heading), stop.seen_at
-            if player is None or not start < t < by - LANDING_SECONDS or abs(stop.tips - place) > BY:
+            if player is None or not start < t < by - LANDING_SECONDS or abs(stop.tips - place) > ON:
                 continue
             after = story.fork(TWIN_ON_TWIN)
             twin = top._replace(landing=None, token=f"{moment.name}w")

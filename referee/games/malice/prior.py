@@ -13,8 +13,8 @@ from referee.verdicts import Rule
 PLAY, DISCARD, TAKE_BACK = 0.3, 0.8, 0.3
 # A card from the hand that fits is one of about eight, so it is less of a surprise than any card would be.
 FITTING_FROM_HAND = -1.0
-# People lose track of whose turn it is more often than they misplay a card.
-OUT_OF_TURN = 4.0
+# People lose track of whose turn it is more often than they misplay a card, and of their stacks nearly so.
+FOULS = {Rule.OUT_OF_TURN: 4.0, Rule.TOO_MANY_STACKS: 5.0}
 # A foul with a buried card could have been made with any of about ten.
 WHICH_BURIED = 2.3
 # A stack is cleared that was not known to be complete.
@@ -51,9 +51,9 @@ class MalicePrior(Prior):
         if target.title and source.owner:
             return Outlook(NEVER, position.state)
         if rule := self._fault(position, step._replace(source=source)):
-            cost = RARE_FOUL + WHICH_BURIED * (rule is Rule.BURIED_CARD and target.owner is not None)
+            cost = FOULS.get(rule, RARE_FOUL) + WHICH_BURIED * (step.buried and target.owner is not None)
             return Outlook(
-                OUT_OF_TURN if rule is Rule.OUT_OF_TURN else cost,
+                cost,
                 position.state,
                 rule,
                 # Players hold their cards by their side stacks, and one may be the twin of a buried card.

@@ -20,6 +20,8 @@ EITHER_WAY = 0.7
 # time, with no answer, which shows that the opponent has no spit cards.
 HASTY_SPIT, SAME_PILE, LONE_SPIT = 4.0, 4.0, 2.5
 FROM_RIGHT, SHORT_DEAL, HIDDEN_PILE = 1.0, 2.5, 1.0
+# Spitting with a card that fits is the easiest slip to make, but needs both players to miss it.
+OVERLOOKED = 5.0
 # Spitting on the other pile than last time.
 OTHER_SIDE = 1.2
 # Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
@@ -136,7 +138,7 @@ class SpitPrior(Prior):
 
     def _spit(self, position: Position, step: Step) -> Outlook:
         state, player = position.state, step.player
-        if step.target.owner or step.source.owner is not player:
+        if step.target.owner or step.source.owner is not player or state.slapped:
             return Outlook(NEVER, state)
         is_under_way = not state.played_on or step.t - state.first_at <= ONE_SPIT_SECONDS
         if state.first is player.opponent and is_under_way:
@@ -149,7 +151,7 @@ class SpitPrior(Prior):
             True, player, bool(playable[player.opponent]), state.first or state.alone, first_at=step.t
         )
         if grounds := playable[player] or playable[player.opponent]:
-            return Outlook(RARE_FOUL, after, Rule.MUST_PLAY, grounds)
+            return Outlook(OVERLOOKED, after, Rule.MUST_PLAY, grounds)
         is_hasty = any(not top.face_up for each in PLAYERS for top in self._tops(position, each))
         return Outlook(
             HASTY_SPIT * is_hasty + LONE_SPIT * (state.first is player and state.alone is not player), after
@@ -173,8 +175,7 @@ class SpitPrior(Prior):
         if out == [player.opponent] and self.rules["finish"] == "choice":
             return Outlook(HABIT, state, Rule.NOT_YOUR_CHOICE)
         if out:
-            is_sure = any(self._has_played_out(position, each) for each in out)
-            return Outlook(DUE_SLAP if is_sure else PLAY, after, ends_play=True)
+            return Outlook(min(self._slap_when_out(position, each) for each in out), after, ends_play=True)
         if self._is_stalled(position):
             return Outlook(STALLED_END, after, ends_play=True)
         fewest = min(len(self._tops(position, each)) for each in PLAYERS)
@@ -228,11 +229,12 @@ class SpitPrior(Prior):
             top.face_up for player in PLAYERS for top in self._tops(position, player)
         )
 
-    def _has_played_out(self, position: Position, player: Player) -> bool:
-        """Not merely that none of the player's cards has been seen."""
+    def _slap_when_out(self, position: Position, player: Player) -> float:
+        """It may merely be that none of the player's cards has been seen, or that some are uncounted."""
         landings = (each.landing for number in self._rows[None] for each in position.piles[number])
-        has_played = any(each and each.source.owner is player and not each.source.hidden for each in landings)
-        return has_played and not any(position.piles[number] for number in self._rows[player])
+        if not any(each and each.source.owner is player and not each.source.hidden for each in landings):
+            return STALLED_END
+        return PLAY if any(position.piles[number] for number in self._rows[player]) else DUE_SLAP
 
     def _is_out(self, position: Position, player: Player) -> bool:
         landings = (top.landing for top in self._tops(position, None))
