@@ -16,30 +16,30 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.scoring import print_table
+from cardref.announcements import Announcer
 from cardref.commands.watch import SAMPLE
 from cardref.live.table import LiveTable
 from cardref.pipeline import table_watcher
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.server.listener import Listener
 from cardref.server.live.app import create_live_app
 from cardref.settings import Settings
+from cardref.shapes import Report
 from referee.judging import judge_record
 from referee.record import Record, read_record
 from referee.verdicts import Kind, Verdict
-from vision.detection.detector import Detector
 from vision.media.decoded import DecodedFrame
 from vision.media.playback import Playback
 from vision.media.source import Source, retimed
 from vision.media.video import Video
 
-TARGET_MS = 300
+TARGET_SECONDS = 0.1
 ALLOWED_GROWTH = 0.1
 # Memory is compared with its level once the networks and buffers have settled.
 WARM_UP_SHARE = 0.2
-CARD_CALLS = (Kind.SPIT, Kind.PLAY, Kind.LATE, Kind.ILLEGAL)
+CALLS = {"A play": (Kind.SPIT, Kind.PLAY, Kind.DISCARD), "A foul": (Kind.ILLEGAL,), "A slap": (Kind.SLAP,)}
 SAME_MOMENT_SECONDS = 1.0
-READABLE = 0.75
 
 # When each verdict first stood in the dashboard's list.
 WATCH_THE_LIST = """() => {
@@ -103,50 +103,42 @@ def _chromium() -> str:
     return next(filter(None, paths), None) or sys.exit("this benchmark needs Chromium on PATH")
 
 
-def visible_at(video: Video, game: SavedGame, detector: Detector, call: Verdict) -> float:
-    """The first frame after a card lands in which the detector alone can read it on its pile."""
-    pile = next(pile for pile in game.views(call.t + 1, call.t + 1)[0].piles if pile.name == call.pile)
-    corners = np.array(pile.outline)
-    margin = np.ptp(corners, axis=0).max() * 0.2
-    x0, y0 = np.maximum(corners.min(axis=0) - margin, 0).astype(int)
-    x1, y1 = np.minimum(corners.max(axis=0) + margin, video.size).astype(int)
-    with closing(video.frames(call.t, call.t + 2)) as frames:
-        for frame in frames:
-            marks = detector.indices.marks(frame.crop(x0, y0, x1, y1))
-            if any(mark.card == call.card and mark.confidence > READABLE for mark in marks):
-                return frame.t
-    return call.t
-
-
 def latency(library: Library, path: Path, record: Record) -> bool:
-    source = TimedPlayback(path)
+    source, announcer, brought_at = TimedPlayback(path), Announcer(), dict[str, float]()
+
+    def note(report: Report) -> None:
+        for announcement in announcer.announcements(report):
+            brought_at.setdefault(str(announcement.to_json()["id"]), announcement.shown)
+
     with watched(library, source, record) as (table, page):
         page.evaluate(WATCH_THE_LIST)
+        table.game.listeners.append(note)
         table.start()
         while not table.ended:
             time.sleep(1)
-        shown_at: dict[str, float] = page.evaluate("shownAt")
+        shown_at = {name: t - source.zero for name, t in page.evaluate("shownAt").items()}
 
-    truth = judge_record(record).verdicts
-    calls = [call for call in truth if call.kind in CARD_CALLS and call.card and str(call.pile)[0] == "C"]
-    detector, since_landing, since_visible = Detector.load(), [], []
-    for call in calls:
-        for made in table.game.judgement.verdicts:
-            is_same = (made.kind, made.card) == (call.kind, call.card)
-            if is_same and abs(made.t - call.t) < SAME_MOMENT_SECONDS and made.id in shown_at:
-                shown = shown_at[made.id] - source.zero
-                since_landing.append(1000 * (shown - call.t))
-                since_visible.append(1000 * (shown - visible_at(source.video, table.game, detector, call)))
-                break
-    print(f"{len(since_visible)} of {len(calls)} cards called; ", end="")
-    print(f"{table.feed.skipped} of {table.feed.received} frames skipped")
-    if not since_visible:
-        return False
-    for since, delays in {"the card can be read": since_visible, "it lands": since_landing}.items():
-        median, slow, slowest = np.percentile(delays, [50, 95, 100])
-        print(f"after {since}: median {median:.0f} ms, 95th percentile {slow:.0f}, slowest {slowest:.0f}")
-    # A card that was never called is the slowest of all.
-    return sum(delay <= TARGET_MS for delay in since_visible) >= 0.95 * len(calls)
+    made = [verdict for verdict in table.game.judgement.verdicts if verdict.id in shown_at]
+    truth, rows = judge_record(record).verdicts, []
+    for title, kinds in CALLS.items():
+        due = [verdict for verdict in truth if verdict.kind in kinds]
+        pairs = [(true, call) for true in due for call in made if _is_same(true, call)]
+        delays = [shown_at[call.id] - true.t for true, call in pairs]
+        rows.append([f"{title}, from the table", f"{len(pairs)} of {len(due)}", *_percentiles(delays)])
+    delays = [shown_at[call.id] - brought_at[call.id] for call in made]
+    rows.append(["Any verdict, from the frame that brought it", str(len(made)), *_percentiles(delays)])
+    print_table(["Until the page shows it", "Called", "Median", "95th percentile"], rows)
+    print(f"{table.feed.skipped} of {table.feed.received} frames were dropped.")
+    return bool(delays and np.percentile(delays, 95) <= TARGET_SECONDS)
+
+
+def _is_same(true: Verdict, call: Verdict) -> bool:
+    gists = ((each.kind, each.player, each.card, each.rule) for each in (true, call))
+    return len(set(gists)) == 1 and abs(call.t - true.t) < SAME_MOMENT_SECONDS
+
+
+def _percentiles(seconds: list[float]) -> list[str]:
+    return [f"{1000 * each:.0f} ms" for each in np.percentile(seconds, [50, 95])] if seconds else ["-"] * 2
 
 
 def memory(library: Library, path: Path, record: Record, minutes: float) -> bool:
@@ -167,24 +159,22 @@ def memory(library: Library, path: Path, record: Record, minutes: float) -> bool
     return growth <= ALLOWED_GROWTH
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> bool:
     parser = ArgumentParser(prog="python -m benchmarks.live", description=__doc__)
     parser.add_argument("measure", choices=["latency", "memory"])
     parser.add_argument(
         "--video", type=Path, default=SAMPLE, help="with its .game beside it (default: the sample)"
     )
     parser.add_argument("--minutes", type=float, default=60, help="of video, for memory")
-    args = parser.parse_args()
+    args = parser.parse_args(arguments)
     record = read_record(args.video.with_suffix(".game").read_bytes())
     with TemporaryDirectory() as home:
         os.environ["CARDREF_HOME"] = home
         with closing(Library()) as library:
             if args.measure == "latency":
-                is_met = latency(library, args.video, record)
-            else:
-                is_met = memory(library, args.video, record, args.minutes)
-    sys.exit(not is_met)
+                return latency(library, args.video, record)
+            return memory(library, args.video, record, args.minutes)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main())

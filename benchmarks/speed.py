@@ -1,4 +1,4 @@
-"""Times decoding alone, stock YOLO26n and all of `cardref review` on one video, and a still table."""
+"""Times decoding alone, stock YOLO26n `cardref review`, its stages and the live delay on one video."""
 
 import argparse
 import os
@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 import psutil
 
+from benchmarks import live
 from benchmarks.scoring import print_table
 from vision.detection.networks import Network
 from vision.media.frames import ImageFrame
@@ -123,7 +124,9 @@ def still_table(video: Video) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("video", type=Path, help="a 1080p recording of Spit")
+    parser.add_argument(
+        "video", type=Path, help="a 1080p recording of Spit; for the delay, its .game beside it"
+    )
     parser.add_argument("--rule", action="append", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
     video = Video(options.video)
@@ -145,6 +148,8 @@ def main() -> None:
         [[stage, f"{ns / 1e6 / frames:.2f} ms"] for stage, ns in stages(video).items()],
     )
     print(f"A still table takes {still_table(video):.1%} of one core.")
+    if options.video.with_suffix(".game").exists():
+        live.main(["latency", "--video", str(options.video)])
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ MAX_SIDE = 8192
 READ_AHEAD_PIXELS = 8 * 1920 * 1080
 # Declared lengths are approximate, and the sound often outlasts the picture.
 LENGTH_SLACK_SECONDS = 1.0
+# One core is left for whoever takes the frames.
+DECODING_THREADS = min(max((os.cpu_count() or 2) - 1, 1), 8)
 # A timestamp this far behind the last means that the recorder restarted its clock.
 CLOCK_RESTART_SECONDS = 1.0
 USUAL_FRAME_RATE = 30
@@ -184,6 +186,7 @@ class Video:
             with self.open() as container:
                 stream = self.track(container)
                 stream.codec_context.thread_type = "AUTO"
+                stream.codec_context.thread_count = DECODING_THREADS
                 if seek_to > 0:
                     with suppress(av.FFmpegError):
                         container.seek(int((self.origin + seek_to) * av.time_base))
