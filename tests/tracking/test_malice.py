@@ -79,3 +79,9 @@ def test_a_card_box_on_the_table_does_not_hide_the_opening():
     table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H", C3="2S")
     table.places["C3"], table.misread["C3", "2S"] = (50, 155), (None, 0)
     assert table.wait(1.5).move("A", "AS", "C1").verdicts() == ["play A AS C1"]
+
+
+def test_a_king_from_an_earlier_turn_may_hide_its_twin():
+    table = begun().move("A", "AS", "C1").move("A", "2S", "C1").move("A", "KC", "C1").move("A", "9D", "A1")
+    table.reach("B", "C1").wait(1).move("B", "8S", "B1", then=3).move("A", "5H", "C1")
+    assert table.wait(3).ever_accused == set()

@@ -97,3 +97,21 @@ def test_a_card_that_goes_back_off_one_that_was_never_seen_is_no_foul():
     table.hidden.add("C2")
     table.move("B", "B1", "C2", then=0).hidden.clear()
     assert table.wait(1.5).move("B", "C2", "B1").wait(3).ever_accused == set()
+
+
+def test_a_card_shown_by_the_side_stacks_while_waiting_is_no_discard_out_of_turn():
+    table = malice().move("B", "6D", "B2", then=1.5)
+    table.reach("B", "B2").piles["B2"].pop()
+    assert table.wait(3).ever_accused == set()
+
+
+def test_a_card_shown_by_the_side_stacks_may_then_be_played():
+    table = malice().move("A", "3D", "A2", then=1.5).move("A", "A2", "C1")
+    assert table.wait(3).ever_accused == set()
+
+
+def test_a_card_whose_twin_lies_buried_in_the_next_stack_is_believed():
+    table = malice()
+    table.places["C2"] = 195 + 46, 155
+    table.move("A", "3S", "C1").move("A", "AH", "C2").move("A", "2S", "C2")
+    assert table.wait(3).verdicts("play")[-1] == "play A 2S C2"

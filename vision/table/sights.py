@@ -94,6 +94,11 @@ class Sight:
         corners = "two corners" if self.seen.corners > 1 else "one corner"
         return corners if self.seen.chance >= 0.95 else f"{corners}, faint"
 
+    @property
+    def is_let_go(self) -> bool:
+        """Fingers that have a card by its edge may seem, for a look or two, to be only beside it."""
+        return self.grip is Grip.ALONE or (self.grip is Grip.BESIDE and self.looks > SPELL_LOOKS[0])
+
     def note(self, t: float, seen: SeenCard | None, grip: Grip) -> None:
         self.until = t
         if t - self.first_seen > STUDY_SECONDS:

@@ -50,7 +50,7 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
     flight, after = Flight(top, zone, min(last_seen(moment, story, zone), t), t), story.fork()
     if top.landing:  # a card that is only held over a pile, and then withdrawn, looks just like this
         view = story.views[zone.number]
-        let_go = top.let_go or (view is not None and any(spell.grip for spell in view.spells))
+        let_go = top.let_go or (view is not None and any(spell.is_let_go for spell in view.spells))
         moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
     after.restack(zone, story.piles[zone.number][:-1], flight.last_seen)
     return Taken(after, flight)

@@ -24,6 +24,9 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     if card is None:  # the hidden cards, or clutter, may lie where a pile could
         zones = [zone for zone in zones if story.piles[zone.number]]
     cleared_at, cleared = story.cleared
+    heaps = zones
+    if moment.terms.layout.decks > 1 and zones and sight.is_let_go:  # else a twin would never be believed
+        heaps, cleared = zones[:1], () if zones[0].owner else cleared[-2:]
     is_cleared = sight.spells[0].due < cleared_at + CLEARING_SECONDS and any(
         card and p.card is card for p in cleared
     )
@@ -36,7 +39,7 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     # Players hold their cards over their own piles, and seldom over the centre.
     outcome = "stray in the centre" if card and zones[:1] and not zones[0].owner else "stray"
     under = next(
-        (zone for zone in zones for piece in story.piles[zone.number][:-1] if card and piece.card is card),
+        (zone for zone in heaps for piece in story.piles[zone.number][:-1] if card and piece.card is card),
         None,
     )
     if is_cleared or (under and actions.is_in_view(moment, story, under, sight.first_seen)):

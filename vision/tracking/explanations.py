@@ -5,7 +5,7 @@ from itertools import chain
 
 from referee.events import Face
 from referee.layout import Zone
-from vision.table.sights import SAME_SPOT, Grip, Shown, Sight
+from vision.table.sights import SAME_SPOT, Shown, Sight
 from vision.tracking import actions
 from vision.tracking.arrivals import arrivals, arrivals_after_a_miss, landing_times
 from vision.tracking.costs import CHANGED_IN_A_GAP, NEW_CARD, UNEXPLAINED
@@ -151,7 +151,7 @@ def _showing(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Story:
             zone,
             (
                 *story.piles[zone.number][:-1],
-                top._replace(place=sight.place, let_go=top.let_go or sight.grip > Grip.HELD),
+                top._replace(place=sight.place, let_go=top.let_go or sight.is_let_go),
             ),
         )
     # A heap's top card may lie well off its middle.

@@ -189,7 +189,7 @@ def _is_held(act: Act, beam: Beam) -> bool:
     if act.deed is not Deed.MOVE or act.zone is None or act.zone.number >= len(beam[0].views):
         return False
     view = beam[0].views[act.zone.number]
-    return view is not None and view.until >= act.t and not any(spell.grip for spell in view.spells)
+    return view is not None and view.until >= act.t and not any(spell.is_let_go for spell in view.spells)
 
 
 def _chapter_number(act: Act) -> int:

@@ -183,10 +183,15 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         if top is None or top.card is None or place is None or target.title:
             continue
         start = story.changed_at[target.number] + 2 * LANDING_SECONDS
-        for stop in moment.evidence.hands.stops:
-            player, t = story.chapter.seating.reaching(stop.heading), stop.seen_at
-            if player is None or not start < t < by - LANDING_SECONDS or abs(stop.tips - place) > ON:
-                continue
+        end, seating = by - LANDING_SECONDS, story.chapter.seating
+        if target.owner:  # arms pass over these all the time
+            stops = (
+                s for s in moment.evidence.hands.stops if start < s.seen_at < end and abs(s.tips - place) < ON
+            )
+            visits = [(player, s.seen_at) for s in stops if (player := seating.reaching(s.heading))]
+        else:
+            visits = [visit[:2] for visit in moment.visits(seating, place, start, end)[-2:]]
+        for player, t in visits:
             after = story.fork(TWIN_ON_TWIN)
             twin = top._replace(landing=None, token=f"{moment.name}w")
             flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)

@@ -14,9 +14,13 @@ PLAY, DISCARD, TAKE_BACK = 0.3, 0.8, 0.3
 # A card from the hand that fits is one of about eight, so it is less of a surprise than any card would be.
 FITTING_FROM_HAND = -1.0
 # People lose track of whose turn it is more often than they misplay a card, and of their stacks nearly so.
-FOULS = {Rule.OUT_OF_TURN: 4.0, Rule.TOO_MANY_STACKS: 5.0}
+FOULS = {Rule.OUT_OF_TURN: 4.0, Rule.TOO_MANY_STACKS: 4.8}
 # A foul with a buried card could have been made with any of about ten.
 WHICH_BURIED = 2.3
+# A wild card laid squarely on its twin, some turns ago, leaves the stack one higher than it looks.
+HIDDEN_TWIN = 4.5
+# A card that a player shows by the side stacks is played or put away within this time.
+HOLDING_SECONDS = 6.0
 # A stack is cleared that was not known to be complete.
 UNSURE_CLEARING = 2.0
 
@@ -56,8 +60,7 @@ class MalicePrior(Prior):
                 cost,
                 position.state,
                 rule,
-                # Players hold their cards by their side stacks, and one may be the twin of a buried card.
-                excuse=cost if step.buried and target.owner else NEVER,
+                excuse=cost if _may_be_held(step, rule) else NEVER,
                 disputed=True,
                 value=self._value(position, step),
             )
@@ -96,7 +99,17 @@ class MalicePrior(Prior):
         if value == height + 1 <= self._last and (may_be_wild or card.rank not in self._wild):
             cost = PLAY + FITTING_FROM_HAND * step.source.hidden
             return Outlook(cost, state, value=value, clears=value == self._last)
-        return Outlook(COMMON_FOUL, state, Rule.RANK, (step.card, *pile[-1:]), disputed=True, value=value)
+        excuse = HIDDEN_TWIN if value == height + 2 and self._is_an_old_wild(position, pile) else NEVER
+        return Outlook(COMMON_FOUL, state, Rule.RANK, (step.card, *pile[-1:]), excuse, True, value)
+
+    def _is_an_old_wild(self, position: Position, pile: Sequence[Lying]) -> bool:
+        """Whether the top card is wild, and a turn has ended since it was played."""
+        top = pile[-1] if pile else None
+        if top is None or top.card is None or top.card.rank not in self._wild:
+            return False
+        rows = (position.piles[zone.number] for player in PLAYERS for zone in self.layout.rows[player])
+        since = top.landing.t if top.landing else -NEVER
+        return any(each.landing and each.landing.t > since for row in rows for each in row)
 
     def _value(self, position: Position, step: Step) -> int | None:
         """The rank that a card stands for. One that was not read is taken to fit."""
@@ -119,3 +132,12 @@ class MalicePrior(Prior):
     def gather(self, position: Position) -> float:
         payoffs = (position.piles[self.layout.zone(player, "payoff").number] for player in PLAYERS)
         return NEVER if all(payoffs) else 0.0
+
+
+def _may_be_held(step: Step, rule: Rule) -> bool:
+    """Players hold their cards by their side stacks, where one can pass for a discard or a buried card."""
+    if step.buried or rule is not Rule.OUT_OF_TURN:
+        return step.buried and step.target.owner is not None
+    last = step.card.landing
+    was_just_discarded = last and last.player is step.player and step.t - last.t < HOLDING_SECONDS
+    return bool(step.target.owner if step.source.hidden else was_just_discarded)
