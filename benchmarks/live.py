@@ -8,6 +8,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -87,7 +88,7 @@ def watched(library: Library, source: Source, record: Record) -> Iterator[tuple[
     """A table that has yet to start, with its dashboard open in Chromium."""
     settings = Settings().changed(game=record.game, rules=record.rules)
     with (
-        LiveTable(library, source, settings, table_watcher) as table,
+        LiveTable(library, source, settings, partial(table_watcher, live=True)) as table,
         Listener(create_live_app(table)[0], port=0) as listener,
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=_chromium())) as browser,
