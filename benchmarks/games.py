@@ -65,9 +65,9 @@ def lid(seed: int) -> dict[str, Any]:
 
 
 def neighbours(seed: int) -> dict[str, Any]:
-    """Speed and the slapping games. Simulated sightings never say that a picture is mirrored."""
+    """Speed and the slapping games."""
     game = ("ratscrew", "speed", "snap", "slapjack")[seed % 4]
-    return {"game": game, "fouls": CARD_FOULS[game], "start": "dealt", "seconds": 60, "mirrored": False}
+    return {"game": game, "fouls": CARD_FOULS[game], "start": "dealt", "seconds": 60}
 
 
 SUITES = {

@@ -40,6 +40,7 @@ class Landing(NamedTuple):
     source: Zone
     disputed: bool  # it should go back
     value: int | None  # whatever the prior noted of it
+    latest: float = 0.0  # it may have landed as late as this, if it was slow to show
 
 
 class Position(Protocol):

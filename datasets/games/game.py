@@ -93,8 +93,8 @@ class RenderedGame:
 
     def sightings(self, faults: Faults | None = None) -> Iterator[Sighting]:
         """What the scanner might make of the frames, simulated without them."""
-        simulator = Simulator(self.exact_view(), faults or Faults.load(), self.settings.seed, self._start)
-        fps = self.settings.fps
+        seed, mirrored, fps = self.settings.seed, self.settings.mirrored, self.settings.fps
+        simulator = Simulator(self.exact_view(), faults or Faults.load(), seed, self._start, mirrored)
         step = math.ceil(LOOK_SECONDS * fps)
         for number in range(math.ceil(self.steady_from * fps), math.ceil(self.seconds * fps), step):
             yield simulator.look(number / fps)

@@ -45,8 +45,9 @@ class _Phantom:
 class Simulator:
     """Each game is given the faults of one of the measured games, so that some tables are hard."""
 
-    def __init__(self, view: ExactView, faults: Faults, seed: int, start: float) -> None:
+    def __init__(self, view: ExactView, faults: Faults, seed: int, start: float, mirrored: bool) -> None:
         self._start = start  # the stage's time at the first frame
+        self._mirrored = mirrored
         self._view, self._examples, self._rng = view, faults.examples, Random(seed)
         table = self._rng.randrange(len(faults.tables))
         self._odds, self._table = faults.odds[table], faults.tables[table]
@@ -83,8 +84,8 @@ class Simulator:
                 cards.append(phantom)
             else:
                 hands.append(phantom)
-        buried = tuple(self._buried)
-        return Sighting(t, CARD_LENGTH, tuple(cards), buried, tuple(hands), view.arm_map, view.card_map)
+        buried, maps = tuple(self._buried), (view.arm_map, view.card_map)
+        return Sighting(t, CARD_LENGTH, tuple(cards), buried, tuple(hands), *maps, mirrored=self._mirrored)
 
     def _see(self, card: CardShape, outcome: str, calm: str, t: float) -> SeenCard:
         history, rng = self._history, self._rng

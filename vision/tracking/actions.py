@@ -10,6 +10,7 @@ from referee.cards import PLAYERS, Player
 from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
 from vision.table.sights import Place
+from vision.tracking.costs import UNCONFIRMED
 from vision.tracking.moment import BY, LANDING_SECONDS, Moment
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.two_hands import with_hands_counted
@@ -20,6 +21,8 @@ SLACK_SECONDS = 0.12
 UNSEEN_SECONDS = 3.0
 # A fair move that costs more than this speaks against the game, rather than for it.
 ODD_MOVE = 2.0
+# A card that is still in the fingers may only be hovering, for this long.
+HOVERING_SECONDS = 1.5
 # Acts on one pile are kept in order by this much.
 INSTANT = 0.002
 
@@ -52,8 +55,26 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
         view = story.views[zone.number]
         let_go = top.let_go or (view is not None and any(spell.is_let_go for spell in view.spells))
         moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
-    after.restack(zone, story.piles[zone.number][:-1], flight.last_seen)
+        if not let_go and flight.last_seen - top.landing.t < HOVERING_SECONDS:
+            _doubt_its_landing(after, top)
+    rest = story.piles[zone.number][:-1]
+    if rest and zone.owner is None:
+        rest = (*rest[:-1], unconfirmed(rest[-1]))
+    after.restack(zone, rest, flight.last_seen)
     return Taken(after, flight)
+
+
+def unconfirmed(piece: Piece) -> Piece:
+    """It is on top of a heap by reckoning, and has yet to be seen there."""
+    return piece._replace(doubt=min(piece.doubt, UNCONFIRMED))
+
+
+def _doubt_its_landing(story: Story, piece: Piece) -> None:
+    """A card that came and went without leaving the fingers was as likely only held there."""
+    for act in islice(story.acts(), 8):
+        is_its_foul = act.foul and isinstance(act.piece, Piece) and act.piece.token == piece.token
+        if is_its_foul and act.gist in story.beliefs:
+            story.beliefs = {**story.beliefs, act.gist: story.beliefs[act.gist] / 2}
 
 
 def hold(moment: Moment, story: Story, zone: Zone, t: float) -> Story | None:
@@ -62,17 +83,23 @@ def hold(moment: Moment, story: Story, zone: Zone, t: float) -> Story | None:
         return None
     after, flight, _ = taken
     assert after.chapter
-    after.air = (*after.air, flight)
     place = flight.piece.place or story.places[zone.number] or 0j
     reach = moment.reach(
         after.chapter.seating, place, flight.last_seen - LANDING_SECONDS, t + LANDING_SECONDS
     )
     moment.pay(after, "hand at lift", "seen" if min(reach.values()) < BY else "none")
+    near, landing = [player for player in PLAYERS if reach[player] < BY], flight.piece.landing
+    is_due_back = landing is not None and landing.disputed
+    owner = zone.owner or (landing.player if landing and is_due_back else None)
+    # Else a story could put off paying for a card out of the centre, by leaving it in the air.
+    deposit = 0.0 if zone.owner or is_due_back else moment.terms.costs("lifted card", "put back")
+    after.air += (flight._replace(holder=near[0] if len(near) == 1 else owner, deposit=deposit),)
+    after.cost += deposit
     return after
 
 
 def from_air(story: Story, flight: Flight) -> Taken:
-    after = story.fork()
+    after = story.fork(-flight.deposit)
     after.air = tuple(each for each in story.air if each is not flight)
     return Taken(after, flight)
 
@@ -121,7 +148,7 @@ def land(
             start = max(flight.last_seen - LANDING_SECONDS, t - 2 * UNSEEN_SECONDS)
             origin = flight.piece.place or story.places[source.number] or place
             moment.pay_fetching(after, player, source, origin, (start, min(t, flight.missed) + SLACK_SECONDS))
-        is_busy = any(each.source.owner is player and each.missed < t for each in story.air)
+        is_busy = story.holds_a_card(player, t)
         moment.pay(after, "a second card in hand", "yes" if is_busy else "no")
         # A missing card, or a stray one, may have come down unseen and made this move fair.
         is_puzzled = story.puzzle[0] in (source, target) and abs(t - story.puzzle[1]) < UNSEEN_SECONDS / 2
@@ -173,9 +200,8 @@ def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outl
     story.changed_at = replaced(story.changed_at, source, t + INSTANT * bool(flight.then))
     if target.hidden:
         return
-    landed = piece._replace(
-        landing=Landing(player, t, home, outlook.disputed, outlook.value), place=None, let_go=False
-    )
+    landing = Landing(player, t, home, outlook.disputed, outlook.value, moment.shown_at - SLACK_SECONDS)
+    landed = piece._replace(landing=landing, place=None, let_go=False)
     pile = (*story.piles[target.number], landed)
     story.restack(target, () if outlook.clears else pile, t)
     if outlook.clears:

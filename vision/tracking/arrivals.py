@@ -51,6 +51,8 @@ def arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -
     yield from _landings(moment, story, zone, sight, t)
     if story.cost + LEAST_UNSEEN < moment.limit:
         hidden = unseen.tops_moved(moment, story, [] if zone.owner else [zone], t)
+        if not zone.owner:
+            hidden = chain(hidden, unseen.laid_together(moment, story, zone, t, sight.place))
         if not zone.owner and unseen.was_visited_twice(moment, story, zone, t):
             hidden = chain(hidden, unseen.strangers_landed(moment, story, [zone], t))
         hidden = chain(hidden, takings(moment, story, zone, t, seen=False))
@@ -78,16 +80,18 @@ def arrivals_after_a_miss(moment: Moment, story: Story, zone: Zone, sight: Sight
 def _landings(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -> Iterator[Story]:
     story = story.fork()
     moment.pay(story, "landing in a row" if zone.owner else "landing in the centre", "seen")
-    if zone.owner is None and story.piles[zone.number] and unseen.hidden_visits(moment, story, zone, t):
-        moment.pay(story, unseen.HIDDEN_VISIT, "brings nothing")
     if story.cost > moment.limit or (story.flight_from(zone) and sight.card is None):
         return
+    is_heap = zone.owner is None and story.piles[zone.number]
+    visits = unseen.hidden_visits(moment, story, zone, t) if is_heap else []
     for taken in _shown_sources(moment, story, zone, sight, t):
+        unseen.pay_empty_visits(moment, taken.story, visits)
         for after, piece in recognised(moment, taken.story, taken.flight.piece, sight):
             if taken.flight.source is not zone:
                 moment.pay(after, "lifted card", "moved")
             flight = taken.flight._replace(piece=piece)
             yield from actions.land(moment, Taken(after, flight, taken.buried), zone, t, sight.place)
+    unseen.pay_empty_visits(moment, story, visits)
     for taken in actions.unshown_sources(moment, story, t) if story.cost + NEW_CARD < moment.limit else ():
         for card in moment.readings(sight) if taken.flight.source is not zone else ():
             after = taken.story.fork()

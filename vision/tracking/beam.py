@@ -43,7 +43,8 @@ USUAL_FLIGHT_SECONDS = 1.0
 def advanced(beam: Beam, clue: Clue, terms: Terms, evidence: Evidence, breadth: Breadth = FULL) -> Beam:
     if _is_idle_talk(beam, clue, terms):
         return beam
-    moment, (width, margin) = Moment(terms, evidence, clue.due, _name(clue)), breadth
+    shown_at = clue.first_seen if isinstance(clue, Sight) else clue.due
+    moment, (width, margin) = Moment(terms, evidence, clue.due, _name(clue), shown_at), breadth
     merged: dict[Hashable, Story] = {}
     for story in beam:
         if story.cost > moment.limit and story.chapter:
@@ -110,6 +111,8 @@ def _ways(moment: Moment, story: Story, clue: Clue, leader: Story) -> Iterator[S
             yield story.fork(moment.idle_cost(clue))
         case Sight():
             yield from explanations(moment, story, clue)
+            if story.ended_at < clue.first_seen:
+                yield story.fork(moment.idle_cost(clue))
             if clue.spells[0] is clue:
                 # Gathering begins with a pile that goes, or is turned over.
                 cost = LOST if clue.shown is Shown.FACE else moment.terms.prior.gather(story)

@@ -25,6 +25,10 @@ NEW_CARD = math.log(len(DECK) / 2)
 DEAREST, ODD_CIRCUMSTANCE, MISSED_HAND = 10.0, 3.5, 2.5
 # Nor is a card that is covered before it is seen, since real hands hide more.
 HIDDEN_LANDING = 3.0
+# The other player's arm is plainly on a card as it lands, and the player's own is nowhere near.
+WRONG_ARM = 5.0
+# A heap's top card, which has not been seen there, is another than the story has.
+UNCONFIRMED = 3.0
 # On real photographs one card in a thousand is misread, over all four ways of being wrong.
 MISREAD_TWICE = 8.3
 # A pile shows what no action accounts for; or does so after a time in which it could not be seen.
@@ -41,7 +45,9 @@ class Costs:
 
     def __call__(self, choice: str, outcome: str) -> float:
         outcomes = self.table.get(choice)
-        return outcomes.get(outcome, outcomes[OTHER]) if outcomes else math.log(4)
+        if not outcomes:
+            return math.log(4)
+        return outcomes[outcome] if outcome in outcomes else min(outcomes[OTHER], _ceiling(choice, outcome))
 
     @classmethod
     def counted(cls, counts: Counter[Choice]) -> "Costs":
@@ -69,6 +75,7 @@ class Costs:
         path.write_text("{\n" + ",\n".join(rows) + "\n}\n", "utf-8")
 
 
+@cache
 def _ceiling(choice: str, outcome: str) -> float:
     if choice.startswith("reading"):
         return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1

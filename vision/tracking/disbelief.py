@@ -45,8 +45,15 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     if is_cleared or (under and actions.is_in_view(moment, story, under, sight.first_seen)):
         after.cost += PARTLY_COVERED
         return after
-    if sight.shown is Shown.BARE and any((top := story.top(zone)) and top.face_up for zone in zones):
+    if sight.shown is Shown.BARE and any(_has_a_face(story, zone) for zone in zones):
         outcome = "where a face lies"  # unlike a back, a face is not taken for the table
+    elif (
+        sight.shown is Shown.BACK
+        and sight.grip is Grip.ALONE
+        and nearness == "on"
+        and _has_a_face(story, zones[0])
+    ):
+        outcome = "where a face lies"
     elif under:
         outcome = "under another"
     elif card and (
@@ -76,3 +83,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     if nearness in ("off", "far"):  # it may be no part of the game, as a card in a player's hand is not
         after.cost = min(after.cost, story.cost + moment.idle_cost(sight) + ODD_CIRCUMSTANCE)
     return after
+
+
+def _has_a_face(story: Story, zone: Zone) -> bool:
+    top = story.top(zone)
+    return top is not None and top.face_up

@@ -69,6 +69,8 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
 def _zones(moment: Moment, story: Story, sight: Sight) -> tuple[list[tuple[Zone, float]], str]:
     if sight.shown is not Shown.BARE:
         zones, nearness = zones_near(story, moment.terms.layout, sight.place)
+        if story.ended_at < sight.first_seen:  # only a last card, from under a slap, can still matter
+            zones = [pair for pair in zones if not pair[0].owner]
         return [pair for pair in zones if sight.shown is Shown.FACE or pair[0].owner], nearness
     places = ((zone, story.top(zone), story.places[zone.number]) for zone in moment.terms.layout.zones)
     here = [

@@ -1,18 +1,19 @@
 """One clue, and the means to put a price on explaining it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from referee.cards import DECK, PLAYERS, Card, Player, Suit
 from referee.game import Game
 from referee.layout import Layout, Zone
 from referee.prior import Prior
 from vision.table.sights import Place, Sight
-from vision.tracking.costs import NEW_CARD, Costs
+from vision.tracking.costs import NEW_CARD, WRONG_ARM, Costs
 from vision.tracking.evidence import Evidence
-from vision.tracking.seating import Seating
+from vision.tracking.seating import SQUARELY, Seating
 from vision.tracking.story import Payment, Story
 
 # In card lengths, from a card's middle: fingertips that are on it, and that may have it by the edge.
@@ -28,13 +29,21 @@ LANDING_SECONDS, LAYING_SECONDS, HAND_SPEED = 0.22, 0.15, 3.0
 MOVED = 0.5
 # With no game, a card may be any of a dozen on the table, and may go anywhere.
 ANY_OLD_CARD, ANYWHERE, ANY_BLANK = math.log(12), 2.8, 0.7
-RECENT_SECONDS = 10.0
+RECENT_SECONDS, VISITS_SECONDS = 10.0, 6.0
 _NUMBER = {id(card): number for number, card in enumerate(DECK)}
 _RED = Suit.HEARTS, Suit.DIAMONDS
 # How a reading can be wrong, and how many cards are wrong in that way.
 MISREADINGS = {"suit": 1, "colour": 2, "rank": 12, "rank and suit": 36}
 
 Span = tuple[float, float]
+
+
+class Visit(NamedTuple):
+    """Whose fingertips came by a place, when they were nearest, and how near."""
+
+    player: Player
+    t: float
+    distance: float
 
 
 @dataclass(frozen=True)
@@ -62,12 +71,15 @@ class Moment:
     evidence: Evidence
     t: float
     name: str  # the clue's, from which its acts get their ids
+    shown_at: float  # a card may show well after the time at which it is weighed
     limit: float = math.inf  # a story that costs more will be dropped
     _reaches: dict[object, dict[Player, float]] = field(default_factory=dict)
     _grasps: dict[object, dict[Player, float]] = field(default_factory=dict)
     _misreadings: dict[tuple[int, int], tuple[float, str]] = field(default_factory=dict)
     _doubts: dict[Sight, float] = field(default_factory=dict)
-    _visits: dict[object, list[tuple[Player, float, float]]] = field(default_factory=dict)
+    _visits: dict[object, list[Visit]] = field(default_factory=dict)
+    _passed: dict[object, list[list[Visit]]] = field(default_factory=dict)
+    _readings: dict[Sight, list[Card | None]] = field(default_factory=dict)
 
     def pay(self, story: Story, choice: str, outcome: str) -> None:
         story.cost += self.terms.costs(choice, outcome)
@@ -105,9 +117,17 @@ class Moment:
             self._grasps[key] = self._grasp(*key)
         own, other = self._grasps[key][player], self._grasps[key][player.opponent]
         self.pay(story, "hand at landing", _nearness(own, IN_GRASP, BY))
-        if other < BY:
+        if own >= BY and other < IN_GRASP and self._is_plainly_reaching(key[0], player.opponent, place, t):
+            story.cost += WRONG_ARM
+        elif other < BY:
             lead = other - own
             self.pay(story, "nearer hand", "own" if lead > LEAD else "other" if lead < -LEAD else "neither")
+
+    def _is_plainly_reaching(self, seating: Seating, player: Player, place: Place, t: float) -> bool:
+        """An arm that comes in from the side may be either player's."""
+        glances = self.evidence.hands.between(t - LANDING_SECONDS, t + LANDING_SECONDS)
+        near = [glance.heading for glance in glances if abs(glance.tips - place) < BY]
+        return len(near) > 1 and all(seating.reaching(heading, SQUARELY) is player for heading in near)
 
     def _grasp(self, seating: Seating, place: Place, t: float) -> dict[Player, float]:
         """How far a card that landed then was from each player's grasp, which lies ahead of the fingers."""
@@ -123,26 +143,35 @@ class Moment:
                 nearest[player] = min(nearest[player], distance)
         return nearest
 
-    def visits(
-        self, seating: Seating, place: Place, start: float, end: float
-    ) -> list[tuple[Player, float, float]]:
-        """Whose fingertips came by, when they were nearest, and how near."""
+    def visits(self, seating: Seating, place: Place, start: float, end: float) -> list[Visit]:
         key = seating, place, start, end
         if key not in self._visits:
-            visits: list[tuple[Player, float, float]] = []
-            open_visits: dict[int, int] = {}
-            for glance in self.evidence.hands.between(start, end):
-                distance, player = abs(glance.tips - place), seating.reaching(glance.heading)
-                number = open_visits.get(glance.hand)
-                if distance > BY or player is None:
-                    open_visits.pop(glance.hand, None)
-                elif number is None:
-                    open_visits[glance.hand] = len(visits)
-                    visits.append((player, glance.t, distance))
-                elif distance < visits[number][2] - 0.08:
-                    visits[number] = player, glance.t, distance
+            visits = []
+            for passage in self._passages(seating, place):
+                if passage[0].t < end and passage[-1].t >= start:
+                    nearest = None
+                    for step in passage:
+                        if start <= step.t < end and (not nearest or step.distance < nearest.distance - 0.08):
+                            nearest = step
+                    visits += [nearest] if nearest else []
             self._visits[key] = visits
         return self._visits[key]
+
+    def _passages(self, seating: Seating, place: Place) -> list[list[Visit]]:
+        """Each unbroken run of looks in which a hand was by this place."""
+        if (seating, place) not in self._passed:
+            passages: list[list[Visit]] = []
+            under_way: dict[int, list[Visit]] = {}
+            for glance in self.evidence.hands.between(self.t - VISITS_SECONDS, self.t + 1):
+                distance = abs(glance.tips - place)
+                if distance > BY or (player := seating.reaching(glance.heading)) is None:
+                    under_way.pop(glance.hand, None)
+                    continue
+                if glance.hand not in under_way:
+                    passages.append(under_way.setdefault(glance.hand, []))
+                under_way[glance.hand].append(Visit(player, glance.t, distance))
+            self._passed[seating, place] = passages
+        return self._passed[seating, place]
 
     def misreading(self, sight: Sight, card: Card) -> tuple[float, str]:
         """The cost of this card having given that sight, and how the reading was then wrong."""
@@ -182,12 +211,14 @@ class Moment:
         confusion = sum(math.exp(-self.terms.costs(choice, fault)) for fault in ("rank", "rank and suit"))
         return -math.log(confusion + float(odds.sum() - odds.max()))
 
-    def readings(self, sight: Sight) -> Iterator[Card | None]:
+    def readings(self, sight: Sight) -> list[Card | None]:
         """The cards that a new face may be, the likeliest first."""
-        yield sight.card
-        if sight.seen and sight.card:
-            odds = sight.seen.odds
-            yield from (DECK[n] for n in odds.argsort()[-2:-4:-1] if odds[n] > 0.02 * sight.seen.chance)
+        if sight not in self._readings:
+            self._readings[sight] = [sight.card]
+            if sight.seen and sight.card:
+                odds, least = sight.seen.odds, 0.02 * sight.seen.chance
+                self._readings[sight] += [DECK[n] for n in odds.argsort()[-2:-4:-1] if odds[n] > least]
+        return self._readings[sight]
 
     def idle_cost(self, sight: Sight) -> float:
         """What a sight costs a story that has no place for it."""

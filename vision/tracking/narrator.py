@@ -4,13 +4,13 @@ import math
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from referee.events import Event, Slap
 from referee.rejudging import Rejudge
 from referee.verdicts import Kind
 from vision.table.hands import Stop
-from vision.tracking.actions import INSTANT
+from vision.tracking.actions import HOVERING_SECONDS, INSTANT
 from vision.tracking.beam import OPEN_SECONDS, Beam, share
 from vision.tracking.moment import Terms
 from vision.tracking.slapping import RACE_SECONDS
@@ -23,8 +23,6 @@ CERTAINTY = 0.9
 TRUSTED = math.log(CERTAINTY / (1 - CERTAINTY))
 # A live call waits at least the first for the hands to clear, and at most the second for certainty.
 SETTLING_SECONDS, PATIENCE_SECONDS = 0.45, 2.5
-# A card that is still in the fingers may only be hovering, and is given longer.
-HOVERING_SECONDS = 1.5
 # A slap waits for any rival hand to be seen, and at most the second for both to be timed.
 RIVAL_SECONDS, TIMING_SECONDS = 0.5, 1.2
 # Smaller changes of confidence are not worth amending an event for.
@@ -42,7 +40,7 @@ class Narrator:
         self._proven: set[int] = set()
         self._rejudge = Rejudge()
         self._judged: tuple[list[Event], set[str]] = [], set()
-        self._announced: set[tuple[str, Hashable]] = set()  # by id and gist
+        self._announced: dict[tuple[str, Hashable], float] = {}  # by id and gist: when it happened
 
     @property
     def found_game(self) -> bool:
@@ -53,6 +51,7 @@ class Narrator:
 
     def tell(self, beam: Beam, t: float, now: float = math.inf) -> News:
         """The beam has weighed the clues up to `t`. A live table gives the time `now`."""
+        beam = self._steadied(beam, t)
         first = self._adopt(beam, t)
         before = {event.id for events in self._events[first:] for event in events}
         del self._events[first:]
@@ -73,6 +72,16 @@ class Narrator:
         changed = tuple(event for event in told.values() if self._told.get(event.id) != event)
         self._told |= told
         return News(changed, retracted)
+
+    def _steadied(self, beam: Beam, t: float) -> Beam:
+        """A call is withdrawn on the odds on which it was made, and not whenever another story edges ahead."""
+        calls = {gist: when for (_, gist), when in self._announced.items() if when > t - 2 * OPEN_SECONDS}
+        since = min(calls.values(), default=t) - PATIENCE_SECONDS
+        for story in takewhile(lambda story: story.cost < beam[0].cost + TRUSTED, beam) if calls else ():
+            held = {act.gist for act in takewhile(lambda act: act.seen_at > since, story.acts())}
+            if held >= calls.keys():
+                return [story, *(other for other in beam if other is not story)]
+        return beam
 
     def _is_unannounced_slap(self, number: int, first: int) -> bool:
         return number >= first and bool(self._acts[number].stop) and self._acts[number].id not in self._told
@@ -137,16 +146,17 @@ class Narrator:
         may_accuse = is_accused or act.foul is not None
         was_weighed = act.foul is not None or not (is_accused and self._terms.prior.knows_fouls)
         is_certain = chance >= CERTAINTY and was_weighed
-        # A call that has been announced stands for as long as its story leads.
-        is_announced = (act.id, act.gist) in self._announced and chance >= 0.5
+        is_announced = (act.id, act.gist) in self._announced and chance >= 1 - CERTAINTY
         is_ready = age > (HOVERING_SECONDS if _is_held(act, beam) else SETTLING_SECONDS)
         if act.stop:
             is_ready = age > RIVAL_SECONDS and (act.stop.timed or age > TIMING_SECONDS)
         if (may_accuse or act.stop) and not is_announced:
-            if not is_ready or not (is_certain or old or age > PATIENCE_SECONDS):
+            # A doubtful foul can be told as one, but a slap can only be told or not.
+            patience = OPEN_SECONDS if chance < 0.5 and not may_accuse else PATIENCE_SECONDS
+            if not is_ready or not (is_certain or old or age > patience):
                 return None
             if is_certain and now < math.inf:
-                self._announced.add((act.id, act.gist))
+                self._announced[act.id, act.gist] = act.seen_at
         if (
             old
             and abs(old.confidence - chance) < CONFIDENCE_STEP

@@ -28,6 +28,8 @@ from vision.tracking.story import (
 DEALT_CARD, ANY_OPENING, JOINING = 0.7, 2.0, 2.0
 # A round that was seen to end is followed by a deal, and not by the middle of another.
 DEAL_MISSED = 3.0
+# Nor can the cards be gathered, shuffled, dealt and played within this time.
+DEALING_SECONDS, TOO_SOON = 12.0, 4.0
 # A pile that stands apart at the end of a row is likelier to be a special one. The cost for each card length.
 APARTNESS = 3.0
 # With no deal to go by, the players are still likely to have chosen the right game. In log odds.
@@ -43,7 +45,7 @@ def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
     fit = fit.swapped() if moment.terms.swap_sides else fit
     cost, sizes = fit.misfit + JOINING + (0 if opening_size(layout) else askew(moment, fit)), {}
     if idle.told and idle.ended_at == math.inf and opening_size(layout):
-        cost += DEAL_MISSED
+        cost += DEAL_MISSED + TOO_SOON * (moment.t - idle.told.seen_at < DEALING_SECONDS)
     if fit.is_opening:
         deals = {player: prior.deals(len(fit.rows[player]))[0] for player in PLAYERS}
         cost = fit.misfit + sum(deals[player][0] - DEALT_CARD * len(fit.rows[player]) for player in PLAYERS)

@@ -20,6 +20,8 @@ ROW_REACH = 2.4
 # Misfits are costs. One card that belongs to no pile costs this, and no layout may cost more than the second.
 STRAY_MISFIT, MOST_MISFIT = 1.5, 3.5
 FITS_KEPT = 3
+# How much of an arm's heading is across the table, if it is likely to be one player's, and if it plainly is.
+ASLANT, SQUARELY = 0.15, 0.5
 # Directions closer together than this are tried as one, and kept as one.
 ANGLE_STEP, ANOTHER_ANGLE = math.radians(4), math.radians(10)
 
@@ -43,10 +45,10 @@ class Seating:
         """To the owner's right. The centre goes by A's."""
         return -self.across(place) if owner is B else self.across(place)
 
-    def reaching(self, heading: complex) -> Player | None:
+    def reaching(self, heading: complex, least: float = ASLANT) -> Player | None:
         """Whose arm points this way."""
         along = (heading / self.towards_a).real
-        return None if abs(along) < 0.15 else B if along > 0 else A
+        return None if abs(along) < least else B if along > 0 else A
 
 
 @dataclass(frozen=True)

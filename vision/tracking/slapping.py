@@ -95,6 +95,11 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
     return layout.zones[min(options)[1]] if options else None
 
 
+def stay_of(stop: Stop) -> str:
+    seconds = stop.until - stop.seen_at
+    return "a moment" if seconds < 0.17 else "a while" if seconds < 0.45 else "long"
+
+
 def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> Story:
     moment.pay(story, f"{kind}: card", looks["card"])
     # A hand that rests or tidies looks more like a slap than one that plays.
@@ -107,7 +112,7 @@ def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> S
 
 def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> dict[str, str]:
     reach = ((stop.tips - (story.places[zone.number] or 0j)) / stop.heading).real
-    seconds, speed = stop.until - stop.seen_at, stop.approach
+    speed = stop.approach
     is_under = stop.hidden or any(
         other.seen_at < stop.until and stop.seen_at < other.until and abs(other.tips - stop.tips) < 1.2
         for other in moment.evidence.hands.stops
@@ -122,7 +127,7 @@ def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone)
     return {
         "reach": "under another" if is_under and reach < 0.15 else flatness,
         "speed": "slow" if speed < 4 else "brisk" if speed < 8 else "fast" if speed < 14 else "sudden",
-        "stay": "a moment" if seconds < 0.17 else "a while" if seconds < 0.45 else "long",
+        "stay": stay_of(stop),
         "card": "its own" if is_playing or is_fetching else "none",
     }
 

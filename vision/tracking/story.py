@@ -99,6 +99,8 @@ class Flight(NamedTuple):
     last_seen: float  # on its pile
     missed: float  # when it was seen to have gone
     then: Act | None = None  # a card turned up beneath it, which is told once this one has landed
+    holder: Player | None = None  # if that is plain
+    deposit: float = 0.0  # paid in advance, since no way of landing costs less
 
 
 class Payment(NamedTuple):
@@ -167,6 +169,9 @@ class Story:
 
     def flight_from(self, zone: Zone) -> Flight | None:
         return next((flight for flight in self.air if flight.source is zone), None)
+
+    def holds_a_card(self, player: Player, t: float) -> bool:
+        return any(flight.holder is player and flight.missed < t for flight in self.air)
 
     def restack(self, zone: Zone, pile: Stack, t: float) -> None:
         self.piles = replaced(self.piles, zone, pile)

@@ -68,7 +68,7 @@ class Tracker:
         self._t = self._weighed_at = self._plane_since = -math.inf
         #: Another game whose deal was the last seen on the table, while none of this one has been.
         self.other_game: Game | None = None
-        self._lookahead = Lookahead()
+        self._lookahead: Lookahead | None = None
         self._weighed: list[object] = []
         self._lately: deque[Sighting] = deque()
 
@@ -118,8 +118,8 @@ class Tracker:
         before = self._settled
         self._settle(t - SETTLED_SECONDS)
         pending = [clue for clue in self.evidence.pending if clue.due <= t]
-        if self._should_look_ahead(pending):
-            self.beam = self._lookahead.beam(self._settled, pending, self.terms, self.evidence, t)
+        if self._lookahead and self._should_look_ahead(pending):
+            self.beam = self._lookahead.beam(self._settled, pending, t)
             if self._live:
                 return self._narrator.tell(self.beam, t, t)
         elif not self._live and t - self._weighed_at > SETTLED_SECONDS:
@@ -224,7 +224,8 @@ class Tracker:
             self.beam = self._settled = [gathered(leader, -leader.cost, lost_at)]
         if sighting.cards:
             self._plane, self._plane_since = (sighting.plane, sighting.mirrored), sighting.t
-            self.evidence, self._lookahead = Evidence(sighting.card_length), Lookahead()
+            self.evidence = Evidence(sighting.card_length)
+            self._lookahead = Lookahead(self.terms, self.evidence)
             for earlier in self._lately:
                 self.evidence.add(earlier)
 

@@ -78,7 +78,7 @@ def _agreeing(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterato
             after = story.fork(math.log(2) * top.uncounted)
             piece = new_piece(moment, after, card, sight, moment.name)
             moment.pay(after, "turn", "seen")
-            reach = moment.reach(story.chapter.seating, sight.place, t - 1, t + LANDING_SECONDS)
+            reach = moment.reach(story.chapter.seating, sight.place, t - 1, sight.due + LANDING_SECONDS)
             moment.pay(after, "hand at turn", "seen" if min(reach.values()) < BY else "none")
             actions.turn_up(moment, after, zone, piece, t)
             yield after

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 from operator import itemgetter
 
 from referee.layout import Zone
 from referee.prior import Step
+from vision.table.sights import Place
 from vision.tracking.actions import (
     INSTANT,
     SLACK_SECONDS,
@@ -15,13 +17,15 @@ from vision.tracking.actions import (
     land,
     last_seen,
     lift,
+    unconfirmed,
     unshown_sources,
 )
 from vision.tracking.costs import DEAREST, NEW_CARD
-from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
+from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment, Visit
 from vision.tracking.story import Flight, Piece, Story, replaced
 
 HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
+LADEN_VISIT = f"{HIDDEN_VISIT}, by a hand with a card"
 # Players keep like cards together, so a twin is likelier there than any other one card.
 TWIN_ON_TWIN = NEW_CARD + 0.5
 
@@ -39,13 +43,14 @@ def land_unseen(moment: Moment, taken: Taken, target: Zone, by: float) -> Iterat
     if start >= by or story.cost > moment.limit:
         return
     visits = moment.visits(story.chapter.seating, place, start, by + SLACK_SECONDS)[-3:]
-    owner = flight.source.owner
+    owner, flight = flight.source.owner, flight._replace(piece=unconfirmed(flight.piece))
     if owner and flight.missed < by and all(player is not owner for player, _, _ in visits):
-        visits = [*visits, (owner, (start + by) / 2, math.inf)]  # a hand can be missed, too
+        visits = [*visits, Visit(owner, (start + by) / 2, math.inf)]  # a hand can be missed, too
     for player, t, distance in visits:
         after = story.fork()
-        if target.owner is None and distance < ON and t in hidden_visits(moment, story, target, by):
-            moment.pay(after, HIDDEN_VISIT, "brings a card")
+        if target.owner is None and (player, t, distance) in hidden_visits(moment, story, target, by):
+            is_laden = flight.holder is player and flight.missed < t + SLACK_SECONDS
+            moment.pay(after, LADEN_VISIT if is_laden else HIDDEN_VISIT, "brings a card")
         else:
             moment.pay(after, choice, "unseen")
             moment.pay(
@@ -80,7 +85,7 @@ def was_visited_twice(moment: Moment, story: Story, zone: Zone, by: float) -> bo
     )
 
 
-def hidden_visits(moment: Moment, story: Story, zone: Zone, by: float) -> list[float]:
+def hidden_visits(moment: Moment, story: Story, zone: Zone, by: float) -> list[Visit]:
     """When fingers were on a pile that has not shown since, but for laying the last card or the next."""
     place, laid_at = story.places[zone.number], story.changed_at[zone.number]
     start = max(last_seen(moment, story, zone) - SLACK_SECONDS, by - UNSEEN_SECONDS)
@@ -89,16 +94,34 @@ def hidden_visits(moment: Moment, story: Story, zone: Zone, by: float) -> list[f
     earliest = max(start + SLACK_SECONDS / 2, laid_at + LANDING_SECONDS)
     latest_visitor = max(visits, key=itemgetter(1))[0] if visits else None
     return [
-        t
-        for player, t, distance in visits
-        if distance < ON
-        and earliest < t < by - (2 * LANDING_SECONDS if player is latest_visitor else SLACK_SECONDS)
+        visit
+        for visit in visits
+        if visit.distance < ON
+        and earliest < visit.t < by - (2 * LANDING_SECONDS if visit.player is latest_visitor else 0)
     ]
+
+
+def pay_empty_visits(moment: Moment, story: Story, visits: list[Visit]) -> None:
+    """These hands came to a hidden heap, and left no card there."""
+    if visits:
+        is_laden = any(story.holds_a_card(visit.player, visit.t + SLACK_SECONDS) for visit in visits)
+        moment.pay(story, LADEN_VISIT if is_laden else HIDDEN_VISIT, "brings nothing")
+
+
+def laid_together(moment: Moment, story: Story, target: Zone, t: float, place: Place) -> Iterator[Story]:
+    """A hand that holds two cards lays both, so that the lower never shows. The game puts the price on it."""
+    for lower, upper in permutations(story.air, 2):
+        if lower.holder and lower.holder is upper.holder:
+            taken = from_air(story, lower)
+            taken.story.air = tuple(flight for flight in taken.story.air if flight is not upper)
+            for after in land(moment, taken, target, t - 10 * INSTANT, place, lower.holder):
+                after.air += (upper,)
+                yield after
 
 
 def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
     """Each way in which one of the cards in the air may have come down unseen."""
-    zones = moment.terms.layout.zones if story.air else ()
+    zones = moment.terms.layout.zones if story.air and story.cost < moment.limit else ()
     targets = [z for z in zones if not z.owner or open_to_landings(moment, story, [z], by)]
     for flight in story.air:
         taken = from_air(story, flight)
@@ -125,7 +148,7 @@ def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:
         before, place = story.fork(), story.places[zone.number] or 0j
         reach = moment.reach(story.chapter.seating, place, flight.last_seen, t)
         if flight.source.owner and reach[flight.source.owner] < ON:
-            moment.pay(before, HIDDEN_VISIT, "brings a card")
+            moment.pay(before, LADEN_VISIT, "brings a card")
         else:
             moment.pay(before, "landing in the centre", "unseen")
         before.piles = replaced(story.piles, zone, pile[:-1])

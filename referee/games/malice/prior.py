@@ -27,6 +27,7 @@ UNSURE_CLEARING = 2.0
 
 class TurnState(NamedTuple):
     turn: Player | None  # None while either may be next
+    slipped: Player | None = None  # whose foul was the last move. It ends the turn, if the opponent goes on.
 
 
 class MalicePrior(Prior):
@@ -50,7 +51,7 @@ class MalicePrior(Prior):
         player, source, target, landing = step.player, step.source, step.target, step.card.landing
         if landing and landing.disputed and not step.buried:
             if target is landing.source:
-                return Outlook(TAKE_BACK, position.state)
+                return Outlook(TAKE_BACK, TurnState(position.state.turn))
             source = source if source.owner else landing.source
         if target.title and source.owner:
             return Outlook(NEVER, position.state)
@@ -58,7 +59,7 @@ class MalicePrior(Prior):
             cost = FOULS.get(rule, RARE_FOUL) + WHICH_BURIED * (step.buried and target.owner is not None)
             return Outlook(
                 cost,
-                position.state,
+                TurnState(position.state.turn, player),
                 rule,
                 excuse=cost if _may_be_held(step, rule) else NEVER,
                 disputed=True,
@@ -70,7 +71,7 @@ class MalicePrior(Prior):
 
     def _fault(self, position: Position, step: Step) -> Rule | None:
         player, source, target = step.player, step.source, step.target
-        if position.state.turn is player.opponent and not self._has_left_a_foul(position, player.opponent):
+        if position.state.turn is player.opponent and position.state.slipped is not player.opponent:
             return Rule.OUT_OF_TURN
         if source.owner is None:
             return Rule.NO_TAKE_BACK
@@ -81,13 +82,6 @@ class MalicePrior(Prior):
         if target.owner and not source.hidden:
             return Rule.PAYOFF_TO_SIDE if source.title else Rule.SIDE_TO_SIDE
         return Rule.TOO_MANY_STACKS if target.spare and not position.piles[target.number] else None
-
-    @staticmethod
-    def _has_left_a_foul(position: Position, player: Player) -> bool:
-        """An illegal move ends the turn if the opponent makes the next one."""
-        landings = [pile[-1].landing for pile in position.piles if pile and pile[-1].landing]
-        last = max(filter(None, landings), key=lambda landing: landing.t, default=None)
-        return last is not None and last.disputed and last.player is player
 
     def _on_stack(self, position: Position, step: Step) -> Outlook:
         pile, card = position.piles[step.target.number], step.card.card
@@ -100,6 +94,7 @@ class MalicePrior(Prior):
             cost = PLAY + FITTING_FROM_HAND * step.source.hidden
             return Outlook(cost, state, value=value, clears=value == self._last)
         excuse = HIDDEN_TWIN if value == height + 2 and self._is_an_old_wild(position, pile) else NEVER
+        state = TurnState(step.player, slipped=step.player)
         return Outlook(COMMON_FOUL, state, Rule.RANK, (step.card, *pile[-1:]), excuse, True, value)
 
     def _is_an_old_wild(self, position: Position, pile: Sequence[Lying]) -> bool:

@@ -30,8 +30,12 @@ DUE_SLAP = -2.0
 HABIT, EAGER = 3.0, 4.0
 # Times are only good to a frame or two, so two landings this likely were further apart than they looked.
 MISTIMED = 3.0
+# A card that was slow to show landed at the last moment that it could have.
+SLOW_TO_SHOW = 2.0
 # The round may end with nobody out, if the spit cards have run out; or with no slap, if there is one pile.
 STALLED_END, NO_SLAP = 2.5, 2.0
+# A whole deck leaves at least 22 spit cards. Some may have gone unseen, or the deck may be short.
+FEWEST_SPITS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +124,9 @@ class SpitPrior(Prior):
                 return Outlook(LATE + UNREAD, state, disputed=True)
         if self._fits(card, top):
             return Outlook(PLAY, state)
-        return Outlook(COMMON_FOUL, state, Rule.RANK, (card, top), disputed=True)
+        may_have_raced = rival and raced and step.t - rival.latest <= LATE_SECONDS + CAMERA_SLACK_SECONDS
+        excuse = LATE + SLOW_TO_SHOW if may_have_raced and self._fits(card, pile[-2]) else NEVER
+        return Outlook(COMMON_FOUL, state, Rule.RANK, (card, top), excuse, disputed=True)
 
     def _on_stockpile(self, step: Step, top: Lying | None, state: RoundState) -> Outlook:
         card = step.card
@@ -176,7 +182,7 @@ class SpitPrior(Prior):
             return Outlook(HABIT, state, Rule.NOT_YOUR_CHOICE)
         if out:
             return Outlook(min(self._slap_when_out(position, each) for each in out), after, ends_play=True)
-        if self._is_stalled(position):
+        if self._cannot_go_on(position):
             return Outlook(STALLED_END, after, ends_play=True)
         fewest = min(len(self._tops(position, each)) for each in PLAYERS)
         # A last card or two can go unseen, in the rush to the slap.
@@ -186,13 +192,18 @@ class SpitPrior(Prior):
         chooses = self.rules["finish"] == "choice" and self._is_out(position, player)
         return Outlook(FILL, position.state, Rule.HANDLED_PILE if chooses else None)
 
+    def errand(self, position: Position, player: Player, zone: Zone) -> Outlook | None:
+        landing = position.piles[zone.number][-1].landing
+        is_due_back = landing and landing.disputed and landing.player is player
+        return Outlook(TAKE_BACK, position.state) if is_due_back else None
+
     def two_hands(self, position: Position, t: float, player: Player) -> Outlook:
         if self.rules["hands"] == "2":
             return Outlook(FILL, position.state)
         return Outlook(RARE_FOUL, position.state, Rule.TWO_HANDS)
 
     def clear(self, position: Position, zone: Zone) -> float:
-        turns_over = self.rules["no-spit-cards"] == "turn-over" and self._is_stalled(position)
+        turns_over = self.rules["no-spit-cards"] == "turn-over" and self._cannot_go_on(position)
         return STALLED_END if turns_over else NEVER
 
     def gather(self, position: Position) -> float:
@@ -200,7 +211,7 @@ class SpitPrior(Prior):
             return 0.0
         if any(self._is_out(position, player) for player in PLAYERS):
             return NO_SLAP * len(self._tops(position, None))
-        return 2 * NO_SLAP + STALLED_END if position.state.spat and self._is_stalled(position) else NEVER
+        return 2 * NO_SLAP + STALLED_END if self._cannot_go_on(position) else NEVER
 
     def _fits(self, card: Lying, under: Lying) -> bool:
         return bool(card.card and under.card and (under.card.rank, card.card.rank) in self._fitting)
@@ -228,6 +239,17 @@ class SpitPrior(Prior):
         return not any(self._playable(position, player) for player in PLAYERS) and all(
             top.face_up for player in PLAYERS for top in self._tops(position, player)
         )
+
+    def _cannot_go_on(self, position: Position) -> bool:
+        """Play has stalled, and the spit cards may have run out."""
+        centre = [each for number in self._rows[None] for each in position.piles[number]]
+        spits = sum(each.landing is not None and each.landing.source.hidden for each in centre)
+        may_be_spent = (
+            spits >= FEWEST_SPITS
+            or self.rules["no-spit-cards"] == "turn-over"
+            or any(each.uncounted for each in centre)
+        )
+        return position.state.spat and may_be_spent and self._is_stalled(position)
 
     def _slap_when_out(self, position: Position, player: Player) -> float:
         """It may merely be that none of the player's cards has been seen, or that some are uncounted."""
