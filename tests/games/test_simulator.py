@@ -88,3 +88,9 @@ def test_the_command_measures_the_real_scanner(tmp_path, capsys):
     main(["--games", "1", "--out", str(file), "--set", "seconds=1", "--set", "start=dealt", "--set", "fps=8"])
     assert Faults.load(file).pooled["face top clear"].most_common(1)[0][0] == "right"
     assert "| face top clear |" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_sightings_say_whether_the_picture_is_mirrored(mirrored):
+    game = RenderedGame(Settings(seconds=1, mirrored=mirrored))
+    assert {sighting.mirrored for sighting in game.sightings(faults())} == {mirrored}

@@ -115,3 +115,23 @@ def test_a_card_whose_twin_lies_buried_in_the_next_stack_is_believed():
     table.places["C2"] = 195 + 46, 155
     table.move("A", "3S", "C1").move("A", "AH", "C2").move("A", "2S", "C2")
     assert table.wait(3).verdicts("play")[-1] == "play A 2S C2"
+
+
+def test_a_card_that_lands_on_one_that_the_rival_turned_and_played_unseen_is_no_foul():
+    table = spat(A1="6H", B1="(5S)")
+    table.hidden |= {"B1", "C2"}
+    table.piles["B1"].pop()
+    table.reach("A", "A1").piles["A1"].pop()
+    table.reach("B", "C2").piles["C2"] += ["5S", "6H"]
+    table.reach("A", "C2").hidden.remove("C2")
+    assert not table.wait(4).ever_accused
+
+
+def test_a_hand_that_comes_for_its_own_wrong_card_is_not_slapping():
+    table = spat().move("A", "A2", "C2", then=1.5).slap("A", "C2").wait(2)
+    assert table.ever_accused == {"illegal A 9C rank"}
+
+
+def test_a_call_stands_when_its_card_is_taken_back():
+    table = spat().move("A", "A2", "C2", then=1).move("A", "C2", "A2").wait(3)
+    assert table.verdicts("illegal", "take_back") == ["illegal A 9C rank", "take_back A 9C C2"]

@@ -115,8 +115,13 @@ class Sight:
 
 @dataclass(eq=False)
 class _Spot:
-    outline: Outline
+    first_outline: Outline
     last: Sight
+
+    @property
+    def outline(self) -> Outline:
+        """A card that was first seen in a hand may have been laid some way off."""
+        return self.last.seen.outline if self.last.seen else self.first_outline
 
 
 class Sights:

@@ -10,7 +10,7 @@ from referee.cards import PLAYERS, Player
 from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
 from vision.table.sights import Place
-from vision.tracking.costs import UNCONFIRMED
+from vision.tracking.costs import RIVALS_CARD, UNCONFIRMED
 from vision.tracking.moment import BY, LANDING_SECONDS, Moment
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.two_hands import with_hands_counted
@@ -23,6 +23,8 @@ UNSEEN_SECONDS = 3.0
 ODD_MOVE = 2.0
 # A card that is still in the fingers may only be hovering, for this long.
 HOVERING_SECONDS = 1.5
+# In card lengths: fingertips this near a heap may leave a card on it.
+WITHIN_A_TOSS = 0.95
 # Acts on one pile are kept in order by this much.
 INSTANT = 0.002
 
@@ -138,6 +140,8 @@ def land(
         if source.hidden and player is not source.owner:
             continue
         outlook = moment.terms.prior.move(story, Step(t, player, flight.piece, source, target, buried))
+        if outlook.disputed and outlook.grounds and _rival_came_unseen(moment, story, player, target):
+            outlook = outlook._replace(excuse=min(outlook.excuse, RIVALS_CARD))
         cost, chance = price(outlook)
         if story.cost + cost > moment.limit:
             continue
@@ -159,6 +163,16 @@ def land(
                 _lay(moment, each, Step(t, player, flight.piece, source, target), flight, outlook, chance)
                 each.landed = {**each.landed, player: (t, place)}
                 yield each
+
+
+def _rival_came_unseen(moment: Moment, story: Story, player: Player, heap: Zone) -> bool:
+    """Whether the other player's hand has been at this heap since its top card was last seen."""
+    assert story.chapter
+    if heap.owner or (place := story.places[heap.number]) is None:
+        return False
+    start = max(last_seen(moment, story, heap), story.changed_at[heap.number] + LANDING_SECONDS)
+    visits = moment.visits(story.chapter.seating, place, start, moment.shown_at)
+    return any(visit.player is not player and visit.distance < WITHIN_A_TOSS for visit in visits)
 
 
 def price(outlook: Outlook) -> tuple[float, float]:

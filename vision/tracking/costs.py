@@ -29,6 +29,8 @@ HIDDEN_LANDING = 3.0
 WRONG_ARM = 5.0
 # A heap's top card, which has not been seen there, is another than the story has.
 UNCONFIRMED = 3.0
+# The other player's hand, at a hidden heap, left a card there that nothing else betrays.
+RIVALS_CARD = 5.0
 # On real photographs one card in a thousand is misread, over all four ways of being wrong.
 MISREAD_TWICE = 8.3
 # A pile shows what no action accounts for; or does so after a time in which it could not be seen.
@@ -44,9 +46,7 @@ class Costs:
         self.table = table
 
     def __call__(self, choice: str, outcome: str) -> float:
-        outcomes = self.table.get(choice)
-        if not outcomes:
-            return math.log(4)
+        outcomes = self.table.get(choice) or {OTHER: math.log(4)}
         return outcomes[outcome] if outcome in outcomes else min(outcomes[OTHER], _ceiling(choice, outcome))
 
     @classmethod
@@ -79,6 +79,8 @@ class Costs:
 def _ceiling(choice: str, outcome: str) -> float:
     if choice.startswith("reading"):
         return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1
+    if choice == "card never on show" and outcome == "unknown":  # its landing unseen is paid for apart
+        return 0.0
     if choice == "landing in the centre":
         return HIDDEN_LANDING
     if choice.startswith(("hand at", "other hand at")):

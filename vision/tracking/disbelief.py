@@ -7,7 +7,7 @@ from vision.table.sights import PLAIN_LOOKS, Grip, Shown, Sight
 from vision.tracking import actions
 from vision.tracking.costs import NEW_CARD, ODD_CIRCUMSTANCE
 from vision.tracking.identities import TWIN
-from vision.tracking.moment import ANY_OLD_CARD, Moment, novelty
+from vision.tracking.moment import ANY_OLD_CARD, MOVED, Moment, novelty
 from vision.tracking.story import FOUL_TRUST, Story
 
 PERSISTENCE = 1.5
@@ -42,7 +42,7 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
         (zone for zone in heaps for piece in story.piles[zone.number][:-1] if card and piece.card is card),
         None,
     )
-    if is_cleared or (under and actions.is_in_view(moment, story, under, sight.first_seen)):
+    if is_cleared or (under and _shows_from_under(moment, story, under, sight)):
         after.cost += PARTLY_COVERED
         return after
     if sight.shown is Shown.BARE and any(_has_a_face(story, zone) for zone in zones):
@@ -83,6 +83,13 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     if nearness in ("off", "far"):  # it may be no part of the game, as a card in a player's hand is not
         after.cost = min(after.cost, story.cost + moment.idle_cost(sight) + ODD_CIRCUMSTANCE)
     return after
+
+
+def _shows_from_under(moment: Moment, story: Story, zone: Zone, sight: Sight) -> bool:
+    """The top card is seen in the same look, or lies too far off to cover this one."""
+    top = story.piles[zone.number][-1]
+    is_aside = top.let_go and top.place is not None and abs(top.place - sight.place) > MOVED
+    return is_aside or actions.last_seen(moment, story, zone) > sight.first_seen
 
 
 def _has_a_face(story: Story, zone: Zone) -> bool:

@@ -199,9 +199,10 @@ class Moment:
             story.paid = Payment((f"reading: {sight.legibility}", fault), story.paid)
 
     def doubt(self, sight: Sight) -> float:
-        """The cost of the sight's rank being wrong."""
+        """The cost of the sight's rank being wrong, going by the plainest spell of its picture."""
         if sight not in self._doubts:
-            self._doubts[sight] = self._doubt(sight)
+            alike = (spell for spell in (sight, *sight.spells) if spell.card is sight.card)
+            self._doubts[sight] = max(map(self._doubt, alike))
         return self._doubts[sight]
 
     def _doubt(self, sight: Sight) -> float:

@@ -152,7 +152,7 @@ class Narrator:
             is_ready = age > RIVAL_SECONDS and (act.stop.timed or age > TIMING_SECONDS)
         if (may_accuse or act.stop) and not is_announced:
             # A doubtful foul can be told as one, but a slap can only be told or not.
-            patience = OPEN_SECONDS if chance < 0.5 and not may_accuse else PATIENCE_SECONDS
+            patience = PATIENCE_SECONDS if may_accuse else OPEN_SECONDS
             if not is_ready or not (is_certain or old or age > patience):
                 return None
             if is_certain and now < math.inf:

@@ -184,6 +184,9 @@ class SpitPrior(Prior):
             return Outlook(min(self._slap_when_out(position, each) for each in out), after, ends_play=True)
         if self._cannot_go_on(position):
             return Outlook(STALLED_END, after, ends_play=True)
+        landing = position.piles[zone.number][-1].landing
+        if landing and landing.disputed and landing.player is player:  # the hand has come for its card
+            return Outlook(NEVER, state)
         fewest = min(len(self._tops(position, each)) for each in PLAYERS)
         # A last card or two can go unseen, in the rush to the slap.
         return Outlook(EAGER, state, Rule.EARLY_SLAP, excuse=EAGER if fewest < 3 else NEVER)
@@ -191,11 +194,6 @@ class SpitPrior(Prior):
     def handle(self, position: Position, player: Player, zone: Zone) -> Outlook:
         chooses = self.rules["finish"] == "choice" and self._is_out(position, player)
         return Outlook(FILL, position.state, Rule.HANDLED_PILE if chooses else None)
-
-    def errand(self, position: Position, player: Player, zone: Zone) -> Outlook | None:
-        landing = position.piles[zone.number][-1].landing
-        is_due_back = landing and landing.disputed and landing.player is player
-        return Outlook(TAKE_BACK, position.state) if is_due_back else None
 
     def two_hands(self, position: Position, t: float, player: Player) -> Outlook:
         if self.rules["hands"] == "2":
