@@ -42,7 +42,9 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
         (zone for zone in heaps for piece in story.piles[zone.number][:-1] if card and piece.card is card),
         None,
     )
-    if is_cleared or (under and _shows_from_under(moment, story, under, sight)):
+    if under and _has_its_top_aside(story, under, sight):
+        return after  # it would show just the same if that card were on the next heap
+    if is_cleared or (under and actions.last_seen(moment, story, under) > sight.first_seen):
         after.cost += PARTLY_COVERED
         return after
     if sight.shown is Shown.BARE and any(_has_a_face(story, zone) for zone in zones):
@@ -85,11 +87,9 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     return after
 
 
-def _shows_from_under(moment: Moment, story: Story, zone: Zone, sight: Sight) -> bool:
-    """The top card is seen in the same look, or lies too far off to cover this one."""
+def _has_its_top_aside(story: Story, zone: Zone, sight: Sight) -> bool:
     top = story.piles[zone.number][-1]
-    is_aside = top.let_go and top.place is not None and abs(top.place - sight.place) > MOVED
-    return is_aside or actions.last_seen(moment, story, zone) > sight.first_seen
+    return top.let_go and top.place is not None and abs(top.place - sight.place) > MOVED
 
 
 def _has_a_face(story: Story, zone: Zone) -> bool:

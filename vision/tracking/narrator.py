@@ -74,7 +74,7 @@ class Narrator:
         return News(changed, retracted)
 
     def _steadied(self, beam: Beam, t: float) -> Beam:
-        """A call is withdrawn on the odds on which it was made, and not whenever another story edges ahead."""
+        """A call is withdrawn on the odds on which it was made, not whenever another story edges ahead."""
         calls = {gist: when for (_, gist), when in self._announced.items() if when > t - 2 * OPEN_SECONDS}
         since = min(calls.values(), default=t) - PATIENCE_SECONDS
         for story in takewhile(lambda story: story.cost < beam[0].cost + TRUSTED, beam) if calls else ():
@@ -113,9 +113,10 @@ class Narrator:
             retold |= self._proven & {leader.told.chapter.number}
             self._proven -= retold
         first = min(first, len(self._events))
+        # An act that is found late changes what the referee makes of those that came after it.
+        since = min([t - OPEN_SECONDS, *(act.seen_at for act in fresh)])
         while first and (
-            (act := self._acts[first - 1]).seen_at > t - OPEN_SECONDS
-            or (act.chapter and act.chapter.number in retold)
+            (act := self._acts[first - 1]).seen_at > since or (act.chapter and act.chapter.number in retold)
         ):
             first -= 1
         return first

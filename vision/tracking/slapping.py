@@ -59,11 +59,10 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             landed = max((t for t, _ in way.landed.values()), default=0.0)
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
             act.gist = Deed.SLAP, player, outlook.foul, outlook.value
-            # A foul that rests on a pile's cards needs both the pile and the hand to have been seen there.
-            is_plain = (
-                not stop.hidden and actions.last_seen(moment, way, zone) > stop.seen_at - LATELY_SECONDS
-            )
-            after.tell(act, chance if is_plain or not outlook.grounds else chance / 2)
+            # A foul needs the hand to have been seen there, and the pile too if it rests on the cards.
+            is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
+            is_obscure = (outlook.foul and stop.hidden) or (outlook.grounds and is_stale)
+            after.tell(act, chance / 2 if is_obscure else chance)
             after.state = outlook.state
             if not outlook.foul and outlook.cost <= actions.ODD_MOVE:
                 after.bear_out(2 * PLAY_TRUST)

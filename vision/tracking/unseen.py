@@ -208,6 +208,7 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         start = story.changed_at[target.number] + 2 * LANDING_SECONDS
         end, seating = by - LANDING_SECONDS, story.chapter.seating
         if target.owner:  # arms pass over these all the time
+            start = max([start, *(t for t, _ in story.landed.values())])  # a discard ends the turn
             stops = (
                 s for s in moment.evidence.hands.stops if start < s.seen_at < end and abs(s.tips - place) < ON
             )
