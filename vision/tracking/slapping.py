@@ -58,7 +58,7 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             after = way.fork(cost)
             landed = max((t for t, _ in way.landed.values()), default=0.0)
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
-            act.gist = Deed.SLAP, player, outlook.foul, outlook.value
+            act.gist = Deed.SLAP, player, outlook.foul, stop if outlook.foul else outlook.value
             # A foul needs the hand to have been seen there, and the pile too if it rests on the cards.
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
             is_obscure = (outlook.foul and stop.hidden) or (outlook.grounds and is_stale)

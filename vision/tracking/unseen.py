@@ -26,8 +26,12 @@ from vision.tracking.story import Flight, Piece, Story, replaced
 
 HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
 LADEN_VISIT = f"{HIDDEN_VISIT}, by a hand with a card"
+# A hand that lays two cards at once has picked both up within this time.
+GRAB_SECONDS = 1.2
 # Players keep like cards together, so a twin is likelier there than any other one card.
 TWIN_ON_TWIN = NEW_CARD + 0.5
+# A hand that stops on its own stack, and seems to change nothing, has mostly left such a card there.
+TWIN_DISCARDED = NEW_CARD - 1.8
 
 
 def land_unseen(moment: Moment, taken: Taken, target: Zone, by: float) -> Iterator[Story]:
@@ -111,7 +115,7 @@ def pay_empty_visits(moment: Moment, story: Story, visits: list[Visit]) -> None:
 def laid_together(moment: Moment, story: Story, target: Zone, t: float, place: Place) -> Iterator[Story]:
     """A hand that holds two cards lays both, so that the lower never shows. The game puts the price on it."""
     for lower, upper in permutations(story.air, 2):
-        if lower.holder and lower.holder is upper.holder:
+        if lower.holder and lower.holder is upper.holder and abs(lower.missed - upper.missed) < GRAB_SECONDS:
             taken = from_air(story, lower)
             taken.story.air = tuple(flight for flight in taken.story.air if flight is not upper)
             for after in land(moment, taken, target, t - 10 * INSTANT, place, lower.holder):
@@ -216,7 +220,7 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         else:
             visits = [visit[:2] for visit in moment.visits(seating, place, start, end)[-2:]]
         for player, t in visits:
-            after = story.fork(TWIN_ON_TWIN)
+            after = story.fork(TWIN_DISCARDED if target.owner is player else TWIN_ON_TWIN)
             twin = top._replace(landing=None, token=f"{moment.name}w")
             flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)
             yield from land(moment, Taken(after, flight), target, t, place, player)

@@ -23,7 +23,7 @@ FROM_RIGHT, SHORT_DEAL, HIDDEN_PILE = 1.0, 2.5, 1.0
 # Spitting with a card that fits is the easiest slip to make, but needs both players to miss it.
 OVERLOOKED = 5.0
 # Spitting on the other pile than last time.
-OTHER_SIDE = 1.2
+OTHER_SIDE = 2.5
 # Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
 DUE_SLAP = -2.0
 # People who are used to racing slap when the other player goes out; and some cannot wait for that.
@@ -184,9 +184,9 @@ class SpitPrior(Prior):
             return Outlook(min(self._slap_when_out(position, each) for each in out), after, ends_play=True)
         if self._cannot_go_on(position):
             return Outlook(STALLED_END, after, ends_play=True)
-        landing = position.piles[zone.number][-1].landing
-        if landing and landing.disputed and landing.player is player:  # the hand has come for its card
-            return Outlook(NEVER, state)
+        landings = (top.landing for top in position.piles[zone.number][-1:])
+        if any(each and each.disputed and each.player is player for each in landings):
+            return Outlook(NEVER, state)  # the hand has come for its card
         fewest = min(len(self._tops(position, each)) for each in PLAYERS)
         # A last card or two can go unseen, in the rush to the slap.
         return Outlook(EAGER, state, Rule.EARLY_SLAP, excuse=EAGER if fewest < 3 else NEVER)
