@@ -30,9 +30,10 @@ PILES, HANDS = [(60, 30), (380, 200)], [(120, 200), (220, 100), (330, 40)]
     [
         (0, PILES + HANDS, PILES),
         (4, HANDS + PILES, []),
+        (0, HANDS + PILES, []),
         (4, HANDS + PILES, [(x + 5, y + 3) for x, y in HANDS + PILES]),
     ],
-    ids=["some leave a plain table", "all leave a grained one", "all slide together on it"],
+    ids=["some leave a plain table", "all leave a grained one", "or a plain one", "all slide together"],
 )
 def test_things_that_move_on_a_bare_table_are_no_knock(grain, before, after):
     steadier = Steadier(np.eye(3), SIZE)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from referee.events import Slap
 from tests.tracking.pretend import Pretend, dealt
 
 
@@ -9,8 +10,8 @@ def spat(**piles):
     return dealt(**piles).spit("4H", "AD")
 
 
-def going_out():
-    table = Pretend(A1="5H", A2="6H", A3="7C", B1="9C", B4="JS", C1="2D KD", C2="8C 4H").wait(1)
+def going_out(**options):
+    table = Pretend(A1="5H", A2="6H", A3="7C", B1="9C", B4="JS", C1="2D KD", C2="8C 4H", **options).wait(1)
     return table.move("A", "A1", "C2").move("A", "A2", "C2").move("A", "A3", "C2")
 
 
@@ -135,3 +136,19 @@ def test_a_hand_that_comes_for_its_own_wrong_card_is_not_slapping():
 def test_a_call_stands_when_its_card_is_taken_back():
     table = spat().move("A", "A2", "C2", then=1).move("A", "C2", "A2").wait(3)
     assert table.verdicts("illegal", "take_back") == ["illegal A 9C rank", "take_back A 9C C2"]
+
+
+def test_a_flat_hand_that_does_not_cover_the_pile_may_only_be_resting():
+    assert not spat().reach("A", "C1", 0.8, beyond=0.4).wait(4).ever_accused
+
+
+def test_two_hands_that_stop_on_one_spot_at_one_look_are_both_told():
+    table = going_out(rules={"finish": "race"})
+    table.hands["B"] = "C1", 0
+    table.reach("A", "C1", 0.6).hands.clear()
+    assert sorted(each.player for each in table.wait(9).log.values() if isinstance(each, Slap)) == ["A", "B"]
+
+
+def test_a_card_discarded_on_its_twin_ends_the_turn():
+    table = crowded().reach("A", "A1", 0.3).wait(1).move("B", "5D", "B1").wait(4)
+    assert table.verdicts("discard", "unsure", "illegal")[-2:] == ["discard A 9D A1", "discard B 5D B1"]

@@ -1,5 +1,6 @@
 """The search: every story meets each clue, those that agree are merged, and the likeliest are kept."""
 
+import cmath
 import math
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
@@ -73,7 +74,9 @@ def _name(clue: Clue) -> str:
     if isinstance(clue, Sight):
         return f"{round(clue.first_seen * 100)}.{clue.number % 100}-"
     if isinstance(clue, Touch):
-        return f"{round(clue.stop.seen_at * 100)}.{round(abs(clue.stop.tips) * 10)}k-"
+        stop = clue.stop  # two hands may stop on one spot at one look
+        heading = round(math.degrees(cmath.phase(stop.heading))) % 360
+        return f"{round(stop.seen_at * 100)}.{round(abs(stop.tips) * 10)}.{heading}k-"
     return f"{round(clue.due * 100)}{type(clue).__name__[0].lower()}-"
 
 

@@ -15,6 +15,8 @@ from vision.tracking.story import PLAY_TRUST, Act, Deed, Story
 # In card lengths: how far short of a pile's middle, beyond it and to its side a slap's fingertips may lie.
 SHORT, BEYOND, ASIDE = 0.75, 1.4, 0.7
 USUAL_REACH = 0.4
+# Fingertips this far beyond a pile's middle are past its far edge, where a resting hand's seldom are.
+COVERING = 0.48
 # A hand that stops this near in time to its own card's landing may only have been playing it.
 PLAYING_SECONDS = 0.22
 # A second hand that comes down within this time was racing the first.
@@ -47,7 +49,8 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
     yield passing
     if _paying(moment, story.fork(-usual), "slap", seen).cost > moment.limit:
         return
-    for way in _with_last_cards(moment, story, stop) if stop.seen_at < story.ended_at else [story]:
+    ways = _with_last_cards(moment, story, stop) if stop.seen_at < story.ended_at else [story]
+    for way in (way for way in ways if way.piles[zone.number]):
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen["reach"] == "flat" else _looks(moment, way, stop, player, zone)
         way = _paying(moment, way.fork(-usual), "slap", looks)
@@ -58,10 +61,12 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             after = way.fork(cost)
             landed = max((t for t, _ in way.landed.values()), default=0.0)
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
-            act.gist = Deed.SLAP, player, outlook.foul, stop if outlook.foul else outlook.value
-            # A foul needs the hand to have been seen there, and the pile too if it rests on the cards.
+            which = stop if outlook.foul and outlook.value is None else outlook.value
+            act.gist = Deed.SLAP, player, outlook.foul, which
+            # A foul needs a hand that is seen to cover the pile; or both hand and cards to have been seen.
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
-            is_obscure = (outlook.foul and stop.hidden) or (outlook.grounds and is_stale)
+            is_slight = stop.hidden or (not outlook.grounds and _reach(way, stop, zone) < COVERING)
+            is_obscure = (outlook.foul and is_slight) or (outlook.grounds and is_stale)
             after.tell(act, chance / 2 if is_obscure else chance)
             after.state = outlook.state
             if not outlook.foul and outlook.cost <= actions.ODD_MOVE:
@@ -109,9 +114,12 @@ def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> S
     return story
 
 
+def _reach(story: Story, stop: Stop, zone: Zone) -> float:
+    return ((stop.tips - (story.places[zone.number] or 0j)) / stop.heading).real
+
+
 def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> dict[str, str]:
-    reach = ((stop.tips - (story.places[zone.number] or 0j)) / stop.heading).real
-    speed = stop.approach
+    reach, speed = _reach(story, stop, zone), stop.approach
     is_under = stop.hidden or any(
         other.seen_at < stop.until and stop.seen_at < other.until and abs(other.tips - stop.tips) < 1.2
         for other in moment.evidence.hands.stops

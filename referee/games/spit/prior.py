@@ -184,9 +184,9 @@ class SpitPrior(Prior):
             return Outlook(min(self._slap_when_out(position, each) for each in out), after, ends_play=True)
         if self._cannot_go_on(position):
             return Outlook(STALLED_END, after, ends_play=True)
-        landings = (top.landing for top in position.piles[zone.number][-1:])
-        if any(each and each.disputed and each.player is player for each in landings):
-            return Outlook(NEVER, state)  # the hand has come for its card
+        landing = position.piles[zone.number][-1].landing
+        if landing and landing.disputed and landing.player is player:  # the hand has come for its card
+            return Outlook(NEVER, state)
         fewest = min(len(self._tops(position, each)) for each in PLAYERS)
         # A last card or two can go unseen, in the rush to the slap.
         return Outlook(EAGER, state, Rule.EARLY_SLAP, excuse=EAGER if fewest < 3 else NEVER)
