@@ -152,3 +152,20 @@ def test_two_hands_that_stop_on_one_spot_at_one_look_are_both_told():
 def test_a_card_discarded_on_its_twin_ends_the_turn():
     table = crowded().reach("A", "A1", 0.3).wait(1).move("B", "5D", "B1").wait(4)
     assert table.verdicts("discard", "unsure", "illegal")[-2:] == ["discard A 9D A1", "discard B 5D B1"]
+
+
+def test_a_card_turned_and_played_unseen_comes_to_light_when_the_late_one_is_taken_back():
+    table = spat(A1="7C", A3="(8D) (6S) 5H", B1="6H").move("A", "A3", "C2").wait(1)
+    table.hidden |= {"A3", "C2"}
+    table.reach("A", "A3").wait(0.3).piles["A3"].pop()
+    table.reach("A", "C2").piles["C2"].append("6S")
+    table.move("B", "B1", "C2", then=0).hidden.clear()
+    table.wait(1.5).move("B", "C2", "B1").wait(4)
+    assert not table.ever_accused
+    assert table.verdicts()[-3:] == ["play A 6S C2", "late B 6H C2", "take_back B 6H C2"]
+
+
+def test_a_hand_that_leaves_the_pile_on_show_has_not_slapped_it():
+    table = spat()
+    table.places["C3"] = 275, 105  # fingertips here lie a card's length beyond the second heap
+    assert not table.reach("A", "C3", 1).wait(4).ever_accused

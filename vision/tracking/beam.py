@@ -11,6 +11,7 @@ from referee.layout import Layout
 from vision.table.sights import Shown, Sight
 from vision.tracking import actions, unseen
 from vision.tracking.costs import LOST, UNEXPLAINED
+from vision.tracking.covered import slipped_under
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Spread, Tick, Touch
 from vision.tracking.explanations import explanations
 from vision.tracking.first_cards import first_cards
@@ -164,7 +165,7 @@ def _waiting(moment: Moment, story: Story, t: float) -> Iterator[Story]:
     ending = story.fork()
     moment.pay(ending, wait, "is gone")
     yield from unseen.flights_landed(moment, ending, t - LANDING_SECONDS)
-    yield from unseen.slipped_under(moment, actions.from_air(ending, flight))
+    yield from slipped_under(moment, actions.from_air(ending, flight))
     for zone in moment.terms.layout.zones:
         if zone.hidden and zone.owner and flight.piece.landing and flight.piece.landing.source is zone:
             place = flight.piece.place or 0j

@@ -1,6 +1,7 @@
 """What it costs a story to leave a sight out: as a card in a hand, one beneath another, or a phantom."""
 
 import math
+from collections.abc import Iterator
 
 from referee.layout import Zone
 from vision.table.sights import PLAIN_LOOKS, Grip, Shown, Sight
@@ -8,7 +9,7 @@ from vision.tracking import actions
 from vision.tracking.costs import NEW_CARD, ODD_CIRCUMSTANCE
 from vision.tracking.identities import TWIN
 from vision.tracking.moment import ANY_OLD_CARD, MOVED, Moment, novelty
-from vision.tracking.story import FOUL_TRUST, Story
+from vision.tracking.story import FOUL_TRUST, Piece, Story
 
 PERSISTENCE = 1.5
 # A finished pile is off the table within this time.
@@ -19,8 +20,9 @@ PARTLY_COVERED = 1.0
 WHICH_CARD = {"carried": ANY_OLD_CARD, "under another": math.log(3)}
 
 
-def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], nearness: str) -> Story:
-    card, after = sight.card, story.fork()
+def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, float], nearness: str) -> Story:
+    """`near` gives the zones that a card here may be in, and what its offset from each costs."""
+    card, after, zones = sight.card, story.fork(), list(near)
     if card is None:  # the hidden cards, or clutter, may lie where a pile could
         zones = [zone for zone in zones if story.piles[zone.number]]
     cleared_at, cleared = story.cleared
@@ -42,6 +44,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
         (zone for zone in heaps for piece in story.piles[zone.number][:-1] if card and piece.card is card),
         None,
     )
+    if under and not any(piece.card is card and piece.place for piece in story.piles[under.number]):
+        after.cost += near[under]  # it landed unseen, so only now does it show how far off it lies
     if under and _has_its_top_aside(story, under, sight):
         return after  # it would show just the same if that card were on the next heap
     if is_cleared or (under and actions.last_seen(moment, story, under) > sight.first_seen):
@@ -87,9 +91,22 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, zones: list[Zone], n
     return after
 
 
+def shown_past_a_card_aside(moment: Moment, story: Story, sight: Sight, zones: list[Zone]) -> Iterator[Story]:
+    """A heap's top card has gone, and the next lies so far aside that the third shows in its place."""
+    for zone in zones:
+        pile = story.piles[zone.number]
+        is_third = zone.owner is None and len(pile) > 2 and sight.card and pile[-3].card is sight.card
+        if is_third and _lies_aside(pile[-2], sight):
+            yield from filter(None, [actions.hold(moment, story, zone, sight.since)])
+
+
 def _has_its_top_aside(story: Story, zone: Zone, sight: Sight) -> bool:
     top = story.piles[zone.number][-1]
-    return top.let_go and top.place is not None and abs(top.place - sight.place) > MOVED
+    return top.let_go and _lies_aside(top, sight)
+
+
+def _lies_aside(piece: Piece, sight: Sight) -> bool:
+    return piece.place is not None and abs(piece.place - sight.place) > MOVED
 
 
 def _has_a_face(story: Story, zone: Zone) -> bool:

@@ -9,7 +9,8 @@ from vision.table.sights import SAME_SPOT, Shown, Sight
 from vision.tracking import actions
 from vision.tracking.arrivals import arrivals, arrivals_after_a_miss, landing_times
 from vision.tracking.costs import CHANGED_IN_A_GAP, NEW_CARD, UNEXPLAINED
-from vision.tracking.disbelief import disbelieved
+from vision.tracking.covered import revealed
+from vision.tracking.disbelief import disbelieved, shown_past_a_card_aside
 from vision.tracking.identities import new_piece
 from vision.tracking.moment import Moment
 from vision.tracking.places import zones_near
@@ -30,7 +31,7 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
         yield story.fork()  # a still picture counts once
         return
     zones, nearness = _zones(moment, story, sight)
-    disbelieving = disbelieved(moment, story, sight, [zone for zone, _ in zones], nearness)
+    disbelieving = disbelieved(moment, story, sight, dict(zones), nearness)
     least, believing = disbelieving.cost, story.fork()
     yield disbelieving
     moment.pay(believing, sight.plainness, "believed")
@@ -61,8 +62,11 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
             recounted = recounts(moment, there, zone, sight)
             ways = chain(ways, *(uncoverings(moment, each, zone, sight) for each in recounted))
         if sight.shown is Shown.FACE and there.cost + SURPRISE < min(least, moment.limit):
-            ways = chain(ways, arrivals_after_a_miss(moment, there, zone, sight))
+            ways = chain(
+                ways, arrivals_after_a_miss(moment, there, zone, sight), revealed(moment, there, zone, sight)
+            )
         yield from (_showing(moment, way, zone, sight) for way in ways if way.cost <= moment.limit)
+    yield from shown_past_a_card_aside(moment, believing, sight, [zone for zone, _ in zones])
     yield from _slides(moment, believing, sight, [zone for zone, _ in zones])
 
 
@@ -127,6 +131,8 @@ def _surprise(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Story:
         if moment.terms.layout.decks == 1:  # wherever the story had this card, it was wrong
             after.shown -= {id(sight.card)}
         shown = new_piece(moment, after, sight.card, sight, moment.name)
+        if zone.number not in story.stale:  # it may only have slid out from under the top card
+            shown = actions.unconfirmed(shown)
         pile = (*((UNCOUNTED,) if zone.owner else pile), shown)
     after.restack(zone, () if shown is Face.EMPTY else pile, t)
     after.air = tuple(f for f in story.air if f.source is not zone and f.piece.card is not sight.card)

@@ -65,7 +65,7 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             act.gist = Deed.SLAP, player, outlook.foul, which
             # A foul needs a hand that is seen to cover the pile; or both hand and cards to have been seen.
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
-            is_slight = stop.hidden or (not outlook.grounds and _reach(way, stop, zone) < COVERING)
+            is_slight = stop.hidden or not (outlook.grounds or _covers(way, stop, zone))
             is_obscure = (outlook.foul and is_slight) or (outlook.grounds and is_stale)
             after.tell(act, chance / 2 if is_obscure else chance)
             after.state = outlook.state
@@ -116,6 +116,14 @@ def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> S
 
 def _reach(story: Story, stop: Stop, zone: Zone) -> float:
     return ((stop.tips - (story.places[zone.number] or 0j)) / stop.heading).real
+
+
+def _covers(story: Story, stop: Stop, zone: Zone) -> bool:
+    """The fingertips are past the pile, and its card is not still on show beneath them."""
+    view = story.views[zone.number]
+    spells = view.spells if view else ()
+    shows = any(each.first_seen < stop.seen_at < each.until - SLIDING_SECONDS for each in spells)
+    return _reach(story, stop, zone) >= COVERING and not shows
 
 
 def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> dict[str, str]:

@@ -6,7 +6,6 @@ from itertools import permutations
 from operator import itemgetter
 
 from referee.layout import Zone
-from referee.prior import Step
 from vision.table.sights import Place
 from vision.tracking.actions import (
     INSTANT,
@@ -22,7 +21,7 @@ from vision.tracking.actions import (
 )
 from vision.tracking.costs import DEAREST, NEW_CARD
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment, Visit
-from vision.tracking.story import Flight, Piece, Story, replaced
+from vision.tracking.story import Flight, Piece, Story
 
 HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
 LADEN_VISIT = f"{HIDDEN_VISIT}, by a hand with a card"
@@ -136,39 +135,6 @@ def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
             yield from land(
                 moment, taken, landing.source, by - LANDING_SECONDS, flight.piece.place or 0j, landing.player
             )
-
-
-def slipped_under(moment: Moment, taken: Taken) -> Iterator[Story]:
-    """A card that went missing landed just before another, which hid it. That one is then weighed again."""
-    story, flight, _ = taken
-    assert story.chapter
-    for zone in moment.terms.layout.rows[None] if flight.source.owner else ():
-        top, pile = story.top(zone), story.piles[zone.number]
-        if top is None or top.landing is None or story.flight_from(zone):
-            continue
-        player, t, source = top.landing[:3]
-        if not flight.last_seen < t < flight.missed + UNSEEN_SECONDS / 2:
-            continue
-        before, place = story.fork(), story.places[zone.number] or 0j
-        reach = moment.reach(story.chapter.seating, place, flight.last_seen, t)
-        if flight.source.owner and reach[flight.source.owner] < ON:
-            moment.pay(before, LADEN_VISIT, "brings a card")
-        else:
-            moment.pay(before, "landing in the centre", "unseen")
-        before.piles = replaced(story.piles, zone, pile[:-1])
-        before.changed_at = replaced(replaced(story.changed_at, zone, 0.0), flight.source, 0.0)
-        when = max(t - LANDING_SECONDS, (flight.last_seen + t) / 2)
-        for after in land(moment, Taken(before, flight), zone, when, place, flight.source.owner):
-            outlook = moment.terms.prior.move(
-                after, Step(t, player, top._replace(landing=None), source, zone)
-            )
-            after.cost += outlook.cost
-            covering = top._replace(
-                landing=top.landing._replace(disputed=outlook.disputed, value=outlook.value)
-            )
-            after.piles = replaced(after.piles, zone, (*after.piles[zone.number], covering))
-            after.views, after.changed_at, after.landed = story.views, story.changed_at, story.landed
-            yield after
 
 
 def tops_moved(moment: Moment, story: Story, targets: list[Zone], by: float) -> Iterator[Story]:

@@ -1,6 +1,6 @@
 """How likely each move is in Spite and Malice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from referee.cards import PLAYERS, A, B, Player, Rank
@@ -55,8 +55,10 @@ class MalicePrior(Prior):
             source = source if source.owner else landing.source
         if target.title and source.owner:
             return Outlook(NEVER, position.state)
-        if rule := self._fault(position, step._replace(source=source)):
-            cost = FOULS.get(rule, RARE_FOUL) + WHICH_BURIED * (step.buried and target.owner is not None)
+        if rules := list(self._faults(position, step._replace(source=source))):
+            # The first is called, but a move that breaks two rules is as unlikely as both.
+            rule, cost = rules[0], sum(FOULS.get(each, RARE_FOUL) for each in rules)
+            cost += WHICH_BURIED * (step.buried and target.owner is not None)
             return Outlook(
                 cost,
                 TurnState(position.state.turn, player),
@@ -69,19 +71,20 @@ class MalicePrior(Prior):
             return Outlook(DISCARD, TurnState(player.opponent))
         return self._on_stack(position, step)
 
-    def _fault(self, position: Position, step: Step) -> Rule | None:
+    def _faults(self, position: Position, step: Step) -> Iterator[Rule]:
         player, source, target = step.player, step.source, step.target
         if position.state.turn is player.opponent and position.state.slipped is not player.opponent:
-            return Rule.OUT_OF_TURN
+            yield Rule.OUT_OF_TURN
         if source.owner is None:
-            return Rule.NO_TAKE_BACK
-        if player.opponent in (source.owner, target.owner):
-            return Rule.OPPONENTS_PILE
-        if step.buried:
-            return Rule.BURIED_CARD
-        if target.owner and not source.hidden:
-            return Rule.PAYOFF_TO_SIDE if source.title else Rule.SIDE_TO_SIDE
-        return Rule.TOO_MANY_STACKS if target.spare and not position.piles[target.number] else None
+            yield Rule.NO_TAKE_BACK
+        elif player.opponent in (source.owner, target.owner):
+            yield Rule.OPPONENTS_PILE
+        elif step.buried:
+            yield Rule.BURIED_CARD
+        elif target.owner and not source.hidden:
+            yield Rule.PAYOFF_TO_SIDE if source.title else Rule.SIDE_TO_SIDE
+        elif target.spare and not position.piles[target.number]:
+            yield Rule.TOO_MANY_STACKS
 
     def _on_stack(self, position: Position, step: Step) -> Outlook:
         pile, card = position.piles[step.target.number], step.card.card
