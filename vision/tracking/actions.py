@@ -58,7 +58,7 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
         let_go = top.let_go or (view is not None and any(spell.is_let_go for spell in view.spells))
         moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
         if not let_go and flight.last_seen - top.landing.t < HOVERING_SECONDS:
-            _doubt_its_landing(after, top)
+            doubt_its_landing(after, top, 0.5)  # it was as likely only held there
             after.puzzle = zone, flight.last_seen
     rest = story.piles[zone.number][:-1]
     if rest and zone.owner is None:
@@ -72,12 +72,12 @@ def unconfirmed(piece: Piece) -> Piece:
     return piece._replace(doubt=min(piece.doubt, UNCONFIRMED))
 
 
-def _doubt_its_landing(story: Story, piece: Piece) -> None:
-    """A card that came and went without leaving the fingers was as likely only held there."""
+def doubt_its_landing(story: Story, piece: Piece, chance: float) -> None:
+    """Any foul that was lately made with this card is only this likely to have been one."""
     for act in islice(story.acts(), 8):
         is_its_foul = act.foul and isinstance(act.piece, Piece) and act.piece.token == piece.token
         if is_its_foul and act.gist in story.beliefs:
-            story.beliefs = {**story.beliefs, act.gist: story.beliefs[act.gist] / 2}
+            story.beliefs = {**story.beliefs, act.gist: story.beliefs[act.gist] * chance}
 
 
 def hold(moment: Moment, story: Story, zone: Zone, t: float) -> Story | None:

@@ -6,10 +6,12 @@ from itertools import takewhile
 from referee.layout import Zone
 from referee.prior import Step
 from vision.table.sights import Sight
-from vision.tracking.actions import UNSEEN_SECONDS, Taken, from_air, hold, land, lift
+from vision.tracking.actions import UNSEEN_SECONDS, Taken, from_air, hold, land, lift, unconfirmed
+from vision.tracking.costs import UNEXPLAINED
 from vision.tracking.identities import new_piece
 from vision.tracking.moment import LANDING_SECONDS, ON, Moment
 from vision.tracking.story import FACE_DOWN, Deed, Flight, Piece, Story, replaced
+from vision.tracking.uncoverings import tell_sight
 from vision.tracking.unseen import LADEN_VISIT
 
 # A card that lost a race is taken back within this time.
@@ -31,6 +33,12 @@ def revealed(moment: Moment, story: Story, heap: Zone, sight: Sight) -> Iterator
         for after in _under_the_top(moment, taken, heap):
             if held := hold(moment, after, heap, sight.first_seen):
                 yield held
+    if top.landing.disputed and (held := hold(moment, story, heap, sight.first_seen)):
+        held.cost += UNEXPLAINED  # nothing says where it came from, or when
+        piece = unconfirmed(new_piece(moment, held, sight.card, sight, moment.name))
+        held.restack(heap, (*held.piles[heap.number], piece), sight.first_seen)
+        tell_sight(moment, held, heap, piece, sight.first_seen)
+        yield held
 
 
 def _sources(moment: Moment, story: Story, sight: Sight, t: float) -> Iterator[Taken]:

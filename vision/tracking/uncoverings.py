@@ -92,7 +92,8 @@ def _same_card(moment: Moment, story: Story, zone: Zone, top: Piece, sight: Sigh
             shift = abs(top.place - sight.place)
             shifted = "still" if shift < 0.12 else "nudged" if shift < 0.4 else "pushed"
             moment.pay(after, "a card that stays", shifted)
-        after.piles = replaced(after.piles, zone, (*after.piles[zone.number][:-1], piece))
+        kept = _contradicted(moment, after, piece, sight) if piece.landing else piece
+        after.piles = replaced(after.piles, zone, (*after.piles[zone.number][:-1], kept))
         view = story.views[zone.number]
         was_lifted = (
             view and sight.bare_at > view.last_seen(sight.due - 1e-3) and len(story.piles[zone.number]) > 1
@@ -102,6 +103,15 @@ def _same_card(moment: Moment, story: Story, zone: Zone, top: Piece, sight: Sigh
             yield from _handlings(moment, after.fork(-TRULY_BARE), zone, lifted, sight)
             after = after.fork(MISCOUNT - TRULY_BARE)
         yield after
+
+
+def _contradicted(moment: Moment, story: Story, piece: Piece, sight: Sight) -> Piece:
+    """A played card keeps the name that it was judged by, though either reading may be the wrong one."""
+    if not (piece.sight and piece.card and sight.card) or piece.card.rank is sight.card.rank:
+        return piece
+    lead = moment.misreading(piece.sight, sight.card)[0] - moment.misreading(sight, piece.card)[0]
+    actions.doubt_its_landing(story, piece, 1 / (1 + math.exp(-lead)))
+    return piece._replace(doubt=min(piece.doubt, max(lead, 0.0)))
 
 
 def _handlings(moment: Moment, story: Story, zone: Zone, lifted: float, sight: Sight) -> Iterator[Story]:
