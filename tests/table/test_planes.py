@@ -90,3 +90,11 @@ def test_a_slow_pan_brings_cards_into_view_that_lay_beyond_the_first_picture():
     sightings = observed(timed([wide[:, left : left + 1280] for left in lefts]))
     assert len(faces(sightings[0])) < 8
     assert faces(sightings[-1]) == cards
+
+
+def test_a_shaking_camera_that_is_swung_on_to_an_empty_table_is_not_followed_out_of_its_own_view():
+    cloth = cv2.resize(np.random.default_rng(0).integers(40, 200, (45, 120, 3), np.uint8), (1920, 720))
+    lefts = [*range(0, 420, 20), *[420, 426] * 3]
+    observer = Observer(detector())
+    observed(timed([cloth[:, left : left + 1280] for left in lefts]), observer)
+    assert observer.lens.steadier.drift < 0.15

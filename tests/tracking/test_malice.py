@@ -85,3 +85,21 @@ def test_a_king_from_an_earlier_turn_may_hide_its_twin():
     table = begun().move("A", "AS", "C1").move("A", "2S", "C1").move("A", "KC", "C1").move("A", "9D", "A1")
     table.reach("B", "C1").wait(1).move("B", "8S", "B1", then=3).move("A", "5H", "C1")
     assert table.wait(3).ever_accused == set()
+
+
+def test_cards_dealt_in_turn_for_another_game_are_not_taken_for_discards():
+    table = begun()
+    for number, (ours, theirs) in enumerate([("9D", "8S"), ("4H", "JC"), ("7C", "TD"), ("2S", "9H")], 1):
+        table.move("A", ours, f"A{number}", then=0.1).move("B", theirs, f"B{number}", then=0.1)
+    assert not table.wait(2).move("A", "7H", "C1").wait(4).ever_accused
+
+
+def test_a_game_that_is_joined_when_it_looks_like_a_deal_of_spit_is_followed_once_its_plays_show_otherwise():
+    ours = {"A1": "JH", "A2": "QH", "A3": "9H", "A4": "QD", "A_payoff": "(3C) TC"}
+    table = Pretend(MALICE, **ours, B1="JC", B2="JD", B3="9C", B4="QS", B_payoff="(5D) 8H").wait(1.5)
+    assert table.tracker.other_game.name == "spit"
+    for rank in "A23456789TJ":
+        table.move("A", f"{rank}S", "C1")
+    for rank in "A234":
+        table.move("A", f"{rank}H", "C2")
+    assert table.wait(2).verdicts("play")[-1] == "play A 4H C2"

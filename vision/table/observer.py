@@ -107,7 +107,9 @@ class Observer:
         steadier = self.lens.steadier
         is_settled = self._gauge.has_measured and self.looked_at > self._swung_at + SWING_SECONDS
         limit = DRIFT if is_settled else SLIGHT_DRIFT
-        return steadier.sees_elsewhere or steadier.drift > (3 * DRIFT if self.lens.is_shaking else limit)
+        if self.lens.is_shaking:  # it may yet come back, which matters only once there are cards to lose
+            limit = 3 * DRIFT if self._gauge.has_measured else DRIFT
+        return steadier.sees_elsewhere or steadier.drift > limit
 
     def _scan(self, frame: Frame, shot: Shot) -> tuple[Shot, Sighting]:
         """Looks at the shot; and again on a better plane, if the cards show that there is one."""

@@ -59,7 +59,7 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
         moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
         if not let_go and flight.last_seen - top.landing.t < HOVERING_SECONDS:
             doubt_its_landing(after, top, 0.5)  # it was as likely only held there
-            after.puzzle = zone, flight.last_seen
+            after.puzzle = story.puzzle if zone.owner else (zone, flight.last_seen)
     rest = story.piles[zone.number][:-1]
     if rest and zone.owner is None:
         rest = (*rest[:-1], unconfirmed(rest[-1])._replace(let_go=True))

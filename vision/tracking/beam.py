@@ -36,6 +36,8 @@ class Breadth(NamedTuple):
 FULL, NARROW = Breadth(28, 10.0), Breadth(14, 9.0)
 # A new game is looked for while the story that there is none is within this of the lead.
 SEEKING_MARGIN = 7.0
+# Cards lie as another game is dealt only by chance. That costs the first, and fair play must earn the second.
+OTHER_DEAL, OTHER_DEAL_TRUST = 4.5, 7.0
 # Acts older than this are no longer weighed against their rivals.
 OPEN_SECONDS = 8.0
 # A card is seldom in the air for longer than this.
@@ -105,8 +107,8 @@ def _ways(moment: Moment, story: Story, clue: Clue, leader: Story) -> Iterator[S
         yield story.fork(moment.idle_cost(clue) if isinstance(clue, Sight) else 0.0)
         for fit in _fits(clue, moment.terms.layout) if isinstance(clue, Spread) else ():
             is_unlikely = isinstance(clue, Spread) and clue.after_other_deal and not fit.is_opening
-            doubting = story.fork(UNEXPLAINED * is_unlikely)
-            doubting.trust -= UNEXPLAINED / 2 * is_unlikely
+            doubting = story.fork(OTHER_DEAL * is_unlikely)
+            doubting.trust -= OTHER_DEAL_TRUST * is_unlikely
             yield from openings(moment, doubting.fork(), fit)
             yield from first_cards(moment, doubting, fit)
         return

@@ -13,7 +13,7 @@ from vision.table.hands import Stop
 from vision.tracking.actions import HOVERING_SECONDS, INSTANT
 from vision.tracking.beam import OPEN_SECONDS, Beam, share
 from vision.tracking.moment import Terms
-from vision.tracking.slapping import RACE_SECONDS
+from vision.tracking.slapping import PLAYING_SECONDS, RACE_SECONDS
 from vision.tracking.story import Act, Chapter, Deed
 from vision.tracking.table_events import events_of
 from vision.view import News
@@ -150,7 +150,8 @@ class Narrator:
         is_announced = (act.id, act.gist) in self._announced and chance >= 1 - CERTAINTY
         is_ready = age > (HOVERING_SECONDS if _is_held(act, beam) else SETTLING_SECONDS)
         if act.stop:
-            is_ready = age > RIVAL_SECONDS and (act.stop.timed or age > TIMING_SECONDS)
+            wait = RIVAL_SECONDS + RACE_SECONDS * self._came_with_a_card(act)
+            is_ready = age > wait and (act.stop.timed or age > TIMING_SECONDS)
         if (may_accuse or act.stop) and not is_announced:
             # A doubtful foul can be told as one, but a slap can only be told or not.
             patience = PATIENCE_SECONDS if may_accuse else OPEN_SECONDS
@@ -170,6 +171,16 @@ class Narrator:
             confidence=round(chance, 3),
         )
         return (event, *self._rival(event, act, beam))
+
+    def _came_with_a_card(self, slap: Act) -> bool:
+        """Such a hand may only have been playing, with the real slap still to come."""
+        number = self._numbers[slap]
+        return any(
+            act.deed is Deed.MOVE
+            and act.player is slap.player
+            and abs(act.t - slap.seen_at) < PLAYING_SECONDS
+            for act in self._acts[max(number - 3, 0) : number + 3]
+        )
 
     def _rival(self, event: Event, act: Act, beam: Beam) -> Iterator[Event]:
         """If the other hand may have been there first, unseen, the players must decide."""

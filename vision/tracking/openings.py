@@ -34,6 +34,8 @@ DEALING_SECONDS, TOO_SOON = 12.0, 4.0
 APARTNESS = 3.0
 # With no deal to go by, the players are still likely to have chosen the right game. In log odds.
 JOINING_TRUST = 1.0
+# For each card of a face-up deal. A deal of two may be only the start of another game's.
+DEALT_TRUST = 3.8
 # Games that are dealt face down all begin alike, so their fouls wait for a few fair plays.
 FACE_DOWN_TRUST = 2.4
 # The cost of arms that lie along the line between the players, over the last so many seconds.
@@ -145,7 +147,7 @@ def opened(
     if not fit.is_opening:
         story.trust = story.trust or JOINING_TRUST
     else:
-        story.trust = MOST_TRUST if sights else FACE_DOWN_TRUST
+        story.trust = min(DEALT_TRUST * len(sights), MOST_TRUST) or FACE_DOWN_TRUST
     story.tell(Act(Deed.OPEN, f"r{story.chapter.number}", start, gist=(Deed.OPEN, story.chapter.number)))
     return story
 

@@ -135,7 +135,7 @@ def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone)
     )
     flatness = "flat" if reach > 0.35 else "fingers" if reach > 0.15 else "tips" if reach > -0.15 else "short"
     landed, place = story.landed.get(player, (-1.0, 0j))
-    is_playing = abs(landed - stop.seen_at) < PLAYING_SECONDS and abs(place - stop.tips) < 1.2
+    is_playing = landed > stop.seen_at - PLAYING_SECONDS and abs(place - stop.tips) < 1.2
     is_fetching = any(
         flight.source is zone and abs(flight.last_seen - stop.seen_at) < 1 for flight in story.air
     )

@@ -21,6 +21,8 @@ WHICH_BURIED = 2.3
 HIDDEN_TWIN = 4.5
 # A card that a player shows by the side stacks is played or put away within this time.
 HOLDING_SECONDS = 6.0
+# A turn begins with drawing cards, so it is seldom over within this time; and what it costs if it is.
+TURN_SECONDS, HASTY_TURN = 0.7, 2.0
 # A stack is cleared that was not known to be complete.
 UNSURE_CLEARING = 2.0
 
@@ -68,7 +70,7 @@ class MalicePrior(Prior):
                 value=self._value(position, step),
             )
         if target.owner:
-            return Outlook(DISCARD, TurnState(player.opponent))
+            return Outlook(DISCARD + HASTY_TURN * self._is_hasty(position, step), TurnState(player.opponent))
         return self._on_stack(position, step)
 
     def _faults(self, position: Position, step: Step) -> Iterator[Rule]:
@@ -85,6 +87,11 @@ class MalicePrior(Prior):
             yield Rule.PAYOFF_TO_SIDE if source.title else Rule.SIDE_TO_SIDE
         elif target.spare and not position.piles[target.number]:
             yield Rule.TOO_MANY_STACKS
+
+    def _is_hasty(self, position: Position, step: Step) -> bool:
+        stacks = (position.piles[zone.number] for zone in self.layout.rows[step.player.opponent])
+        landings = (stack[-1].landing for stack in stacks if stack)
+        return any(each and step.t - each.t < TURN_SECONDS for each in landings)
 
     def _on_stack(self, position: Position, step: Step) -> Outlook:
         pile, card = position.piles[step.target.number], step.card.card

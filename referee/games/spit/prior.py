@@ -157,7 +157,9 @@ class SpitPrior(Prior):
             True, player, bool(playable[player.opponent]), state.first or state.alone, first_at=step.t
         )
         if grounds := playable[player] or playable[player.opponent]:
-            return Outlook(OVERLOOKED, after, Rule.MUST_PLAY, grounds)
+            # A card that fits may be a play, from a pile that was turned up unseen.
+            fits = any(self._fits(step.card, top) for top in position.piles[step.target.number][-1:])
+            return Outlook(OVERLOOKED, after, Rule.MUST_PLAY, grounds, OVERLOOKED if fits else NEVER)
         is_hasty = any(not top.face_up for each in PLAYERS for top in self._tops(position, each))
         return Outlook(
             HASTY_SPIT * is_hasty + LONE_SPIT * (state.first is player and state.alone is not player), after
