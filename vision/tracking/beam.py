@@ -211,3 +211,12 @@ def close_beliefs(beam: Beam, before: float) -> None:
                 open_gists.add(act.gist)
     for story in beam:
         story.beliefs = {gist: chance for gist, chance in story.beliefs.items() if gist in open_gists}
+        if story.chapter is None and story.told and story.ended_at < before:
+            _lose_no_sooner(story, beam[0])
+
+
+def _lose_no_sooner(lost: Story, leader: Story) -> None:
+    """The piles may yet prove to be lost, but that cannot undo the leader's closed acts."""
+    closed = next((act for act in leader.acts() if act.chance is not None), None)
+    if leader.chapter and closed and closed.seen_at > lost.ended_at:
+        lost.told, lost.ended_at = closed, closed.seen_at + actions.INSTANT
