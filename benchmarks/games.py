@@ -129,6 +129,16 @@ def print_calibration(outcomes: list[Outcome]) -> None:
     print_table(["Confidence of a foul", "Mean", "Really fouls"], rows)
 
 
+def print_slaps(outcomes: list[Outcome]) -> None:
+    count = Counter(slap for outcome in outcomes for slap in outcome.slaps())
+    rows = [
+        [name, *(count[is_close, fate] for fate in ("right", "unnamed", "wrong"))]
+        for name, is_close in (("Alone, or a frame or more apart", False), ("Within a frame", True))
+    ]
+    if count:
+        print_table(["Slaps", "Right", "No winner named", "Wrong winner"], rows)
+
+
 def print_winners(outcomes: list[Outcome]) -> None:
     rows = []
     for outcome in outcomes:
@@ -172,6 +182,7 @@ def main(arguments: list[str] | None = None) -> None:
             print("  " + ", ".join(name for name, has in list(FEATURES.items())[1:] if has(settings)))
             print(*outcome.mistakes(), sep="\n", flush=True)
     print_features(outcomes, FEATURES if args.suite == "honest" else {"all": FEATURES["all"]})
+    print_slaps(outcomes)
     if report := {
         "fouls": print_fouls,
         "neighbours": print_fouls,

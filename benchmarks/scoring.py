@@ -58,6 +58,16 @@ class Outcome:
             if "rule" in call:
                 yield call["confidence"], any(self._agree(foul, call | {"kind": "illegal"}) for foul in fouls)
 
+    def slaps(self) -> Iterator[tuple[bool, str]]:
+        """For each real slap, whether two hands landed within a frame, and what was made of it."""
+        found = [truth for truth, _ in self.found]
+        named = [call for call in self.extra if call["kind"] == "slap" and call["player"]]
+        for truth in (truth for truth in found + self.missed if truth["kind"] == "slap"):
+            hands = [t for t, _ in self.game.slaps if abs(t - truth["t"]) * self.game.settings.fps < 1]
+            near = (call for call in named if abs(call["t"] - truth["t"]) <= SLACK_SECONDS["slaps"])
+            is_wrong = any(call["player"] != truth["player"] for call in near)
+            yield len(hands) > 1, "wrong" if is_wrong else "right" if truth in found else "unnamed"
+
     @property
     def tally(self) -> Counter[str]:
         """Counts such as "found plays", "missed rank" and "extra fouls"."""

@@ -47,3 +47,12 @@ def test_a_foul_called_twice_is_one_false_call(game):
 
 def test_wrong_counts_are_a_wrong_ending(game):
     assert Outcome(game, changed(game, "round_over", cards=None)).tally["missed endings"] == 1
+
+
+@pytest.mark.parametrize(("margin", "is_close"), [(0.02, True), (0.05, False)])
+def test_a_slap_is_right_wrong_or_unnamed(margin, is_close):
+    race = RenderedGame(Settings(finish="race", start="last-cards", slap_margin=margin, fps=30))
+    loser = race.slaps[1][1]
+    assert list(Outcome(race, race.truth).slaps()) == [(is_close, "right")]
+    assert list(Outcome(race, changed(race, "slap", player=loser)).slaps()) == [(is_close, "wrong")]
+    assert list(Outcome(race, changed(race, "slap", player=None)).slaps()) == [(is_close, "unnamed")]
