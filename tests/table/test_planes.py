@@ -56,11 +56,12 @@ def test_cards_in_a_tilted_view_are_one_size_and_are_marked_where_they_lie():
         assert np.hypot(*(marked - game(tilt=40).places()[name]).T).min() < 15
 
 
-def test_one_bad_outline_does_not_tilt_an_overhead_view():
-    def sample(x, y, length=150):
-        lines = np.array([[[0, -length / 2], [0, length / 2]], [[-52, 0], [52, 0]], [[-40, -60], [40, 60]]])
-        return Sample(*(lines + np.array([x, y])))
+def sample(x, y, length=150, width=104):
+    sides = [[0, -length / 2], [0, length / 2]], [[-width / 2, 0], [width / 2, 0]]
+    return Sample(*(np.array([*sides, [[-40, -60], [40, 60]]]) + np.array([x, y])))
 
+
+def test_one_bad_outline_does_not_tilt_an_overhead_view():
     samples = [sample(x, y) for x in (300, 600, 900) for y in (150, 550)]
     plane = fit_plane([*samples, sample(1100, 600, length=230)], (1280, 720))
     assert not plane.is_tilted
@@ -98,3 +99,8 @@ def test_a_shaking_camera_that_is_swung_on_to_an_empty_table_is_not_followed_out
     observer = Observer(detector())
     observed(timed([cloth[:, left : left + 1280] for left in lefts]), observer)
     assert observer.lens.steadier.drift < 0.15
+
+
+def test_two_rough_outlines_do_not_tilt_the_table_across_the_line_between_them():
+    pair = [sample(1000, y, length=170, width=90) for y in (150, 550)]
+    assert not fit_plane(pair, (1280, 720)).is_tilted

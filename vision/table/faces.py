@@ -12,15 +12,20 @@ from vision.arrays import Matrix, Numbers, Picture, Points
 from vision.detection.detector import IndexModel
 from vision.detection.locator import STRIDE
 from vision.detection.marks import Mark, distinct, pooled_odds
-from vision.detection.survey import Outline
+from vision.detection.survey import CARD_SHAPE, Outline
 from vision.detection.whole_cards import diagonal, whole_cards
 from vision.table.lens import Shot
+from vision.table.plane import CARD_LENGTH
 
 # Close-ups are scaled so that an index's rank and suit are this many pixels apart.
 SPAN = 16.0
 USUAL_SPAN_SHARE = 0.115  # of a card's length
 # How much more a close-up shows than the outline, which may be a little off.
 SURROUND, WIDE_SURROUND = (1.3, 1.6), 1.5
+# In card lengths: the side of the square that is searched round a place where no outline is known.
+SEARCHED = 1.8
+# Cards that are overlooked are mostly far off, and smaller than the plane expects.
+SEARCH_ZOOM = 1.3
 # A card that reads badly is tried at these sizes in turn.
 ZOOMS = 1.5, 1.0, 1.9
 # Readings are tried both ways round until one way leads by this many indices.
@@ -103,6 +108,11 @@ class FaceReader:
         buried = [mark for mark in others if mark.confidence > 0.7]
         illegible = [mark for mark in located if mark.confidence <= LEGIBLE]
         return Reading(own, buried, others + illegible, rival)
+
+    def search(self, shot: Shot, place: Points) -> list[Mark]:
+        """Every index of any card that lies on this place, whichever way it is turned."""
+        card = Outline(place, 0.0, CARD_LENGTH, CARD_SHAPE * CARD_LENGTH)
+        return self._marks(shot, card, SEARCHED, SEARCHED / CARD_SHAPE, SEARCH_ZOOM)
 
     def _rival(self, own: list[Mark], marks: list[Mark], outline: Outline) -> list[Mark]:
         """Two corners of a card that is new here, if they lie nearly as well as the chosen ones."""

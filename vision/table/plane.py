@@ -15,9 +15,12 @@ from vision.table.homography import carried, shift, stretches
 CARD_LENGTH = 48
 # How far off each measure is likely to be, as a share: an outline's side, and the line between two indices.
 SIDE_ERROR, DIAGONAL_ERROR = 0.06, 0.02
-# What is expected before any card is seen: a tilt in radians; a lens's focal length over the frame's long
-# side, and a card's shape, as shares.
-TILT_SPREAD, FOCAL, FOCAL_SPREAD, SHAPE_SPREAD = 0.35, 0.85, 0.3, 0.04
+# Of only two outlines, a bad one cannot be outvoted, and would tilt the table across the line between them.
+PAIR_SIDE_ERROR = 0.15
+# What is expected before any card is seen, in radians. Most cameras have the far side at the top.
+USUAL_TILT, TILT_SPREAD, SIDE_TILT_SPREAD = 0.15, 0.35, 0.25
+# A lens's focal length over the frame's long side, and a card's shape, as shares.
+FOCAL, FOCAL_SPREAD, SHAPE_SPREAD = 0.85, 0.3, 0.04
 STEEPEST = math.radians(55)
 # A tilt that stretches no card by more than this is not worth undoing.
 SLIGHT_STRETCH = 1.13
@@ -72,9 +75,9 @@ def fit_plane(samples: Sequence[Sample], frame_size: tuple[int, int]) -> Plane:
         lengths = _log_lengths(sides, flatten) - [0, math.log(CARD_SHAPE) + guess[3]]
         return np.concatenate(
             [
-                _off_middle(lengths.ravel(), SIDE_ERROR),
+                _off_middle(lengths.ravel(), SIDE_ERROR if len(samples) > 2 else PAIR_SIDE_ERROR),
                 _off_middle(_log_lengths(diagonals, flatten), DIAGONAL_ERROR),
-                guess / [TILT_SPREAD, TILT_SPREAD, FOCAL_SPREAD, SHAPE_SPREAD],
+                (guess - [USUAL_TILT, 0, 0, 0]) / [TILT_SPREAD, SIDE_TILT_SPREAD, FOCAL_SPREAD, SHAPE_SPREAD],
             ]
         )
 

@@ -8,14 +8,13 @@ import numpy as np
 from vision.arrays import Grid, Picture
 from vision.detection.marks import Mark
 from vision.detection.networks import Network
-from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Outline, Survey
-from vision.detection.whole_cards import whole_cards
+from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Survey
 from vision.table.arms import Arms, one_to_an_arm
 from vision.table.bare_table import BareTable
 from vision.table.faces import FaceReader
 from vision.table.fans import without_buried
 from vision.table.lens import Lens, Shot
-from vision.table.plane import CARD_LENGTH
+from vision.table.lookout import Lookout, uncovered_cards
 from vision.table.sighting import SeenCard, Sighting
 from vision.table.top_cards import Maps, Tops
 from vision.table.vetting import Setting, Vetter
@@ -39,6 +38,7 @@ class Scanner:
         self._faces = faces
         faces.forget_places()
         self._tops = Tops(faces, lens)
+        self._lookout = Lookout(faces)
         self._vetter = Vetter(self.begun_at)
         self._surveyed: Picture | None = None  # the grey picture that the map describes
         self._last: tuple[Shot, Sighting] | None = None
@@ -61,11 +61,18 @@ class Scanner:
         if np.count_nonzero(unlike & ~(maps.moving | maps.arms)) > LEAST_LAID:
             self.laid_at = shot.t
         was_mirrored = self._faces.mirrored
-        self._tops.follow(shot, self.survey, maps, _swept_cards(indices, shot))
+        swept = [mark.moved(shot.on_table(mark.keypoints)) for mark in indices]
+        self._tops.follow(shot, self.survey, maps, uncovered_cards(swept))
+        cards, card_map = self._find_cards(shot, unlike, maps.arms)
+        busy = maps.moving | maps.arms
+        self._lookout.note_indices(swept)
+        self._lookout.note_put(unlike & active & ~busy & (card_map + self._like_arms < 0.5))
+        if overlooked := self._lookout.overlooked(shot, cards, busy, self._tops.paper_level):
+            self._tops.take_overlooked(shot, self.survey, maps, overlooked)
+            cards, card_map = self._find_cards(shot, unlike, maps.arms)
         if self._faces.mirrored != was_mirrored:
             self._tops, self._moving = Tops(self._faces, self.lens), np.ones_like(self._moving)
             return self.look(shot, indices)
-        cards, card_map = self._find_cards(shot, unlike, maps.arms)
         taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving).astype(np.uint8)
         self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
         length, arm_map = self._tops.card_length, self.survey.map[ARM].copy()
@@ -77,7 +84,8 @@ class Scanner:
     def _wants_another_look(self, t: float) -> bool:
         assert self._last
         # A hand that has not stirred may turn out to be none.
-        return self._tops.wants_another_look(t) or (bool(self._last[1].hands) and self._arms.is_stale(t))
+        doubts_a_hand = bool(self._last[1].hands) and self._arms.is_stale(t)
+        return doubts_a_hand or self._tops.wants_another_look(t) or self._lookout.has_more_to_search
 
     def _find_arms(self, t: float, unlike: Grid) -> Grid:
         """Leaves only real arms on the map, and returns the cells that are by one."""
@@ -143,17 +151,6 @@ class Scanner:
             difference > CHANGE_LEVELS * self._tops.paper_level / 200
         )
         return changed
-
-
-def _swept_cards(indices: list[Mark], shot: Shot) -> list[Outline]:
-    """The cards that show opposite corners, and have no other card's index on them."""
-    marks = [mark.moved(shot.on_table(mark.keypoints)) for mark in indices if mark.confidence > 0.5]
-    return [
-        card.outline
-        for card in whole_cards(marks)
-        if 0.7 < card.outline.length / CARD_LENGTH < 1.4
-        and not any(m.card is not card.marks[0].card and card.outline.holds(m.centre, 0.85) for m in marks)
-    ]
 
 
 def _boxes(cells: Grid, reach: int) -> list[Box]:

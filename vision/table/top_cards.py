@@ -114,15 +114,21 @@ class Tops:
                 known.on_show = False
                 known.disturbed |= outline.share(maps.changed) > 0.1
         surveyed = survey.top_cards(ignoring=[k.seen.outline for k in self._known if k.on_show])
-        for top in _with_overlooked(surveyed, swept):
+        self._take_at_rest(shot, survey, maps, _with_overlooked(surveyed, swept))
+        if sizes := [card.outline.size for card in self.uncovered() if card.corners and not card.held]:
+            self.card_length = statistics.median_high(sizes)
+        self._known = [known for known in self._known if not self._is_gone(known, survey, shot.t)]
+
+    def take_overlooked(self, shot: Shot, survey: Survey, maps: Maps, outlines: list[Outline]) -> None:
+        self._take_at_rest(shot, survey, maps, _with_overlooked([], outlines))
+
+    def _take_at_rest(self, shot: Shot, survey: Survey, maps: Maps, tops: list[TopCard]) -> None:
+        for top in tops:
             free = ~top.outline.probe(maps.arms)
             showing = float(free.sum()) / len(free)
             if showing > 0.15 and top.outline.probe(maps.moving)[free].sum() <= MOVING_SHARE * free.sum():
                 self._take(shot, survey, top, maps.arms, showing)
         self.note_unchanged(shot.t)
-        if sizes := [card.outline.size for card in self.uncovered() if card.corners and not card.held]:
-            self.card_length = statistics.median_high(sizes)
-        self._known = [known for known in self._known if not self._is_gone(known, survey, shot.t)]
 
     @staticmethod
     def _is_gone(known: _Known, survey: Survey, t: float) -> bool:
