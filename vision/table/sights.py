@@ -28,6 +28,8 @@ BACKDATING_SECONDS = 0.5
 PINCH, UNMOVED, SAME_SPOT = 0.6, 0.1, 0.35
 # No hand holds a card whose middle is this far from every fingertip.
 OUT_OF_REACH, EDGE_REACH = 1.05, 0.45
+# Fingertips that are found this far outside a card may still have it by the edge, or by a corner.
+RIM = 0.17
 LASTING_SECONDS, BARE_SECONDS = 0.9, 2.0
 # A card that shows again after longer than this is news, even if it lies as it did.
 MEMORY_SECONDS = 12.0
@@ -69,6 +71,7 @@ class Sight:
     backs_show: bool = False  # on this table a back does not pass for the cloth
     grip: Grip = Grip.HELD  # the loosest in which it was seen
     looks: int = 0  # in that grip
+    untouched_looks: int = 0  # with no fingertip at its rim
     card: Card | None = field(init=False)
     plainness: str = field(init=False, default="")
 
@@ -97,7 +100,7 @@ class Sight:
     @property
     def is_let_go(self) -> bool:
         """Fingers that have a card by its edge may seem, for a look or two, to be only beside it."""
-        return self.grip is Grip.ALONE or (self.grip is Grip.BESIDE and self.looks > SPELL_LOOKS[0])
+        return self.grip is Grip.ALONE or (self.grip is Grip.BESIDE and self.untouched_looks > SPELL_LOOKS[0])
 
     def note(self, t: float, seen: SeenCard | None, grip: Grip) -> None:
         self.until = t
@@ -187,6 +190,8 @@ class Sights:
         if t - sight.first_seen <= STUDY_SECONDS and grip >= sight.grip:
             sight.place = place
         sight.note(t, seen, grip)
+        if grip is Grip.BESIDE and not any(_is_at_rim(seen.outline, tip - place) for tip in tips):
+            sight.untouched_looks += 1
         self._by_key[seen.key] = sight
         return sight
 
@@ -256,3 +261,8 @@ class Sights:
                 sight.note(sighting.t, None, Grip.ALONE)
                 bare.append(sight)
         return bare
+
+
+def _is_at_rim(card: Outline, from_middle: Place) -> bool:
+    step = from_middle * cmath.rect(1, -card.angle)
+    return math.hypot(max(abs(step.real) - 0.5, 0), max(abs(step.imag) - CARD_SHAPE / 2, 0)) < RIM
