@@ -281,3 +281,23 @@ def test_a_swung_camera_finds_the_same_piles_again():
 def test_a_slap_that_came_down_in_a_gap_is_left_to_the_players():
     table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2").go_blind(0.5).slap("B", "C1")
     assert table.wait(1).verdicts("slap", "illegal") == ["slap JC C1"]
+
+
+def test_a_card_that_is_held_over_a_heap_by_its_corner_is_not_played():
+    table = dealt().spit("4H", "AD").reach("A", "A2")
+    held, (x, y) = table.piles["A2"].pop(), table.places["C2"]
+    table.places["corner"] = x + 18, y + 27
+    table.wait(0.2).piles["C2"].append(held)
+    table.reach("A", "corner", 0.8).piles["C2"].pop()
+    table.wait(0.2).piles["A2"].append(held)
+    assert not table.reach("A", "A2").wait(3).ever_accused
+
+
+def test_a_hand_that_stays_down_on_its_last_card_beats_one_that_comes_later():
+    table = near_the_end(rules={"finish": "race"}).reach("A", "A2")
+    table.piles["C2"].append(table.piles["A2"].pop())
+    table.wait(0.2).places["edge"] = table.places["C2"]
+    table.hands["A"] = "edge", -0.25
+    table.wait(0.4).hands["B"] = "C1", 0.5
+    table.wait(0.6).hands.clear()
+    assert table.wait(3).verdicts("slap") == ["slap A 5H C2"]

@@ -19,6 +19,8 @@ USUAL_REACH = 0.4
 COVERING = 0.48
 # A hand that stops this near in time to its own card's landing may only have been playing it.
 PLAYING_SECONDS = 0.22
+# About one player in four claims a pile by keeping the hand down on the last card.
+STAYED_DOWN = 1.4
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
 # A hand that stops again this soon after its slap has only slid.
@@ -53,8 +55,10 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
     for way in (way for way in ways if way.piles[zone.number]):
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen["reach"] == "flat" else _looks(moment, way, stop, player, zone)
-        way = _paying(moment, way.fork(-usual), "slap", looks)
         outlook = moment.terms.prior.slap(way, stop.seen_at, player, zone)
+        if outlook.ends_play and (looks["card"], looks["stay"]) == ("its own", "long"):
+            way, looks = way.fork(STAYED_DOWN), looks | {"card": "none"}
+        way = _paying(moment, way.fork(-usual), "slap", looks)
         # The referee has not been told of a card in the air, and would take its owner to hold it still.
         if way.cost + outlook.cost <= moment.limit and (not way.air or way.ended_at <= stop.seen_at + 1):
             cost, chance = actions.price(outlook)

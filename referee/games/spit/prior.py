@@ -25,7 +25,8 @@ OVERLOOKED = 5.0
 # Spitting on the other pile than last time.
 OTHER_SIDE = 2.5
 # Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
-DUE_SLAP = -2.0
+# In a race that holds for the second hand too, or the first would be the less believed for having a rival.
+DUE_SLAP, SLAP_AFTER_CHOICE = -2.0, 0.5
 # People who are used to racing slap when the other player goes out; and some cannot wait for that.
 HABIT, EAGER = 3.0, 4.0
 # Times are only good to a frame or two, so two landings this likely were further apart than they looked.
@@ -178,7 +179,8 @@ class SpitPrior(Prior):
         state = position.state
         after = replace(state, slapped=(*state.slapped, player))
         if state.slapped:
-            return Outlook(NEVER if player in state.slapped else 0.5, after, ends_play=True)
+            second = DUE_SLAP if self.rules["finish"] == "race" else SLAP_AFTER_CHOICE
+            return Outlook(NEVER if player in state.slapped else second, after, ends_play=True)
         out = [each for each in PLAYERS if self._is_out(position, each)]
         if out == [player.opponent] and self.rules["finish"] == "choice":
             return Outlook(HABIT, state, Rule.NOT_YOUR_CHOICE)
