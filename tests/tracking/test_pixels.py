@@ -8,7 +8,7 @@ from benchmarks.watching import calls_shown, referee
 from datasets.games import RenderedGame, Settings
 from vision.detection.survey import ARM, Survey
 from vision.media.frames import ImageFrame
-from vision.slaps.finish import contact_time
+from vision.slaps.finish import contact_time, until_it_lifts
 from vision.table.stabiliser import Steadier
 from vision.watcher import TableWatcher
 
@@ -98,3 +98,9 @@ def test_an_empty_table_is_no_game():
         assert not watcher.update(ImageFrame(t, np.full((360, 640, 3), 90, np.uint8)))
     assert not watcher.found_game
     assert "no-table" in [advice.topic for advice in watcher.view.advice]
+
+
+def test_a_brief_slap_that_is_rising_in_the_last_picture_is_timed_by_its_landing():
+    shifts = [np.array([0, 48 * far]) for far in (0.9, 0.5, 0.12, 0.12, 0.12, 0.12, 0.06, 0)]
+    distances = [np.hypot(*shift) / 48 for shift in until_it_lifts(shifts, 2, 48)]
+    assert contact_time([n / 30 for n in range(len(distances))], distances, 2 / 30) == pytest.approx(2 / 30)

@@ -65,9 +65,9 @@ def time_race(
         survey.refresh(resting, (0, 0, width, height), 0)
         points = _own_points(racer, survey, card_length, resting.shape)
         colours = sample(resting, points, cell=1)
-        offsets[racer] = [
-            _offset(colours * _gain(resting, shot.image), shot.image, points, card_length) for shot in coming
-        ]
+        shifts = [_offset(colours * _gain(resting, s.image), s.image, points, card_length) for s in coming]
+        offsets[racer] = until_it_lifts(shifts, sum(shot.t < racer.start for shot in coming), card_length)
+        coming = coming[: len(offsets[racer])]
         distances = [float(np.hypot(*offset)) / card_length for offset in offsets[racer]]
         contact = contact_time([shot.t for shot in coming], distances, racer.start)
         if len(points) > 20 and contact is not None and racer.stop.unseen_since is None:
@@ -80,6 +80,15 @@ def time_race(
     if len(racers) == 2 and one_pile and is_seen and not is_plain:
         _heed_the_hand_on_top(racers[0], racers[1], survey, card_length, interval)
     return offsets
+
+
+def until_it_lifts(shifts: list[Points], still_from: int, card_length: float) -> list[Points]:
+    """Measured from where the hand mostly lay, since a brief slap is already rising in the last picture."""
+    still = np.array(shifts[min(still_from, len(shifts) - 1) :])
+    # Of places that are equally central, the latest.
+    rest = min(still[::-1], key=lambda place: round(np.linalg.norm(still - place, axis=1).sum(), 6))
+    there = [n for n, shift in enumerate(shifts) if np.hypot(*(shift - rest)) <= ARRIVED * card_length]
+    return [shift - rest for shift in shifts[: there[-1] + 1]]
 
 
 def contact_time(times: Sequence[float], distances: Sequence[float], seen_still: float) -> float | None:
