@@ -1,7 +1,7 @@
 import pytest
 
 from referee.events import Blind, Slap
-from tests.tracking.pretend import Pretend, dealt
+from tests.tracking.pretend import LOOK, Pretend, dealt
 
 CALLS = "play", "illegal", "take_back", "late", "unsure", "resync"
 
@@ -300,4 +300,14 @@ def test_a_hand_that_stays_down_on_its_last_card_beats_one_that_comes_later():
     table.hands["A"] = "edge", -0.25
     table.wait(0.4).hands["B"] = "C1", 0.5
     table.wait(0.6).hands.clear()
-    assert table.wait(3).verdicts("slap") == ["slap A 5H C2"]
+    assert table.wait(9).verdicts("slap") == ["slap A 5H C2"]
+
+
+def test_a_hand_that_lingers_on_its_last_card_and_lifts_has_yet_to_slap():
+    table = near_the_end(rules={"finish": "race"}).reach("A", "A2")
+    table.piles["C2"].append(table.piles["A2"].pop())
+    table.wait(0.2).places["edge"] = table.places["C2"]
+    table.reach("A", "edge", 0.6, beyond=0.2).wait(0.3).hands["B"] = "C1", 0.5
+    table.wait(2 * LOOK).hands["A"] = "C2", 0.5
+    table.wait(0.6).hands.clear()
+    assert table.wait(3).verdicts("slap") == ["slap B JC C1"]

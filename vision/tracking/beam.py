@@ -50,12 +50,14 @@ def advanced(beam: Beam, clue: Clue, terms: Terms, evidence: Evidence, breadth: 
     shown_at = clue.first_seen if isinstance(clue, Sight) else clue.due
     moment, (width, margin) = Moment(terms, evidence, clue.due, _name(clue), shown_at), breadth
     merged: dict[Hashable, Story] = {}
+    # A slap takes cost off, so a story that is behind before it may not be after.
+    floor = beam[0].cost if isinstance(clue, Touch) else -math.inf
     for story in beam:
         if story.cost > moment.limit and story.chapter:
             continue
         for way in _ways(moment, story, clue, beam[0]):
             if way.cost <= moment.limit or (way.chapter is None and way.cost < math.inf):
-                moment.limit = min(moment.limit, way.cost + margin)
+                moment.limit = min(moment.limit, max(way.cost, floor) + margin)
                 key = way.key(terms.layout)
                 merged[key] = _merged(merged[key], way) if key in merged else way
     ranked = sorted(merged.values(), key=lambda story: story.cost)

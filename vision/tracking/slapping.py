@@ -19,10 +19,14 @@ USUAL_REACH = 0.4
 COVERING = 0.48
 # A hand that stops this near in time to its own card's landing may only have been playing it.
 PLAYING_SECONDS = 0.22
+# A hand that only plays a card is seldom still for this long.
+LONG_SECONDS = 0.45
 # About one player in four claims a pile by keeping the hand down on the last card.
 STAYED_DOWN = 1.4
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
+# It is rarer by a factor of e for each such time after the first has lifted, up to the second cost.
+FOLLOWING_SECONDS, MOST_LATENESS = 0.12, 3.0
 # A hand that stops again this soon after its slap has only slid.
 SLIDING_SECONDS = 0.4
 # A pile that has not shown for this long may have gone unnoticed.
@@ -56,13 +60,13 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen["reach"] == "flat" else _looks(moment, way, stop, player, zone)
         outlook = moment.terms.prior.slap(way, stop.seen_at, player, zone)
-        if outlook.ends_play and (looks["card"], looks["stay"]) == ("its own", "long"):
+        if outlook.ends_play and looks["card"] == "its own" and _stays_on_its_card(way, stop, player):
             way, looks = way.fork(STAYED_DOWN), looks | {"card": "none"}
         way = _paying(moment, way.fork(-usual), "slap", looks)
         # The referee has not been told of a card in the air, and would take its owner to hold it still.
         if way.cost + outlook.cost <= moment.limit and (not way.air or way.ended_at <= stop.seen_at + 1):
             cost, chance = actions.price(outlook)
-            after = way.fork(cost)
+            after = way.fork(cost + (_lateness(way, stop) if way.ended_at < stop.seen_at else 0))
             landed = max((t for t, _ in way.landed.values()), default=0.0)
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
             which = stop if outlook.foul and outlook.value is None else outlook.value
@@ -105,7 +109,18 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
 
 def stay_of(stop: Stop) -> str:
     seconds = stop.until - stop.seen_at
-    return "a moment" if seconds < 0.17 else "a while" if seconds < 0.45 else "long"
+    return "a moment" if seconds < 0.17 else "a while" if seconds < LONG_SECONDS else "long"
+
+
+def _lateness(story: Story, stop: Stop) -> float:
+    """A rival mostly comes down while the first hand is still there."""
+    lifted = max((act.stop.until for act in islice(story.acts(), 3) if act.stop), default=stop.seen_at)
+    return min(max(stop.seen_at - lifted, 0) / FOLLOWING_SECONDS, MOST_LATENESS)
+
+
+def _stays_on_its_card(story: Story, stop: Stop, player: Player) -> bool:
+    laid_at, _ = story.landed.get(player, (stop.seen_at, 0j))
+    return stop.until - max(laid_at, stop.seen_at) >= LONG_SECONDS
 
 
 def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> Story:
