@@ -127,7 +127,7 @@ class Pretend:
                 self._tops.pop(name, None)
         hands = []
         for player, (pile, beyond) in self.hands.items():
-            way = -1 if player == "A" else 1
+            way = -1 if player.startswith("A") else 1
             x, y = self.places[pile]
             tips = self._point(x, y + way * beyond * LENGTH)
             hands.append(Hand(tips, self._point(0, way) - self._point(0, 0), tips, 3000))

@@ -1,5 +1,6 @@
 """The ways in which a story can account for a hand that stops on a centre pile."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -60,7 +61,8 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen["reach"] == "flat" else _looks(moment, way, stop, player, zone)
         outlook = moment.terms.prior.slap(way, stop.seen_at, player, zone)
-        if outlook.ends_play and looks["card"] == "its own" and _stays_on_its_card(way, stop, player):
+        is_due = outlook.ends_play and outlook.cost < 0
+        if is_due and looks["card"] == "its own" and _stays_on_its_card(way, stop, player):
             way, looks = way.fork(STAYED_DOWN), looks | {"card": "none"}
         way = _paying(moment, way.fork(-usual), "slap", looks)
         # The referee has not been told of a card in the air, and would take its owner to hold it still.
@@ -75,6 +77,7 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
             is_slight = stop.hidden or not (outlook.grounds or _covers(way, stop, zone))
             is_obscure = (outlook.foul and is_slight) or (outlook.grounds and is_stale)
+            chance *= _chance_of_a_hand(moment, way, stop, player) if outlook.foul else 1
             after.tell(act, chance / 2 if is_obscure else chance)
             after.state = outlook.state
             if not outlook.foul and outlook.cost <= actions.ODD_MOVE:
@@ -110,6 +113,14 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
 def stay_of(stop: Stop) -> str:
     seconds = stop.until - stop.seen_at
     return "a moment" if seconds < 0.17 else "a while" if seconds < LONG_SECONDS else "long"
+
+
+def _chance_of_a_hand(moment: Moment, story: Story, stop: Stop, player: Player) -> float:
+    """Where the table passes for skin, more hands are seen than a player has, and any may be the false one."""
+    assert story.chapter
+    glances, seating = moment.evidence.hands.between(stop.seen_at - 1, moment.t), story.chapter.seating
+    counts = Counter(glance.t for glance in glances if seating.reaching(glance.heading) is player)
+    return 2 / max([2, *counts.values()])
 
 
 def _lateness(story: Story, stop: Stop) -> float:

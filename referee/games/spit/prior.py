@@ -26,7 +26,7 @@ OVERLOOKED = 5.0
 OTHER_SIDE = 2.5
 # Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
 # In a race that holds for the second hand too, or the first would be the less believed for having a rival.
-DUE_SLAP, SLAP_AFTER_CHOICE = -2.0, 0.5
+DUE_SLAP, SECOND_SLAP = -2.0, 0.5
 # People who are used to racing slap when the other player goes out; and some cannot wait for that.
 HABIT, EAGER = 3.0, 4.0
 # Times are only good to a frame or two, so two landings this likely were further apart than they looked.
@@ -178,10 +178,11 @@ class SpitPrior(Prior):
     def slap(self, position: Position, t: float, player: Player, zone: Zone) -> Outlook:
         state = position.state
         after = replace(state, slapped=(*state.slapped, player))
-        if state.slapped:
-            second = DUE_SLAP if self.rules["finish"] == "race" else SLAP_AFTER_CHOICE
-            return Outlook(NEVER if player in state.slapped else second, after, ends_play=True)
         out = [each for each in PLAYERS if self._is_out(position, each)]
+        if state.slapped:
+            racing = (self._slap_when_out(position, each) for each in out if self.rules["finish"] == "race")
+            cost = NEVER if player in state.slapped else min([SECOND_SLAP, *racing])
+            return Outlook(cost, after, ends_play=True)
         if out == [player.opponent] and self.rules["finish"] == "choice":
             return Outlook(HABIT, state, Rule.NOT_YOUR_CHOICE)
         if out:
