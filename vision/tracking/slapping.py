@@ -116,7 +116,7 @@ def stay_of(stop: Stop) -> str:
 
 
 def _chance_of_a_hand(moment: Moment, story: Story, stop: Stop, player: Player) -> float:
-    """Where the table passes for skin, more hands are seen than a player has, and any may be the false one."""
+    """Where the table passes for skin, more hands are seen than a player has, and any may be false."""
     assert story.chapter
     glances, seating = moment.evidence.hands.between(stop.seen_at - 1, moment.t), story.chapter.seating
     counts = Counter(glance.t for glance in glances if seating.reaching(glance.heading) is player)
