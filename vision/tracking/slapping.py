@@ -22,7 +22,7 @@ COVERING = 0.48
 PLAYING_SECONDS = 0.22
 # A hand that only plays a card is seldom still for this long.
 LONG_SECONDS = 0.45
-# About one player in four claims a pile by keeping the hand down on the last card.
+# The cost of claiming a pile by keeping the hand down on the last card, as some players do.
 STAYED_DOWN = 1.4
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
