@@ -42,6 +42,16 @@ def test_things_that_move_on_a_bare_table_are_no_knock(grain, before, after):
         assert not (steadier.lost or steadier.moved or steadier.sees_elsewhere)
 
 
+@pytest.mark.parametrize("exposure", [1, 0.92])
+def test_two_arms_that_hide_every_pile_of_a_close_view_are_no_knock(exposure):
+    steadier = Steadier(np.eye(3), SIZE)
+    steadier.steadied(with_things(table(0), [(40, 150), (140, 130), (230, 110), (400, 70)]))
+    slapping = cv2.line(table(0), (0, 170), (480, 70), (150, 150, 150), 85)
+    for _ in range(8):
+        steadier.steadied(cv2.convertScaleAbs(slapping, alpha=exposure))
+        assert not (steadier.lost or steadier.sees_elsewhere)
+
+
 @pytest.mark.parametrize("grain", [0, 4])
 def test_a_knock_over_a_bare_table_is_followed(grain):
     picture, steadier = with_things(table(grain), PILES + HANDS), Steadier(np.eye(3), SIZE)

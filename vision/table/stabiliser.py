@@ -24,7 +24,8 @@ SWING_PATIENCE = 30
 # On a bare table the landmarks may all be on hands, so its faint grain is followed too, tile by tile.
 TILES, SAME_GRAIN = (12, 8), 0.5
 LEAST_GRAIN, STRONGEST_GRAIN = 1.0, 8.0  # grey levels
-SAME_TILE_LEVELS, SAME_TILES_SHARE = 2, 0.75
+# Two arms across a close view touch half of the tiles, and the camera's exposure follows them by this much.
+SAME_TILE_LEVELS, SAME_TILES_SHARE, EXPOSURE_STEP = 2, 0.45, 1.15
 _AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
 
 
@@ -74,7 +75,7 @@ class Steadier:
 
     def _lose(self, reference: "_Reference", grey: Picture) -> None:
         self._unmatched_for += 1
-        is_gone = reference.moved_share(grey) >= GONE_SHARE and not reference.is_mostly_as_it_was(grey)
+        is_gone = reference.moved_share(grey) >= GONE_SHARE and not reference.is_much_as_it_was(grey)
         self.lost |= is_gone
         if self._unmatched_for > PATIENCE and not is_gone:
             self._reference, self._unmatched_for, self.lost = _Reference(grey), 0, False
@@ -107,9 +108,11 @@ class _Reference:
         spread = (change * change).sum(axis=1) - change.sum(axis=1) ** 2 / len(_AROUND)
         return int(np.count_nonzero(spread > self._noticeable)) / max(len(spread), 1)
 
-    def is_mostly_as_it_was(self, grey: Picture) -> bool:
+    def is_much_as_it_was(self, grey: Picture) -> bool:
         """With one pile on a plain cloth, a hand can hide every landmark."""
-        change = _by_tile(cv2.absdiff(self._grey, grey))
+        gain = np.median((_by_tile(grey) + 1.0) / (_by_tile(self._grey) + 1.0))
+        relit = cv2.convertScaleAbs(self._grey, alpha=float(np.clip(gain, 1 / EXPOSURE_STEP, EXPOSURE_STEP)))
+        change = _by_tile(cv2.absdiff(relit, grey))
         return bool(np.mean(change <= SAME_TILE_LEVELS) >= SAME_TILES_SHARE)
 
     def _has_same_grain(self, grey: Picture) -> bool:
