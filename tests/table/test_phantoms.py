@@ -7,7 +7,7 @@ import pytest
 from vision.detection.marks import Mark
 from vision.detection.survey import Hand, Outline
 from vision.media.frames import ImageFrame
-from vision.table.arms import Arms, one_to_an_arm
+from vision.table.arms import Arms, one_to_an_arm, stirred
 from vision.table.bare_table import BareTable
 from vision.table.fans import is_overlaid, without_buried
 from vision.table.lens import Lens
@@ -92,6 +92,14 @@ def test_an_arm_has_moved_and_reaches_the_edge_or_still_stirs():
     at_first, later = arms.believed(0, like_arms, moved, moved), arms.believed(5, like_arms, moved, still)
     assert [at_first[place].any() for place in (wood, arm, walnut)] == [False, True, True]
     assert [later[place].any() for place in (wood, arm, walnut)] == [False, True, False]
+
+
+def test_cloth_that_passes_for_skin_has_no_hand_though_an_arm_lies_across_it():
+    like_arms, unlike = np.zeros(CELLS, "f4"), np.zeros(CELLS, bool)
+    like_arms[:30, 10:70] = 1
+    unlike[:30, 20:30:3] = True  # a hand of the cloth's own colour differs only in its creases
+    may_be_a_hand = stirred(like_arms, unlike)
+    assert may_be_a_hand[:30, 20:30].all() and not may_be_a_hand[:, 35:].any()
 
 
 def test_two_hands_in_a_line_on_one_arm_are_one():

@@ -175,9 +175,9 @@ class Survey:
                 cards.append(TopCard(outline, bool(mean[FACE] > mean[BACK]), showing))
         return cards
 
-    def hands(self, card_length: float) -> list[Hand]:
+    def hands(self, card_length: float, where: Image | bool = True) -> list[Hand]:
         """Cells vote for their fingertips and heading together, which parts hands that lie on one another."""
-        cells, weights, points = self._cells_over(self.map[ARM] * self.map[HAND], 0.4)
+        cells, weights, points = self._cells_over(self.map[ARM] * self.map[HAND] * where, 0.4)
         tips = points + cells[:, TO_FINGERTIPS] * ARM_UNIT
         votes = np.column_stack([tips, cells[:, HEADING] * card_length * 0.7])
         hands = []

@@ -11,6 +11,7 @@ LEAST_UNLIKE = 0.06
 # A sleeve may hide that an arm reaches the edge. Something that does not, and lies this still, was put down.
 STILL_SECONDS = 4.0
 EDGE_CELLS = 2
+HAND_WIDTH = 9  # cells
 # In card lengths: how far back from its fingertips, and how far to the side, a hand takes up the room.
 LINE, SAME_HEADING = (3.0, 0.35), 0.9
 
@@ -39,6 +40,12 @@ class Arms:
         has_moved = cells_in_each(unlike) > LEAST_UNLIKE * cells_in_each(is_arm)
         is_alive = cells_in_each(self._edge | (self._moved_at > t - STILL_SECONDS)) > 0
         return np.asarray(arms * (has_moved & is_alive)[np.asarray(patches, np.int32)])
+
+
+def stirred(arms: Grid, unlike: Grid) -> Grid:
+    """Where a hand may be. Cloth that passes for skin joins on to real arms, but stays as it always was."""
+    is_new = ((arms > 0.4) & unlike).astype(np.float32)
+    return np.asarray(cv2.blur(is_new, (HAND_WIDTH, HAND_WIDTH)) > LEAST_UNLIKE)
 
 
 def one_to_an_arm(hands: list[Hand], card_length: float) -> tuple[Hand, ...]:

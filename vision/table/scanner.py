@@ -9,7 +9,7 @@ from vision.arrays import Grid, Picture
 from vision.detection.marks import Mark
 from vision.detection.networks import Network
 from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Survey
-from vision.table.arms import Arms, one_to_an_arm
+from vision.table.arms import Arms, one_to_an_arm, stirred
 from vision.table.bare_table import BareTable
 from vision.table.faces import FaceReader
 from vision.table.fans import without_buried
@@ -76,7 +76,7 @@ class Scanner:
         taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving).astype(np.uint8)
         self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
         length, arm_map = self._tops.card_length, self.survey.map[ARM].copy()
-        hands = one_to_an_arm(self.survey.hands(length), length)
+        hands = one_to_an_arm(self.survey.hands(length, stirred(arm_map, unlike)), length)
         sighting = Sighting(shot.t, length, cards, self._tops.buried, hands, arm_map, card_map)
         self._last = shot, replace(sighting, mirrored=was_mirrored)
         return self._last[1]
