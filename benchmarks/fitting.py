@@ -129,14 +129,14 @@ def counted(recording: Path, costs: Costs) -> Counter[Choice]:
 
 def fitting_games() -> Iterator[Settings]:
     """Honest games, games with fouls, the ends of rounds, where slaps are, and the other games."""
-    for seed in range(36):
-        yield Settings.varied(seed, **(fouls if seed % 4 == 3 or seed % 8 == 0 else honest)(seed))
-    for seed in range(100, 106):
-        yield Settings.varied(seed, **hand_fouls(seed))
-    for seed in range(200, 236):
-        yield Settings.varied(seed, **race(seed) | {"fps": 30})
-    for seed in range(13300, 13312):
-        yield Settings.varied(seed, **neighbours(seed))
+    suites = {
+        honest: range(63000, 63036),
+        fouls: range(63100, 63112),
+        hand_fouls: range(60000, 60005),
+        race: range(63200, 63260),
+        neighbours: range(64000, 64024),
+    }
+    return (Settings.varied(seed, **forced(seed)) for forced, seeds in suites.items() for seed in seeds)
 
 
 def main() -> None:

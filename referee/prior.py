@@ -61,6 +61,7 @@ class Step(NamedTuple):
     source: Zone
     target: Zone
     buried: bool = False  # it was pulled from under another
+    via_centre: bool = False  # its source is hidden, and the hand came from backs in line with the centre
 
 
 class Outlook(NamedTuple):

@@ -113,13 +113,15 @@ class Pretend:
 
     def _sighting(self):
         arms, cover = np.zeros((120, 120), np.float32), np.zeros((120, 120), np.float32)
-        covered = self.hidden | {pile for pile, _ in self.hands.values()}
+        # Fingertips hide a part of a pile, and a hand that reaches well past it hides it all.
+        covered = {pile: min(0.4 + beyond, 1) for pile, beyond in sorted(self.hands.values())}
+        covered |= dict.fromkeys(self.hidden, 1)
         cards = []
         for name, pile in self.piles.items():
             x, y = (self._point(*self.places[name]) / 4).astype(int)
             area = slice(y - 5, y + 6), slice(x - 5, x + 6)
             if name in covered:
-                arms[area] = 1
+                arms[area], cover[area] = covered[name], (1 - covered[name]) * bool(pile)
             elif pile and (self.backs_show or not pile[-1].startswith("(")):
                 cover[area] = 1
                 cards += [] if pile[-1] in self.faint else [self._top(name, pile)]

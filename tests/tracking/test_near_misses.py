@@ -139,7 +139,22 @@ def test_a_call_stands_when_its_card_is_taken_back():
 
 
 def test_a_flat_hand_that_does_not_cover_the_pile_may_only_be_resting():
-    assert not spat().reach("A", "C1", 0.8, beyond=0.4).wait(4).ever_accused
+    assert not spat().reach("A", "C1", 0.8, beyond=0.25).wait(4).ever_accused
+
+
+def test_a_hand_that_only_pauses_as_it_passes_over_the_pile_has_not_slapped_it():
+    assert not spat().reach("A", "C1", 0.15, beyond=0.5).wait(4).ever_accused
+
+
+def test_a_card_moved_off_a_pile_that_stays_has_not_slid_there_with_its_pile():
+    table = spat().move("A", "A5", "A6").wait(3)
+    assert table.verdicts("illegal") == ["illegal A QD sixth-stockpile"]
+
+
+def test_a_pile_that_is_pushed_aside_is_no_sixth_stockpile():
+    table = spat().reach("A", "A5", 0.4)
+    table.piles["A5"], table.piles["A6"] = [], table.piles["A5"]
+    assert table.reach("A", "A6").wait(4).verdicts("illegal", "unsure") == []
 
 
 def test_two_hands_that_stop_on_one_spot_at_one_look_are_both_told():

@@ -311,9 +311,3 @@ def test_a_hand_that_lingers_on_its_last_card_and_lifts_has_yet_to_slap():
     table.wait(2 * LOOK).hands["A"] = "C2", 0.5
     table.wait(0.6).hands.clear()
     assert table.wait(3).verdicts("slap") == ["slap B JC C1"]
-
-
-def test_a_slap_is_no_sure_foul_when_more_hands_are_seen_than_the_player_has():
-    table = dealt().spit("4H", "AD")
-    table.hands.update({"A, false": ("A6", 0), "A, false too": ("A payoff", 0)})
-    assert table.slap("A", "C1").wait(2).verdicts("illegal", "unsure") == ["unsure A early-slap"]

@@ -148,13 +148,13 @@ def _square(reach: int) -> Points:
 def _heed_the_hand_on_top(
     one: Racer, other: Racer, survey: Survey, card_length: float, interval: float
 ) -> None:
-    """The hand underneath was first. If the clock says otherwise by much, neither is believed."""
+    """The hand underneath was first. If the clock plainly says otherwise, neither is believed."""
     lead = other.stop.hidden - one.stop.hidden or _share_on_top(one, other, survey, card_length)
     if abs(lead) < 0.45:
         return
     first, second = (other, one) if lead > 0 else (one, other)
     gap, middle = second.start - first.start, (first.start + second.start) / 2
-    if gap < -interval:
+    if -gap > min(first.uncertainty + second.uncertainty, interval):
         first.uncertainty = second.uncertainty = -gap
         return
     gap = max(gap, interval / 2)

@@ -1,14 +1,21 @@
 """Where each hand has lately been, and where it stopped. It knows no game."""
 
+import cmath
 import math
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count, pairwise
 from operator import attrgetter
+from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
+from vision.arrays import Grid
+from vision.detection.survey import Outline
 from vision.table.sighting import Sighting
 from vision.table.sights import Place
 
@@ -22,6 +29,8 @@ RESTING_SPEED, BRAKED_SHARE, SLOWEST_APPROACH = 1.7, 0.3, 2.0
 APPROACH_SECONDS = 0.35
 # The slowest slap covers a tremor's length in this time.
 BRAKING_SECONDS = 0.1
+# What a hand covers is measured for this long after it stops, over a square of this side in card lengths.
+COVERING_SECONDS, PILE_SIDE = 0.3, 0.85
 
 
 class Glance(NamedTuple):
@@ -49,6 +58,7 @@ class Stop:
     uncertainty: float = 0.04  # of `t`, until the frames round it have been studied
     timed: bool = False
     near_at: float = math.inf  # when its fingertips first came this close to where they stopped
+    arm_maps: list[Grid] = field(default_factory=list)  # of its first looks
 
     def __post_init__(self) -> None:
         self.t = self.seen_at
@@ -76,6 +86,10 @@ class Hands:
     def between(self, start: float, end: float) -> list[Glance]:
         first = bisect_left(self._glances, start, key=attrgetter("t"))
         return self._glances[first : bisect_left(self._glances, end, first, key=attrgetter("t"))]
+
+    def covering(self, stop: Stop, place: Place) -> float:
+        """The share of a pile here that lay under arms, as this hand came to rest."""
+        return _covering(stop, len(stop.arm_maps), place, self._unit)
 
     def note_timing(self, seen_at: float, heading: complex, t: float, uncertainty: float) -> None:
         for stop in self.stops:
@@ -114,6 +128,9 @@ class Hands:
                 stop.near_at = min((each.t for each in own if abs(each.tips - tips) < TREMOR), default=t)
                 stops.append(stop)
         stops += self._gone_under(t)
+        for stop in (track.stop for track in self._tracks):
+            if stop and stop.until == t and (t - stop.seen_at <= COVERING_SECONDS or not stop.arm_maps):
+                stop.arm_maps.append(sighting.arm_map)
         self._tracks = [track for track in self._tracks if track.last.t > t - HIDDEN_SECONDS]
         if self._glances and self._glances[0].t < t - 2 * HISTORY_SECONDS:
             self._glances = self.between(t - HISTORY_SECONDS, math.inf)
@@ -163,3 +180,10 @@ class Hands:
                         start = min(last.t, upper.seen_at - 0.02)
                         track.stop = Stop(start, t, last.tips, last.heading, math.inf, hidden=True)
                         yield track.stop
+
+
+@lru_cache(maxsize=16)
+def _covering(stop: Stop, looks: int, place: Place, unit: float) -> float:
+    centre = np.array([place.real, place.imag]) * unit
+    pile = Outline(centre, cmath.phase(stop.heading), PILE_SIDE * unit, PILE_SIDE * unit)
+    return median(map(pile.share, stop.arm_maps[:looks]))

@@ -3,7 +3,7 @@
 import cmath
 import math
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -33,7 +33,7 @@ RIM = 0.17
 LASTING_SECONDS, BARE_SECONDS = 0.9, 2.0
 # A card that shows again after longer than this is news, even if it lies as it did.
 MEMORY_SECONDS = 12.0
-SPELLS_KEPT = 6
+SPELLS_KEPT, SIGHTS_KEPT = 6, 120
 # Where backs can be seen, a face that goes leaves one at least this often for each time that it leaves none.
 BACKS_SHARE = 0.2
 # How long a sight lasted, and the looks that it takes to be each but the first.
@@ -137,6 +137,7 @@ class Sights:
         #: When and where each card's index was last read under another card.
         self.buried: dict[Card, tuple[float, Place]] = {}
         self._spots: list[_Spot] = []
+        self._latest: deque[Sight] = deque(maxlen=SIGHTS_KEPT)
         self._after_faces = Counter[Shown]()  # what places have shown next
         self._bare_at: Grid = np.zeros((0, 0), np.float32)
         self._mapped: object = None
@@ -147,6 +148,14 @@ class Sights:
 
     def of(self, seen: SeenCard) -> Sight | None:
         return self._by_key.get(seen.key)
+
+    def at(self, place: Place, since: float, reach: float = SAME_SPOT) -> list[Sight]:
+        """What this place has shown after that time, the earliest first."""
+        return [each for each in self._latest if each.until > since and abs(each.place - place) < reach]
+
+    def backs(self) -> list[Place]:
+        """The places that last showed a face-down card."""
+        return [spot.last.place for spot in self._spots if spot.last.seen and spot.last.shown is Shown.BACK]
 
     def watch(self, place: Place, along: complex) -> None:
         """Looks out for this place being bare, though no card has been seen there."""
@@ -238,6 +247,7 @@ class Sights:
             sight.before, self._by_card[seen.card] = (last.place, last.until) if last else None, sight
         sight.bare_at = self._last_bare(outline)
         self.count += 1
+        self._latest.append(sight)
         here = [spot for spot in self._spots if abs(spot.last.place - place) <= SAME_SPOT]
         self._after_faces[shown] += any(spot.last.shown is Shown.FACE for spot in here)
         sight.backs_show = self._after_faces[Shown.BACK] > 1 + BACKS_SHARE * self._after_faces[Shown.BARE]

@@ -1,4 +1,4 @@
-"""Puts sightings on to a later plane of the same view."""
+"""Keeps earlier sightings of use once the same view is better understood."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -38,6 +38,12 @@ def transferred(earlier: Iterable[Sighting], onto: Sighting) -> Iterator[Sightin
             card_map=cells(old.card_map),
             plane=onto.plane,
         )
+
+
+def turned_round(old: Sighting) -> Sighting:
+    """What still holds if the indices were read the wrong way round: the backs and the hands."""
+    backs = tuple(card for card in old.cards if not card.face_up)
+    return replace(old, cards=backs, buried=(), mirrored=not old.mirrored)
 
 
 def _outline(outline: Outline, matrix: Matrix) -> Outline:

@@ -11,7 +11,8 @@ from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
 from vision.table.sights import Place
 from vision.tracking.costs import RIVALS_CARD, UNCONFIRMED
-from vision.tracking.moment import BY, LANDING_SECONDS, Moment
+from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
+from vision.tracking.seating import CENTRE_WITHIN
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.two_hands import with_hands_counted
 
@@ -23,6 +24,8 @@ UNSEEN_SECONDS = 3.0
 ODD_MOVE = 2.0
 # A card that is still in the fingers may only be hovering, for this long.
 HOVERING_SECONDS = 1.5
+# A card lands within this time of being picked up.
+FETCHING_SECONDS = 1.0
 # In card lengths: fingertips this near a heap may leave a card on it.
 WITHIN_A_TOSS = 0.95
 # Acts on one pile are kept in order by this much.
@@ -140,7 +143,9 @@ def land(
     for player in (by,) if by else PLAYERS:
         if source.hidden and player is not source.owner:
             continue
-        outlook = moment.terms.prior.move(story, Step(t, player, flight.piece, source, target, buried))
+        via_centre = source.hidden and player in _at_the_centres_backs(moment, story, t)
+        step = Step(t, player, flight.piece, source, target, buried, via_centre)
+        outlook = moment.terms.prior.move(story, step)
         if outlook.disputed and outlook.grounds and _rival_came_unseen(moment, story, player, target):
             outlook = outlook._replace(excuse=min(outlook.excuse, RIVALS_CARD))
         cost, chance = price(outlook)
@@ -161,9 +166,22 @@ def land(
             chance /= 2
         if after.cost <= moment.limit:
             for each in with_hands_counted(moment, after, player, flight, t, place, outlook.foul):
-                _lay(moment, each, Step(t, player, flight.piece, source, target), flight, outlook, chance)
+                _lay(moment, each, step, flight, outlook, chance)
                 each.landed = {**each.landed, player: (t, place)}
                 yield each
+
+
+def _at_the_centres_backs(moment: Moment, story: Story, t: float) -> set[Player]:
+    """Whose fingers have just been on face-down cards that lie in line with the heaps."""
+    assert story.chapter
+    seating, heaps = story.chapter.seating, [story.places[z.number] for z in moment.terms.layout.rows[None]]
+    return {
+        player
+        for back in moment.backs
+        if abs(seating.depth(back)) < CENTRE_WITHIN and all(abs(back - heap) > ON for heap in heaps if heap)
+        for player, reach in moment.reach(seating, back, t - FETCHING_SECONDS, t - LANDING_SECONDS).items()
+        if reach < ON
+    }
 
 
 def _rival_came_unseen(moment: Moment, story: Story, player: Player, heap: Zone) -> bool:
@@ -190,7 +208,7 @@ def price(outlook: Outlook) -> tuple[float, float]:
 
 
 def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outlook, chance: float) -> None:
-    t, player, _, source, target, _ = step
+    t, player, _, source, target = step[:5]
     piece, last = flight.piece, flight.piece.landing
     # A disputed card that is moved on still belongs where it first came from.
     home = last.source if last and last.disputed and not source.owner else source

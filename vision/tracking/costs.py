@@ -21,7 +21,7 @@ OTHER = "other"
 # A card that has not shown before is one of about half a deck.
 NEW_CARD = math.log(len(DECK) / 2)
 # Rendered tables are kinder than real ones. So nothing is taken to be rarer than the first, no untidy pile
-# rarer than the second, and no hand that the camera misses rarer than the third.
+# or card in the fingers rarer than the second, and no hand that the camera misses rarer than the third.
 DEAREST, ODD_CIRCUMSTANCE, MISSED_HAND = 10.0, 3.5, 2.5
 # Nor is a card that is covered before it is seen, since real hands hide more.
 HIDDEN_LANDING = 3.0
@@ -81,14 +81,16 @@ def _ceiling(choice: str, outcome: str) -> float:
         return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1
     if choice == "card never on show" and outcome == "unknown":  # its landing unseen is paid for apart
         return 0.0
-    if choice == "landing in the centre":
+    if choice == "landing in the centre" or outcome == "brings a card":
         return HIDDEN_LANDING
+    if ", held " in choice and outcome in ("carried", "under another"):
+        return ODD_CIRCUMSTANCE
     if choice.startswith(("hand at", "other hand at")):
         return MISSED_HAND if outcome in ("none", "by") else 2 * ODD_CIRCUMSTANCE
     return (
         ODD_CIRCUMSTANCE
         if choice.startswith(
-            ("offset", "a card that", "a played", "a second", "pause", "nearer", "slap: reach")
+            ("offset", "a card that", "a played", "a second", "pause", "nearer", "slap: cover")
         )
         else DEAREST
     )

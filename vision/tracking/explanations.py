@@ -5,7 +5,7 @@ from itertools import chain
 
 from referee.events import Face
 from referee.layout import Zone
-from vision.table.sights import SAME_SPOT, Shown, Sight
+from vision.table.sights import SAME_SPOT, STUDY_SECONDS, Place, Shown, Sight
 from vision.tracking import actions
 from vision.tracking.arrivals import arrivals, arrivals_after_a_miss, landing_times
 from vision.tracking.costs import CHANGED_IN_A_GAP, NEW_CARD, UNEXPLAINED
@@ -99,8 +99,21 @@ def _slides(moment: Moment, story: Story, sight: Sight, tried: list[Zone]) -> It
         ):
             after = story.fork()
             moment.pay(after, "a card that stays", "slid away")
+            after.cost += _left_behind(moment, home, sight)
             after.places = replaced(after.places, zone, sight.place)
             yield _showing(moment, after, zone, sight)
+
+
+def _left_behind(moment: Moment, home: Place, sight: Sight) -> float:
+    """A pile that slides leaves its place bare, so any card that shows there next has to be disbelieved."""
+    shown = [
+        each
+        for each in moment.evidence.sights.at(home, sight.first_seen)
+        if sight.since - STUDY_SECONDS < each.first_seen < sight.first_seen + STUDY_SECONDS
+        and abs(each.place - sight.place) > SAME_SPOT
+    ]
+    is_bare = not shown or shown[0].shown is Shown.BARE
+    return 0.0 if is_bare else moment.terms.costs(shown[0].plainness, "stray")
 
 
 def _found(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:

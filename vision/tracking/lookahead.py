@@ -9,7 +9,7 @@ from vision.tracking.beam import FULL, NARROW, Beam, Breadth, advanced
 from vision.tracking.evidence import Clue, Evidence, Touch
 from vision.tracking.moment import Terms
 from vision.tracking.narrator import PATIENCE_SECONDS
-from vision.tracking.slapping import stay_of
+from vision.tracking.stop_looks import stay_of
 
 # What has since been learned of an earlier clue is taken in this often.
 REFRESH_SECONDS = 1.2

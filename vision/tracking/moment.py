@@ -81,6 +81,10 @@ class Moment:
     _passed: dict[object, list[list[Visit]]] = field(default_factory=dict)
     _readings: dict[Sight, list[Card | None]] = field(default_factory=dict)
 
+    @cached_property
+    def backs(self) -> list[Place]:
+        return self.evidence.sights.backs()
+
     def pay(self, story: Story, choice: str, outcome: str) -> None:
         story.cost += self.terms.costs(choice, outcome)
         if self.terms.fitting:

@@ -13,7 +13,8 @@ from vision.table.hands import Stop
 from vision.tracking.actions import HOVERING_SECONDS, INSTANT
 from vision.tracking.beam import OPEN_SECONDS, Beam, share
 from vision.tracking.moment import Terms
-from vision.tracking.slapping import PLAYING_SECONDS, RACE_SECONDS
+from vision.tracking.slapping import RACE_SECONDS
+from vision.tracking.stop_looks import PLAYING_SECONDS
 from vision.tracking.story import Act, Chapter, Deed
 from vision.tracking.table_events import events_of
 from vision.view import News

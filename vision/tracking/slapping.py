@@ -1,6 +1,5 @@
 """The ways in which a story can account for a hand that stops on a centre pile."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -11,17 +10,14 @@ from vision.table.sights import Sight
 from vision.tracking import actions, unseen
 from vision.tracking.evidence import Clue
 from vision.tracking.moment import Moment, Terms
+from vision.tracking.stop_looks import LONG_SECONDS, PLAYING_SECONDS, looks_of, paying
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Story
 
 # In card lengths: how far short of a pile's middle, beyond it and to its side a slap's fingertips may lie.
 SHORT, BEYOND, ASIDE = 0.75, 1.4, 0.7
 USUAL_REACH = 0.4
-# Fingertips this far beyond a pile's middle are past its far edge, where a resting hand's seldom are.
-COVERING = 0.48
-# A hand that stops this near in time to its own card's landing may only have been playing it.
-PLAYING_SECONDS = 0.22
-# A hand that only plays a card is seldom still for this long.
-LONG_SECONDS = 0.45
+# A resting hand's fingertips are seldom this far beyond a pile's middle.
+COVERING = 0.3
 # The cost of claiming a pile by keeping the hand down on the last card, as some players do.
 STAYED_DOWN = 1.4
 # A second hand that comes down within this time was racing the first.
@@ -45,26 +41,26 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
     if any(slap.until > stop.seen_at - SLIDING_SECONDS for slap in slaps):
         yield story.fork()
         return
-    seen = _looks(moment, story, stop, player, zone)
-    passing = _paying(moment, story.fork(), "stop", seen)
+    seen = looks_of(moment, story, stop, player, zone)
+    passing = paying(moment, story.fork(), "stop", seen)
     usual, passing.cost = passing.cost - story.cost, story.cost
-    errand = moment.terms.prior.errand(story, player, zone) if seen["card"] == "none" else None
+    errand = moment.terms.prior.errand(story, player, zone) if not seen.has_a_card else None
     if errand:
-        expected = _paying(moment, story.fork(errand.cost - usual), "errand", seen)
+        expected = paying(moment, story.fork(errand.cost - usual), "errand", seen)
         expected.state = errand.state
         yield expected
     yield passing
-    if _paying(moment, story.fork(-usual), "slap", seen).cost > moment.limit:
+    if paying(moment, story.fork(-usual), "slap", seen).cost > moment.limit:
         return
     ways = _with_last_cards(moment, story, stop) if stop.seen_at < story.ended_at else [story]
     for way in (way for way in ways if way.piles[zone.number]):
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
-        looks = seen if seen["reach"] == "flat" else _looks(moment, way, stop, player, zone)
+        looks = seen if seen.is_flat else looks_of(moment, way, stop, player, zone)
         outlook = moment.terms.prior.slap(way, stop.seen_at, player, zone)
         is_due = outlook.ends_play and outlook.cost < 0
-        if is_due and looks["card"] == "its own" and _stays_on_its_card(way, stop, player):
-            way, looks = way.fork(STAYED_DOWN), looks | {"card": "none"}
-        way = _paying(moment, way.fork(-usual), "slap", looks)
+        if is_due and looks.has_a_card and _stays_on_its_card(way, stop, player):
+            way, looks = way.fork(STAYED_DOWN), looks._replace(has_a_card=False)
+        way = paying(moment, way.fork(-usual), "slap", looks)
         # The referee has not been told of a card in the air, and would take its owner to hold it still.
         if way.cost + outlook.cost <= moment.limit and (not way.air or way.ended_at <= stop.seen_at + 1):
             cost, chance = actions.price(outlook)
@@ -75,9 +71,8 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             act.gist = Deed.SLAP, player, outlook.foul, which
             # A foul needs a hand that is seen to cover the pile; or both hand and cards to have been seen.
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
-            is_slight = stop.hidden or not (outlook.grounds or _covers(way, stop, zone))
+            is_slight = stop.hidden or not (outlook.grounds or (seen.is_flat and _hides(way, stop, zone)))
             is_obscure = (outlook.foul and is_slight) or (outlook.grounds and is_stale)
-            chance *= _chance_of_a_hand(moment, way, stop, player) if outlook.foul else 1
             after.tell(act, chance / 2 if is_obscure else chance)
             after.state = outlook.state
             if not outlook.foul and outlook.cost <= actions.ODD_MOVE:
@@ -110,19 +105,6 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
     return layout.zones[min(options)[1]] if options else None
 
 
-def stay_of(stop: Stop) -> str:
-    seconds = stop.until - stop.seen_at
-    return "a moment" if seconds < 0.17 else "a while" if seconds < LONG_SECONDS else "long"
-
-
-def _chance_of_a_hand(moment: Moment, story: Story, stop: Stop, player: Player) -> float:
-    """Where the table passes for skin, more hands are seen than a player has, and any may be false."""
-    assert story.chapter
-    glances, seating = moment.evidence.hands.between(stop.seen_at - 1, moment.t), story.chapter.seating
-    counts = Counter(glance.t for glance in glances if seating.reaching(glance.heading) is player)
-    return 2 / max([2, *counts.values()])
-
-
 def _lateness(story: Story, stop: Stop) -> float:
     """A rival mostly comes down while the first hand is still there."""
     lifted = max((act.stop.until for act in islice(story.acts(), 3) if act.stop), default=stop.seen_at)
@@ -134,47 +116,12 @@ def _stays_on_its_card(story: Story, stop: Stop, player: Player) -> bool:
     return stop.until - max(laid_at, stop.seen_at) >= LONG_SECONDS
 
 
-def _paying(moment: Moment, story: Story, kind: str, looks: dict[str, str]) -> Story:
-    moment.pay(story, f"{kind}: card", looks["card"])
-    # A hand that rests or tidies looks more like a slap than one that plays.
-    kind = "idle stop" if kind == "stop" and looks["card"] == "none" else kind
-    for feature in ("reach", "speed"):
-        moment.pay(story, f"{kind}: {feature}", looks[feature])
-    moment.pay(story, f"{kind}: {'flat stay' if looks['reach'] == 'flat' else 'stay'}", looks["stay"])
-    return story
-
-
-def _reach(story: Story, stop: Stop, zone: Zone) -> float:
-    return ((stop.tips - (story.places[zone.number] or 0j)) / stop.heading).real
-
-
-def _covers(story: Story, stop: Stop, zone: Zone) -> bool:
-    """The fingertips are past the pile, and its card is not still on show beneath them."""
-    view = story.views[zone.number]
+def _hides(story: Story, stop: Stop, zone: Zone) -> bool:
+    """The fingertips are well past the pile's middle, and its card is not still on show beneath them."""
+    view, pile = story.views[zone.number], story.places[zone.number] or 0j
     spells = view.spells if view else ()
     shows = any(each.first_seen < stop.seen_at < each.until - SLIDING_SECONDS for each in spells)
-    return _reach(story, stop, zone) >= COVERING and not shows
-
-
-def _looks(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> dict[str, str]:
-    reach, speed = _reach(story, stop, zone), stop.approach
-    is_under = stop.hidden or any(
-        other.seen_at < stop.until and stop.seen_at < other.until and abs(other.tips - stop.tips) < 1.2
-        for other in moment.evidence.hands.stops
-        if abs(other.heading - stop.heading) > 1.4
-    )
-    flatness = "flat" if reach > 0.35 else "fingers" if reach > 0.15 else "tips" if reach > -0.15 else "short"
-    landed, place = story.landed.get(player, (-1.0, 0j))
-    is_playing = landed > stop.seen_at - PLAYING_SECONDS and abs(place - stop.tips) < 1.2
-    is_fetching = any(
-        flight.source is zone and abs(flight.last_seen - stop.seen_at) < 1 for flight in story.air
-    )
-    return {
-        "reach": "under another" if is_under and reach < 0.15 else flatness,
-        "speed": "slow" if speed < 4 else "brisk" if speed < 8 else "fast" if speed < 14 else "sudden",
-        "stay": stay_of(stop),
-        "card": "its own" if is_playing or is_fetching else "none",
-    }
+    return ((stop.tips - pile) / stop.heading).real >= COVERING and not shows
 
 
 def _with_last_cards(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:

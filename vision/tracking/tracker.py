@@ -15,7 +15,7 @@ from vision.table.hands import Stop
 from vision.table.recording import Entry, Timing
 from vision.table.sighting import Sighting
 from vision.table.sights import BACKDATING_SECONDS, STUDY_SECONDS, Place, Sight
-from vision.table.transfer import transferred
+from vision.table.transfer import transferred, turned_round
 from vision.tracking.beam import FULL, NARROW, OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
 from vision.tracking.costs import shipped_costs
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Tick, Touch
@@ -200,13 +200,14 @@ class Tracker:
     def _leave_plane(self, sighting: Sighting) -> None:
         """Nothing is where it was, so the leading story must find its piles again.
 
-        The first card of all is what shows the right plane, so a game that has hardly begun is told afresh.
+        The first card of all shows the plane, and any mirror, so a game that has hardly begun is told afresh.
         """
         if self._lately and self._lately[-1].plane != sighting.plane:
             self._lately = deque(transferred(self._lately, sighting))
+        if self._lately and self._lately[-1].mirrored != sighting.mirrored:
+            self._lately = deque(map(turned_round, self._lately))
         chapter = self._settled[0].told and self._settled[0].told.chapter
-        is_alike = bool(self._lately) and self._lately[-1].mirrored == sighting.mirrored
-        if not is_alike or self._stranded or (chapter and not self._has_just_begun(chapter)):
+        if not self._lately or self._stranded or (chapter and not self._has_just_begun(chapter)):
             self._lately.clear()
         else:
             self.evidence, self._plane = None, None

@@ -1,4 +1,4 @@
-"""How likely each move is in Speed. Only its company tells a spit card from one out of the hand."""
+"""How likely each move is in Speed. A spit card is told by its company, and by where it was fetched."""
 
 from dataclasses import replace
 
@@ -15,6 +15,8 @@ STUCK, SOON_STUCK, HASTY_SPIT = 1.0, 2.0, 6.0
 # Two spit cards mostly land together, as two plays seldom do. After the last of these no answer is expected.
 TOGETHER_SECONDS, ANSWER_SECONDS = 0.35, 1.8
 TOGETHER, SAME_PILE, UNANSWERED = -2.0, 4.0, 6.0
+# The side piles lie in line with the heaps. A hand seldom goes there for nothing, and is mostly seen there.
+IDLY_AT_SIDE_PILE, UNSEEN_AT_SIDE_PILE = 3.0, 1.0
 CLEARING = 3.0
 
 
@@ -24,12 +26,13 @@ class SpeedPrior(SpitPrior):
         if source.hidden and (step.target.owner or source.owner is not step.player):
             return Outlook(NEVER, state)
         if source.title == "spit":
-            return self._spit(position, step)
+            outlook, is_unseen = self._spit(position, step), state.spat and not step.via_centre
+            return outlook._replace(cost=outlook.cost + UNSEEN_AT_SIDE_PILE * is_unseen)
         if landing and landing.disputed and step.target is landing.source:
             return Outlook(TAKE_BACK, state)
         outlook = self._fault(position, step, state) or self._landing(position, step, state)
         is_read = source.hidden and step.card.card is not None
-        return outlook._replace(cost=outlook.cost + FROM_HAND * is_read)
+        return outlook._replace(cost=outlook.cost + FROM_HAND * is_read + IDLY_AT_SIDE_PILE * step.via_centre)
 
     def _spit(self, position: Position, step: Step) -> Outlook:
         state, pile = position.state, position.piles[step.target.number]
