@@ -186,4 +186,4 @@ class Hands:
 def _covering(stop: Stop, looks: int, place: Place, unit: float) -> float:
     centre = np.array([place.real, place.imag]) * unit
     pile = Outline(centre, cmath.phase(stop.heading), PILE_SIDE * unit, PILE_SIDE * unit)
-    return median(map(pile.share, stop.arm_maps[:looks]))
+    return median(map(pile.share, stop.arm_maps[:looks])) if looks else 0.0

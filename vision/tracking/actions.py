@@ -10,7 +10,7 @@ from referee.cards import PLAYERS, Player
 from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
 from vision.table.sights import Place
-from vision.tracking.costs import RIVALS_CARD, UNCONFIRMED
+from vision.tracking.costs import MISSING_CARD, RIVALS_CARD, UNCONFIRMED
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
 from vision.tracking.seating import CENTRE_WITHIN
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
@@ -146,8 +146,8 @@ def land(
         via_centre = source.hidden and player in _at_the_centres_backs(moment, story, t)
         step = Step(t, player, flight.piece, source, target, buried, via_centre)
         outlook = moment.terms.prior.move(story, step)
-        if outlook.disputed and outlook.grounds and _rival_came_unseen(moment, story, player, target):
-            outlook = outlook._replace(excuse=min(outlook.excuse, RIVALS_CARD))
+        if outlook.disputed and outlook.grounds and not target.owner:
+            outlook = outlook._replace(excuse=min(outlook.excuse, _card_beneath(moment, story, step)))
         cost, chance = price(outlook)
         if story.cost + cost > moment.limit:
             continue
@@ -184,14 +184,19 @@ def _at_the_centres_backs(moment: Moment, story: Story, t: float) -> set[Player]
     }
 
 
-def _rival_came_unseen(moment: Moment, story: Story, player: Player, heap: Zone) -> bool:
-    """Whether the other player's hand has been at this heap since its top card was last seen."""
+def _card_beneath(moment: Moment, story: Story, step: Step) -> float:
+    """The cost of a card having landed unseen on this heap, just before, and made the move fair."""
     assert story.chapter
-    if heap.owner or (place := story.places[heap.number]) is None:
-        return False
+    heap, place = step.target, story.places[step.target.number]
+    for flight in story.air:
+        linked = story.fork()
+        linked.restack(heap, (*story.piles[heap.number], flight.piece), step.t)
+        if flight.last_seen < step.t and not moment.terms.prior.move(linked, step).foul:
+            return MISSING_CARD
     start = max(last_seen(moment, story, heap), story.changed_at[heap.number] + LANDING_SECONDS)
-    visits = moment.visits(story.chapter.seating, place, start, moment.shown_at)
-    return any(visit.player is not player and visit.distance < WITHIN_A_TOSS for visit in visits)
+    visits = moment.visits(story.chapter.seating, place, start, moment.shown_at) if place else []
+    has_rival_come = any(each.player is not step.player and each.distance < WITHIN_A_TOSS for each in visits)
+    return RIVALS_CARD if has_rival_come else NEVER
 
 
 def price(outlook: Outlook) -> tuple[float, float]:

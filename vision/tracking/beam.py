@@ -208,7 +208,7 @@ def close_beliefs(beam: Beam, before: float) -> None:
         is_old = False
         for act in takewhile(lambda act: act.chance is None, story.acts()):
             if is_old := is_old or act.seen_at < before:
-                act.chance = share(beam, act.gist) if act.gist else 1.0
+                act.close(share(beam, act.gist) if act.gist else 1.0)
             else:
                 open_gists.add(act.gist)
     for story in beam:

@@ -31,6 +31,8 @@ WRONG_ARM = 5.0
 UNCONFIRMED = 3.0
 # The other player's hand, at a hidden heap, left a card there that nothing else betrays.
 RIVALS_CARD = 5.0
+# A card that has left its pile, and that the next would fit, lies beneath it.
+MISSING_CARD = 4.5
 # On real photographs one card in a thousand is misread, over all four ways of being wrong.
 MISREAD_TWICE = 8.3
 # A pile shows what no action accounts for; or does so after a time in which it could not be seen.

@@ -90,6 +90,14 @@ class Act:
     def seen_at(self) -> float:
         return self.stop.seen_at if self.stop else self.t
 
+    def close(self, chance: float) -> None:
+        """Acts are kept for the whole game, so it lets go of what the camera saw."""
+        self.chance = chance
+        if isinstance(self.piece, Piece):
+            self.piece = self.piece._replace(sight=None)
+        if self.stop:
+            self.stop.arm_maps = []
+
 
 class Flight(NamedTuple):
     """A card in a hand."""
