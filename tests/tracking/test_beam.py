@@ -1,3 +1,4 @@
+from tests.tracking.pretend import dealt
 from vision.tracking.beam import close_beliefs
 from vision.tracking.story import Act, Chapter, Deed, Story
 
@@ -11,3 +12,10 @@ def test_losing_the_piles_cannot_undo_acts_that_are_closed():
     close_beliefs([leader, lost], before=22.0)
     assert [act.t for act in lost.acts()] == [20.0, 10.0, 1.0]
     assert 20.0 < lost.ended_at < 30.0
+
+
+def test_a_closed_act_keeps_its_card_but_nothing_that_the_camera_saw():
+    table = dealt().spit("4H", "AD").slap("A", "C1").wait(10)
+    slap, *moves, _ = table.tracker.story.acts()
+    assert slap.stop.arm_maps == []
+    assert [(str(move.piece.card), move.piece.sight) for move in moves] == [("AD", None), ("4H", None)]

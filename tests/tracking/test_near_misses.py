@@ -128,6 +128,14 @@ def test_a_card_that_lands_on_one_that_the_rival_turned_and_played_unseen_is_no_
     assert not table.wait(4).ever_accused
 
 
+def test_a_card_that_fits_one_that_has_just_gone_missing_is_no_sure_foul():
+    table = spat(A1="6H", B1="5S")
+    table.reach("B", "B1").piles["B1"].pop()
+    table.reach("A", "A1").piles["A1"].pop()
+    table.wait(0.3).piles["C2"] += ["5S", "6H"]  # both are tossed, so that no hand hides the heap
+    assert not table.wait(0.1).reach("A", "C2").wait(4).ever_accused
+
+
 def test_a_hand_that_comes_for_its_own_wrong_card_is_not_slapping():
     table = spat().move("A", "A2", "C2", then=1.5).slap("A", "C2").wait(2)
     assert table.ever_accused == {"illegal A 9C rank"}

@@ -1,9 +1,12 @@
 """Games that are dealt face down, followed from simulated sightings."""
 
+from dataclasses import replace
+
 import pytest
 
 from benchmarks.watching import calls_shown, referee, replayed
 from datasets.games import CARD_FOULS, RenderedGame, Settings
+from tests.tracking.pretend import Pretend
 
 
 @pytest.mark.parametrize(
@@ -21,3 +24,22 @@ def test_a_table_that_does_not_fit_the_chosen_game_gets_no_call(played, chosen):
     sightings = RenderedGame(Settings(3, played, seconds=20)).sightings()
     calls = calls_shown(chosen, {}, replayed(chosen, {}, sightings, live=True), live=True)
     assert [call for call in calls if call["kind"] in ("illegal", "slap", "round_over", "game_over")] == []
+
+
+def test_the_first_card_counts_though_it_is_what_shows_the_picture_to_be_mirrored():
+    game = RenderedGame(Settings(8, "ratscrew", mirrored=True, seconds=7))
+    plays = [truth for truth in game.truth if truth["kind"] == "play"]
+    sightings = (replace(each, mirrored=each.t > plays[0]["t"]) for each in game.sightings())
+    calls = calls_shown("ratscrew", {}, replayed("ratscrew", {}, sightings, live=True), live=True)
+    assert [call["card"] for call in calls if call["kind"] == "play"][:2] == [p["card"] for p in plays[:2]]
+
+
+@pytest.mark.parametrize("fetched_from, kind", [(("C3", "A6"), "spit"), (("A3", "B3"), "play")])
+def test_two_cards_that_fit_are_spit_cards_in_speed_if_they_came_from_the_side_piles(fetched_from, kind):
+    table = Pretend("speed", A3="(2C)", B3="(2D)", C3="(3C)", A6="(3D)")
+    table.places["A6"] = 130, 155  # in line with the heaps
+    table.wait(1).spit("4H", "9D").wait(1.5)
+    table.hands = {"A": (fetched_from[0], 0), "B": (fetched_from[1], 0)}
+    table.wait(0.4).hands.clear()
+    table.wait(0.2).spit("5S", "8S").wait(3)
+    assert table.verdicts("spit", "play")[2:] == [f"{kind} A 5S C2", f"{kind} B 8S C1"]
