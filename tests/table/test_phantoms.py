@@ -97,9 +97,17 @@ def test_an_arm_has_moved_and_reaches_the_edge_or_still_stirs():
 def test_cloth_that_passes_for_skin_has_no_hand_though_an_arm_lies_across_it():
     like_arms, unlike = np.zeros(CELLS, "f4"), np.zeros(CELLS, bool)
     like_arms[:30, 10:70] = 1
-    unlike[:30, 20:30:3] = True  # a hand of the cloth's own colour differs only in its creases
+    unlike[:30, 20:31:2] = True  # a hand of the cloth's own colour differs only in its creases
     may_be_a_hand = stirred(like_arms, unlike)
-    assert may_be_a_hand[:30, 20:30].all() and not may_be_a_hand[:, 35:].any()
+    assert may_be_a_hand[:28, 20:31].all() and not may_be_a_hand[:, 35:].any()
+
+
+def test_the_cloth_beside_a_dark_arm_has_not_changed_though_the_exposure_has():
+    picture = cv2.convertScaleAbs(cloth(), alpha=1.2)
+    picture[:160, 120:160] = 20
+    bare = BareTable(cloth())
+    changed = bare.unlike(picture, CELLS) & bare.relit(picture, CELLS)
+    assert changed[:40, 30:40].all() and not changed[:, 40:].any()
 
 
 def test_two_hands_in_a_line_on_one_arm_are_one():

@@ -11,7 +11,8 @@ LEAST_UNLIKE = 0.06
 # A sleeve may hide that an arm reaches the edge. Something that does not, and lies this still, was put down.
 STILL_SECONDS = 4.0
 EDGE_CELLS = 2
-HAND_WIDTH = 9  # cells
+# Round any part of a hand, a square of so many cells differs from the bare table in this share.
+HAND_WIDTH, LEAST_STIRRED = 9, 0.22
 # In card lengths: how far back from its fingertips, and how far to the side, a hand takes up the room.
 LINE, SAME_HEADING = (3.0, 0.35), 0.9
 
@@ -45,7 +46,7 @@ class Arms:
 def stirred(arms: Grid, unlike: Grid) -> Grid:
     """Where a hand may be. Cloth that passes for skin joins on to real arms, but stays as it always was."""
     is_new = ((arms > 0.4) & unlike).astype(np.float32)
-    return np.asarray(cv2.blur(is_new, (HAND_WIDTH, HAND_WIDTH)) > LEAST_UNLIKE)
+    return np.asarray(cv2.blur(is_new, (HAND_WIDTH, HAND_WIDTH)) > LEAST_STIRRED)
 
 
 def one_to_an_arm(hands: list[Hand], card_length: float) -> tuple[Hand, ...]:

@@ -41,17 +41,28 @@ class BareTable:
         return bool(has_print and np.corrcoef(now, bare)[0, 1] > SAME_PRINT)
 
     def unlike(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
-        """Which cells of a map of this shape show something else now."""
-        change = cv2.log(cv2.divide(self._colours_of(picture), self._colours))
-        change = cv2.absdiff(change, cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)))
-        unlike = np.zeros(shape, bool)
-        unlike[: change.shape[0], : change.shape[1]] = cv2.inRange(change, (0,) * 3, (UNLIKE,) * 3) == 0
-        return unlike
+        """Which cells of a map of this shape show something else now, or lie beside something stark."""
+        change = self._change(picture)
+        return _beyond(change, cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)), shape)
+
+    def relit(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
+        """Which cells have changed by more than the exposure has, if only under a shadow."""
+        change = self._change(picture)
+        return _beyond(change, np.full_like(change, np.median(change[::4, ::4], axis=(0, 1))), shape)
+
+    def _change(self, picture: Picture) -> Grid:
+        return np.asarray(cv2.log(cv2.divide(self._colours_of(picture), self._colours)))
 
     def _colours_of(self, picture: Picture) -> Grid:
         if picture is not self._latest[0]:
             self._latest = picture, _cells(picture)
         return self._latest[1]
+
+
+def _beyond(change: Grid, usual: Grid, shape: tuple[int, ...]) -> Grid:
+    cells, is_usual = np.zeros(shape, bool), cv2.inRange(cv2.absdiff(change, usual), (0,) * 3, (UNLIKE,) * 3)
+    cells[: change.shape[0], : change.shape[1]] = is_usual == 0
+    return cells
 
 
 def _cells(picture: Picture) -> Grid:
