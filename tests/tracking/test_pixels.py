@@ -8,7 +8,7 @@ from benchmarks.watching import calls_shown, referee
 from datasets.games import RenderedGame, Settings
 from vision.detection.survey import ARM, Survey
 from vision.media.frames import ImageFrame
-from vision.slaps.finish import contact_time, until_it_lifts
+from vision.slaps.finish import contact_time, last_speed, until_it_lifts
 from vision.table.stabiliser import Steadier
 from vision.watcher import TableWatcher
 
@@ -104,3 +104,8 @@ def test_a_brief_slap_that_is_rising_in_the_last_picture_is_timed_by_its_landing
     shifts = [np.array([0, 48 * far]) for far in (0.9, 0.5, 0.12, 0.12, 0.12, 0.12, 0.06, 0)]
     distances = [np.hypot(*shift) / 48 for shift in until_it_lifts(shifts, 2, 48)]
     assert contact_time([n / 30 for n in range(len(distances))], distances, 2 / 30) == pytest.approx(2 / 30)
+
+
+@pytest.mark.parametrize(("distances", "speed"), [([0.65, 0.6, 0.2, 0, 0], 12), ([0.6, 0.2, 0.1, 0, 0], 3)])
+def test_a_hands_speed_is_that_of_its_last_frames(distances, speed):
+    assert last_speed([n / 30 for n in range(5)], distances, contact=0.09) == pytest.approx(speed)

@@ -71,7 +71,9 @@ def time_race(
         distances = [float(np.hypot(*offset)) / card_length for offset in offsets[racer]]
         contact = contact_time([shot.t for shot in coming], distances, racer.start)
         if len(points) > 20 and contact is not None and racer.stop.unseen_since is None:
-            creep = max(CREEP / max(racer.stop.approach, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
+            # A hand that only showed at the last look seems slower than it was.
+            speed = max(racer.stop.approach, last_speed([shot.t for shot in coming], distances, contact))
+            creep = max(CREEP / max(speed, SLOWEST_SPEED) - CREEP / BRISK_SPEED, 0)
             racer.start, racer.uncertainty = contact, 0.2 * interval + 0.002 + creep
     # A hand that lay still before the other came needs no second opinion.
     apart = racers[-1].start - racers[0].start
@@ -103,6 +105,13 @@ def contact_time(times: Sequence[float], distances: Sequence[float], seen_still:
     # It covers the rest of the way at its last speed, slowing a little as it lands.
     share = 1.2 * distances[last] / step if step > 0 else distances[last] / (0.55 * SEARCH_REACH)
     return times[last] + interval * min(share, 1 + distances[last + 1] / ARRIVED / 2)
+
+
+def last_speed(times: Sequence[float], distances: Sequence[float], contact: float) -> float:
+    """How fast a hand closed on its resting place, between the last frames before it got there."""
+    closing = -np.diff(distances) / np.diff(times)
+    last = int(np.searchsorted(times, contact))
+    return float(closing[max(last - 2, 0) : last].max(initial=0))
 
 
 def _own_points(racer: Racer, survey: Survey, card_length: float, shape: tuple[int, ...]) -> Points:

@@ -199,7 +199,9 @@ class Narrator:
                 for e in islice(story.acts(), 4)
             )
         )
-        is_open = name in self._told if act.chance else earlier > (1 - CERTAINTY) * sum(weights)
+        # Once the players have been asked to decide, it takes far more to name a winner after all.
+        least = (1 - CERTAINTY) ** (3 if name in self._told else 1)
+        is_open = name in self._told if act.chance else earlier > least * sum(weights)
         if is_open or act.stop.unseen_since is not None:
             yield replace(event, id=name, player=rival, doubtful=True)
 
