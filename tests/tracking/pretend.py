@@ -35,7 +35,7 @@ class Pretend:
         self._keys = count()
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
-        self.backs_show, self.faint = True, set()
+        self.backs_show, self.faint, self.slow_to_show = True, set(), 0.15
         self.places, self.skews = dict(PLACES), {}
         self._tops, self.blind_since, self.plane = {}, None, 0
         for name, cards in piles.items():
@@ -139,7 +139,7 @@ class Pretend:
     def _top(self, name, pile):
         top, _, held = pile[-1].partition(" ")
         if self._tops.get(name, (None,))[0] != (len(pile), pile[-1]):
-            self._tops[name] = (len(pile), pile[-1]), next(self._keys), self.t - 0.15
+            self._tops[name] = (len(pile), pile[-1]), next(self._keys), self.t - self.slow_to_show
         _, key, since = self._tops[name]
         odds, face_up = np.zeros(len(DECK)), not top.startswith("(")
         read, corners = self.misread.get((name, top), (top, 2))

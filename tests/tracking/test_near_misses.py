@@ -132,8 +132,9 @@ def test_a_card_that_fits_one_that_has_just_gone_missing_is_no_sure_foul():
     table = spat(A1="6H", B1="5S")
     table.reach("B", "B1").piles["B1"].pop()
     table.reach("A", "A1").piles["A1"].pop()
-    table.wait(0.3).piles["C2"] += ["5S", "6H"]  # both are tossed, so that no hand hides the heap
-    assert not table.wait(0.1).reach("A", "C2").wait(4).ever_accused
+    table.slow_to_show = 0.22  # the old top card is still reported as both land
+    table.wait(0.3).piles["C2"] += ["5S", "6H"]
+    assert not table.wait(4).ever_accused
 
 
 def test_a_hand_that_comes_for_its_own_wrong_card_is_not_slapping():
