@@ -148,7 +148,14 @@ def test_a_call_stands_when_its_card_is_taken_back():
 
 
 def test_a_flat_hand_that_does_not_cover_the_pile_may_only_be_resting():
-    assert not spat().reach("A", "C1", 0.8, beyond=0.25).wait(4).ever_accused
+    assert not spat().reach("A", "C1", 0.8, beyond=0.4).wait(4).ever_accused
+
+
+def test_a_hand_that_meets_its_rival_over_a_pile_is_not_called_for_slapping():
+    table = spat()
+    table.hands["B"] = "C1", 0
+    table.reach("A", "C1", 0.6, beyond=0.5).hands.clear()
+    assert not table.wait(4).ever_accused
 
 
 def test_a_hand_that_only_pauses_as_it_passes_over_the_pile_has_not_slapped_it():

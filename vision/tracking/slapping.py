@@ -10,14 +10,14 @@ from vision.table.sights import Sight
 from vision.tracking import actions, unseen
 from vision.tracking.evidence import Clue
 from vision.tracking.moment import Moment, Terms
-from vision.tracking.stop_looks import LONG_SECONDS, PLAYING_SECONDS, looks_of, paying
+from vision.tracking.stop_looks import LONG_SECONDS, PLAYING_SECONDS, is_met, looks_of, paying
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Story
 
 # In card lengths: how far short of a pile's middle, beyond it and to its side a slap's fingertips may lie.
 SHORT, BEYOND, ASIDE = 0.75, 1.4, 0.7
 USUAL_REACH = 0.4
 # A resting hand's fingertips are seldom this far beyond a pile's middle.
-COVERING = 0.3
+COVERING = 0.45
 # The cost of claiming a pile by keeping the hand down on the last card, as some players do.
 STAYED_DOWN = 1.4
 # A second hand that comes down within this time was racing the first.
@@ -69,9 +69,10 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
             which = stop if outlook.foul and outlook.value is None else outlook.value
             act.gist = Deed.SLAP, player, outlook.foul, which
-            # A foul needs a hand that is seen to cover the pile; or both hand and cards to have been seen.
+            # A foul needs a hand that is seen to cover the pile alone; or both hand and cards to have been seen.
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
-            is_slight = stop.hidden or not (outlook.grounds or (seen.is_flat and _hides(way, stop, zone)))
+            is_plain = seen.is_flat and _hides(way, stop, zone) and not is_met(moment, stop)
+            is_slight = stop.hidden or not (outlook.grounds or is_plain)
             is_obscure = (outlook.foul and is_slight) or (outlook.grounds and is_stale)
             after.tell(act, chance / 2 if is_obscure else chance)
             after.state = outlook.state

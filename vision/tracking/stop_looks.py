@@ -44,7 +44,7 @@ def looks_of(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zon
     is_fetching = any(
         flight.source is zone and abs(flight.last_seen - stop.seen_at) < 1 for flight in story.air
     )
-    short = "under another" if cover >= COVER[1][-1] and _is_met(moment, stop) else "short"
+    short = "under another" if cover >= COVER[1][-1] and is_met(moment, stop) else "short"
     return Looks(
         short if reach.real < -FALLING_SHORT else _named(COVER, cover),
         _named(AIM, abs(reach.imag)),
@@ -54,7 +54,7 @@ def looks_of(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zon
     )
 
 
-def _is_met(moment: Moment, stop: Stop) -> bool:
+def is_met(moment: Moment, stop: Stop) -> bool:
     """An opposite hand lies on this one, and so its fingertips may be further on than they seem."""
     return stop.hidden or any(
         other.seen_at < stop.until and stop.seen_at < other.until and abs(other.tips - stop.tips) < 1.2
