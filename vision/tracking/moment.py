@@ -13,18 +13,17 @@ from referee.prior import Prior
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import NEW_CARD, WRONG_ARM, Costs
 from vision.tracking.evidence import Evidence
+from vision.tracking.grasping import grasps
 from vision.tracking.seating import SQUARELY, Seating
 from vision.tracking.story import Payment, Story
 
 # In card lengths, from a card's middle: fingertips that are on it, and that may have it by the edge.
 ON, BY = 0.7, 1.15
-# A card that is laid or tossed lies up to this far ahead of the fingers, and seldom further than the second
-# from that line. A hand that is nearer than another by the third is plainly so.
-AHEAD, IN_GRASP, LEAD = 0.8, 0.5, 0.12
-# A hand that moves this fast may throw a card this far, the way that it is going.
-THROWING_SPEED, THROW = 6.0, 1.6
-# A hand is at a card within the first of its landing, and stays for the second. Then it leaves at this speed.
-LANDING_SECONDS, LAYING_SECONDS, HAND_SPEED = 0.22, 0.15, 3.0
+# A card that is laid or tossed is seldom further than the first from the hand's grasp. A hand that is nearer
+# than another by the second is plainly so.
+IN_GRASP, LEAD = 0.5, 0.12
+# A hand is at a card within this time of its landing.
+LANDING_SECONDS = 0.22
 # A card this far from where it last showed has been moved, not just nudged.
 MOVED = 0.5
 # With no game, a card may be any of a dozen on the table, and may go anywhere.
@@ -118,7 +117,7 @@ class Moment:
         assert story.chapter
         key = story.chapter.seating, place, t
         if key not in self._grasps:
-            self._grasps[key] = self._grasp(*key)
+            self._grasps[key] = grasps(self.evidence.hands, *key)
         own, other = self._grasps[key][player], self._grasps[key][player.opponent]
         self.pay(story, "hand at landing", _nearness(own, IN_GRASP, BY))
         if own >= BY and other < IN_GRASP and self._is_plainly_reaching(key[0], player.opponent, place, t):
@@ -132,20 +131,6 @@ class Moment:
         glances = self.evidence.hands.between(t - LANDING_SECONDS, t + LANDING_SECONDS)
         near = [glance.heading for glance in glances if abs(glance.tips - place) < BY]
         return len(near) > 1 and all(seating.reaching(heading, SQUARELY) is player for heading in near)
-
-    def _grasp(self, seating: Seating, place: Place, t: float) -> dict[Player, float]:
-        """How far a card that landed then was from each player's grasp, which lies ahead of the fingers."""
-        nearest = dict.fromkeys(PLAYERS, math.inf)
-        for glance in self.evidence.hands.between(t - LANDING_SECONDS, t + 2 * LANDING_SECONDS):
-            lateness = max(abs(glance.t - t - LAYING_SECONDS / 3) - LAYING_SECONDS / 2, 0)
-            distance = _off_line(place - glance.tips, glance.heading, AHEAD) + HAND_SPEED * lateness
-            if glance.t < t - LAYING_SECONDS / 2 and (speed := abs(glance.velocity)) > THROWING_SPEED:
-                thrown = _off_line(place - glance.tips, glance.velocity / speed, THROW) + LEAD
-                distance = min(distance, thrown)
-            owner = seating.reaching(glance.heading)
-            for player in (owner,) if owner else PLAYERS:
-                nearest[player] = min(nearest[player], distance)
-        return nearest
 
     def visits(self, seating: Seating, place: Place, start: float, end: float) -> list[Visit]:
         key = seating, place, start, end
@@ -236,11 +221,6 @@ class Moment:
         is_still_there = before and abs(before[0] - sight.place) < MOVED and sight.bare_at < before[1]
         which = novelty(sight) if is_still_there else max(novelty(sight), ANY_OLD_CARD)
         return which + min(stray + 1, ANY_BLANK if is_still_there else ANYWHERE)
-
-
-def _off_line(step: complex, way: complex, length: float) -> float:
-    along = step / way
-    return abs(along - min(max(along.real, 0), length))
 
 
 def _nearness(distance: float, on: float, by: float) -> str:

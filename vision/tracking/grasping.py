@@ -1,0 +1,52 @@
+"""Whose hand can have laid or tossed a card. Lengths are in card lengths."""
+
+import math
+
+from referee.cards import PLAYERS, Player
+from vision.table.hands import Glance, Hands
+from vision.table.sights import Place
+from vision.tracking.seating import Seating
+
+# A hand lets a card go at most the first before it lands, and is looked for until the second after.
+FLIGHT_SECONDS, LEAVING_SECONDS = 0.3, 0.44
+# A card is laid up to this far ahead of the fingers. They stay for the second, and leave at the third speed.
+AHEAD, LAYING_SECONDS, HAND_SPEED = 0.8, 0.15, 3.0
+# A hand that moves this fast may throw a card this far, the way that it is going.
+THROWING_SPEED, THROW = 6.0, 1.6
+# A throw counts as this much further than a laying. Its aim widens by the second for each length thrown.
+THROWN, SCATTER = 0.15, 0.5
+# Fingers that bring a card go no further past its middle than this.
+FOLLOW_THROUGH = 0.3
+
+
+def grasps(hands: Hands, seating: Seating, place: Place, t: float) -> dict[Player, float]:
+    """How far a card that landed then was from each player's grasp."""
+    glances = hands.between(t - FLIGHT_SECONDS, t + LEAVING_SECONDS)
+    at_landing = {each.hand: each.tips for each in glances if each.t < t + LAYING_SECONDS / 3}
+    nearest = dict.fromkeys(PLAYERS, math.inf)
+    for glance in glances:
+        distance = _laid(glance, place, t)
+        if glance.t < t and (speed := abs(glance.velocity)) > THROWING_SPEED:
+            way = glance.velocity / speed
+            if glance.t < t - LAYING_SECONDS / 2:
+                distance = min(distance, _thrown(place - glance.tips, way))
+            # A hand that sweeps on past the place is taking its card elsewhere.
+            distance += max(((at_landing[glance.hand] - place) / way).real - FOLLOW_THROUGH, 0)
+        owner = seating.reaching(glance.heading)
+        for player in (owner,) if owner else PLAYERS:
+            nearest[player] = min(nearest[player], distance)
+    return nearest
+
+
+def _laid(glance: Glance, place: Place, t: float) -> float:
+    lateness = max(abs(glance.t - t - LAYING_SECONDS / 3) - LAYING_SECONDS / 2, 0)
+    return _off_line(place - glance.tips, glance.heading, AHEAD) + HAND_SPEED * lateness
+
+
+def _thrown(step: complex, way: complex) -> float:
+    return THROWN + _off_line(step, way, THROW) / (1 + SCATTER * abs(step))
+
+
+def _off_line(step: complex, way: complex, length: float) -> float:
+    along = step / way
+    return abs(along - min(max(along.real, 0), length))
