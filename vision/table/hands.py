@@ -24,6 +24,8 @@ HISTORY_SECONDS = 12.0
 HIDDEN_SECONDS = 0.25
 # In card lengths: the furthest that a hand goes between two looks, and that a resting one seems to.
 LONGEST_STEP, TREMOR = 1.7, 0.3
+# Two headings of one arm are closer than this.
+ONE_ARM = 1.2
 # In card lengths a second. A hand that came fast has stopped when it loses most of its speed.
 RESTING_SPEED, BRAKED_SHARE, SLOWEST_APPROACH = 1.7, 0.3, 2.0
 APPROACH_SECONDS = 0.35
@@ -134,6 +136,8 @@ class Hands:
         self._tracks = [track for track in self._tracks if track.last.t > t - HIDDEN_SECONDS]
         if self._glances and self._glances[0].t < t - 2 * HISTORY_SECONDS:
             self._glances = self.between(t - HISTORY_SECONDS, math.inf)
+        for mistaken in [old for old in self.stops if any(_shows_again(old, new) for new in stops)]:
+            self.stops.remove(mistaken)
         self.stops += stops
         return stops
 
@@ -143,7 +147,7 @@ class Hands:
             (abs(tips - track.last.tips) + abs(heading - track.last.heading), number, place)
             for number, (tips, heading) in enumerate(seen)
             for place, track in enumerate(self._tracks)
-            if abs(tips - track.last.tips) < LONGEST_STEP and abs(heading - track.last.heading) < 1.2
+            if abs(tips - track.last.tips) < LONGEST_STEP and abs(heading - track.last.heading) < ONE_ARM
         ]
         hands, tracks = set(), set()
         for _, number, place in sorted(pairs):
@@ -180,6 +184,12 @@ class Hands:
                         start = min(last.t, upper.seen_at - 0.02)
                         track.stop = Stop(start, t, last.tips, last.heading, math.inf, hidden=True)
                         yield track.stop
+
+
+def _shows_again(old: Stop, new: Stop) -> bool:
+    """Whether a hand that was taken to have stopped under another was only lost to sight on its way."""
+    is_alike = abs(new.tips - old.tips) < LONGEST_STEP and abs(new.heading - old.heading) < ONE_ARM
+    return old.hidden and not new.hidden and is_alike and 0 < new.seen_at - old.seen_at < HIDDEN_SECONDS
 
 
 @lru_cache(maxsize=16)

@@ -75,7 +75,10 @@ class Evidence:
     def add(self, sighting: Sighting) -> None:
         t = sighting.t
         clues: list[Clue] = [*self.sights.update(sighting)]
-        clues += [Touch(stop.seen_at + STOP_DELAY_SECONDS, stop) for stop in self.hands.update(sighting)]
+        if stops := self.hands.update(sighting):
+            clues += [Touch(stop.seen_at + STOP_DELAY_SECONDS, stop) for stop in stops]
+            # A new stop can show that an earlier one was mistaken.
+            self.pending = [c for c in self.pending if not isinstance(c, Touch) or c.stop in self.hands.stops]
         if sighting.blind_since is not None and t - sighting.blind_since > SHORTEST_GAP_SECONDS:
             clues.append(Gap(sighting.blind_since, t))
         if t - self._ticked_at >= TICK_SECONDS:

@@ -10,7 +10,7 @@ from vision.table.sights import Sight
 from vision.tracking import actions, unseen
 from vision.tracking.evidence import Clue
 from vision.tracking.moment import Moment, Terms
-from vision.tracking.stop_looks import LONG_SECONDS, PLAYING_SECONDS, is_met, looks_of, paying
+from vision.tracking.stop_looks import LONG_SECONDS, PLAYING_SECONDS, is_met, likeness, looks_of, paying
 from vision.tracking.story import PLAY_TRUST, Act, Deed, Story
 
 # In card lengths: how far short of a pile's middle, beyond it and to its side a slap's fingertips may lie.
@@ -50,13 +50,14 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
         expected.state = errand.state
         yield expected
     yield passing
+    usual -= _likeness_passed_over(moment, story, stop, player, zone)
     if paying(moment, story.fork(-usual), "slap", seen).cost > moment.limit:
         return
     ways = _with_last_cards(moment, story, stop) if stop.seen_at < story.ended_at else [story]
     for way in (way for way in ways if way.piles[zone.number]):
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen.is_flat else looks_of(moment, way, stop, player, zone)
-        outlook = moment.terms.prior.slap(way, stop.seen_at, player, zone)
+        outlook = moment.terms.prior.slap(way, stop.t, player, zone)
         is_due = outlook.ends_play and outlook.cost < 0
         if is_due and looks.has_a_card and _stays_on_its_card(way, stop, player):
             way, looks = way.fork(STAYED_DOWN), looks._replace(has_a_card=False)
@@ -104,6 +105,20 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
             if -SHORT < reach.real < BEYOND and abs(reach.imag) < ASIDE:
                 options.append((reach.imag**2 + (reach.real - USUAL_REACH) ** 2 / 3, zone.number))
     return layout.zones[min(options)[1]] if options else None
+
+
+def _likeness_passed_over(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> float:
+    """How like a slap this hand's last stops on the card were. If they were none, nor is this likely to be."""
+    assert story.chapter
+    since = max(story.changed_at[zone.number], stop.seen_at - RACE_SECONDS)
+    earlier = (
+        looks_of(moment, story, each, player, zone)
+        for each in moment.evidence.hands.stops
+        if since < each.seen_at < stop.seen_at
+        and story.chapter.seating.reaching(each.heading) is player
+        and pile_under(moment.terms.layout, story, each) is zone
+    )
+    return max([0.0, *(likeness(moment, looks) for looks in earlier)])
 
 
 def _lateness(story: Story, stop: Stop) -> float:

@@ -80,6 +80,11 @@ def paying(moment: Moment, story: Story, kind: str, looks: Looks) -> Story:
     return story
 
 
+def likeness(moment: Moment, looks: Looks) -> float:
+    """The log odds that a slap, rather than any other stop, would look like this."""
+    return paying(moment, Story(), "stop", looks).cost - paying(moment, Story(), "slap", looks).cost
+
+
 def _named(scale: Scale, value: float) -> str:
     names, steps = scale
     return names[bisect(steps, value)]

@@ -72,6 +72,8 @@ class SlappingPrior(Prior):
         if player in state.slapped or (state.winner and t - state.won_at > RACE_SECONDS):
             return Outlook(NEVER, state)
         if state.winner:
+            # Hands are weighed as they are noticed, which need not be as they landed.
+            after = after._replace(winner=player, won_at=t) if t < state.won_at else after
             return Outlook(SECOND_HAND, after, value=which)
         reaction = t - top.landing.t if top.landing else NEVER
         haste = TOO_QUICK * (reaction < REACTION_SECONDS)
