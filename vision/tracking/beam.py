@@ -40,6 +40,8 @@ SEEKING_MARGIN = 7.0
 OTHER_DEAL, OTHER_DEAL_TRUST = 4.5, 7.0
 # Acts older than this are no longer weighed against their rivals.
 OPEN_SECONDS = 8.0
+# At each tick that a game still leads, its having been lost costs this much more. Else odd sights add up.
+STILL_PLAYING = 0.2
 # A card is seldom in the air for longer than this.
 USUAL_FLIGHT_SECONDS = 1.0
 
@@ -215,6 +217,8 @@ def close_beliefs(beam: Beam, before: float) -> None:
         story.beliefs = {gist: chance for gist, chance in story.beliefs.items() if gist in open_gists}
         if story.chapter is None and story.told and story.ended_at < before:
             _lose_no_sooner(story, beam[0])
+        if story.chapter is None and story.ended_at < math.inf and story.cost > beam[0].cost:
+            story.cost += STILL_PLAYING * (story.cost < beam[0].cost + LOST)
 
 
 def _lose_no_sooner(lost: Story, leader: Story) -> None:

@@ -16,6 +16,8 @@ PERSISTENCE = 1.5
 CLEARING_SECONDS = 8.0
 # A card that is only partly covered is often reported beside the one on top.
 PARTLY_COVERED = 1.0
+# The cards of a fan show within this time of each other, and this many card lengths.
+FAN_SECONDS, FAN_WIDTH = 2.0, 0.8
 # A false sight, like a move, must pay for being of this card rather than another.
 WHICH_CARD = {"carried": ANY_OLD_CARD, "under another": math.log(3)}
 
@@ -88,6 +90,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, flo
             moment.pay(after, "offset when disbelieved", nearness)
     if nearness in ("off", "far"):  # it may be no part of the game, as a card in a player's hand is not
         after.cost = min(after.cost, story.cost + moment.idle_cost(sight) + ODD_CIRCUMSTANCE)
+    if outcome == "stray" and moment.terms.layout.discards and _is_in_a_fan(moment, story, sight):
+        after.cost = min(after.cost, story.cost + moment.idle_cost(sight))
     return after
 
 
@@ -98,6 +102,14 @@ def shown_past_a_card_aside(moment: Moment, story: Story, sight: Sight, zones: l
         is_third = zone.owner is None and len(pile) > 2 and sight.card and pile[-3].card is sight.card
         if is_third and _lies_aside(pile[-2], sight):
             yield from filter(None, [actions.hold(moment, story, zone, sight.since)])
+
+
+def _is_in_a_fan(moment: Moment, story: Story, sight: Sight) -> bool:
+    """A hand that has just shown one of its cards here is likely to show more."""
+    shown = moment.evidence.sights.at(sight.place, sight.first_seen - FAN_SECONDS, FAN_WIDTH)
+    laid = {id(piece.card) for pile in story.piles for piece in pile[-2:]}
+    others = (each for each in shown if each.card and each.number < sight.number)
+    return sight.grip is not Grip.ALONE and any(id(each.card) not in laid for each in others)
 
 
 def _has_its_top_aside(story: Story, zone: Zone, sight: Sight) -> bool:

@@ -70,7 +70,7 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
             which = stop if outlook.foul and outlook.value is None else outlook.value
             act.gist = Deed.SLAP, player, outlook.foul, which
-            # A foul needs a hand that is seen to cover the pile alone; or both hand and cards to have been seen.
+            # A foul needs a hand seen to cover the pile alone; or both hand and cards to have been seen.
             is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
             is_plain = seen.is_flat and _hides(way, stop, zone) and not is_met(moment, stop)
             is_slight = stop.hidden or not (outlook.grounds or is_plain)
@@ -108,7 +108,7 @@ def pile_under(layout: Layout, story: Story, stop: Stop) -> Zone | None:
 
 
 def _likeness_passed_over(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zone) -> float:
-    """How like a slap this hand's last stops on the card were. If they were none, nor is this likely to be."""
+    """How like a slap this hand's earlier stops on the card were. If they were not, this hardly is."""
     assert story.chapter
     since = max(story.changed_at[zone.number], stop.seen_at - RACE_SECONDS)
     earlier = (
