@@ -19,6 +19,8 @@ BEFORE_SECONDS, AFTER_SECONDS = 0.4, 0.15
 SEARCH_REACH, ARRIVED = 0.65, 0.075
 HAND_POINTS = 260
 PLAIN_LEAD_SECONDS = 0.06
+# Where fingers interleave, a smaller share of them is often the lower hand's.
+PLAINLY_ON_TOP = 0.6
 # A movement that ends this long after a hand was seen at rest is not its landing.
 SETTLING_SECONDS = 0.3
 # A hand that is not brisk may touch anywhere in its last stretch. Card lengths, and card lengths a second.
@@ -159,7 +161,7 @@ def _heed_the_hand_on_top(
 ) -> None:
     """The hand underneath was first. If the clock plainly says otherwise, neither is believed."""
     lead = other.stop.hidden - one.stop.hidden or _share_on_top(one, other, survey, card_length)
-    if abs(lead) < 0.45:
+    if abs(lead) < PLAINLY_ON_TOP:
         return
     first, second = (other, one) if lead > 0 else (one, other)
     gap, middle = second.start - first.start, (first.start + second.start) / 2
