@@ -1,5 +1,8 @@
+import pytest
+
 from tests.tracking.pretend import dealt
 from vision.tracking.beam import close_beliefs
+from vision.tracking.costs import LOST
 from vision.tracking.story import Act, Chapter, Deed, Story
 
 
@@ -19,3 +22,10 @@ def test_a_closed_act_keeps_its_card_but_nothing_that_the_camera_saw():
     slap, *moves, _ = table.tracker.story.acts()
     assert slap.stop.arm_maps == []
     assert [(str(move.piece.card), move.piece.sight) for move in moves] == [("AD", None), ("4H", None)]
+
+
+def test_having_lost_the_piles_grows_dearer_while_the_game_leads_but_only_so_far():
+    leader, lost = Story(chapter=Chapter(1, 0.0, None, False, (), ())), Story(cost=1.0, ended_at=2.0)
+    for _ in range(200):
+        close_beliefs([leader, lost], before=0.0)
+    assert lost.cost == pytest.approx(LOST, abs=0.5)

@@ -16,13 +16,14 @@ HEADINGS = {A: -1j, B: 1j}
 
 
 def following(paths):
-    """Each path gives a player's fingertips at every look from 0 s, in card lengths."""
+    """Each path gives a player's fingertips at every look from 0 s, in card lengths, or None if hidden."""
     hands, nothing = Hands(1), np.zeros((4, 4), np.float32)
     for number, places in enumerate(zip(*paths.values(), strict=True)):
         seen = []
         for player, place in zip(paths, places, strict=True):
-            tips, heading = (np.array([z.real, z.imag]) for z in (place, HEADINGS[player]))
-            seen.append(Hand(tips, heading, tips, 3000))
+            if place is not None:
+                tips, heading = (np.array([z.real, z.imag]) for z in (place, HEADINGS[player]))
+                seen.append(Hand(tips, heading, tips, 3000))
         hands.update(Sighting(number * LOOK, 1, (), (), tuple(seen), nothing, nothing, False, 0, None))
     return hands
 

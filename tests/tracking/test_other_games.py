@@ -6,7 +6,11 @@ import pytest
 
 from benchmarks.watching import calls_shown, referee, replayed
 from datasets.games import CARD_FOULS, RenderedGame, Settings
+from referee.cards import Player, card
+from referee.games import find_game
 from tests.tracking.pretend import Pretend
+from vision.tracking.story import Piece, Story
+from vision.tracking.tracker import Tracker
 
 
 @pytest.mark.parametrize(
@@ -43,3 +47,13 @@ def test_two_cards_that_fit_are_spit_cards_in_speed_if_they_came_from_the_side_p
     table.wait(0.4).hands.clear()
     table.wait(0.2).spit("5S", "8S").wait(3)
     assert table.verdicts("spit", "play")[2:] == [f"{kind} A 5S C2", f"{kind} B 8S C1"]
+
+
+def test_the_pile_goes_to_the_hand_that_landed_first_though_it_was_noticed_second():
+    terms = Tracker.of(find_game("slapjack")).terms
+    prior, (pile,) = terms.prior, terms.layout.rows[None]
+    story = Story(state=prior.begin((), joined=False))
+    story.piles = tuple((Piece(card("JS"), True),) * (zone is pile) for zone in terms.layout.zones)
+    for t, player in ((2.05, Player.A), (2.0, Player.B)):
+        story.state = prior.slap(story, t, player, pile).state
+    assert prior.take(story, Player.B, pile).cost < prior.take(story, Player.A, pile).cost
