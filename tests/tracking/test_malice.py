@@ -103,3 +103,12 @@ def test_a_game_that_is_joined_when_it_looks_like_a_deal_of_spit_is_followed_onc
     for rank in "A234":
         table.move("A", f"{rank}H", "C2")
     assert table.wait(2).verdicts("play")[-1] == "play A 4H C2"
+
+
+def test_a_fan_that_shows_one_card_after_another_does_not_lose_the_game():
+    table = begun().move("A", "AS", "C1")
+    for name in ("9D", "4S", "JH", "7C", "8C"):
+        table.piles["A2"] = [f"{name} held"]
+        table.wait(1)
+    table.piles["A2"] = []
+    assert table.wait(3).verdicts() == ["play A AS C1"]

@@ -311,3 +311,11 @@ def test_a_hand_that_lingers_on_its_last_card_and_lifts_has_yet_to_slap():
     table.wait(2 * LOOK).hands["A"] = "C2", 0.5
     table.wait(0.6).hands.clear()
     assert table.wait(3).verdicts("slap") == ["slap B JC C1"]
+
+
+def test_a_hand_that_slaps_and_comes_down_again_is_timed_by_its_first_landing():
+    table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2")
+    table.reach("A", "C1", 4 * LOOK, beyond=0.5).wait(3 * LOOK).hands["B"] = "C1", 0.5
+    table.wait(2 * LOOK).hands["A"] = "C1", 0.5
+    table.wait(0.6).hands.clear()
+    assert table.wait(3).verdicts("slap") == ["slap A JC C1"]
