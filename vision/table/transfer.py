@@ -12,6 +12,9 @@ from vision.detection.survey import CELL, Hand, Outline
 from vision.table.homography import carried, warped
 from vision.table.sighting import SeenCard, Sighting
 
+# An index that reads this surely in a mirror is its own mirror image.
+READ_EITHER_WAY = 0.98
+
 
 def transferred(earlier: Iterable[Sighting], onto: Sighting) -> Iterator[Sighting]:
     """`onto` is the first of its plane. Nothing is given unless it says how the two planes lie."""
@@ -41,9 +44,9 @@ def transferred(earlier: Iterable[Sighting], onto: Sighting) -> Iterator[Sightin
 
 
 def turned_round(old: Sighting) -> Sighting:
-    """What still holds if the indices were read the wrong way round: the backs and the hands."""
-    backs = tuple(card for card in old.cards if not card.face_up)
-    return replace(old, cards=backs, buried=(), mirrored=not old.mirrored)
+    """What still holds if indices were read the wrong way round: hands, backs, and the likes of an 8."""
+    kept = tuple(card for card in old.cards if not card.face_up or card.odds.max() > READ_EITHER_WAY)
+    return replace(old, cards=kept, buried=(), mirrored=not old.mirrored)
 
 
 def _outline(outline: Outline, matrix: Matrix) -> Outline:
