@@ -112,3 +112,15 @@ def test_a_fan_that_shows_one_card_after_another_does_not_lose_the_game():
         table.wait(1)
     table.piles["A2"] = []
     assert table.wait(3).verdicts() == ["play A AS C1"]
+
+
+def test_a_fan_that_hides_the_fingers_and_drifts_over_the_side_stacks_is_no_discard():
+    table = begun().move("A", "AS", "C1")
+    x, y = table.places["A2"]
+    for drift in (0, 8):
+        table.places["A2"], table.piles["A2"] = (x + drift, y), ["7H"]
+        table.wait(0.4).piles["A2"] = []
+        table.hidden.add("A2")
+        table.wait(0.5).hidden.clear()
+    table.wait(3).move("A", "2D", "C1").move("A", "7H", "A2").wait(3)
+    assert table.verdicts() == ["play A AS C1", "play A 2D C1", "discard A 7H A1"]

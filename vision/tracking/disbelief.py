@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from referee.layout import Zone
-from vision.table.sights import PLAIN_LOOKS, Grip, Shown, Sight
+from vision.table.sights import PLAIN_LOOKS, SPELL_LOOKS, Grip, Shown, Sight
 from vision.tracking import actions
 from vision.tracking.costs import NEW_CARD, ODD_CIRCUMSTANCE
 from vision.tracking.identities import TWIN
@@ -105,11 +105,18 @@ def shown_past_a_card_aside(moment: Moment, story: Story, sight: Sight, zones: l
 
 
 def _is_in_a_fan(moment: Moment, story: Story, sight: Sight) -> bool:
-    """A hand that has just shown one of its cards here is likely to show more."""
-    shown = moment.evidence.sights.at(sight.place, sight.first_seen - FAN_SECONDS, FAN_WIDTH)
-    laid = {id(piece.card) for pile in story.piles for piece in pile[-2:]}
-    others = (each for each in shown if each.card and each.number < sight.number)
-    return sight.grip is not Grip.ALONE and any(id(each.card) not in laid for each in others)
+    """A card of no pile has just shown here, or shows under this one. A fan can hide the fingers."""
+    if sight.grip is Grip.ALONE and sight.looks >= SPELL_LOOKS[-1]:
+        return False
+    sights, since = moment.evidence.sights, sight.first_seen - FAN_SECONDS
+    shown = [each.card for each in sights.at(sight.place, since, FAN_WIDTH) if each.number < sight.number]
+    shown += [
+        card
+        for card, (t, place) in sights.buried.items()
+        if since < t < sight.until + FAN_SECONDS and abs(place - sight.place) < FAN_WIDTH
+    ]
+    laid = {id(piece.card) for pile in story.piles for piece in pile}
+    return any(card and id(card) not in laid for card in shown)
 
 
 def _has_its_top_aside(story: Story, zone: Zone, sight: Sight) -> bool:
