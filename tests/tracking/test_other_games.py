@@ -8,7 +8,7 @@ from benchmarks.watching import calls_shown, referee, replayed
 from datasets.games import CARD_FOULS, RenderedGame, Settings
 from referee.cards import Player, card
 from referee.games import find_game
-from tests.tracking.pretend import Pretend
+from tests.tracking.pretend import LOOK, Pretend
 from vision.tracking.story import Piece, Story
 from vision.tracking.tracker import Tracker
 
@@ -30,10 +30,11 @@ def test_a_table_that_does_not_fit_the_chosen_game_gets_no_call(played, chosen):
     assert [call for call in calls if call["kind"] in ("illegal", "slap", "round_over", "game_over")] == []
 
 
-def test_the_first_card_counts_though_it_is_what_shows_the_picture_to_be_mirrored():
+@pytest.mark.parametrize("telling", [0, 1])
+def test_the_first_card_counts_though_it_or_the_next_shows_the_picture_to_be_mirrored(telling):
     game = RenderedGame(Settings(8, "ratscrew", mirrored=True, seconds=7))
     plays = [truth for truth in game.truth if truth["kind"] == "play"]
-    sightings = (replace(each, mirrored=each.t > plays[0]["t"]) for each in game.sightings())
+    sightings = (replace(each, mirrored=each.t > plays[telling]["t"]) for each in game.sightings())
     calls = calls_shown("ratscrew", {}, replayed("ratscrew", {}, sightings, live=True), live=True)
     assert [call["card"] for call in calls if call["kind"] == "play"][:2] == [p["card"] for p in plays[:2]]
 
@@ -57,3 +58,35 @@ def test_the_pile_goes_to_the_hand_that_landed_first_though_it_was_noticed_secon
     for t, player in ((2.05, Player.A), (2.0, Player.B)):
         story.state = prior.slap(story, t, player, pile).state
     assert prior.take(story, Player.B, pile).cost < prior.take(story, Player.A, pile).cost
+
+
+def slapjack():
+    table = Pretend("slapjack", A3="(2C)", B3="(2D)").wait(1)
+    return table.move("A", "8H", "C2").move("B", "9D", "C2").move("A", "4S", "C2")
+
+
+@pytest.mark.parametrize("stays, winner", [(True, "B"), (False, "A")])
+def test_a_hand_that_stays_down_on_its_own_jack_beats_one_that_lands_on_it(stays, winner):
+    table = slapjack()
+    table.piles["C2"].append("JS")
+    table.places["edge"], table.hands["B"] = table.places["C2"], ("edge", 0)
+    table.wait(0.2)
+    if not stays:
+        table.hands.clear()
+    table.wait(0.4).hands["A"] = "C2", 0.5
+    table.wait(0.6).hands.clear()
+    assert table.wait(9).verdicts("slap", "illegal", "unsure") == [f"slap {winner} JS C1"]
+
+
+def test_no_slap_is_called_false_if_the_hand_before_it_may_have_brought_a_card():
+    table = slapjack()
+    table.hands["B"] = "C2", 0
+    table.wait(LOOK).piles["C2"].append("JS")
+    table.wait(0.6).hands["A"] = "C2", 0.5
+    table.wait(0.6).hands.clear()
+    assert "play B JS C1" in table.wait(9).verdicts()
+    assert table.ever_accused == set()
+
+
+def test_a_slap_on_a_card_in_plain_view_that_is_no_jack_is_false():
+    assert slapjack().slap("B", "C2").verdicts("illegal") == ["illegal B false-slap"]

@@ -319,3 +319,11 @@ def test_a_hand_that_slaps_and_comes_down_again_is_timed_by_its_first_landing():
     table.wait(2 * LOOK).hands["A"] = "C1", 0.5
     table.wait(0.6).hands.clear()
     assert table.wait(3).verdicts("slap") == ["slap A JC C1"]
+
+
+def test_a_card_that_is_only_seen_in_the_fingers_until_the_rival_plays_is_no_sure_foul():
+    table = dealt().spit("4H", "AD").reach("B", "B2")
+    table.piles["C2"].append(table.piles["B2"].pop() + " held")
+    table.wait(0.4).move("A", "A5", "C2").wait(4)
+    assert table.verdicts()[2:] == ["unsure B JS rank", "play A QD C2"]
+    assert table.ever_accused == set()

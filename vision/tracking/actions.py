@@ -57,8 +57,7 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
         return None
     flight, after = Flight(top, zone, min(last_seen(moment, story, zone), t), t), story.fork()
     if top.landing:  # a card that is only held over a pile, and then withdrawn, looks just like this
-        view = story.views[zone.number]
-        let_go = top.let_go or (view is not None and any(spell.is_let_go for spell in view.spells))
+        let_go = _was_let_go(story, zone, top)
         moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
         if not let_go and flight.last_seen - top.landing.t < HOVERING_SECONDS:
             doubt_its_landing(after, top, 0.5)  # it was as likely only held there
@@ -68,6 +67,11 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
         rest = (*rest[:-1], unconfirmed(rest[-1])._replace(let_go=True))
     after.restack(zone, rest, flight.last_seen)
     return Taken(after, flight)
+
+
+def _was_let_go(story: Story, zone: Zone, top: Piece) -> bool:
+    view = story.views[zone.number]
+    return top.let_go or (view is not None and any(spell.is_let_go for spell in view.spells))
 
 
 def unconfirmed(piece: Piece) -> Piece:
@@ -238,6 +242,10 @@ def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outl
     story.changed_at = replaced(story.changed_at, source, t + INSTANT * bool(flight.then))
     if target.hidden:
         return
+    under = story.top(target)
+    is_rivals = under and under.landing and under.landing.player is not player
+    if under and is_rivals and not _was_let_go(story, target, under):
+        doubt_its_landing(story, under, 0.5)  # it may only have been held there, with this slid beneath
     landing = Landing(player, t, home, outlook.disputed, outlook.value, moment.shown_at - SLACK_SECONDS)
     landed = piece._replace(landing=landing, place=None, let_go=False)
     pile = (*story.piles[target.number], landed)

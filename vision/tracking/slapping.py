@@ -18,7 +18,7 @@ SHORT, BEYOND, ASIDE = 0.75, 1.4, 0.7
 USUAL_REACH = 0.4
 # A resting hand's fingertips are seldom this far beyond a pile's middle.
 COVERING = 0.45
-# The cost of claiming a pile by keeping the hand down on the last card, as some players do.
+# The cost of claiming a pile by keeping the hand down on its card, as some players do.
 STAYED_DOWN = 1.4
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
@@ -58,20 +58,23 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen.is_flat else looks_of(moment, way, stop, player, zone)
         outlook = moment.terms.prior.slap(way, stop.t, player, zone)
-        is_due = outlook.ends_play and outlook.cost < 0
-        if is_due and looks.has_a_card and _stays_on_its_card(way, stop, player):
-            way, looks = way.fork(STAYED_DOWN), looks._replace(has_a_card=False)
+        landed = max((t for t, _ in way.landed.values()), default=0.0)
+        if looks.has_a_card and _stays_on_its_card(way, stop, player):
+            # Such a hand is slapping from when it would otherwise have left.
+            staying = moment.terms.prior.slap(way, landed + PLAYING_SECONDS, player, zone)
+            if staying.cost < 0:
+                way, looks = way.fork(STAYED_DOWN), looks._replace(has_a_card=False)
+                outlook, landed = staying, landed + PLAYING_SECONDS
         way = paying(moment, way.fork(-usual), "slap", looks)
         # The referee has not been told of a card in the air, and would take its owner to hold it still.
         if way.cost + outlook.cost <= moment.limit and (not way.air or way.ended_at <= stop.seen_at + 1):
             cost, chance = actions.price(outlook)
             after = way.fork(cost + (_lateness(way, stop) if way.ended_at < stop.seen_at else 0))
-            landed = max((t for t, _ in way.landed.values()), default=0.0)
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
             which = stop if outlook.foul and outlook.value is None else outlook.value
             act.gist = Deed.SLAP, player, outlook.foul, which
             # A foul needs a hand seen to cover the pile alone; or both hand and cards to have been seen.
-            is_stale = actions.last_seen(moment, way, zone) <= stop.seen_at - LATELY_SECONDS
+            is_stale = _may_have_changed(moment, way, stop, zone)
             is_plain = seen.is_flat and _hides(way, stop, zone) and not is_met(moment, stop)
             is_slight = stop.hidden or not (outlook.grounds or is_plain)
             is_obscure = (outlook.foul and is_slight) or (outlook.grounds and is_stale)
@@ -119,6 +122,17 @@ def _likeness_passed_over(moment: Moment, story: Story, stop: Stop, player: Play
         and pile_under(moment.terms.layout, story, each) is zone
     )
     return max([0.0, *(likeness(moment, looks) for looks in earlier)])
+
+
+def _may_have_changed(moment: Moment, story: Story, stop: Stop, zone: Zone) -> bool:
+    """The pile has not shown for long, or not since an earlier hand came down on it, perhaps with a card."""
+    shown = actions.last_seen(moment, story, zone)
+    return shown <= stop.seen_at - LATELY_SECONDS or any(
+        shown - actions.SLACK_SECONDS < each.seen_at < stop.seen_at - PLAYING_SECONDS
+        and each.seen_at > story.changed_at[zone.number] + PLAYING_SECONDS
+        and pile_under(moment.terms.layout, story, each) is zone
+        for each in moment.evidence.hands.stops
+    )
 
 
 def _lateness(story: Story, stop: Stop) -> float:
