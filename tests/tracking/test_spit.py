@@ -1,6 +1,6 @@
 import pytest
 
-from referee.events import Blind, Slap
+from referee.events import Blind, See, Slap
 from tests.tracking.pretend import LOOK, Pretend, dealt
 
 CALLS = "play", "illegal", "take_back", "late", "unsure", "resync"
@@ -327,3 +327,12 @@ def test_a_card_that_is_only_seen_in_the_fingers_until_the_rival_plays_is_no_sur
     table.wait(0.4).move("A", "A5", "C2").wait(4)
     assert table.verdicts()[2:] == ["unsure B JS rank", "play A QD C2"]
     assert table.ever_accused == set()
+
+
+def test_a_back_that_passes_for_the_cloth_now_and_then_has_not_gone():
+    table = dealt().spit("8H", "AD").move("A", "A2", "C2").move("B", "B5", "C1").move("A", "A5", "C1")
+    for _ in range(8):
+        table.backs_show = False
+        table.wait(0.6).backs_show = True
+        table.wait(0.2)
+    assert [event for event in table.wait(3).log.values() if isinstance(event, See)] == []

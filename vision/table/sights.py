@@ -69,6 +69,7 @@ class Sight:
     before: "tuple[Place, float] | None" = None  # where its card last showed, and until when
     bare_at: float = -math.inf  # when this place last showed the table
     backs_show: bool = False  # on this table a back does not pass for the cloth
+    is_refuted: bool = False  # the place looked bare, but its card has proved to lie as it did
     grip: Grip = Grip.HELD  # the loosest in which it was seen
     looks: int = 0  # in that grip
     untouched_looks: int = 0  # with no fingertip at its rim
@@ -249,6 +250,8 @@ class Sights:
         self.count += 1
         self._latest.append(sight)
         here = [spot for spot in self._spots if abs(spot.last.place - place) <= SAME_SPOT]
+        for bare in (spot.last for spot in here if spot.last.shown is Shown.BARE):
+            bare.is_refuted = shown is Shown.BACK and seen is not None and seen.since < bare.first_seen
         self._after_faces[shown] += any(spot.last.shown is Shown.FACE for spot in here)
         sight.backs_show = self._after_faces[Shown.BACK] > 1 + BACKS_SHARE * self._after_faces[Shown.BARE]
         self._spots = [spot for spot in self._spots if spot not in here]

@@ -92,7 +92,7 @@ def _is_idle_talk(beam: Beam, clue: Clue, terms: Terms) -> bool:
     match clue:
         case Sight():
             is_old = clue.spells[0] is not clue and all(s.has_in_view(clue) for s in beam if s.chapter)
-            return is_old or clue.plainness.startswith("unread, held")
+            return is_old or clue.is_refuted or clue.plainness.startswith("unread, held")
         case Tick():
             return not any(
                 story.air or story.ended_at < math.inf or terms.prior.lapse(story, clue.due)
