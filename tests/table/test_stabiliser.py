@@ -42,11 +42,11 @@ def test_things_that_move_on_a_bare_table_are_no_knock(grain, before, after):
         assert not (steadier.lost or steadier.moved or steadier.sees_elsewhere)
 
 
-@pytest.mark.parametrize("exposure", [1, 0.92])
-def test_two_arms_that_hide_every_pile_of_a_close_view_are_no_knock(exposure):
+@pytest.mark.parametrize(("exposure", "width"), [(1, 85), (0.92, 85), (1, 135)])
+def test_two_arms_that_hide_every_pile_of_a_close_view_are_no_knock(exposure, width):
     steadier = Steadier(np.eye(3), SIZE)
     steadier.steadied(with_things(table(0), [(40, 150), (140, 130), (230, 110), (400, 70)]))
-    slapping = cv2.line(table(0), (0, 170), (480, 70), (150, 150, 150), 85)
+    slapping = cv2.line(table(0), (0, 170), (480, 70), (150, 150, 150), width)
     for _ in range(8):
         steadier.steadied(cv2.convertScaleAbs(slapping, alpha=exposure))
         assert not (steadier.lost or steadier.sees_elsewhere)
@@ -66,3 +66,16 @@ def test_a_knock_is_followed_by_the_grain_when_the_landmarks_go_with_it():
     steadier.steadied(np.roll(table(4), (2, 3), axis=(0, 1)))
     assert not steadier.lost
     assert steadier.to_picture[:2, 2] == pytest.approx([3, 2], abs=0.5)
+
+
+def test_a_tremor_is_followed_over_fine_checks():
+    def cloth(shift):
+        y, x = np.mgrid[: SIZE[1], : SIZE[0]]
+        along, across = 0.93 * (x - shift) + 0.37 * y, 0.93 * y - 0.37 * (x - shift)
+        levels = 120 + 30 * np.sin(along * 2 * np.pi / 5) + 30 * np.sin(across * 2 * np.pi / 5)
+        return cv2.cvtColor(levels.astype(np.uint8), cv2.COLOR_GRAY2BGR)
+
+    steadier = Steadier(np.eye(3), SIZE)
+    steadier.steadied(cloth(0))
+    steadier.steadied(cloth(0.6))
+    assert steadier.to_picture[:2, 2] == pytest.approx([0.6, 0], abs=0.2)

@@ -24,8 +24,8 @@ SWING_PATIENCE = 30
 # On a bare table the landmarks may all be on hands, so its faint grain is followed too, tile by tile.
 TILES, SAME_GRAIN = (12, 8), 0.5
 LEAST_GRAIN, STRONGEST_GRAIN = 1.0, 8.0  # grey levels
-# Two arms across a close view touch half of the tiles, and the camera's exposure follows them by this much.
-SAME_TILE_LEVELS, SAME_TILES_SHARE, EXPOSURE_STEP = 2, 0.45, 1.15
+# Two arms across a close view touch two thirds of the tiles, and the exposure follows them by this much.
+SAME_TILE_LEVELS, SAME_TILES_SHARE, EXPOSURE_STEP = 2, 0.3, 1.15
 _AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
 
 
@@ -132,10 +132,9 @@ class _Reference:
         return _grain(self._grey)
 
     def step_to(self, grey: Picture) -> Matrix | None:
-        found, ok, _ = cv2.calcOpticalFlowPyrLK(
-            self._grey, grey, self.landmarks, self.landmarks.copy(), winSize=(13, 13), maxLevel=2
-        )
-        step = _fitted(self.landmarks[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
+        step = _flow(self._grey, grey, self.landmarks, window=13, halvings=2)
+        if step is None and self._has_same_grain(grey):  # fine checks make a false pattern when halved
+            step = _flow(self._grey, grey, self.landmarks, window=13, halvings=0)
         step = step if step is not None else self._step_of_grain(grey)
         return step if step is not None else _fitted(*_matches(self._grey, grey), tolerance=2)
 
@@ -146,10 +145,7 @@ class _Reference:
             cv2.convertScaleAbs(grain + STRONGEST_GRAIN, alpha=127 / STRONGEST_GRAIN)
             for grain in (self._grain, _grain(grey))
         )
-        found, ok, _ = cv2.calcOpticalFlowPyrLK(
-            before, now, middles, middles.copy(), winSize=(31, 31), maxLevel=2
-        )
-        step = _fitted(middles[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
+        step = _flow(before, now, middles, window=31, halvings=2)
         return step if step is not None and self._has_same_grain(warped(grey, step, size)) else None
 
     def travel(self, step: Matrix) -> float:
@@ -164,6 +160,13 @@ def _grain(grey: Picture) -> Picture:
 
 def _by_tile(picture: Picture) -> Picture:
     return cv2.resize(picture, TILES, interpolation=cv2.INTER_AREA)
+
+
+def _flow(before: Picture, after: Picture, points: Points, window: int, halvings: int) -> Matrix | None:
+    found, ok, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, points, points.copy(), winSize=(window, window), maxLevel=halvings
+    )
+    return _fitted(points[ok[:, 0] == 1], found[ok[:, 0] == 1], tolerance=0.8)
 
 
 def _fitted(before: Points, after: Points, tolerance: float) -> Matrix | None:
