@@ -65,17 +65,19 @@ def slapjack():
     return table.move("A", "8H", "C2").move("B", "9D", "C2").move("A", "4S", "C2")
 
 
-@pytest.mark.parametrize("stays, winner", [(True, "B"), (False, "A")])
-def test_a_hand_that_stays_down_on_its_own_jack_beats_one_that_lands_on_it(stays, winner):
+@pytest.mark.parametrize(
+    "stays, after, slap", [(True, 0.7, "slap B"), (True, 0.3, "slap"), (False, 0.3, "slap A")]
+)
+def test_a_hand_that_stays_on_its_own_jack_wins_unless_it_may_still_have_been_poised(stays, after, slap):
     table = slapjack()
     table.piles["C2"].append("JS")
     table.places["edge"], table.hands["B"] = table.places["C2"], ("edge", 0)
     table.wait(0.2)
     if not stays:
         table.hands.clear()
-    table.wait(0.4).hands["A"] = "C2", 0.5
+    table.wait(after).hands["A"] = "C2", 0.5
     table.wait(0.6).hands.clear()
-    assert table.wait(9).verdicts("slap", "illegal", "unsure") == [f"slap {winner} JS C1"]
+    assert table.wait(9).verdicts("slap", "illegal", "unsure") == [f"{slap} JS C1"]
 
 
 def test_no_slap_is_called_false_if_the_hand_before_it_may_have_brought_a_card():

@@ -20,6 +20,8 @@ USUAL_REACH = 0.4
 COVERING = 0.45
 # The cost of claiming a pile by keeping the hand down on its card, as some players do.
 STAYED_DOWN = 1.4
+# Going out is foreseen, but a card must first be taken in. For this long the hand may only be poised above it.
+REACTING_SECONDS = 0.6
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
 # It is rarer by a factor of e for each such time after the first has lifted, up to the second cost.
@@ -58,19 +60,21 @@ def touches(moment: Moment, story: Story, stop: Stop) -> Iterator[Story]:
         # A last card that a flat hand hid at once is no sign that the hand was only playing it.
         looks = seen if seen.is_flat else looks_of(moment, way, stop, player, zone)
         outlook = moment.terms.prior.slap(way, stop.t, player, zone)
-        landed = max((t for t, _ in way.landed.values()), default=0.0)
+        landed, leeway = max((t for t, _ in way.landed.values()), default=0.0), 0.0
         if looks.has_a_card and _stays_on_its_card(way, stop, player):
             # Such a hand is slapping from when it would otherwise have left.
             staying = moment.terms.prior.slap(way, landed + PLAYING_SECONDS, player, zone)
             if staying.cost < 0:
                 way, looks = way.fork(STAYED_DOWN), looks._replace(has_a_card=False)
                 outlook, landed = staying, landed + PLAYING_SECONDS
+                leeway = 0.0 if staying.ends_play else REACTING_SECONDS
         way = paying(moment, way.fork(-usual), "slap", looks)
         # The referee has not been told of a card in the air, and would take its owner to hold it still.
         if way.cost + outlook.cost <= moment.limit and (not way.air or way.ended_at <= stop.seen_at + 1):
             cost, chance = actions.price(outlook)
             after = way.fork(cost + (_lateness(way, stop) if way.ended_at < stop.seen_at else 0))
             act = Act(Deed.SLAP, f"{moment.name}p", landed, zone, player, foul=outlook.foul, stop=stop)
+            act.leeway = leeway
             which = stop if outlook.foul and outlook.value is None else outlook.value
             act.gist = Deed.SLAP, player, outlook.foul, which
             # A foul needs a hand seen to cover the pile alone; or both hand and cards to have been seen.

@@ -81,6 +81,7 @@ class Act:
     foul: Foul | None = None
     stop: Stop | None = None
     until: float = 0.0
+    leeway: float = 0.0  # a hand that was already there may have come down this much later
     gist: Hashable = None  # the same in every story that makes the same call
     chapter: Chapter | None = None  # as it stood after this act
     before: "Act | None" = None

@@ -50,7 +50,7 @@ def _events(act: Act, chapter: Chapter, layout: Layout) -> Iterator[Event]:
             stop = act.stop
             unseen = 0.0 if stop.unseen_since is None else stop.seen_at - stop.unseen_since
             t = max(stop.t, act.t - SLAP_SLACK_SECONDS)
-            yield Slap(t, player, name(act.zone), stop.uncertainty + unseen, id=act.id)
+            yield Slap(t, player, name(act.zone), stop.uncertainty + unseen + act.leeway, id=act.id)
         case Deed.TAKE if player:
             yield Take(act.t, player, name(act.zone), id=act.id)
         case Deed.HANDLE if player:
