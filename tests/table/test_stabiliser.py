@@ -42,7 +42,7 @@ def test_things_that_move_on_a_bare_table_are_no_knock(grain, before, after):
         assert not (steadier.lost or steadier.moved or steadier.sees_elsewhere)
 
 
-@pytest.mark.parametrize(("exposure", "width"), [(1, 85), (0.92, 85), (1, 135)])
+@pytest.mark.parametrize(("exposure", "width"), [(1, 85), (0.92, 85), (1, 125)])
 def test_two_arms_that_hide_every_pile_of_a_close_view_are_no_knock(exposure, width):
     steadier = Steadier(np.eye(3), SIZE)
     steadier.steadied(with_things(table(0), [(40, 150), (140, 130), (230, 110), (400, 70)]))

@@ -110,8 +110,11 @@ class _Reference:
 
     def is_much_as_it_was(self, grey: Picture) -> bool:
         """With one pile on a plain cloth, a hand can hide every landmark."""
-        gain = np.median((_by_tile(grey) + 1.0) / (_by_tile(self._grey) + 1.0))
-        relit = cv2.convertScaleAbs(self._grey, alpha=float(np.clip(gain, 1 / EXPOSURE_STEP, EXPOSURE_STEP)))
+        gains = (_by_tile(grey) + 1.0) / (_by_tile(self._grey) + 1.0)
+        of_exposure = gains[(gains > 1 / EXPOSURE_STEP) & (gains < EXPOSURE_STEP)]
+        relit = cv2.convertScaleAbs(
+            self._grey, alpha=float(np.median(of_exposure)) if of_exposure.size else 1
+        )
         change = _by_tile(cv2.absdiff(relit, grey))
         return bool(np.mean(change <= SAME_TILE_LEVELS) >= SAME_TILES_SHARE)
 

@@ -20,7 +20,7 @@ USUAL_REACH = 0.4
 COVERING = 0.45
 # The cost of claiming a pile by keeping the hand down on its card, as some players do.
 STAYED_DOWN = 1.4
-# Going out is foreseen, but a card must first be taken in. For this long the hand may only be poised above it.
+# Going out is foreseen, but a card must be taken in. For this long the hand may only be poised above it.
 REACTING_SECONDS = 0.6
 # A second hand that comes down within this time was racing the first.
 RACE_SECONDS = 1.0
