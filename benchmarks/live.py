@@ -1,5 +1,6 @@
 """How soon a live table's verdicts reach the page, and whether its memory grows."""
 
+import math
 import os
 import shutil
 import statistics
@@ -9,6 +10,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -17,6 +19,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.memory import repeat
 from benchmarks.scoring import print_table
 from cardref.announcements import Announcer
 from cardref.commands.watch import SAMPLE
@@ -32,7 +35,7 @@ from referee.record import Record, read_record
 from referee.verdicts import Kind, Verdict
 from vision.media.decoded import DecodedFrame
 from vision.media.playback import Playback
-from vision.media.source import Source, retimed
+from vision.media.source import Source
 from vision.media.video import Video
 
 TARGET_SECONDS = 0.1
@@ -70,17 +73,17 @@ class Loop:
 
     def __init__(self, video: Video, seconds: float) -> None:
         self.is_behind: Callable[[], bool] = lambda: False
-        self._video, self._seconds = video, seconds
+        self._video, self._times = video, math.ceil(seconds / video.frame_times()[-1])
 
     def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
-        t = 0.0
-        while t < self._seconds and not stop.is_set():
-            start = t + 1 / self._video.frame_rate
-            for frame in self._video.frames():
-                while self.is_behind() and not stop.wait(0.005):
-                    pass
-                t = start + frame.t
-                yield retimed(frame, t)
+        with TemporaryDirectory() as folder:
+            # A camera is one stream. A new decoder for each turn would fragment the heap.
+            repeat(self._video, looped := Path(folder) / "looped.mp4", self._times)
+            with closing(Video(looped).frames()) as frames:
+                for frame in takewhile(lambda _: not stop.is_set(), frames):
+                    while self.is_behind() and not stop.wait(0.005):
+                        pass
+                    yield frame
 
 
 @contextmanager

@@ -20,11 +20,11 @@ POLL_SECONDS = 0.02
 SAMPLE = Path(__file__).parent.parent / "cardref" / "sample" / "spit.mp4"
 
 
-def repeat(video: Video, target: Path) -> None:
+def repeat(video: Video, target: Path, times: int = REPEATS) -> None:
     """Copies the packets, so the long video holds the very same frames."""
     seconds = video.frame_times()[-1] + 1 / video.frame_rate
     with av.open(str(target), "w") as output:
-        for turn in range(REPEATS):
+        for turn in range(times):
             with video.open() as source:
                 track = video.track(source)
                 if not turn:
