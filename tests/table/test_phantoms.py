@@ -1,5 +1,7 @@
 """What the surveyor takes for cards and arms must look and behave like them too."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -66,6 +68,45 @@ def test_what_was_always_there_and_is_not_shaped_like_a_card_is_none(picture, ca
     assert believed(picture, card) == []
 
 
+def gingham():
+    rows, columns = np.indices((240, 320))
+    stripes = (rows - 96) // 48 % 2 + (columns - 144) // 33 % 2
+    return np.array([PAPER, (200, 130, 120), BLUE], np.uint8)[stripes]
+
+
+def test_a_check_of_the_cloth_is_no_card_since_its_sides_run_on():
+    assert believed(gingham(), seeming(160), seeming(193, y=168)) == []
+    assert believed(laid(gingham(), 172, (30, 30, 160)), seeming(172)) == [172]
+
+
+def test_backs_in_a_tidy_row_are_no_checks():
+    picture = laid(laid(laid(cloth(), 120, BLUE), 160, BLUE), 200, BLUE)
+    assert believed(picture, seeming(160)) == [160]
+
+
+def test_two_indices_make_a_card_though_they_disagree_on_its_suit():
+    marks = index(147, 101, 0), index(174, 139, 13, -1)
+    ace = replace(
+        seeming(160, face_up=True, marks=marks), odds=(marks[0].odds + marks[1].odds) / 2, corners=1
+    )
+    assert believed(np.full((240, 320, 3), PAPER, np.uint8), ace) == [160]
+
+
+def test_a_head_that_leans_in_hides_the_table_and_neither_a_shadow_nor_a_box_does():
+    def hides(picture, t=0):
+        arms, nothing = Arms(CELLS, (320, 240)), np.zeros(CELLS, bool)
+        arms.believed(0, nothing, nothing, ~nothing)
+        return arms.bodies(t, BareTable(cloth()).relit(picture, CELLS)[1], 48)[42, 40]
+
+    def leaning(colour, y=195):
+        return cv2.ellipse(cloth(), (160, y), (45, 55), 0, 0, 360, colour, -1)
+
+    assert hides(leaning((20, 25, 40)))
+    assert not hides(leaning((45, 90, 37)))
+    assert not hides(leaning((20, 25, 40), y=150))
+    assert not hides(leaning((20, 25, 40)), t=10)
+
+
 def test_a_card_under_fingers_needs_only_to_have_been_put_there():
     picture = cv2.circle(laid(cloth(), 160, PAPER), (170, 140), 26, (110, 140, 190), -1)
     assert believed(picture, seeming(160, face_up=True, held=True), before=cloth()) == [160]
@@ -106,7 +147,7 @@ def test_the_cloth_beside_a_dark_arm_has_not_changed_though_the_exposure_has():
     picture = cv2.convertScaleAbs(cloth(), alpha=1.2)
     picture[:160, 120:160] = 20
     bare = BareTable(cloth())
-    changed = bare.unlike(picture, CELLS) & bare.relit(picture, CELLS)
+    changed = bare.unlike(picture, CELLS) & bare.relit(picture, CELLS)[0]
     assert changed[:40, 30:40].all() and not changed[:, 40:].any()
 
 

@@ -18,6 +18,8 @@ BROKEN_SHARE = 0.2
 # Colour levels, for paper as bright as 200.
 LEAST_STEP, LEAST_UNLIKENESS = 14.0, 14.0
 SHARP_SHARE = 0.5
+# Pixels past a corner at which an edge is looked for, and the share of its step that must be left there.
+PAST_CORNER, OVERRUN_SHARE = np.arange(6, 22, 3), 0.3
 SAME_COLOUR, DARKEST_CLOTH = 16, 50
 
 
@@ -30,11 +32,17 @@ class Edges:
     length: float  # between the edges, over the supposed length
     width: float
     see_through: float  # the share of the inside that has the colour of what lies around
+    overruns: int  # how many of the sides' eight ends run on past their corner
 
     def plain(self, paper_level: float) -> Numbers:
         """Whether each side has an edge."""
         gain = 200 / paper_level
         return (self.steps * gain > LEAST_STEP) & (self.unlikeness * gain > LEAST_UNLIKENESS)
+
+    @property
+    def is_of_a_grid(self) -> bool:
+        """A card's sides end at its corners, but for the four ends that run on in a tidy row."""
+        return self.overruns > 4
 
     @property
     def sharp_sides(self) -> int:
@@ -48,9 +56,10 @@ def find_edges(close_up: Picture) -> Edges:
     length, width = CARD
     sides = [_side(each, width, length) for each in (picture, picture[::-1])]
     sides += [_side(each, length, width) for each in (turned, turned[::-1])]
-    steps, unlikeness, insets, beyond = map(np.array, zip(*sides, strict=True))
+    steps, unlikeness, insets, beyond, overruns = map(np.array, zip(*sides, strict=True))
     shares = 1 - insets[2:].sum() / length, 1 - insets[:2].sum() / width
-    return Edges(steps, unlikeness, *shares, _see_through(picture, beyond[unlikeness.argmax()]))
+    see_through = _see_through(picture, beyond[unlikeness.argmax()])
+    return Edges(steps, unlikeness, *shares, see_through, int(overruns.sum()))
 
 
 def _see_through(picture: Picture, cloth: Numbers) -> float:
@@ -60,8 +69,8 @@ def _see_through(picture: Picture, cloth: Numbers) -> float:
     return float(is_cloth.mean()) if cloth.max() > DARKEST_CLOTH else 0.0
 
 
-def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, float, Numbers]:
-    """Of the best edge near the card's top: its step, unlikeness and inset, and the colour beyond it."""
+def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, float, Numbers, int]:
+    """Of the best edge near the card's top: its step, unlikeness, inset, the colour beyond, and overruns."""
     top = (len(picture) - height) // 2
     along = np.linspace(-1, 1, 20)
     columns = (picture.shape[1] / 2 + along * SIDE_SHARE * breadth / 2).astype(int)
@@ -69,11 +78,7 @@ def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, fl
     leans = (np.arange(-LEAN, LEAN + 1, 1.5)[:, None] * along).round().astype(int)
     rows = top + np.arange(-REACH, REACH + 1)[:, None, None] + leans  # by inset, lean and place
     places = np.arange(len(along))
-    steps = (np.roll(strip, -2, axis=0) - np.roll(strip, 2, axis=0))[rows, places]
-    # The step must go one way all along, as it does at no pattern's or lettering's edge.
-    way = steps.sum(axis=2, keepdims=True)
-    way /= np.linalg.norm(way, axis=3, keepdims=True) * np.sqrt(3) + 1e-6
-    plainness = np.sort((steps * way).sum(axis=3), axis=2)[..., round(BROKEN_SHARE * len(along))]
+    plainness = _plainness((np.roll(strip, -2, axis=0) - np.roll(strip, 2, axis=0))[rows, places])
     inset, lean = np.unravel_index(plainness.argmax(), plainness.shape)
     edge = rows[inset, lean]
 
@@ -84,4 +89,27 @@ def _side(picture: Picture, height: int, breadth: int) -> tuple[float, float, fl
     # A line that is drawn on the cloth has the same cloth on both sides of it.
     beyond = colour(-7, -2)
     unlikeness = np.linalg.norm(colour(3, 14) - beyond) / np.sqrt(3)
-    return float(plainness[inset, lean]), float(unlikeness), float(inset - REACH), beyond
+    step = float(plainness[inset, lean])
+    slope = (edge[-1] - edge[0]) / (columns[-1] - columns[0])
+    overruns = _overruns(
+        picture, breadth, float(edge.mean()), slope, max(OVERRUN_SHARE * step, LEAST_STEP / 2)
+    )
+    return step, float(unlikeness), float(inset - REACH), beyond, overruns
+
+
+def _overruns(picture: Picture, breadth: int, row: float, slope: float, least: float) -> int:
+    """At how many ends an edge goes on beyond the card, as the lines of a checked cloth do."""
+    across = np.outer((-1, 1), breadth / 2 + PAST_CORNER)
+    columns = (picture.shape[1] / 2 + across).astype(int)
+    rows = (
+        (row + slope * across + np.arange(-2, 3)[:, None, None]).round().astype(int)
+    )  # by slack, end, place
+    steps = picture[rows + 2, columns] - picture[rows - 2, columns]
+    return int(np.count_nonzero(_plainness(steps).max(axis=0) > least))
+
+
+def _plainness(steps: Numbers) -> Numbers:
+    """Of each line. Its step must go one way all along, as it does at no pattern's or lettering's edge."""
+    way = steps.sum(axis=2, keepdims=True)
+    way /= np.linalg.norm(way, axis=3, keepdims=True) * np.sqrt(3) + 1e-6
+    return np.asarray(np.sort((steps * way).sum(axis=3), axis=2)[..., round(BROKEN_SHARE * steps.shape[2])])

@@ -11,6 +11,10 @@ LEAST_UNLIKE = 0.06
 # A sleeve may hide that an arm reaches the edge. Something that does not, and lies this still, was put down.
 STILL_SECONDS = 4.0
 EDGE_CELLS = 2
+# In card lengths. An arm is thinner than this, and so is the place that a card has left.
+THINNEST_BODY = 1.2
+# Parts of a body may have the colour of what they hide.
+SOLID_SHARE = 0.8
 # Round any part of a hand, a square of so many cells differs from the bare table in this share.
 HAND_WIDTH, LEAST_STIRRED = 9, 0.22
 # In card lengths: how far back from its fingertips, and how far to the side, a hand takes up the room.
@@ -41,6 +45,17 @@ class Arms:
         has_moved = cells_in_each(unlike) > LEAST_UNLIKE * cells_in_each(is_arm)
         is_alive = cells_in_each(self._edge | (self._moved_at > t - STILL_SECONDS)) > 0
         return np.asarray(arms * (has_moved & is_alive)[np.asarray(patches, np.int32)])
+
+    def bodies(self, t: float, foreign: Grid, card_length: float) -> Grid:
+        """Where a head or a shoulder leans in: something broad that reaches the edge and has lately moved."""
+        side = round(THINNEST_BODY * card_length / CELL) | 1
+        is_core = cv2.blur(foreign.astype(np.float32), (side, side)) > SOLID_SHARE
+        is_alive = is_core & (self._moved_at > t - STILL_SECONDS)
+        if not is_alive.any():
+            return is_alive
+        round_it = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+        _, patches = cv2.connectedComponents(cv2.dilate(is_core.view(np.uint8), round_it))
+        return np.isin(patches, np.intersect1d(patches[is_alive], patches[self._edge]))
 
 
 def stirred(arms: Grid, unlike: Grid) -> Grid:

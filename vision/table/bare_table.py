@@ -10,6 +10,7 @@ from vision.table.homography import warped
 # A cell is unlike the bare table when it is brighter or darker by this share, beyond what its
 # surroundings are. So neither the exposure nor a soft shadow counts.
 UNLIKE = 0.1
+DEEPEST_SHADOW = 0.4  # as a logarithm
 SURROUNDINGS = 21  # cells
 # Levels added to every colour, since the noise of black parts would be a large share of nothing.
 BLACK = 24
@@ -45,10 +46,12 @@ class BareTable:
         change = self._change(picture)
         return _beyond(change, cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)), shape)
 
-    def relit(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
-        """Which cells have changed by more than the exposure has, if only under a shadow."""
+    def relit(self, picture: Picture, shape: tuple[int, ...]) -> tuple[Grid, Grid]:
+        """Which cells have changed by more than the exposure has; and which as no shadow would make them."""
         change = self._change(picture)
-        return _beyond(change, np.full_like(change, np.median(change[::4, ::4], axis=(0, 1))), shape)
+        exposure = np.full_like(change, np.median(change[::4, ::4], axis=(0, 1)))
+        shade = cv2.cvtColor(change - exposure, cv2.COLOR_BGR2GRAY).clip(-DEEPEST_SHADOW, UNLIKE)
+        return _beyond(change, exposure, shape), _beyond(change, exposure + cv2.merge([shade] * 3), shape)
 
     def _change(self, picture: Picture) -> Grid:
         return np.asarray(cv2.log(cv2.divide(self._colours_of(picture), self._colours)))

@@ -57,7 +57,9 @@ class Lookout:
         likely = [place for place in clear if _may_be_a_face(place, shot, paper)]
         due, later = likely[:SEARCHES_A_LOOK], likely[SEARCHES_A_LOOK:]
         self.has_more_to_search = bool(later)
-        self._places = [card.outline for card in listed if card.corners]
+        unread = [card.outline for card in listed if card.face_up and not card.corners]
+        self._places = [place for place in self._places if any(_overlap(place, each) for each in unread)]
+        self._places += [card.outline for card in listed if card.corners]
         self._places += [place for place in vacant if place not in clear] + later
         marks = [mark for place in due for mark in self._faces.search(shot, place.centre)]
         found = [new for new in uncovered_cards(marks) if not any(_overlap(new, c.outline) for c in listed)]

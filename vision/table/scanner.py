@@ -73,10 +73,13 @@ class Scanner:
         if self._faces.mirrored != was_mirrored:
             self._tops, self._moving = Tops(self._faces, self.lens), np.ones_like(self._moving)
             return self.look(shot, indices)
-        may_be_a_hand = stirred(self.survey.map[ARM], unlike & self.bare.relit(shot.image, unlike.shape))
-        taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving).astype(np.uint8)
+        length, (relit, foreign) = self._tops.card_length, self.bare.relit(shot.image, unlike.shape)
+        may_be_a_hand = stirred(self.survey.map[ARM], unlike & relit)
+        unknown = card_map + self.survey.map[ARM] < 0.5
+        bodies = self._arms.bodies(shot.t, foreign & unknown, length) & unknown
+        taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving | bodies).astype(np.uint8)
         self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
-        length, arm_map = self._tops.card_length, self.survey.map[ARM].copy()
+        arm_map = np.maximum(self.survey.map[ARM], bodies)
         hands = one_to_an_arm(self.survey.hands(length, may_be_a_hand), length)
         sighting = Sighting(shot.t, length, cards, self._tops.buried, hands, arm_map, card_map)
         self._last = shot, replace(sighting, mirrored=was_mirrored)

@@ -54,7 +54,7 @@ class Sighting:
     cards: tuple[SeenCard, ...]
     buried: tuple[Mark, ...]  # indices just read on cards that are not on top
     hands: tuple[Hand, ...]
-    arm_map: Grid  # for each cell, the share under an arm
+    arm_map: Grid  # for each cell, the share under an arm, or a head
     card_map: Grid  # and the share that shows any card
     mirrored: bool = False
     # Points can be compared only between sightings of one plane. It changes when the camera is swung.

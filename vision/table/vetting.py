@@ -1,7 +1,7 @@
 """Tells cards from the rugs, keyboards and lettering that the surveyor takes for them."""
 
 from collections import deque
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +62,7 @@ class Vetter:
         self._signs: dict[SeenCard, _Signs] = {}
         self._first_cards: list[Outline] = []  # the bare table is not known under these
         self._backs: deque[Numbers] = deque(maxlen=12)  # the colours of those that were beyond doubt
+        self._checks: deque[Numbers] = deque(maxlen=40)  # and of the cloth's checks
 
     def real(self, cards: tuple[SeenCard, ...], setting: Setting) -> tuple[SeenCard, ...]:
         in_doubt = [card for card in cards if not _shows_index(card)]
@@ -80,9 +81,7 @@ class Vetter:
             return False
         if signs.was_put and card.held:
             return True
-        is_own_back = not card.face_up and any(
-            (np.abs(signs.colours - colours) < SAME_BACK).all() for colours in self._backs
-        )
+        is_own_back = not card.face_up and _is_like(signs.colours, self._backs, SAME_BACK)
         if signs.was_put or is_own_back:
             return signs.plain_sides + signs.hidden_sides >= 4 - 2 * signs.was_put - is_own_back
         may_hide_a_side = signs.hidden_sides > 0 and (not card.face_up or card.key in setting.indexed)
@@ -102,10 +101,16 @@ class Vetter:
             return _Signs(was_put, 0, 0, False, np.zeros(4))
         close_up = edge_close_up(shot, outline)
         edges = find_edges(close_up)
+        colours = _colours(close_up)
+        if edges.is_of_a_grid:
+            self._checks.append(colours)
+        # Cards and hands hide some corners of the checks beside them.
+        if edges.is_of_a_grid or (edges.overruns > 1 and _is_like(colours, self._checks, SAME_BACK / 2)):
+            return _Signs(False, 0, 0, False, colours)
         plain, beyond = edges.plain(setting.paper_level), outline.grid(_BEYOND)
         hidden = (sample(setting.like_cards, beyond) > 0.5) | [not shot.shows(point) for point in beyond]
         is_shaped = is_card_shaped(outline, edges, card.face_up)
-        signs = _Signs(was_put, plain.sum(), (hidden & ~plain).sum(), is_shaped, _colours(close_up))
+        signs = _Signs(was_put, plain.sum(), (hidden & ~plain).sum(), is_shaped, colours)
         if plain.all() and is_shaped and not card.face_up:
             self._backs.append(signs.colours)
         return signs
@@ -115,7 +120,7 @@ def is_card_shaped(outline: Outline, edges: Edges, face_up: bool) -> bool:
     shape = outline.width * edges.width / (outline.length * edges.length)
     is_solid = edges.see_through < (FACE_SEE_THROUGH if face_up else BACK_SEE_THROUGH)
     # One side of a pile may be ragged.
-    return SHAPES[0] < shape < SHAPES[1] and is_solid and edges.sharp_sides >= 3
+    return SHAPES[0] < shape < SHAPES[1] and is_solid and edges.sharp_sides >= 3 and not edges.is_of_a_grid
 
 
 def edge_close_up(shot: Shot, outline: Outline) -> Picture:
@@ -124,12 +129,16 @@ def edge_close_up(shot: Shot, outline: Outline) -> Picture:
 
 
 def _shows_index(card: SeenCard) -> bool:
-    return card.corners > 1 or (card.corners == 1 and card.chance > SURE_INDEX)
+    return len(card.marks) > 1 or (card.corners == 1 and card.chance > SURE_INDEX)
 
 
 def _is_card_sized(card: SeenCard, card_length: float) -> bool:
     least, most = HELD_SIZES if card.held else SIZES
     return least < card.outline.size / card_length < most
+
+
+def _is_like(colours: Numbers, others: Iterable[Numbers], tolerance: Numbers) -> bool:
+    return any((np.abs(colours - other) < tolerance).all() for other in others)
 
 
 def _colours(close_up: Picture) -> Numbers:
