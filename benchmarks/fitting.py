@@ -130,8 +130,8 @@ def counted(recording: Path, costs: Costs) -> Counter[Choice]:
 def fitting_games() -> Iterator[Settings]:
     """Honest games, games with fouls, the ends of rounds, where slaps are, and the other games."""
     suites = {
-        honest: range(63000, 63036),
-        fouls: range(63100, 63112),
+        honest: range(70100, 70160),
+        fouls: range(70000, 70024),
         hand_fouls: range(60000, 60005),
         race: range(63200, 63260),
         neighbours: range(64000, 64024),

@@ -38,6 +38,7 @@ class Pretend:
         self.backs_show, self.faint, self.slow_to_show = True, set(), 0.15
         self.places, self.skews = dict(PLACES), {}
         self._tops, self.blind_since, self.plane = {}, None, 0
+        self._from_last_plane = None
         for name, cards in piles.items():
             self.piles[name.replace("_", " ")] = cards.split()
 
@@ -101,6 +102,12 @@ class Pretend:
         self.blind_since, self.t = self.t, self.t + seconds
         return self
 
+    def replane(self, matrix):
+        """The same view, on a plane to which this affine matrix takes the last."""
+        self.places = {name: tuple(np.dot(matrix, (*xy, 1))[:2]) for name, xy in self.places.items()}
+        self.plane, self._from_last_plane = self.plane + 1, np.ravel(matrix).tolist()
+        return self
+
     def _take(self, news):
         for name in news.retracted:
             del self.log[name]
@@ -134,7 +141,10 @@ class Pretend:
             tips = self._point(x, y + way * beyond * LENGTH)
             hands.append(Hand(tips, self._point(0, way) - self._point(0, 0), tips, 3000))
         since, self.blind_since = self.blind_since, None
-        return Sighting(self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover, False, self.plane, since)
+        matrix, self._from_last_plane = self._from_last_plane, None
+        return Sighting(
+            self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover, False, self.plane, since, matrix
+        )
 
     def _top(self, name, pile):
         top, _, held = pile[-1].partition(" ")

@@ -6,7 +6,7 @@ from referee.cards import A, B
 from vision.detection.survey import Hand
 from vision.table.hands import Hands
 from vision.table.sighting import Sighting
-from vision.tracking.grasping import grasps
+from vision.tracking.grasping import grasps, last_stop
 from vision.tracking.moment import IN_GRASP, LEAD
 from vision.tracking.seating import Seating
 
@@ -38,3 +38,18 @@ def test_a_hand_that_sweeps_on_past_a_place_has_not_left_its_card_there():
     sweeping = [complex(x, -0.1) for x in (2.4, 1.6, 0.8, 0, -0.8, -1.6)]
     nearness = grasps(following({A: tossing, B: sweeping}), SEATING, 0j, 5 * LOOK)
     assert nearness[A] + LEAD < nearness[B]
+
+
+def test_two_cards_tossed_across_each_other_come_from_the_hands_that_were_going_their_way():
+    rightwards = [-3.4 + 2.2j, -2.7 + 1.7j, -1.9 + 1.3j, -1.2 + 0.6j, *[-0.5 + 0.8j] * 2, *[-0.6 + 0.9j] * 3]
+    leftwards = [3.1 - 2.3j, 3.2 - 2.4j, 2.7 - 2.2j, 2.1 - 1.7j, 1.3 - 1.2j, 0.3 - 0.6j, -0.7j, -1j, -1j]
+    hands = following({A: rightwards, B: leftwards})
+    for player, place in (A, 0.8 + 0.1j), (B, -0.7 + 0j):
+        nearness = grasps(hands, SEATING, place, 7.5 * LOOK)
+        assert nearness[player] < nearness[player.opponent]
+
+
+def test_a_hand_has_come_from_where_it_was_last_still_and_not_from_what_it_passed_over():
+    hands = following({A: [2 + 3j, 2.02 + 3j, 1.5 + 2.2j, 1 + 1.5j, 0.5 + 0.7j, 0j, 0.02j, 0.02j]})
+    assert last_stop(hands, SEATING, A, 0j, 5 * LOOK) == 2.02 + 3j
+    assert last_stop(hands, SEATING, B, 0j, 5 * LOOK) is None

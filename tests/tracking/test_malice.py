@@ -1,4 +1,6 @@
-from tests.tracking.pretend import Pretend, dealt
+import pytest
+
+from tests.tracking.pretend import LENGTH, Pretend, dealt
 
 MALICE = "spite-and-malice"
 
@@ -61,18 +63,15 @@ def test_an_ace_starts_a_new_stack_in_a_game_that_was_joined_late():
     assert table.verdicts() == ["play A 4S C1", "play A AD C2"]
 
 
+def on_a_king():
+    return begun().move("A", "AS", "C1").move("A", "2S", "C1").move("A", "KC", "C1", then=2)
+
+
 def test_a_king_that_may_hide_its_twin_supports_no_foul():
-    touched = (
-        begun()
-        .move("A", "AS", "C1")
-        .move("A", "2S", "C1")
-        .move("A", "KC", "C1", then=2)
-        .reach("A", "C1")
-        .wait(2)
-    )
-    assert touched.move("A", "5H", "C1").wait(2).verdicts("illegal") == []
-    untouched = begun().move("A", "AS", "C1").move("A", "2S", "C1").move("A", "KC", "C1", then=2)
-    assert untouched.move("A", "5H", "C1").wait(2).verdicts("illegal", "unsure") == ["illegal A 5H rank"]
+    assert not on_a_king().reach("A", "C1").wait(2).move("A", "5H", "C1").wait(3).ever_accused
+    tossed_on = on_a_king().move("A", "5H", "C1").wait(3)
+    assert tossed_on.verdicts("illegal", "unsure") == ["unsure A 5H rank"]
+    assert on_a_king().move("A", "6H", "C1").wait(3).verdicts("illegal") == ["illegal A 6H rank"]
 
 
 def test_a_card_box_on_the_table_does_not_hide_the_opening():
@@ -124,3 +123,32 @@ def test_a_fan_that_hides_the_fingers_and_drifts_over_the_side_stacks_is_no_disc
         table.wait(0.5).hidden.clear()
     table.wait(3).move("A", "2D", "C1").move("A", "7H", "A2").wait(3)
     assert table.verdicts() == ["play A AS C1", "play A 2D C1", "discard A 7H A1"]
+
+
+def test_a_card_from_the_hand_that_is_covered_before_it_shows_makes_the_next_no_sure_foul():
+    table = begun().move("A", "AS", "C1").move("A", "2S", "C1", then=1)
+    table.faint.add("3S")
+    assert not table.move("A", "3S", "C1").move("A", "4H", "C1").wait(4).ever_accused
+
+
+def test_players_who_take_back_foul_after_foul_are_still_playing_the_game():
+    table = begun().move("A", "AS", "C1")
+    for wrong, right in zip(("8D", "9D", "TD", "JD", "9C", "TC"), "234567", strict=True):
+        table.move("A", wrong, "C1").wait(1).reach("A", "C1").piles["C1"].pop()
+        table.wait(3).move("A", f"{right}S", "C1")
+    assert len(table.verdicts("illegal")) == 6
+
+
+def test_a_first_side_stack_may_lie_well_out_of_line_with_the_pay_off_pile():
+    table = begun()
+    table.places["A1"] = 200, 350
+    table.move("A", "AS", "C1").move("A", "9D", "A1", then=2).move("B", "2S", "C1").wait(3)
+    assert table.verdicts() == ["play A AS C1", "discard A 9D A1", "play B 2S C1"]
+
+
+def test_hidden_piles_keep_their_places_when_the_same_view_is_measured_afresh():
+    table = begun().wait(3).move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1")
+    table.hidden |= {"C1", "A1", "B1"}
+    table.replane([[1, 0.3, -60], [0, 1, 0], [0, 0, 1]]).wait(1)
+    places = dict(zip(table.tracker.names(), table.tracker.story.places, strict=True))
+    assert places["A1"] * LENGTH == pytest.approx(complex(*table.places["A1"]), abs=2)

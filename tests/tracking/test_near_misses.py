@@ -181,7 +181,7 @@ def test_two_hands_that_stop_on_one_spot_at_one_look_are_both_told():
 
 
 def test_a_card_discarded_on_its_twin_ends_the_turn():
-    table = crowded().reach("A", "A1", 0.3).wait(1).move("B", "5D", "B1").wait(4)
+    table = crowded().wait(1).reach("A", "A1", 0.3).wait(1).move("B", "5D", "B1").wait(4)
     assert table.verdicts("discard", "unsure", "illegal")[-2:] == ["discard A 9D A1", "discard B 5D B1"]
 
 
@@ -210,3 +210,12 @@ def test_a_hand_that_lays_the_last_card_flat_is_not_announced_before_the_real_sl
     table.wait(0.2).piles["C2"].append("7C")
     table.reach("A", "C2", 0.3, beyond=0.5).wait(1.2)
     assert table.verdicts("slap") == []
+
+
+def test_a_picture_that_shows_again_and_again_is_no_new_evidence_for_an_unseen_twin():
+    table = crowded().wait(1).reach("A", "A1", 0.3).wait(1).move("B", "5D", "B1").wait(4)
+    before = table.tracker.story.cost
+    for _ in range(4):
+        table.wait(0.8).hidden.add("A1")
+        table.wait(0.4).hidden.clear()
+    assert table.wait(2).tracker.story.cost >= before

@@ -11,6 +11,7 @@ from vision.arrays import Grid, Matrix
 from vision.detection.survey import CELL, Hand, Outline
 from vision.table.homography import carried, warped
 from vision.table.sighting import SeenCard, Sighting
+from vision.table.sights import Place
 
 # An index that reads this surely in a mirror is its own mirror image.
 READ_EITHER_WAY = 0.98
@@ -41,6 +42,12 @@ def transferred(earlier: Iterable[Sighting], onto: Sighting) -> Iterator[Sightin
             card_map=cells(old.card_map),
             plane=onto.plane,
         )
+
+
+def transferred_place(place: Place, unit: float, onto: Sighting) -> Place:
+    """`unit` is a card's length on the last plane."""
+    matrix = np.reshape(onto.from_last_plane or np.eye(3), (3, 3))
+    return complex(*carried(np.array([place.real, place.imag]) * unit, matrix)) / onto.card_length
 
 
 def turned_round(old: Sighting) -> Sighting:

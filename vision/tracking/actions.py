@@ -13,7 +13,7 @@ from vision.table.sights import Place
 from vision.tracking.costs import MISSING_CARD, RIVALS_CARD, UNCONFIRMED
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
 from vision.tracking.seating import CENTRE_WITHIN
-from vision.tracking.story import PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
+from vision.tracking.story import FOUL_TRUST, PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
 from vision.tracking.two_hands import with_hands_counted
 
 # Two piles' times may disagree by this much.
@@ -118,7 +118,7 @@ def unshown_sources(moment: Moment, story: Story, t: float) -> Iterator[Taken]:
     """Each place from which a card may come whose face was not seen there."""
     for zone in moment.terms.layout.zones:
         if zone.hidden:
-            yield Taken(story.fork(), Flight(Piece(), zone, t, t))
+            yield Taken(story.fork(), Flight(Piece(), zone, t - UNSEEN_SECONDS, t))
             continue
         top = story.top(zone)
         if top is None or top.face_up or not zone.owner or story.flight_from(zone):
@@ -162,6 +162,8 @@ def land(
             start = max(flight.last_seen - LANDING_SECONDS, t - 2 * UNSEEN_SECONDS)
             origin = flight.piece.place or story.places[source.number] or place
             moment.pay_fetching(after, player, source, origin, (start, min(t, flight.missed) + SLACK_SECONDS))
+        elif not by:
+            moment.pay_drawing(after, player, place, t)
         is_busy = story.holds_a_card(player, t)
         moment.pay(after, "a second card in hand", "yes" if is_busy else "no")
         # A missing card, or a stray one, may have come down unseen and made this move fair.
@@ -237,6 +239,8 @@ def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outl
         story.bear_out(PLAY_TRUST)
     if not outlook.foul and outlook.cost > ODD_MOVE:
         story.bear_out(-PLAY_TRUST)
+    if last and last.disputed and target is last.source:  # the players agree that it was wrong
+        story.bear_out(-FOUL_TRUST)
     _tell_deferred(story, flight, t)
     story.state = outlook.state
     story.changed_at = replaced(story.changed_at, source, t + INSTANT * bool(flight.then))

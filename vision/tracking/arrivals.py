@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from referee.layout import Zone
-from vision.table.sights import Sight
+from vision.table.sights import SAME_SPOT, Place, Sight
 from vision.tracking import actions, unseen
 from vision.tracking.actions import Taken
 from vision.tracking.costs import NEW_CARD
+from vision.tracking.disbelief import PARTLY_COVERED
 from vision.tracking.identities import mismatch, new_piece, recognised
 from vision.tracking.moment import LANDING_SECONDS, ON, Moment
 from vision.tracking.story import Flight, Story, replaced
@@ -24,6 +25,8 @@ def landing_times(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Ite
         # It lay here before, in a pile that has gone.
         yield story, sight.first_seen - actions.SLACK_SECONDS
         return
+    if sight.before and _may_have_stayed(sight, *sight.before):
+        yield story.fork(MISTIMED + PARTLY_COVERED), sight.before[1] - LANDING_SECONDS
     if (laid_at := _hand_came_at(moment, story, zone, sight)) is not None:
         yield story, laid_at
         story = story.fork(MISTIMED / 2)
@@ -34,6 +37,12 @@ def landing_times(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Ite
     was_uncovered = view is not None and sight.since + 2 * LANDING_SECONDS < view.last_seen(moment.t)
     yield story.fork(MISTIMED * was_uncovered), sight.since
     yield story.fork(MISTIMED * (not was_uncovered)), sight.first_seen - actions.SLACK_SECONDS
+
+
+def _may_have_stayed(sight: Sight, place: Place, until: float) -> bool:
+    """The card showed here a moment ago, so what showed since may only have stuck out from under it."""
+    is_lately = sight.since - actions.UNSEEN_SECONDS / 2 < until < sight.since - LANDING_SECONDS
+    return is_lately and abs(place - sight.place) < SAME_SPOT and sight.bare_at < until
 
 
 def _hand_came_at(moment: Moment, story: Story, zone: Zone, sight: Sight) -> float | None:

@@ -33,6 +33,8 @@ UNCONFIRMED = 3.0
 RIVALS_CARD = 5.0
 # A card that has left its pile, and that the next would fit, lies beneath it.
 MISSING_CARD = 4.5
+# A card that has been read shows a face that cannot be. A pale back looks just like that.
+UNREADABLE = 2.5
 # On real photographs one card in a thousand is misread, over all four ways of being wrong.
 MISREAD_TWICE = 8.3
 # A pile shows what no action accounts for; or does so after a time in which it could not be seen.
@@ -92,7 +94,7 @@ def _ceiling(choice: str, outcome: str) -> float:
     return (
         ODD_CIRCUMSTANCE
         if choice.startswith(
-            ("offset", "a card that", "a played", "a second", "pause", "nearer", "slap: cover")
+            ("offset", "a card that", "a played", "a second", "pause", "nearer", "last stop", "slap: cover")
         )
         else DEAREST
     )

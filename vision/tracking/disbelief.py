@@ -50,8 +50,10 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, flo
         after.cost += near[under]  # it landed unseen, so only now does it show how far off it lies
     if under and _has_its_top_aside(story, under, sight):
         return after  # it would show just the same if that card were on the next heap
+    since = max((story.changed_at[zone.number] for zone in zones), default=-math.inf)
+    earlier = [spell for spell in sight.spells if spell.number < sight.number and spell.due > since]
     if is_cleared or (under and actions.last_seen(moment, story, under) > sight.first_seen):
-        after.cost += PARTLY_COVERED
+        after.cost += 0 if earlier else PARTLY_COVERED
         return after
     if sight.shown is Shown.BARE and any(_has_a_face(story, zone) for zone in zones):
         outcome = "where a face lies"  # unlike a back, a face is not taken for the table
@@ -75,8 +77,6 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, flo
     if outcome == "stray in the centre":
         after.puzzle = zones[0], sight.first_seen
     # A picture that the story has already disbelieved costs only as much as it has become plainer.
-    since = max((story.changed_at[zone.number] for zone in zones), default=-math.inf)
-    earlier = [spell for spell in sight.spells if spell.number < sight.number and spell.due > since]
     if earlier:
         paid = max(moment.terms.costs(spell.plainness, outcome) for spell in earlier)
         after.cost += max(moment.terms.costs(sight.plainness, outcome) - paid, 0)

@@ -33,7 +33,9 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
     zones, nearness = _zones(moment, story, sight)
     disbelieving = disbelieved(moment, story, sight, dict(zones), nearness)
     least, believing = disbelieving.cost, story.fork()
-    yield disbelieving
+    # Leaving out an old picture can be free, and would count a story that agrees with it twice.
+    if sight.spells[0] is sight or not (zones and _agrees(story, zones[0][0], sight)):
+        yield disbelieving
     moment.pay(believing, sight.plainness, "believed")
     for number, (zone, cost) in enumerate(zones):
         there = believing.fork(cost)
@@ -68,6 +70,16 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
         yield from (_showing(moment, way, zone, sight) for way in ways if way.cost <= moment.limit)
     yield from shown_past_a_card_aside(moment, believing, sight, [zone for zone, _ in zones])
     yield from _slides(moment, believing, sight, [zone for zone, _ in zones])
+
+
+def _agrees(story: Story, zone: Zone, sight: Sight) -> bool:
+    if (top := story.top(zone)) is None:
+        return sight.shown is Shown.BARE
+    return (
+        top.card is sight.card
+        and not top.uncounted
+        and sight.shown is (Shown.FACE if top.face_up else Shown.BACK)
+    )
 
 
 def _zones(moment: Moment, story: Story, sight: Sight) -> tuple[list[tuple[Zone, float]], str]:

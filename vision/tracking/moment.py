@@ -11,9 +11,9 @@ from referee.game import Game
 from referee.layout import Layout, Zone
 from referee.prior import Prior
 from vision.table.sights import Place, Sight
-from vision.tracking.costs import NEW_CARD, WRONG_ARM, Costs
+from vision.tracking.costs import NEW_CARD, UNREADABLE, WRONG_ARM, Costs
 from vision.tracking.evidence import Evidence
-from vision.tracking.grasping import grasps
+from vision.tracking.grasping import grasps, last_stop
 from vision.tracking.seating import SQUARELY, Seating
 from vision.tracking.story import Payment, Story
 
@@ -74,6 +74,7 @@ class Moment:
     limit: float = math.inf  # a story that costs more will be dropped
     _reaches: dict[object, dict[Player, float]] = field(default_factory=dict)
     _grasps: dict[object, dict[Player, float]] = field(default_factory=dict)
+    _origins: dict[object, Place | None] = field(default_factory=dict)
     _misreadings: dict[tuple[int, int], tuple[float, str]] = field(default_factory=dict)
     _doubts: dict[Sight, float] = field(default_factory=dict)
     _visits: dict[object, list[Visit]] = field(default_factory=dict)
@@ -112,6 +113,19 @@ class Moment:
         )
         self.pay(story, f"other hand at a source in {whose}", "on" if reach[player.opponent] < ON else "away")
 
+    def pay_drawing(self, story: Story, player: Player, place: Place, t: float) -> None:
+        """For where the hand had last stopped, if it laid a hidden card here. It needs no pile for that."""
+        assert story.chapter
+        key = story.chapter.seating, player, place, t
+        if key not in self._origins:
+            self._origins[key] = last_stop(self.evidence.hands, *key)
+        origin = self._origins[key]
+        is_on_a_pile = origin is not None and any(
+            zone.owner is player and pile and home and abs(home - origin) < IN_GRASP
+            for zone, pile, home in zip(self.terms.layout.zones, story.piles, story.places, strict=True)
+        )
+        self.pay(story, "last stop before a hidden card", "on a pile" if is_on_a_pile else "elsewhere")
+
     def pay_laying(self, story: Story, player: Player, place: Place, t: float) -> None:
         """For where both players' hands were, if this one laid a card here."""
         assert story.chapter
@@ -125,6 +139,8 @@ class Moment:
         elif other < BY:
             lead = other - own
             self.pay(story, "nearer hand", "own" if lead > LEAD else "other" if lead < -LEAD else "neither")
+        elif own >= BY and min(own, other) < 2 * BY:
+            self.pay(story, "nearer hand, from afar", "own" if own < other else "other")
 
     def _is_plainly_reaching(self, seating: Seating, player: Player, place: Place, t: float) -> bool:
         """An arm that comes in from the side may be either player's."""
@@ -171,8 +187,10 @@ class Moment:
 
     def _misreading(self, sight: Sight, card: Card) -> tuple[float, str]:
         seen, read = sight.seen, sight.card
-        if seen is None or read is None or card is read:
+        if seen is None or card is read:
             return 0.0, "right"
+        if read is None:
+            return UNREADABLE, "unread"
         if card.rank is read.rank:
             fault = "suit" if (card.suit in _RED) == (read.suit in _RED) else "colour"
         else:

@@ -22,6 +22,8 @@ from vision.view import News
 # The one threshold: a foul is called when the stories that hold it carry this share of the weight.
 CERTAINTY = 0.9
 TRUSTED = math.log(CERTAINTY / (1 - CERTAINTY))
+# A foul slap moves no card, so one that is less likely than this need not be told at all.
+WORTH_A_DOUBT = 0.3
 # A live call waits at least the first for the hands to clear, and at most the second for certainty.
 SETTLING_SECONDS, PATIENCE_SECONDS = 0.45, 2.5
 # A slap waits for any rival hand to be seen, and at most the second for both to be timed.
@@ -158,6 +160,8 @@ class Narrator:
             patience = PATIENCE_SECONDS if may_accuse else OPEN_SECONDS
             if not is_ready or not (is_certain or old or age > patience):
                 return None
+            if act.stop and act.foul and chance < WORTH_A_DOUBT:
+                return ()
             if is_certain and now < math.inf:
                 self._announced[act.id, act.gist] = act.seen_at
         if (

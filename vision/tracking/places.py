@@ -5,6 +5,7 @@ import math
 from referee.cards import A
 from referee.layout import Layout, Zone
 from vision.table.sights import Place
+from vision.tracking.seating import ROW_FROM
 from vision.tracking.story import Story
 
 # Offsets are scaled so that 0.5 is about as far as a card lies from its pile. Heaps are loose, and a row's
@@ -67,4 +68,7 @@ def _roaming_offset(story: Story, layout: Layout, zone: Zone, place: Place) -> f
     anchor = seating.origin + side * seating.row_distance * seating.towards_a
     step = (place - min(neighbours or [anchor], key=lambda home: abs(place - home))) / seating.towards_a
     beyond = max(abs(seating.across(place)) - TABLE_REACH, 0)
-    return math.hypot(ROAMING, step.real * ALONG_SCALE / (1 + SPLAY * abs(step.imag)), beyond / 2)
+    offset = math.hypot(ROAMING, step.real * ALONG_SCALE / (1 + SPLAY * abs(step.imag)), beyond / 2)
+    # Until a row has a pile, nothing says where on its player's side it runs.
+    is_unfounded = not any(story.places[each.number] for each in layout.rows[zone.owner])
+    return min(offset, FARTHEST) if is_unfounded and side * seating.depth(place) > ROW_FROM else offset

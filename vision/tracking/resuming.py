@@ -1,6 +1,7 @@
 """Finds a story's piles again, after the camera has moved or the program was stopped."""
 
 import cmath
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
 
@@ -53,23 +54,33 @@ def reseated(story: Story, scene: Scene) -> Story | None:
         turn, shift = _similarity(agreeing)
     found = dict(agreeing)
 
-    def moved(place: Place | None) -> Place | None:
-        return None if place is None else turn * place + shift
-
     def settled(place: Place | None) -> Place | None:
         if place is None or place in found:
             return place and found[place]
         near: list[Sight] = [s for s in scene.backs if abs(s.place - turn * place - shift) < TOLERANCE / 2]
-        return near[0].place if near else moved(place)
+        return near[0].place if near else turn * place + shift
 
+    after = relocated(story, lambda place: turn * place + shift)
+    after.places = tuple(map(settled, story.places))
+    return after
+
+
+def relocated(story: Story, moved: Callable[[Place], Place]) -> Story:
+    """The story on another plane, where none of its piles has yet been seen."""
+    chapter = story.chapter
+    assert chapter
     after, seating = story.fork(-story.cost), chapter.seating
-    after.places, after.views = tuple(map(settled, story.places)), (None,) * len(story.views)
+    after.places = tuple(place and moved(place) for place in story.places)
+    after.views = (None,) * len(story.views)
     after.piles = tuple(tuple(piece._replace(place=None) for piece in pile) for pile in story.piles)
     after.air = tuple(flight._replace(piece=flight.piece._replace(place=None)) for flight in story.air)
-    seating = replace(
-        seating, origin=turn * seating.origin + shift, towards_a=seating.towards_a * turn / abs(turn)
+    # The line between the players stays straight, though what was square to it may not be.
+    origin, along = moved(seating.origin), 1j * seating.towards_a
+    towards_a = (moved(seating.origin + along) - origin) / 1j
+    seating = replace(seating, origin=origin, towards_a=towards_a / abs(towards_a))
+    after.chapter = chapter._replace(
+        seating=seating, homes=tuple(home and moved(home) for home in chapter.homes)
     )
-    after.chapter = chapter._replace(seating=seating, homes=tuple(map(moved, chapter.homes)))
     return after
 
 

@@ -189,8 +189,9 @@ class Story:
         """`act` must be this story's own."""
         act.chapter, act.before, self.told = self.chapter, self.told, act
         if act.foul:
+            against = FOUL_TRUST * chance
             chance /= 1 + math.exp(-self.trust)
-            self.bear_out(FOUL_TRUST)
+            self.bear_out(against)
         if act.gist:
             self.beliefs = {**self.beliefs, act.gist: chance}
 

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from referee.cards import Player
@@ -15,7 +16,7 @@ from vision.table.hands import Stop
 from vision.table.recording import Entry, Timing
 from vision.table.sighting import Sighting
 from vision.table.sights import BACKDATING_SECONDS, STUDY_SECONDS, Place, Sight
-from vision.table.transfer import transferred, turned_round
+from vision.table.transfer import transferred, transferred_place, turned_round
 from vision.tracking.beam import FULL, NARROW, OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
 from vision.tracking.costs import shipped_costs
 from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Tick, Touch
@@ -24,7 +25,7 @@ from vision.tracking.moment import Terms
 from vision.tracking.naming import zone_names
 from vision.tracking.narrator import Narrator
 from vision.tracking.openings import gathered
-from vision.tracking.resuming import reseated, story_so_far
+from vision.tracking.resuming import relocated, reseated, story_so_far
 from vision.tracking.seating import Scene, fits_of
 from vision.tracking.slapping import RACE_SECONDS, may_be_a_slap
 from vision.tracking.story import Chapter, Story
@@ -214,13 +215,15 @@ class Tracker:
             self.beam = self._settled = [Story()]
         if self.evidence:
             self._settle(math.inf)
-            leader, self.evidence = self._settled[0], None
+            leader, unit, self.evidence = self._settled[0], self.evidence.sights.unit, None
             # Cards that were read the wrong way round are not worth finding again.
             was_readable = self._plane is not None and self._plane[1] == sighting.mirrored
             if leader.chapter and was_readable:
                 self._stranded = leader
                 if sighting.blind_since is not None:
                     self._stranded = after_gap(leader, Gap(sighting.blind_since, sighting.t))
+                elif sighting.from_last_plane:
+                    self._stranded = relocated(leader, partial(transferred_place, unit=unit, onto=sighting))
             lost_at = (sighting.blind_since or sighting.t) if leader.chapter else leader.ended_at
             self.beam = self._settled = [gathered(leader, -leader.cost, lost_at)]
         if sighting.cards:

@@ -27,6 +27,8 @@ HIDDEN_VISIT = "a visit to a heap that is not seen afterwards"
 LADEN_VISIT = f"{HIDDEN_VISIT}, by a hand with a card"
 # A hand that lays two cards at once has picked both up within this time.
 GRAB_SECONDS = 1.2
+# A hand that stops this soon after its last act is likelier to be leaving than back with another card.
+DRAWING_SECONDS, LEAVING = 0.8, 0.3
 # Players keep like cards together, so a twin is likelier there than any other one card.
 TWIN_ON_TWIN = NEW_CARD + 0.5
 # A hand that stops on its own stack, and seems to change nothing, has mostly left such a card there.
@@ -187,6 +189,7 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
             visits = [visit[:2] for visit in moment.visits(seating, place, start, end)[-2:]]
         for player, t in visits:
             after = story.fork(TWIN_DISCARDED if target.owner is player else TWIN_ON_TWIN)
+            after.cost += LEAVING * (story.told is not None and abs(t - story.told.t) < DRAWING_SECONDS)
             twin = top._replace(landing=None, token=f"{moment.name}w")
             flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)
             yield from land(moment, Taken(after, flight), target, t, place, player)

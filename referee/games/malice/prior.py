@@ -17,7 +17,7 @@ FITTING_FROM_HAND = -1.0
 FOULS = {Rule.OUT_OF_TURN: 4.0, Rule.TOO_MANY_STACKS: 4.8}
 # A foul with a buried card could have been made with any of about ten.
 WHICH_BURIED = 2.3
-# A wild card laid squarely on its twin, some turns ago, leaves the stack one higher than it looks.
+# A wild card laid squarely on its twin leaves the stack one higher than it looks.
 HIDDEN_TWIN = 4.5
 # A card that a player shows by the side stacks is played or put away within this time.
 HOLDING_SECONDS = 6.0
@@ -103,18 +103,10 @@ class MalicePrior(Prior):
         if value == height + 1 <= self._last and (may_be_wild or card.rank not in self._wild):
             cost = PLAY + FITTING_FROM_HAND * step.source.hidden
             return Outlook(cost, state, value=value, clears=value == self._last)
-        excuse = HIDDEN_TWIN if value == height + 2 and self._is_an_old_wild(position, pile) else NEVER
+        under = pile[-1].card if pile else None
+        excuse = HIDDEN_TWIN if value == height + 2 and under and under.rank in self._wild else NEVER
         state = TurnState(step.player, slipped=step.player)
         return Outlook(COMMON_FOUL, state, Rule.RANK, (step.card, *pile[-1:]), excuse, True, value)
-
-    def _is_an_old_wild(self, position: Position, pile: Sequence[Lying]) -> bool:
-        """Whether the top card is wild, and a turn has ended since it was played."""
-        top = pile[-1] if pile else None
-        if top is None or top.card is None or top.card.rank not in self._wild:
-            return False
-        rows = (position.piles[zone.number] for player in PLAYERS for zone in self.layout.rows[player])
-        since = top.landing.t if top.landing else -NEVER
-        return any(each.landing and each.landing.t > since for row in rows for each in row)
 
     def _value(self, position: Position, step: Step) -> int | None:
         """The rank that a card stands for. One that was not read is taken to fit."""
