@@ -1,7 +1,11 @@
 import pytest
 
-from referee.events import Blind, See, Slap
+from referee.cards import A
+from referee.events import Blind, Move, See, Slap
 from tests.tracking.pretend import LOOK, Pretend, dealt
+from vision.table.hands import Stop
+from vision.tracking.moment import Moment
+from vision.tracking.stop_looks import looks_of
 
 CALLS = "play", "illegal", "take_back", "late", "unsure", "resync"
 
@@ -336,3 +340,23 @@ def test_a_back_that_passes_for_the_cloth_now_and_then_has_not_gone():
         table.wait(0.6).backs_show = True
         table.wait(0.2)
     assert [event for event in table.wait(3).log.values() if isinstance(event, See)] == []
+
+
+def test_a_hand_that_seems_to_shift_as_its_rival_lands_on_it_has_stayed_down():
+    table = near_the_end()
+    tracker, heap = table.tracker, table.tracker.terms.layout.rows[None][0]
+    moment = Moment(tracker.terms, tracker.evidence, table.t, "", table.t)
+    place = tracker.story.places[heap.number]
+    lower = Stop(9.0, 9.13, place, -1j, 8)
+    assert looks_of(moment, tracker.story, lower, A, heap).stay == "a moment"
+    tracker.evidence.hands.stops.append(Stop(9.13, 9.8, place, 1j, 8))
+    assert looks_of(moment, tracker.story, lower, A, heap).stay == "long"
+
+
+def test_a_last_card_that_leaves_its_place_bare_and_lands_face_up_was_turned_and_played():
+    table = dealt(A2="(3S) 9C", A1="7H", B1="9S").spit("4H", "AD").move("A", "A2", "A3").wait(2)
+    table.move("A", "A4", "C1").turn("A4").wait(1)
+    table.reach("A", "A2", LOOK).piles["A2"].pop()
+    table.wait(0.6).move("A", "3S", "C2").wait(1)
+    moves = [event for event in table.log.values() if isinstance(event, Move)]
+    assert max(moves, key=lambda move: move.t).source == "A2"

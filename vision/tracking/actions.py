@@ -9,7 +9,7 @@ from typing import NamedTuple
 from referee.cards import PLAYERS, Player
 from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
-from vision.table.sights import Place
+from vision.table.sights import Place, Shown
 from vision.tracking.costs import MISSING_CARD, RIVALS_CARD, UNCONFIRMED
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
 from vision.tracking.seating import CENTRE_WITHIN
@@ -125,10 +125,25 @@ def unshown_sources(moment: Moment, story: Story, t: float) -> Iterator[Taken]:
             continue
         after = story.fork()
         moment.pay(after, "turn", "unseen")
+        after.cost -= _paid_for_its_absence(moment, story, zone, t)
         if after.cost < moment.limit:
             since = min(max(story.changed_at[zone.number], t - UNSEEN_SECONDS / 2), t)
             after.restack(zone, story.piles[zone.number][: None if top.uncounted else -1], since)
             yield Taken(after, Flight(Piece(), zone, since, t))
+
+
+def _paid_for_its_absence(moment: Moment, story: Story, zone: Zone, t: float) -> float:
+    """The story has had to disbelieve that this pile's last card had just gone, if its place showed bare."""
+    place, since = story.places[zone.number], max(story.changed_at[zone.number], t - FETCHING_SECONDS)
+    if len(pile := story.piles[zone.number]) > 1 or pile[0].uncounted or place is None:
+        return 0.0
+    bare = (
+        each
+        for each in moment.evidence.sights.at(place, since)
+        if each.shown is Shown.BARE and each.spells[0] is each
+    )
+    paid = (moment.terms.costs(each.plainness, "stray") for each in bare if since < each.due < moment.t)
+    return max(paid, default=0.0)
 
 
 def land(

@@ -83,6 +83,10 @@ class Costs:
 def _ceiling(choice: str, outcome: str) -> float:
     if choice.startswith("reading"):
         return MISREAD_TWICE if "two" in choice else ODD_CIRCUMSTANCE + 1
+    if (choice, outcome) == ("new face", "unread"):  # real cards shine, and real decks are stranger
+        return NEW_CARD + 1
+    if choice.startswith("unread") and outcome == "believed":
+        return math.log(2)
     if choice == "card never on show" and outcome == "unknown":  # its landing unseen is paid for apart
         return 0.0
     if choice == "landing in the centre" or outcome == "brings a card":

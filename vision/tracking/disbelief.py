@@ -41,7 +41,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, flo
             after.bear_out(FOUL_TRUST * (story.chapter is not None and sight.since > story.chapter.start))
         return after
     # Players hold their cards over their own piles, and seldom over the centre.
-    outcome = "stray in the centre" if card and zones[:1] and not zones[0].owner else "stray"
+    is_on_a_heap = sight.shown is Shown.FACE and zones[:1] and not zones[0].owner
+    outcome = "stray in the centre" if is_on_a_heap else "stray"
     under = next(
         (zone for zone in heaps for piece in story.piles[zone.number][:-1] if card and piece.card is card),
         None,

@@ -139,7 +139,7 @@ def _found(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[S
         after = story.fork(HIDDEN_AT_FIRST)
         piece = new_piece(moment, after, sight.card, sight, moment.name) if sight.card else FACE_DOWN
         after.restack(zone, (UNCOUNTED, piece), chapter.start)
-        after.chapter = chapter._replace(founders=replaced(chapter.founders, zone, piece))
+        after.chapter = chapter._replace(founders=replaced(chapter.founders, zone, piece.for_keeps()))
         yield after
 
 

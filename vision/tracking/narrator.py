@@ -157,7 +157,7 @@ class Narrator:
             is_ready = age > wait and (act.stop.timed or age > TIMING_SECONDS)
         if (may_accuse or act.stop) and not is_announced:
             # A doubtful foul can be told as one, but a slap can only be told or not.
-            patience = PATIENCE_SECONDS if may_accuse else OPEN_SECONDS
+            patience = PATIENCE_SECONDS if may_accuse else OPEN_SECONDS if beam[0].chapter else 0.0
             if not is_ready or not (is_certain or old or age > patience):
                 return None
             if act.stop and act.foul and chance < WORTH_A_DOUBT:
@@ -205,7 +205,9 @@ class Narrator:
         )
         # Once the players have been asked to decide, it takes far more to name a winner after all.
         least = (1 - CERTAINTY) ** (3 if name in self._told else 1)
-        is_open = name in self._told if act.chance else earlier > least * sum(weights)
+        # When the round is over its stories are merged, and nothing more is learned.
+        is_final = act.chance or beam[0].chapter is None
+        is_open = name in self._told if is_final else earlier > least * sum(weights)
         if is_open or act.stop.unseen_since is not None:
             yield replace(event, id=name, player=rival, doubtful=True)
 

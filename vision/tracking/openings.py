@@ -138,7 +138,7 @@ def opened(
         start,
         fit.seating,
         not fit.is_opening,
-        tuple(map(tops.get, zones)),
+        tuple(tops[zone].for_keeps() if zone in tops else None for zone in zones),
         story.places,
         story.ended_at if story.ended_at < start else None,
     )

@@ -1,6 +1,7 @@
 """How a hand looked as it stopped on a pile, and what that costs a story that says what it was doing."""
 
 from bisect import bisect
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.cards import Player
@@ -22,6 +23,8 @@ COVER: Scale = ("none", "an edge", "a part", "half", "most"), (0.1, 0.22, 0.45, 
 AIM: Scale = ("true", "off", "wide"), (0.16, 0.3)
 SPEED: Scale = ("slow", "brisk", "fast", "sudden"), (4, 8, 14)
 STAY: Scale = ("a moment", "briefly", "a while", "long"), (0.17, 0.3, LONG_SECONDS)
+# One look, and a little more.
+PINNING_SECONDS = 0.1
 
 
 class Looks(NamedTuple):
@@ -49,7 +52,7 @@ def looks_of(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zon
         short if reach.real < -FALLING_SHORT else _named(COVER, cover),
         _named(AIM, abs(reach.imag)),
         _named(SPEED, stop.approach),
-        stay_of(stop),
+        _named(STAY, _down_until(moment, stop) - stop.seen_at),
         is_playing or is_fetching,
     )
 
@@ -57,9 +60,20 @@ def looks_of(moment: Moment, story: Story, stop: Stop, player: Player, zone: Zon
 def is_met(moment: Moment, stop: Stop) -> bool:
     """An opposite hand lies on this one, and so its fingertips may be further on than they seem."""
     return stop.hidden or any(
-        other.seen_at < stop.until and stop.seen_at < other.until and abs(other.tips - stop.tips) < 1.2
-        for other in moment.evidence.hands.stops
-        if abs(other.heading - stop.heading) > 1.4
+        other.seen_at < stop.until and stop.seen_at < other.until for other in _opposite(moment, stop)
+    )
+
+
+def _down_until(moment: Moment, stop: Stop) -> float:
+    """A hand that seems to shift just as an opposite one lands on it is pinned under that."""
+    upper = (other for other in _opposite(moment, stop) if abs(other.seen_at - stop.until) < PINNING_SECONDS)
+    return max([stop.until, *(other.until for other in upper)])
+
+
+def _opposite(moment: Moment, stop: Stop) -> Iterator[Stop]:
+    stops = moment.evidence.hands.stops
+    return (
+        each for each in stops if abs(each.heading - stop.heading) > 1.4 and abs(each.tips - stop.tips) < 1.2
     )
 
 

@@ -35,6 +35,10 @@ class Piece(NamedTuple):
     doubt: float = 0.0  # the cost of its rank having been misread
     let_go: bool = False  # it has been seen to lie here with no hand on it
 
+    def for_keeps(self) -> "Piece":
+        """Without what the camera saw, which would take up memory for the whole game."""
+        return self._replace(sight=None)
+
 
 FACE_DOWN, UNCOUNTED = Piece(), Piece(uncounted=True)
 Stack = tuple[Piece, ...]  # from the bottom
@@ -92,10 +96,9 @@ class Act:
         return self.stop.seen_at if self.stop else self.t
 
     def close(self, chance: float) -> None:
-        """Acts are kept for the whole game, so it lets go of what the camera saw."""
         self.chance = chance
         if isinstance(self.piece, Piece):
-            self.piece = self.piece._replace(sight=None)
+            self.piece = self.piece.for_keeps()
         if self.stop:
             self.stop.arm_maps = []
 
