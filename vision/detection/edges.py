@@ -101,9 +101,8 @@ def _overruns(picture: Picture, breadth: int, row: float, slope: float, least: f
     """At how many ends an edge goes on beyond the card, as the lines of a checked cloth do."""
     across = np.outer((-1, 1), breadth / 2 + PAST_CORNER)
     columns = (picture.shape[1] / 2 + across).astype(int)
-    rows = (
-        (row + slope * across + np.arange(-2, 3)[:, None, None]).round().astype(int)
-    )  # by slack, end, place
+    slack = np.arange(-2, 3)[:, None, None]
+    rows = (row + slope * across).round().astype(int) + slack  # by slack, end and place
     steps = picture[rows + 2, columns] - picture[rows - 2, columns]
     return int(np.count_nonzero(_plainness(steps).max(axis=0) > least))
 

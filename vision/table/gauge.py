@@ -26,7 +26,7 @@ SMALL_SPAN = 11
 CARDS_ACROSS = 3.5, 5, 7, 10, 14, 20
 FEWEST_SMALL = 3
 # How badly a plane may fit, as the factor by which it stretches a card. Leaving one costs nothing while it
-# is new or holds one card, and costs the tracker its layout later.
+# is new or holds one card, and costs the tracker the hands' paths later.
 NEW_MISFIT, SETTLED_MISFIT, NEW_SECONDS = 1.16, 1.3, 0.5
 # Once this many cards agree, the plane is checked only now and then.
 PLENTY, CHECK_SECONDS = 6, 3.0
