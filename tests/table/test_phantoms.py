@@ -79,6 +79,14 @@ def test_a_check_of_the_cloth_is_no_card_since_its_sides_run_on():
     assert believed(laid(gingham(), 172, (30, 30, 160)), seeming(172)) == [172]
 
 
+def test_a_back_that_is_laid_square_on_a_plaid_is_a_card_though_some_of_its_sides_run_on():
+    plaid = cloth()
+    plaid[96:144] += 40
+    plaid[:120, 144:177] += 40
+    assert believed(laid(plaid.copy(), 160, BLUE), seeming(160)) == []
+    assert believed(laid(plaid.copy(), 160, BLUE), seeming(160), before=plaid) == [160]
+
+
 def test_backs_in_a_tidy_row_are_no_checks():
     picture = laid(laid(laid(cloth(), 120, BLUE), 160, BLUE), 200, BLUE)
     assert believed(picture, seeming(160)) == [160]

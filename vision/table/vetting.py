@@ -25,6 +25,8 @@ FACE_SEE_THROUGH, BACK_SEE_THROUGH = 0.12, 0.5
 PUT_SHARE = 0.25
 # How far two backs of one deck may differ, as shares: in brightness, in two hues, and in contrast.
 SAME_BACK = np.array([0.3, 0.25, 0.25, 0.35])
+# Of the eight ends of a find's sides, this many do not run on by chance.
+PLAINLY_A_CHECK = 7
 # Just beyond the middle of each side, in the order of `Edges`.
 _BEYOND = np.array([[0, -1.35], [0, 1.35], [-1.25, 0], [1.25, 0]])
 
@@ -94,6 +96,14 @@ class Vetter:
         is_new = outline.share(setting.unlike) > PUT_SHARE
         return is_new and not setting.bare.has_same_print(setting.shot.image, in_view)
 
+    def _is_a_check(self, edges: Edges, colours: Numbers, was_put: bool) -> bool:
+        """A card that lies square on a fine plaid has some sides that run on by chance."""
+        if not was_put and edges.overruns >= PLAINLY_A_CHECK:
+            self._checks.append(colours)
+        # Cards and hands hide some corners of the checks beside them, and a shadow makes one seem put.
+        is_familiar = edges.overruns > 1 and _is_like(colours, self._checks, SAME_BACK / 2)
+        return is_familiar or (edges.overruns >= PLAINLY_A_CHECK if was_put else edges.is_of_a_grid)
+
     def _examine(self, card: SeenCard, setting: Setting) -> _Signs:
         outline, shot = card.outline, setting.shot
         was_put = self._was_put(outline, setting)
@@ -102,10 +112,7 @@ class Vetter:
         close_up = edge_close_up(shot, outline)
         edges = find_edges(close_up)
         colours = _colours(close_up)
-        if edges.is_of_a_grid:
-            self._checks.append(colours)
-        # Cards and hands hide some corners of the checks beside them.
-        if edges.is_of_a_grid or (edges.overruns > 1 and _is_like(colours, self._checks, SAME_BACK / 2)):
+        if self._is_a_check(edges, colours, was_put):
             return _Signs(False, 0, 0, False, colours)
         plain, beyond = edges.plain(setting.paper_level), outline.grid(_BEYOND)
         hidden = (sample(setting.like_cards, beyond) > 0.5) | [not shot.shows(point) for point in beyond]
