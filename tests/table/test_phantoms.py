@@ -87,6 +87,12 @@ def test_a_back_that_is_laid_square_on_a_plaid_is_a_card_though_some_of_its_side
     assert believed(laid(plaid.copy(), 160, BLUE), seeming(160), before=plaid) == [160]
 
 
+def test_a_back_with_print_is_a_card_even_where_it_covers_a_check_exactly():
+    picture = gingham()
+    picture[100:140:4, 148:173] = picture[101:140:4, 148:173] = 30
+    assert believed(picture, seeming(160)) == [160]
+
+
 def test_backs_in_a_tidy_row_are_no_checks():
     picture = laid(laid(laid(cloth(), 120, BLUE), 160, BLUE), 200, BLUE)
     assert believed(picture, seeming(160)) == [160]

@@ -20,6 +20,8 @@ LEAST_STEP, LEAST_UNLIKENESS = 14.0, 14.0
 SHARP_SHARE = 0.5
 # Pixels past a corner at which an edge is looked for, and the share of its step that must be left there.
 PAST_CORNER, OVERRUN_SHARE = np.arange(6, 22, 3), 0.3
+# Levels. A fanned pile on a plaid has sides that run on too, but it has print, which no check has.
+FAINTEST_PRINT = 10
 SAME_COLOUR, DARKEST_CLOTH = 16, 50
 
 
@@ -32,7 +34,7 @@ class Edges:
     length: float  # between the edges, over the supposed length
     width: float
     see_through: float  # the share of the inside that has the colour of what lies around
-    overruns: int  # how many of the sides' eight ends run on past their corner
+    overruns: int  # how many of the sides' eight ends run on past their corner, if it is blank inside
 
     def plain(self, paper_level: float) -> Numbers:
         """Whether each side has an edge."""
@@ -59,7 +61,9 @@ def find_edges(close_up: Picture) -> Edges:
     steps, unlikeness, insets, beyond, overruns = map(np.array, zip(*sides, strict=True))
     shares = 1 - insets[2:].sum() / length, 1 - insets[:2].sum() / width
     see_through = _see_through(picture, beyond[unlikeness.argmax()])
-    return Edges(steps, unlikeness, *shares, see_through, int(overruns.sum()))
+    x, y = np.subtract(CLOSE_UP, np.multiply(CARD, 0.6)).astype(int) // 2
+    is_blank = picture[y:-y, x:-x, 1].std() < FAINTEST_PRINT
+    return Edges(steps, unlikeness, *shares, see_through, int(overruns.sum() * is_blank))
 
 
 def _see_through(picture: Picture, cloth: Numbers) -> float:
