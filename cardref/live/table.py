@@ -1,5 +1,6 @@
 """The live table: a feed, the game being played, and the thread that referees it."""
 
+import gc
 import queue
 import threading
 from collections.abc import Callable
@@ -94,6 +95,8 @@ class LiveTable:
         return self.feed.source.name == self._sample
 
     def start(self) -> None:
+        # Else each full collection holds a verdict up for 50 ms, to look over all that has been loaded.
+        gc.freeze()
         self.feed.start()
         self._thread.start()
 
@@ -102,6 +105,7 @@ class LiveTable:
         self.feed.close()
         if self._thread.is_alive():
             self._thread.join()
+        gc.unfreeze()
         self._leave(self.sitting, finished=False)
 
     def __enter__(self) -> Self:
