@@ -24,3 +24,8 @@ def test_a_hand_that_shows_again_further_on_had_not_stopped_under_the_other():
     assert [stop.hidden for stop in hands.stops] == [False, True]
     hands = following({B: [-2j, -1j, 0j, 0j, 0j, 0j, 0j], A: [3j, 2j, 1j, None, -0.3j, -0.3j, -0.3j]})
     assert [(stop.tips, stop.hidden) for stop in hands.stops] == [(0j, False), (-0.3j, False)]
+
+
+def test_fingers_that_lie_among_a_rivals_have_stopped_though_they_seem_to_shift():
+    ways = {B: [-2.6j, -1.6j, -0.6j, 0.3j, 0.3j, 0.3j, 0.3j], A: [3j, 2j, 1j, 0j, -0.3j, 0j, -0.3j]}
+    assert sorted(round(stop.heading.imag) for stop in following(ways).stops) == [-1, 1]

@@ -29,6 +29,8 @@ ONE_ARM = 1.2
 # In card lengths a second. A hand that came fast has stopped when it loses most of its speed.
 RESTING_SPEED, BRAKED_SHARE, SLOWEST_APPROACH = 1.7, 0.3, 2.0
 APPROACH_SECONDS = 0.35
+# Fingertips that lie under or over another hand's are placed this many times more roughly.
+MINGLED = 2.0
 # The slowest slap covers a tremor's length in this time.
 BRAKING_SECONDS = 0.1
 # What a hand covers is measured for this long after it stops, over a square of this side in card lengths.
@@ -125,7 +127,7 @@ class Hands:
                 if sighting.blind_since is not None:
                     track.stop = Stop(t, t, tips, heading, math.inf, unseen_since=sighting.blind_since)
                     stops.append(track.stop)
-            elif stop := self._follow(track, glance):
+            elif stop := self._follow(track, glance, MINGLED if _is_mingled(glance, seen) else 1.0):
                 own = (each for each in self.between(t - APPROACH_SECONDS, t) if each.hand == glance.hand)
                 stop.near_at = min((each.t for each in own if abs(each.tips - tips) < TREMOR), default=t)
                 stops.append(stop)
@@ -157,16 +159,16 @@ class Hands:
                 yield number, self._tracks[place]
 
     @staticmethod
-    def _follow(track: _Track, now: Glance) -> Stop | None:
+    def _follow(track: _Track, now: Glance, roughness: float) -> Stop | None:
         before, track.last = track.last, now
         speed = abs(now.velocity)
         approach = max((each for t, each in track.speeds if t > before.t - APPROACH_SECONDS), default=0)
         track.speeds.append((now.t, speed))
-        if track.stop and abs(now.tips - track.stop.tips) < TREMOR:
+        if track.stop and abs(now.tips - track.stop.tips) < roughness * TREMOR:
             track.stop.until = now.t
             return None
         track.stop = None
-        is_braked = speed < max(RESTING_SPEED, min(BRAKED_SHARE * approach, 2 * RESTING_SPEED))
+        is_braked = speed < max(RESTING_SPEED, min(BRAKED_SHARE * approach, 2 * roughness * RESTING_SPEED))
         if is_braked and approach > SLOWEST_APPROACH:
             track.stop = Stop(before.t, now.t, now.tips, now.heading, approach)
         return track.stop
@@ -184,6 +186,12 @@ class Hands:
                         start = min(last.t, upper.seen_at - 0.02)
                         track.stop = Stop(start, t, last.tips, last.heading, math.inf, hidden=True)
                         yield track.stop
+
+
+def _is_mingled(hand: Glance, seen: list[tuple[Place, complex]]) -> bool:
+    """An opposite hand's fingers reach past its own."""
+    steps = ((hand.tips - tips) / hand.heading for tips, way in seen if abs(way - hand.heading) > 1.4)
+    return any(0 < step.real < LONGEST_STEP and abs(step.imag) < PILE_SIDE / 2 for step in steps)
 
 
 def _shows_again(old: Stop, new: Stop) -> bool:
