@@ -1,15 +1,21 @@
 """One clue, and the means to put a price on explaining it."""
 
 import math
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from referee.cards import DECK, PLAYERS, Card, Player, Suit
 from referee.game import Game
 from referee.layout import Layout, Zone
 from referee.prior import Prior
+from vision.table.hands import Glance
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import NEW_CARD, UNREADABLE, WRONG_ARM, Costs
 from vision.tracking.evidence import Evidence
@@ -84,6 +90,14 @@ class Moment:
     @cached_property
     def backs(self) -> list[Place]:
         return self.evidence.sights.backs()
+
+    @cached_property
+    def _trail(self) -> tuple[list[Glance], NDArray[np.complex128], list[int]]:
+        """The latest glances, their fingertips, and how many looks each one's hand had had before it."""
+        glances = list(self.evidence.hands.between(self.t - VISITS_SECONDS, self.t + 1))
+        looks: defaultdict[int, Iterator[int]] = defaultdict(count)
+        tips = np.array([glance.tips for glance in glances], np.complex128)
+        return glances, tips, [next(looks[glance.hand]) for glance in glances]
 
     def pay(self, story: Story, choice: str, outcome: str) -> None:
         story.cost += self.terms.costs(choice, outcome)
@@ -166,15 +180,17 @@ class Moment:
         """Each unbroken run of looks in which a hand was by this place."""
         if (seating, place) not in self._passed:
             passages: list[list[Visit]] = []
-            under_way: dict[int, list[Visit]] = {}
-            for glance in self.evidence.hands.between(self.t - VISITS_SECONDS, self.t + 1):
-                distance = abs(glance.tips - place)
-                if distance > BY or (player := seating.reaching(glance.heading)) is None:
-                    under_way.pop(glance.hand, None)
-                    continue
-                if glance.hand not in under_way:
-                    passages.append(under_way.setdefault(glance.hand, []))
-                under_way[glance.hand].append(Visit(player, glance.t, distance))
+            under_way: dict[
+                tuple[int, int], list[Visit]
+            ] = {}  # by hand, and the look that would go on with it
+            glances, tips, looks = self._trail
+            for number in np.flatnonzero(abs(tips - place) <= BY).tolist():
+                glance, look = glances[number], looks[number]
+                if player := seating.reaching(glance.heading):
+                    if not (passage := under_way.pop((glance.hand, look), [])):
+                        passages.append(passage)
+                    passage.append(Visit(player, glance.t, abs(glance.tips - place)))
+                    under_way[glance.hand, look + 1] = passage
             self._passed[seating, place] = passages
         return self._passed[seating, place]
 
