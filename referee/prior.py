@@ -76,6 +76,7 @@ class Outlook(NamedTuple):
     value: int | None = None  # kept with a card that lands; or tells a slap from the others of its round
     clears: bool = False  # the pile leaves the table
     ends_play: bool = False
+    paid: float = 0.0  # the part of the cost that an earlier move has borne, for the same foul
 
 
 class Prior:

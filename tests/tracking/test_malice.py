@@ -152,3 +152,25 @@ def test_hidden_piles_keep_their_places_when_the_same_view_is_measured_afresh():
     table.replane([[1, 0.3, -60], [0, 1, 0], [0, 0, 1]]).wait(1)
     places = dict(zip(table.tracker.names(), table.tracker.story.places, strict=True))
     assert places["A1"] * LENGTH == pytest.approx(complex(*table.places["A1"]), abs=2)
+
+
+def test_a_discard_that_the_opponent_has_played_after_cannot_be_played_out_of_turn():
+    table = begun().move("A", "AS", "C1").move("A", "3D", "A1").move("B", "2S", "C1")
+    assert table.move("A", "A1", "C1").wait(3).verdicts("illegal") == ["illegal A 3D out-of-turn"]
+
+
+def test_a_foul_that_comes_to_light_late_must_hold_for_a_while_before_it_is_called():
+    table = begun().move("A", "AS", "C1").move("A", "2D", "C1").wait(1)
+    table.faint.add("7D")
+    table.slow_to_show = 1.4
+    table.move("A", "7D", "C1", then=1.2).faint.clear()
+    assert table.wait(0.7).ever_accused == set()
+    assert table.wait(2).ever_accused == {"illegal A 7D rank"}
+
+
+def test_a_side_stack_may_be_begun_far_from_the_payoff_piles_if_it_is_by_the_centre():
+    table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) 2H")
+    table.places |= {"A payoff": (420, 235), "B payoff": (420, 75), "A1": (60, 235), "A2": (300, 235)}
+    table.wait(1.5).move("A", "AS", "C1").move("A", "9D", "A2").move("B", "8S", "B1")
+    table.move("A", "5D", "A1").move("B", "2S", "C1").wait(3)
+    assert table.verdicts()[3:] == ["discard A 5D A1", "play B 2S C1"]

@@ -360,3 +360,51 @@ def test_a_last_card_that_leaves_its_place_bare_and_lands_face_up_was_turned_and
     table.wait(0.6).move("A", "3S", "C2").wait(1)
     moves = [event for event in table.log.values() if isinstance(event, Move)]
     assert max(moves, key=lambda move: move.t).source == "A2"
+
+
+def test_a_card_that_is_taken_back_is_called_though_the_hand_never_leaves_it():
+    table = dealt().spit("4H", "AD").move("A", "A1", "C2").wait(1).reach("A", "C2")
+    table.piles["C2"].pop()
+    table.wait(0.2).piles["A1"].append("5H held")
+    table.wait(1.2).reach("A", "A1").piles["A1"].pop()
+    table.wait(0.2).move("A", "5H", "C2").wait(4)
+    assert table.verdicts("illegal") == ["illegal A 5H no-take-back"]
+
+
+def test_a_wrong_card_that_is_gone_before_anyone_could_have_noticed_is_no_sure_foul():
+    table = dealt().spit("4H", "AD").reach("A", "A2")
+    table.piles["A2"].pop()
+    table.wait(0.2).piles["C2"].append("9C")
+    table.slow_to_show = 0
+    table.places["beside it"], table.hands["A"] = (275, 200), ("beside it", 0)
+    table.wait(0.4).piles["C2"].pop()
+    table.wait(0.2).hands.clear()
+    table.piles["A2"].append("9C")
+    assert table.reach("A", "A2").wait(4).ever_accused == set()
+
+
+def test_a_pass_is_called_though_the_first_spit_card_happens_to_fit():
+    table = dealt().spit("4H", "5D").wait(2).spit("3S", "TC").wait(4)
+    assert "illegal A 5H must-play" in table.verdicts("illegal")
+
+
+def test_two_cards_laid_as_one_are_not_called_for_rank_while_an_arm_hides_a_pile():
+    table = dealt(A2="(2C) 6D").spit("4H", "AD")
+    table.hidden.add("A1")
+    table.reach("A", "A1").piles["A1"].pop()
+    table.move("A", "A2", "C2", then=1).hidden.clear()
+    assert "illegal A 6D rank" not in table.wait(4).ever_accused
+
+
+def test_a_card_in_the_air_excuses_a_wrong_card_only_if_it_would_have_fitted_itself():
+    table = dealt(B1="8C").spit("4H", "AD").reach("B", "B1")
+    held = table.piles["B1"].pop()
+    table.wait(0.1).move("A", "A2", "C2", then=0).piles["B1"].append(held)
+    assert table.reach("B", "B1").wait(4).verdicts("illegal") == ["illegal A 9C rank"]
+
+
+def test_a_card_that_is_uncovered_may_seem_to_have_lain_there_all_along():
+    table = dealt().spit("8H", "AD").wait(3)
+    table.slow_to_show = 2.5
+    table.reach("A", "A3").piles["A3"].pop()
+    assert [str(flight.piece.card) for flight in table.wait(0.8).tracker.story.air] == ["9D"]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from referee.cards import PLAYERS, Player
 from referee.layout import Zone
 from referee.prior import NEVER, Landing, Outlook, Step
+from referee.verdicts import Rule
 from vision.table.sights import Place, Shown
 from vision.tracking.costs import MISSING_CARD, RIVALS_CARD, UNCONFIRMED
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
@@ -24,6 +25,8 @@ UNSEEN_SECONDS = 3.0
 ODD_MOVE = 2.0
 # A card that is still in the fingers may only be hovering, for this long.
 HOVERING_SECONDS = 1.5
+# Nobody lays a card, sees that it is wrong and picks it up again in less than this.
+NOTICING_SECONDS = 0.7
 # A card lands within this time of being picked up.
 FETCHING_SECONDS = 1.0
 # In card lengths: fingertips this near a heap may leave a card on it.
@@ -59,7 +62,9 @@ def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
     if top.landing:  # a card that is only held over a pile, and then withdrawn, looks just like this
         let_go = _was_let_go(story, zone, top)
         moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
-        if not let_go and flight.last_seen - top.landing.t < HOVERING_SECONDS:
+        was_taken_back, stay = top.landing.source.owner is None, flight.last_seen - top.landing.t
+        is_brief = t - top.landing.t < NOTICING_SECONDS or (not let_go and stay < HOVERING_SECONDS)
+        if is_brief and not was_taken_back:
             doubt_its_landing(after, top, 0.5)  # it was as likely only held there
             after.puzzle = story.puzzle if zone.owner else (zone, flight.last_seen)
     rest = story.piles[zone.number][:-1]
@@ -135,7 +140,7 @@ def unshown_sources(moment: Moment, story: Story, t: float) -> Iterator[Taken]:
 def _paid_for_its_absence(moment: Moment, story: Story, zone: Zone, t: float) -> float:
     """The story has had to disbelieve that this pile's last card had just gone, if its place showed bare."""
     place, since = story.places[zone.number], max(story.changed_at[zone.number], t - FETCHING_SECONDS)
-    if len(pile := story.piles[zone.number]) > 1 or pile[0].uncounted or place is None:
+    if sum(not piece.uncounted for piece in story.piles[zone.number]) > 1 or place is None:
         return 0.0
     bare = (
         each
@@ -175,6 +180,8 @@ def land(
             moment.pay_laying(after, player, place, t)
         if not source.hidden:
             start = max(flight.last_seen - LANDING_SECONDS, t - 2 * UNSEEN_SECONDS)
+            if player in story.landed and outlook.foul is not Rule.ONE_AT_A_TIME:
+                start = max(start, min(story.landed[player][0], flight.missed) - LANDING_SECONDS / 2)
             origin = flight.piece.place or story.places[source.number] or place
             moment.pay_fetching(after, player, source, origin, (start, min(t, flight.missed) + SLACK_SECONDS))
         elif not by:
@@ -182,8 +189,8 @@ def land(
         is_busy = story.holds_a_card(player, t)
         moment.pay(after, "a second card in hand", "yes" if is_busy else "no")
         # A missing card, or a stray one, may have come down unseen and made this move fair.
-        is_puzzled = story.puzzle[0] in (source, target) and abs(t - story.puzzle[1]) < UNSEEN_SECONDS / 2
-        if (is_busy and outlook.grounds) or (is_puzzled and outlook.foul):
+        puzzle = story.puzzle[0] if abs(t - story.puzzle[1]) < UNSEEN_SECONDS / 2 else None
+        if outlook.foul and (puzzle is source or (outlook.grounds and (is_busy or puzzle is target))):
             chance /= 2
         if after.cost <= moment.limit:
             for each in with_hands_counted(moment, after, player, flight, t, place, outlook.foul):
@@ -213,7 +220,9 @@ def _card_beneath(moment: Moment, story: Story, step: Step) -> float:
         linked = story.fork()
         linked.restack(heap, (*story.piles[heap.number], flight.piece), step.t)
         if flight.last_seen < step.t and not moment.terms.prior.move(linked, step).foul:
-            return MISSING_CARD
+            first = Step(flight.missed, flight.holder or step.player, flight.piece, flight.source, heap)
+            if moment.terms.prior.move(story, first).foul is not Rule.RANK:
+                return MISSING_CARD
     start = max(last_seen(moment, story, heap), story.changed_at[heap.number] + LANDING_SECONDS)
     visits = moment.visits(story.chapter.seating, place, start, moment.shown_at) if place else []
     has_rival_come = any(each.player is not step.player and each.distance < WITHIN_A_TOSS for each in visits)
@@ -230,7 +239,7 @@ def price(outlook: Outlook) -> tuple[float, float]:
         math.exp(-outlook.cost),
         sum(math.exp(-c - 1) for c in doubts) + math.exp(-outlook.excuse),
     )
-    return -math.log(guilty + innocent), guilty / (guilty + innocent)
+    return max(-math.log(guilty + innocent) - outlook.paid, 0), guilty / (guilty + innocent)
 
 
 def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outlook, chance: float) -> None:
@@ -245,9 +254,11 @@ def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outl
         and piece.token.startswith(moment.name)
     ):
         story.tell(Act(Deed.TURN, f"{piece.token}t", t - INSTANT, source, source.owner, piece))
-    gist = player, id(piece.card), target.owner, outlook.foul
     move = Act(Deed.MOVE, _act_id(moment, story), t, target, player, piece, source, outlook.foul)
-    move.gist = gist
+    # A foul that rests on other cards is the same call, whichever move brings it to light.
+    is_about_others = outlook.grounds and piece not in outlook.grounds
+    move.gist = outlook.foul if is_about_others else (player, id(piece.card), target.owner, outlook.foul)
+    story.bear_out(-FOUL_TRUST * bool(outlook.paid))  # it counts against the game only once
     story.tell(move, chance)
     # Where the cards are dealt face up, one from a hidden place may be any card, and shows nothing.
     if not (outlook.foul or target.owner or (source.hidden and moment.terms.layout.dealt)):

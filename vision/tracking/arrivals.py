@@ -60,8 +60,6 @@ def arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -
     yield from _landings(moment, story, zone, sight, t)
     if story.cost + LEAST_UNSEEN < moment.limit:
         hidden = unseen.tops_moved(moment, story, [] if zone.owner else [zone], t)
-        if not zone.owner:
-            hidden = chain(hidden, unseen.laid_together(moment, story, zone, t, sight.place))
         if not zone.owner and unseen.was_visited_twice(moment, story, zone, t):
             hidden = chain(hidden, unseen.strangers_landed(moment, story, [zone], t))
         hidden = chain(hidden, takings(moment, story, zone, t, seen=False))
@@ -72,6 +70,9 @@ def arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -
 def arrivals_after_a_miss(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:
     """Some other move, of which nothing at all was seen, made way for this one."""
     t, layout = sight.since, moment.terms.layout
+    for player, way in () if zone.owner else unseen.carried_beneath(moment, story, zone, t, sight.place):
+        laid = _landings(moment, way, zone, sight, t)
+        yield from (both for both in laid if both.landed[player] != way.landed[player])
     zones = [each for each in layout.zones if not each.hidden]
     for way in chain(
         unseen.tops_moved(moment, story, [each for each in zones if each.owner or each is not zone], t),
@@ -98,7 +99,7 @@ def _landings(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) 
         for after, piece in recognised(moment, taken.story, taken.flight.piece, sight):
             if taken.flight.source is not zone:
                 moment.pay(after, "lifted card", "moved")
-            flight = taken.flight._replace(piece=piece)
+            flight = taken.flight._replace(piece=piece if sight.card else actions.unconfirmed(piece))
             yield from actions.land(moment, Taken(after, flight, taken.buried), zone, t, sight.place)
     unseen.pay_empty_visits(moment, story, visits)
     for taken in actions.unshown_sources(moment, story, t) if story.cost + NEW_CARD < moment.limit else ():

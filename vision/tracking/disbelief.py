@@ -18,6 +18,8 @@ CLEARING_SECONDS = 8.0
 PARTLY_COVERED = 1.0
 # The cards of a fan show within this time of each other, and this many card lengths.
 FAN_SECONDS, FAN_WIDTH = 2.0, 0.8
+# A played card may be lifted to be squared, but to carry it over a player's row is all but to take it back.
+CARRIED_OFF = 5.0
 # A false sight, like a move, must pay for being of this card rather than another.
 WHICH_CARD = {"carried": ANY_OLD_CARD, "under another": math.log(3)}
 
@@ -89,6 +91,7 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, flo
                 NEW_CARD + TWIN if id(card) in story.shown else novelty(sight)
             )
             moment.pay(after, "offset when disbelieved", nearness)
+            after.cost += CARRIED_OFF * (not is_on_a_heap and _is_off_its_heap(story, sight))
     if nearness in ("off", "far"):  # it may be no part of the game, as a card in a player's hand is not
         after.cost = min(after.cost, story.cost + moment.idle_cost(sight) + ODD_CIRCUMSTANCE)
     if outcome == "stray" and moment.terms.layout.discards and _is_in_a_fan(moment, story, sight):
@@ -118,6 +121,12 @@ def _is_in_a_fan(moment: Moment, story: Story, sight: Sight) -> bool:
     ]
     laid = {id(piece.card) for pile in story.piles for piece in pile}
     return any(card and id(card) not in laid for card in shown)
+
+
+def _is_off_its_heap(story: Story, sight: Sight) -> bool:
+    """The card had been fairly played and let go, and is now in a hand."""
+    played = (each.piece for each in story.air if each.source.owner is None and each.piece.card is sight.card)
+    return any(each.let_go and each.landing and not each.landing.disputed for each in played)
 
 
 def _has_its_top_aside(story: Story, zone: Zone, sight: Sight) -> bool:

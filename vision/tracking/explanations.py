@@ -34,7 +34,7 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
     disbelieving = disbelieved(moment, story, sight, dict(zones), nearness)
     least, believing = disbelieving.cost, story.fork()
     # Leaving out an old picture can be free, and would count a story that agrees with it twice.
-    if sight.spells[0] is sight or not (zones and _agrees(story, zones[0][0], sight)):
+    if sight.spells[0] is sight or not (zones and nearness == "on" and _agrees(story, zones[0][0], sight)):
         yield disbelieving
     moment.pay(believing, sight.plainness, "believed")
     for number, (zone, cost) in enumerate(zones):

@@ -26,6 +26,8 @@ TRUSTED = math.log(CERTAINTY / (1 - CERTAINTY))
 WORTH_A_DOUBT = 0.3
 # A live call waits at least the first for the hands to clear, and at most the second for certainty.
 SETTLING_SECONDS, PATIENCE_SECONDS = 0.45, 2.5
+# One that comes to light late rests on reckoning. It must hold for as long again, or at most for this long.
+PROBATION_SECONDS = 1.0
 # A slap waits for any rival hand to be seen, and at most the second for both to be timed.
 RIVAL_SECONDS, TIMING_SECONDS = 0.5, 1.2
 # Smaller changes of confidence are not worth amending an event for.
@@ -44,6 +46,7 @@ class Narrator:
         self._rejudge = Rejudge()
         self._judged: tuple[list[Event], set[str]] = [], set()
         self._announced: dict[tuple[str, Hashable], float] = {}  # by id and gist: when it happened
+        self._suspected: dict[Hashable, float] = {}  # by gist: since when the leading story has held it
 
     @property
     def found_game(self) -> bool:
@@ -61,6 +64,8 @@ class Narrator:
         fresh = self._acts[first:]
         plain = [self._plain(act) for act in fresh]
         accused = self._accused(first, plain)
+        fouls = (act.gist for act in fresh if act.foul or act.id in accused)
+        self._suspected = {gist: self._suspected.get(gist, now) for gist in fouls}
         for act, events in zip(fresh, plain, strict=True):
             weighed = self._weighed(act, events, act.id in accused, beam, now)
             if weighed is None:
@@ -149,7 +154,7 @@ class Narrator:
         chance = share(beam, act.gist) if act.chance is None else act.chance
         may_accuse = is_accused or act.foul is not None
         was_weighed = act.foul is not None or not (is_accused and self._terms.prior.knows_fouls)
-        is_certain = chance >= CERTAINTY and was_weighed
+        is_certain = chance >= CERTAINTY and was_weighed and not self._is_on_probation(act, now)
         is_announced = (act.id, act.gist) in self._announced and chance >= 1 - CERTAINTY
         is_ready = age > (HOVERING_SECONDS if _is_held(act, beam) else SETTLING_SECONDS)
         if act.stop:
@@ -176,6 +181,11 @@ class Narrator:
             confidence=round(chance, 3),
         )
         return (event, *self._rival(event, act, beam))
+
+    def _is_on_probation(self, act: Act, now: float) -> bool:
+        since = self._suspected.get(act.gist, -math.inf)
+        lateness = since - act.seen_at - SETTLING_SECONDS
+        return now < math.inf and now - since < min(lateness, PROBATION_SECONDS)
 
     def _came_with_a_card(self, slap: Act) -> bool:
         """Such a hand may only have been playing, with the real slap still to come."""

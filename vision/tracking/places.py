@@ -13,7 +13,7 @@ from vision.tracking.story import Story
 HEAP_SCALE, ACROSS_SCALE, ALONG_SCALE = 0.75, 1.2, 0.8
 # A new pile anywhere in line with its row is as likely as a card this far from an old one.
 ROAMING = 0.42
-# In card lengths: a new pile leaves this much room, and lies within this distance of the table's middle.
+# In card lengths: a new pile leaves this much room, and lies this near a heap or the table's middle.
 ROOM, TABLE_REACH = 0.62, 4.0
 # How much less a pile says of where its row runs, for each card length further along it.
 SPLAY = 0.15
@@ -67,7 +67,9 @@ def _roaming_offset(story: Story, layout: Layout, zone: Zone, place: Place) -> f
     side = 0 if zone.owner is None else 1 if zone.owner is A else -1
     anchor = seating.origin + side * seating.row_distance * seating.towards_a
     step = (place - min(neighbours or [anchor], key=lambda home: abs(place - home))) / seating.towards_a
-    beyond = max(abs(seating.across(place)) - TABLE_REACH, 0)
+    # The first two piles, from which the middle is guessed, may both lie at one end.
+    middles = [seating.origin, *filter(None, (story.places[heap.number] for heap in layout.rows[None]))]
+    beyond = max(min(abs(seating.across(place) - seating.across(each)) for each in middles) - TABLE_REACH, 0)
     offset = math.hypot(ROAMING, step.real * ALONG_SCALE / (1 + SPLAY * abs(step.imag)), beyond / 2)
     # Until a row has a pile, nothing says where on its player's side it runs.
     is_unfounded = not any(story.places[each.number] for each in layout.rows[zone.owner])

@@ -25,19 +25,20 @@ TRULY_BARE = 2.5
 
 def uncoverings(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:
     way: Story | None = story
+    # A card that lay beneath can seem to have been there all along, though the one above it showed since.
+    was_covered = story.top(zone) and actions.is_in_view(moment, story, zone, sight.since)
+    gone_by = sight.first_seen if was_covered else sight.since
     for lifts in range(MOST_LIFTS + 1):
         if way is None or way.cost > moment.limit:
             break
         yield from _agreeing(moment, way, zone, sight)
         if way.flight_from(zone):
             # One hand carries one card, so the last must have come down before the next goes.
-            for landed in unseen.flights_landed(moment, way, sight.since) if lifts < MOST_LIFTS else ():
-                if not landed.flight_from(zone) and (
-                    again := actions.hold(moment, landed, zone, sight.since)
-                ):
+            for landed in unseen.flights_landed(moment, way, gone_by) if lifts < MOST_LIFTS else ():
+                if not landed.flight_from(zone) and (again := actions.hold(moment, landed, zone, gone_by)):
                     yield from _agreeing(moment, again, zone, sight)
             break
-        way = actions.hold(moment, way, zone, sight.since)
+        way = actions.hold(moment, way, zone, gone_by)
     if sight.shown is Shown.BARE:
         yield from takings(moment, story, zone, sight.since)
     if sight.shown is Shown.BARE and zone.owner is None and len(story.piles[zone.number]) > 1:

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import permutations
+from itertools import chain
 from operator import itemgetter
 
+from referee.cards import Player
 from referee.layout import Zone
 from vision.table.sights import Place
 from vision.tracking.actions import (
@@ -113,15 +114,20 @@ def pay_empty_visits(moment: Moment, story: Story, visits: list[Visit]) -> None:
         moment.pay(story, LADEN_VISIT if is_laden else HIDDEN_VISIT, "brings nothing")
 
 
-def laid_together(moment: Moment, story: Story, target: Zone, t: float, place: Place) -> Iterator[Story]:
-    """A hand that holds two cards lays both, so that the lower never shows. The game puts the price on it."""
-    for lower, upper in permutations(story.air, 2):
-        if lower.holder and lower.holder is upper.holder and abs(lower.missed - upper.missed) < GRAB_SECONDS:
-            taken = from_air(story, lower)
-            taken.story.air = tuple(flight for flight in taken.story.air if flight is not upper)
-            for after in land(moment, taken, target, t - 10 * INSTANT, place, lower.holder):
-                after.air += (upper,)
-                yield after
+def carried_beneath(
+    moment: Moment, story: Story, target: Zone, t: float, place: Place
+) -> Iterator[tuple[Player, Story]]:
+    """The hand that lays a card has another under it, which never shows. The game puts the price on it."""
+    lifted = (lift(moment, story, zone, t) for zone in moment.terms.layout.zones if zone.owner)
+    for taken in chain((from_air(story, flight) for flight in story.air), filter(None, lifted)):
+        lower = taken.flight
+        if player := lower.holder or lower.source.owner:
+            air = taken.story.air
+            upper = [f for f in air if f.holder is player and abs(f.missed - lower.missed) < GRAB_SECONDS]
+            taken.story.air = tuple(flight for flight in air if flight not in upper)
+            for after in land(moment, taken, target, t - 10 * INSTANT, place, player):
+                after.air = air
+                yield player, after
 
 
 def flights_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:

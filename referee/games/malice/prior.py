@@ -65,7 +65,7 @@ class MalicePrior(Prior):
                 cost,
                 TurnState(position.state.turn, player),
                 rule,
-                excuse=cost if _may_be_held(step, rule) else NEVER,
+                excuse=cost if _may_be_held(position, step, rule) else NEVER,
                 disputed=True,
                 value=self._value(position, step),
             )
@@ -131,10 +131,15 @@ class MalicePrior(Prior):
         return NEVER if all(payoffs) else 0.0
 
 
-def _may_be_held(step: Step, rule: Rule) -> bool:
+def _may_be_held(position: Position, step: Step, rule: Rule) -> bool:
     """Players hold their cards by their side stacks, where one can pass for a discard or a buried card."""
     if step.buried or rule is not Rule.OUT_OF_TURN:
         return step.buried and step.target.owner is not None
+    if step.source.hidden:
+        return step.target.owner is not None
     last = step.card.landing
-    was_just_discarded = last and last.player is step.player and step.t - last.t < HOLDING_SECONDS
-    return bool(step.target.owner if step.source.hidden else was_just_discarded)
+    if last is None or last.player is not step.player or step.t - last.t > HOLDING_SECONDS:
+        return False
+    # An opponent who has played since then took it for a discard.
+    landings = (pile[-1].landing for pile in position.piles if pile)
+    return not any(each and each.player is not step.player and each.t > last.t for each in landings)

@@ -20,8 +20,12 @@ EITHER_WAY = 0.7
 # time, with no answer, which shows that the opponent has no spit cards.
 HASTY_SPIT, SAME_PILE, LONE_SPIT = 4.0, 4.0, 2.5
 FROM_RIGHT, SHORT_DEAL, HIDDEN_PILE = 1.0, 2.5, 1.0
+# Both players must see that nothing fits and say so, which takes this long. And what it costs to be quicker.
+AGREEING_SECONDS, NO_PAUSE = 1.5, 3.0
 # Spitting with a card that fits is the easiest slip to make, but needs both players to miss it.
 OVERLOOKED = 5.0
+# A card that fits is this much less likely to be a play, when it follows a spit card.
+ANSWERED = 3.0
 # Spitting on the other pile than last time.
 OTHER_SIDE = 2.5
 # Once a player is out, a hand that comes to a centre pile is likelier to be slapping than idle.
@@ -35,6 +39,8 @@ MISTIMED = 3.0
 SLOW_TO_SHOW = 2.0
 # The round may end with nobody out, if the spit cards have run out; or with no slap, if there is one pile.
 STALLED_END, NO_SLAP = 2.5, 2.0
+# Of two piles one must be chosen, and the hand that takes it has come down on it, however gently.
+NO_CHOICE = 6.5
 # A whole deck leaves at least 22 spit cards. Some may have gone unseen, or the deck may be short.
 FEWEST_SPITS = 12
 
@@ -43,11 +49,11 @@ FEWEST_SPITS = 12
 class RoundState:
     spat: bool
     first: Player | None = None  # who has turned the first card of a spit that is not yet answered
-    passing: bool = False  # the other player then held a card that fitted
     alone: Player | None = None  # whose spit has gone unanswered before
     slapped: tuple[Player, ...] = ()
     first_at: float = field(default=0.0, compare=False)
     played_on: bool = field(default=False, compare=False)
+    passed: tuple[Lying, ...] = field(default=(), compare=False)  # a card that then fitted, and on what
 
 
 class SpitPrior(Prior):
@@ -79,7 +85,7 @@ class SpitPrior(Prior):
         surprise = 0.0
         if state.first and step.t - state.first_at > ONE_SPIT_SECONDS and not step.target.owner:
             surprise = LONE_SPIT * (state.alone is not state.first)
-            state = replace(state, first=None, passing=False, alone=state.first)
+            state = replace(state, first=None, alone=state.first)
         elif state.first and not state.played_on:
             state = replace(state, played_on=True)
         outlook = self._fault(position, step, state) or self._landing(position, step, state)
@@ -148,23 +154,24 @@ class SpitPrior(Prior):
         if step.target.owner or step.source.owner is not player or state.slapped:
             return Outlook(NEVER, state)
         is_under_way = not state.played_on or step.t - state.first_at <= ONE_SPIT_SECONDS
+        pile = position.piles[step.target.number]
+        # A card that fits may be a play, from a pile that was turned up unseen.
+        excuse = OVERLOOKED if pile and self._fits(step.card, pile[-1]) else NEVER
         if state.first is player.opponent and is_under_way:
-            pile = position.piles[step.target.number]
-            under = pile[-1].landing if pile else None
+            under, after = pile[-1].landing if pile else None, RoundState(spat=True)
             cost = SAME_PILE if under and under.source.hidden and under.t >= state.first_at else 0.0
-            return Outlook(cost, RoundState(spat=True), Rule.MUST_PLAY if state.passing else None)
-        playable = {each: self._playable(position, each) for each in PLAYERS}
-        after = RoundState(
-            True, player, bool(playable[player.opponent]), state.first or state.alone, first_at=step.t
-        )
-        if grounds := playable[player] or playable[player.opponent]:
-            # A card that fits may be a play, from a pile that was turned up unseen.
-            fits = any(self._fits(step.card, top) for top in position.piles[step.target.number][-1:])
-            return Outlook(OVERLOOKED, after, Rule.MUST_PLAY, grounds, OVERLOOKED if fits else NEVER)
+            if not state.passed:
+                return Outlook(cost, after)
+            excuse += cost + ANSWERED
+            return Outlook(cost + OVERLOOKED, after, Rule.MUST_PLAY, state.passed, excuse, paid=OVERLOOKED)
+        passed = self._playable(position, player) or self._playable(position, player.opponent)
+        after = RoundState(True, player, state.first or state.alone, first_at=step.t, passed=passed)
+        haste = NO_PAUSE * (state.alone is not player and _has_just_moved(position, step.t))
+        if passed:
+            return Outlook(OVERLOOKED + haste, after, Rule.MUST_PLAY, passed, excuse)
         is_hasty = any(not top.face_up for each in PLAYERS for top in self._tops(position, each))
-        return Outlook(
-            HASTY_SPIT * is_hasty + LONE_SPIT * (state.first is player and state.alone is not player), after
-        )
+        is_lone = state.first is player and state.alone is not player
+        return Outlook(max(HASTY_SPIT * is_hasty, haste) + LONE_SPIT * is_lone, after)
 
     def _changes_sides(self, position: Position, step: Step) -> bool:
         spits = [
@@ -213,7 +220,7 @@ class SpitPrior(Prior):
         if position.state.slapped:
             return 0.0
         if any(self._is_out(position, player) for player in PLAYERS):
-            return NO_SLAP * len(self._tops(position, None))
+            return NO_CHOICE if len(self._tops(position, None)) > 1 else NO_SLAP
         return 2 * NO_SLAP + STALLED_END if self._cannot_go_on(position) else NEVER
 
     def _fits(self, card: Lying, under: Lying) -> bool:
@@ -265,3 +272,8 @@ class SpitPrior(Prior):
         landings = (top.landing for top in self._tops(position, None))
         in_dispute = any(each and each.disputed and each.source.owner is player for each in landings)
         return not self._tops(position, player) and not in_dispute
+
+
+def _has_just_moved(position: Position, t: float) -> bool:
+    landings = (pile[-1].landing for pile in position.piles if pile)
+    return any(each and t - each.t < AGREEING_SECONDS for each in landings)
