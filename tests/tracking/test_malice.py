@@ -174,3 +174,12 @@ def test_a_side_stack_may_be_begun_far_from_the_payoff_piles_if_it_is_by_the_cen
     table.wait(1.5).move("A", "AS", "C1").move("A", "9D", "A2").move("B", "8S", "B1")
     table.move("A", "5D", "A1").move("B", "2S", "C1").wait(3)
     assert table.verdicts()[3:] == ["discard A 5D A1", "play B 2S C1"]
+
+
+def test_a_glimpse_of_a_foul_is_weighed_against_the_discard_that_would_clear_it():
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "2S", "C1").move("B", "4S", "B1")
+    table.move("A", "3S", "C1", then=1.6).places["at rest"] = 145, 300
+    table.reach("A", "at rest", 0.2).reach("A", "A1", 0.5).wait(2).reach("B", "B1").piles["B1"].pop()
+    table.wait(0.2).reach("B", "C1").piles["C1"].append("4S held")
+    table.wait(0.2).faint.add("4S held")
+    assert table.wait(1.5).verdicts()[5:] == ["discard A 9D A1", "play B 4S C1"]

@@ -1,7 +1,8 @@
 """The ways in which a story can account for a sight: by acting, or by disbelieving it."""
 
+import math
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 
 from referee.events import Face
 from referee.layout import Zone
@@ -21,6 +22,8 @@ from vision.tracking.uncoverings import recounts, tell_sight, uncoverings
 UNNOTICED_ARM_SECONDS = 0.5
 # A landing that costs more than this is worth a search for a move that was missed before it.
 SURPRISE = NEW_CARD + 2.0
+# So is a foul that is within this of the likeliest fair story.
+SUSPECT = 2.0
 HIDDEN_AT_FIRST = 2.8
 # In card lengths: the furthest that a pile is pushed between two sights of it.
 LONGEST_SLIDE = 1.6
@@ -32,7 +35,7 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
         return
     zones, nearness = _zones(moment, story, sight)
     disbelieving = disbelieved(moment, story, sight, dict(zones), nearness)
-    least, believing = disbelieving.cost, story.fork()
+    least, guilty, believing = disbelieving.cost, math.inf, story.fork()
     # Leaving out an old picture can be free, and would count a story that agrees with it twice.
     if sight.spells[0] is sight or not (zones and nearness == "on" and _agrees(story, zones[0][0], sight)):
         yield disbelieving
@@ -55,15 +58,19 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
             )
         for way in ways:
             if way.cost <= moment.limit:
-                is_foul = way.told is not story.told and way.told is not None and way.told.foul
-                least = min(least, way.cost + SURPRISE * bool(is_foul))
+                if any(act.foul for act in takewhile(lambda act: act is not story.told, way.acts())):
+                    guilty = min(guilty, way.cost)
+                else:
+                    least = min(least, way.cost)
                 yield _showing(moment, way, zone, sight)
         ways = chain([_surprise(moment, there, zone, sight)] if number == 0 else [])
         is_plainly_bare = sight.shown is Shown.BARE and sight.backs_show
         if zone.has_backs and not uncovered and (is_plainly_bare or there.cost + SURPRISE < least):
             recounted = recounts(moment, there, zone, sight)
             ways = chain(ways, *(uncoverings(moment, each, zone, sight) for each in recounted))
-        if sight.shown is Shown.FACE and there.cost + SURPRISE < min(least, moment.limit):
+        # Nobody is accused without a search for what would clear them.
+        is_suspect = guilty < least + SUSPECT
+        if sight.shown is Shown.FACE and (is_suspect or there.cost + SURPRISE < min(least, moment.limit)):
             ways = chain(
                 ways, arrivals_after_a_miss(moment, there, zone, sight), revealed(moment, there, zone, sight)
             )
