@@ -3,6 +3,7 @@ import pytest
 from tests.tracking.pretend import dealt
 from vision.tracking.beam import close_beliefs
 from vision.tracking.costs import LOST
+from vision.tracking.moment import Moment
 from vision.tracking.story import Act, Chapter, Deed, Story
 
 
@@ -29,3 +30,12 @@ def test_having_lost_the_piles_grows_dearer_while_the_game_leads_but_only_so_far
     for _ in range(200):
         close_beliefs([leader, lost], before=0.0)
     assert lost.cost == pytest.approx(LOST, abs=0.5)
+
+
+def test_sights_of_two_planes_that_share_a_number_are_not_taken_for_each_other():
+    old, new = (dealt(A1=name).tracker for name in ("5H", "KS"))
+    was, now = (each.story.piles[each.names().index("A1")][-1].sight for each in (old, new))
+    moment = Moment(new.terms, new.evidence, 1.0, "", 1.0)
+    assert was.number == now.number
+    assert moment.misreading(was, now.card)[1] == "rank and suit"
+    assert moment.misreading(now, now.card) == (0, "right")

@@ -81,7 +81,7 @@ class Moment:
     _reaches: dict[object, dict[Player, float]] = field(default_factory=dict)
     _grasps: dict[object, dict[Player, float]] = field(default_factory=dict)
     _origins: dict[object, Place | None] = field(default_factory=dict)
-    _misreadings: dict[tuple[int, int], tuple[float, str]] = field(default_factory=dict)
+    _misreadings: dict[tuple[Sight, int], tuple[float, str]] = field(default_factory=dict)
     _doubts: dict[Sight, float] = field(default_factory=dict)
     _visits: dict[object, list[Visit]] = field(default_factory=dict)
     _passed: dict[object, list[list[Visit]]] = field(default_factory=dict)
@@ -196,7 +196,7 @@ class Moment:
 
     def misreading(self, sight: Sight, card: Card) -> tuple[float, str]:
         """The cost of this card having given that sight, and how the reading was then wrong."""
-        key = sight.number, id(card)
+        key = sight, id(card)
         if key not in self._misreadings:
             self._misreadings[key] = self._misreading(sight, card)
         return self._misreadings[key]
