@@ -1,5 +1,8 @@
 import pytest
 
+from referee.cards import A, B, card
+from referee.games.malice.prior import TurnState
+from referee.prior import NEVER, Step
 from tests.tracking.pretend import LENGTH, Pretend, dealt
 
 MALICE = "spite-and-malice"
@@ -183,3 +186,17 @@ def test_a_glimpse_of_a_foul_is_weighed_against_the_discard_that_would_clear_it(
     table.wait(0.2).reach("B", "C1").piles["C1"].append("4S held")
     table.wait(0.2).faint.add("4S held")
     assert table.wait(1.5).verdicts()[5:] == ["discard A 9D A1", "play B 4S C1"]
+
+
+@pytest.mark.parametrize(("answer", "is_excused"), [("9D", True), ("5C", False)])
+def test_a_discard_that_moves_may_have_been_held_unless_it_was_plainly_answered(answer, is_excused):
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "7H", "B1", then=1)
+    story, terms = table.tracker.story.fork(), table.tracker.terms
+    ours, (theirs, beside) = terms.layout.rows[A][0], terms.layout.rows[B][:2]
+    discard, nine = story.top(theirs), story.top(ours)
+    laid = nine._replace(card=card(answer), landing=nine.landing._replace(t=table.t))
+    story.restack(ours, (nine, laid), table.t)
+    story.restack(theirs, (), table.t)
+    story.state = TurnState(B)
+    outlook = terms.prior.move(story, Step(table.t + 1, B, discard, theirs, beside))
+    assert (outlook.foul, outlook.excuse < NEVER) == ("side-to-side", is_excused)

@@ -133,13 +133,14 @@ class MalicePrior(Prior):
 
 def _may_be_held(position: Position, step: Step, rule: Rule) -> bool:
     """Players hold their cards by their side stacks, where one can pass for a discard or a buried card."""
-    if step.buried or rule is not Rule.OUT_OF_TURN:
+    if step.buried or rule not in (Rule.OUT_OF_TURN, Rule.SIDE_TO_SIDE):
         return step.buried and step.target.owner is not None
     if step.source.hidden:
         return step.target.owner is not None
     last = step.card.landing
     if last is None or last.player is not step.player or step.t - last.t > HOLDING_SECONDS:
         return False
-    # An opponent who has played since then took it for a discard.
-    landings = (pile[-1].landing for pile in position.piles if pile)
+    # An opponent who has been seen to play since then took it for a discard. A twin on a twin is not seen.
+    shown = (pile for pile in position.piles if len(pile) == 1 or (pile and pile[-1].card != pile[-2].card))
+    landings = (pile[-1].landing for pile in shown)
     return not any(each and each.player is not step.player and each.t > last.t for each in landings)
