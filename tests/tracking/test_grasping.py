@@ -6,7 +6,7 @@ from referee.cards import A, B
 from vision.detection.survey import Hand
 from vision.table.hands import Hands
 from vision.table.sighting import Sighting
-from vision.tracking.grasping import grasps, last_stop
+from vision.tracking.grasping import dabs, grasps, last_stop
 from vision.tracking.moment import IN_GRASP, LEAD
 from vision.tracking.seating import Seating
 
@@ -31,6 +31,11 @@ def following(paths):
 def test_a_card_that_flies_on_from_a_hand_that_stops_short_is_in_its_grasp():
     hands = following({A: [-3 + 2j, -2.4 + 1.6j, -1.8 + 1.2j, -1.2 + 0.8j, -1.2 + 0.8j, -1.2 + 0.8j]})
     assert grasps(hands, SEATING, 0j, 5 * LOOK)[A] < IN_GRASP
+
+
+def test_a_hand_that_turns_back_without_stopping_has_dabbed_and_one_that_passes_has_not():
+    assert [each.tips for each in dabs(following({A: [2j, 1j, 0j, 1j, 2j]}), 0, 1)] == [0j]
+    assert list(dabs(following({A: [2j, 1j, 0j, -1j, -2j]}), 0, 1)) == []
 
 
 def test_a_hand_that_sweeps_on_past_a_place_has_not_left_its_card_there():

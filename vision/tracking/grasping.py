@@ -1,6 +1,7 @@
 """Whose hand can have laid or tossed a card. Lengths are in card lengths."""
 
 import math
+from collections.abc import Iterator
 
 from referee.cards import PLAYERS, Player
 from vision.table.hands import RESTING_SPEED, Glance, Hands
@@ -21,6 +22,8 @@ THROWN, SCATTER = 0.15, 0.35
 CARRYING_SECONDS = 0.8
 # Fingers that bring a card go no further past its middle than this.
 FOLLOW_THROUGH = 0.3
+# A hand that drops a card without stopping comes and goes at least this far, each within this time.
+DAB, DAB_SECONDS = 0.5, 0.3
 
 
 def grasps(hands: Hands, seating: Seating, place: Place, t: float) -> dict[Player, float]:
@@ -60,6 +63,17 @@ def last_stop(hands: Hands, seating: Seating, player: Player, place: Place, t: f
         and abs(glance.tips - place) > 2 * AHEAD
     )
     return next(still, None)
+
+
+def dabs(hands: Hands, start: float, end: float) -> Iterator[Glance]:
+    """The looks at which a hand had reached out, went no further, and drew straight back."""
+    for glance in hands.between(start, end):
+        if abs(glance.velocity) > RESTING_SPEED:
+            around = hands.between(glance.t - DAB_SECONDS, glance.t + DAB_SECONDS)
+            way = (each.tips - glance.tips for each in around if each.hand == glance.hand)
+            reach = [(step / glance.heading).real for step in way]
+            if max(reach) <= 0 and max(reach[0], reach[-1]) < -DAB:
+                yield glance
 
 
 def _swing(hands: Hands, glance: Glance) -> complex:

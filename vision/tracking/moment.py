@@ -15,11 +15,11 @@ from referee.cards import DECK, PLAYERS, Card, Player, Suit
 from referee.game import Game
 from referee.layout import Layout, Zone
 from referee.prior import Prior
-from vision.table.hands import Glance
+from vision.table.hands import HISTORY_SECONDS, Glance
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import NEW_CARD, UNREADABLE, WRONG_ARM, Costs
 from vision.tracking.evidence import Evidence
-from vision.tracking.grasping import grasps, last_stop
+from vision.tracking.grasping import dabs, grasps, last_stop
 from vision.tracking.seating import SQUARELY, Seating
 from vision.tracking.story import Payment, Story
 
@@ -90,6 +90,10 @@ class Moment:
     @cached_property
     def backs(self) -> list[Place]:
         return self.evidence.sights.backs()
+
+    @cached_property
+    def dabs(self) -> list[Glance]:
+        return list(dabs(self.evidence.hands, self.t - HISTORY_SECONDS, self.t))
 
     @cached_property
     def _trail(self) -> tuple[list[Glance], NDArray[np.complex128], list[int]]:

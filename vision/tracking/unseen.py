@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from referee.cards import Player
 from referee.layout import Zone
+from vision.table.hands import Glance
 from vision.table.sights import Place
 from vision.tracking.actions import (
     INSTANT,
@@ -32,7 +33,7 @@ GRAB_SECONDS = 1.2
 DRAWING_SECONDS, LEAVING = 0.8, 0.3
 # Players keep like cards together, so a twin is likelier there than any other one card.
 TWIN_ON_TWIN = NEW_CARD + 0.5
-# A hand that stops on its own stack, and seems to change nothing, has mostly left such a card there.
+# A hand that stops or turns back on its own stack, to no seen effect, has mostly left such a card there.
 TWIN_DISCARDED = NEW_CARD - 1.8
 
 
@@ -187,10 +188,12 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         end, seating = by - LANDING_SECONDS, story.chapter.seating
         if target.owner:  # arms pass over these all the time
             start = max([start, *(t for t, _ in story.landed.values())])  # a discard ends the turn
-            stops = (
-                s for s in moment.evidence.hands.stops if start < s.seen_at < end and abs(s.tips - place) < ON
+            stops = [Glance(s.seen_at, 0, s.tips, s.heading) for s in moment.evidence.hands.stops]
+            stopped, dabbed = (
+                [g for g in glances if start < g.t < end and abs(g.tips - place) < ON]
+                for glances in (stops, moment.dabs)
             )
-            visits = [(player, s.seen_at) for s in stops if (player := seating.reaching(s.heading))]
+            visits = [(player, g.t) for g in stopped or dabbed if (player := seating.reaching(g.heading))]
         else:
             visits = [visit[:2] for visit in moment.visits(seating, place, start, end)[-2:]]
         for player, t in visits:
