@@ -1,12 +1,13 @@
 """Whose hand a card came from."""
 
 import numpy as np
+import pytest
 
 from referee.cards import A, B
 from vision.detection.survey import Hand
 from vision.table.hands import Hands
 from vision.table.sighting import Sighting
-from vision.tracking.grasping import dabs, grasps, last_stop
+from vision.tracking.grasping import grasps, is_a_dab, last_stop
 from vision.tracking.moment import IN_GRASP, LEAD
 from vision.tracking.seating import Seating
 
@@ -33,9 +34,19 @@ def test_a_card_that_flies_on_from_a_hand_that_stops_short_is_in_its_grasp():
     assert grasps(hands, SEATING, 0j, 5 * LOOK)[A] < IN_GRASP
 
 
-def test_a_hand_that_turns_back_without_stopping_has_dabbed_and_one_that_passes_has_not():
-    assert [each.tips for each in dabs(following({A: [2j, 1j, 0j, 1j, 2j]}), 0, 1)] == [0j]
-    assert list(dabs(following({A: [2j, 1j, 0j, -1j, -2j]}), 0, 1)) == []
+@pytest.mark.parametrize(
+    ("way", "has_dabbed"),
+    [
+        ([2j, 1j, 0j, 1j, 2j], True),
+        ([None, 0j, 0.4j, None], True),
+        ([2j, 1j, 0j, -1j, -2j], False),
+        ([0j] * 20, False),
+    ],
+    ids=["turns back", "from outside the picture", "passes", "rests"],
+)
+def test_a_hand_that_leaves_without_stopping_may_have_dropped_a_card(way, has_dabbed):
+    hands = following({A: way})
+    assert any(is_a_dab(hands, glance) for glance in hands.between(0, 2) if glance.tips == 0) is has_dabbed
 
 
 def test_a_hand_that_sweeps_on_past_a_place_has_not_left_its_card_there():

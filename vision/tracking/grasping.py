@@ -1,11 +1,10 @@
 """Whose hand can have laid or tossed a card. Lengths are in card lengths."""
 
 import math
-from collections.abc import Iterator
 
 from referee.cards import PLAYERS, Player
 from vision.table.hands import RESTING_SPEED, Glance, Hands
-from vision.table.sights import Place
+from vision.table.sights import BLINK_SECONDS, Place
 from vision.tracking.seating import Seating
 
 # A hand lets a card go at most the first before it lands, and is looked for until the second after.
@@ -23,7 +22,7 @@ CARRYING_SECONDS = 0.8
 # Fingers that bring a card go no further past its middle than this.
 FOLLOW_THROUGH = 0.3
 # A hand that drops a card without stopping comes and goes at least this far, each within this time.
-DAB, DAB_SECONDS = 0.5, 0.3
+DAB, DAB_SECONDS = 0.5, 0.4
 
 
 def grasps(hands: Hands, seating: Seating, place: Place, t: float) -> dict[Player, float]:
@@ -65,15 +64,13 @@ def last_stop(hands: Hands, seating: Seating, player: Player, place: Place, t: f
     return next(still, None)
 
 
-def dabs(hands: Hands, start: float, end: float) -> Iterator[Glance]:
-    """The looks at which a hand had reached out, went no further, and drew straight back."""
-    for glance in hands.between(start, end):
-        if abs(glance.velocity) > RESTING_SPEED:
-            around = hands.between(glance.t - DAB_SECONDS, glance.t + DAB_SECONDS)
-            way = (each.tips - glance.tips for each in around if each.hand == glance.hand)
-            reach = [(step / glance.heading).real for step in way]
-            if max(reach) <= 0 and max(reach[0], reach[-1]) < -DAB:
-                yield glance
+def is_a_dab(hands: Hands, glance: Glance) -> bool:
+    """The hand has reached out, from behind or from out of sight, and is about to go back."""
+    own = [g for g in hands.between(glance.t - DAB_SECONDS, glance.t + DAB_SECONDS) if g.hand == glance.hand]
+    reach = [((each.tips - glance.tips) / glance.heading).real for each in own]
+    return max(reach) < FOLLOW_THROUGH and all(
+        reach[n] < -DAB or abs(own[n].t - glance.t) < DAB_SECONDS - BLINK_SECONDS for n in (0, -1)
+    )
 
 
 def _swing(hands: Hands, glance: Glance) -> complex:

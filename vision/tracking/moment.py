@@ -19,7 +19,7 @@ from vision.table.hands import HISTORY_SECONDS, Glance
 from vision.table.sights import Place, Sight
 from vision.tracking.costs import NEW_CARD, UNREADABLE, WRONG_ARM, Costs
 from vision.tracking.evidence import Evidence
-from vision.tracking.grasping import dabs, grasps, last_stop
+from vision.tracking.grasping import grasps, is_a_dab, last_stop
 from vision.tracking.seating import SQUARELY, Seating
 from vision.tracking.story import Payment, Story
 
@@ -85,15 +85,12 @@ class Moment:
     _doubts: dict[Sight, float] = field(default_factory=dict)
     _visits: dict[object, list[Visit]] = field(default_factory=dict)
     _passed: dict[object, list[list[Visit]]] = field(default_factory=dict)
+    _dabs: dict[Place, list[Glance]] = field(default_factory=dict)
     _readings: dict[Sight, list[Card | None]] = field(default_factory=dict)
 
     @cached_property
     def backs(self) -> list[Place]:
         return self.evidence.sights.backs()
-
-    @cached_property
-    def dabs(self) -> list[Glance]:
-        return list(dabs(self.evidence.hands, self.t - HISTORY_SECONDS, self.t))
 
     @cached_property
     def _trail(self) -> tuple[list[Glance], NDArray[np.complex128], list[int]]:
@@ -165,6 +162,15 @@ class Moment:
         glances = self.evidence.hands.between(t - LANDING_SECONDS, t + LANDING_SECONDS)
         near = [glance.heading for glance in glances if abs(glance.tips - place) < BY]
         return len(near) > 1 and all(seating.reaching(heading, SQUARELY) is player for heading in near)
+
+    def dabs(self, place: Place) -> list[Glance]:
+        if place not in self._dabs:
+            hands = self.evidence.hands
+            on = (
+                g for g in hands.between(self.t - HISTORY_SECONDS, self.t) if abs(g.tips - place) < IN_GRASP
+            )
+            self._dabs[place] = [glance for glance in on if is_a_dab(hands, glance)]
+        return self._dabs[place]
 
     def visits(self, seating: Seating, place: Place, start: float, end: float) -> list[Visit]:
         key = seating, place, start, end

@@ -7,7 +7,6 @@ from operator import itemgetter
 
 from referee.cards import Player
 from referee.layout import Zone
-from vision.table.hands import Glance
 from vision.table.sights import Place
 from vision.tracking.actions import (
     INSTANT,
@@ -188,12 +187,10 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
         end, seating = by - LANDING_SECONDS, story.chapter.seating
         if target.owner:  # arms pass over these all the time
             start = max([start, *(t for t, _ in story.landed.values())])  # a discard ends the turn
-            stops = [Glance(s.seen_at, 0, s.tips, s.heading) for s in moment.evidence.hands.stops]
-            stopped, dabbed = (
-                [g for g in glances if start < g.t < end and abs(g.tips - place) < ON]
-                for glances in (stops, moment.dabs)
-            )
-            visits = [(player, g.t) for g in stopped or dabbed if (player := seating.reaching(g.heading))]
+            stops = (s for s in moment.evidence.hands.stops if abs(s.tips - place) < ON)
+            came = [(s.seen_at, s.heading) for s in stops if start < s.seen_at < end]
+            came = came or [(g.t, g.heading) for g in moment.dabs(place) if start < g.t < end][-1:]
+            visits = [(player, t) for t, heading in came if (player := seating.reaching(heading))]
         else:
             visits = [visit[:2] for visit in moment.visits(seating, place, start, end)[-2:]]
         for player, t in visits:
