@@ -200,3 +200,29 @@ def test_a_discard_that_moves_may_have_been_held_unless_it_was_plainly_answered(
     story.state = TurnState(B)
     outlook = terms.prior.move(story, Step(table.t + 1, B, discard, theirs, beside))
     assert (outlook.foul, outlook.excuse < NEVER) == ("side-to-side", is_excused)
+
+
+@pytest.mark.parametrize(("was_covered", "accused"), [(True, set()), (False, {"illegal B 3S out-of-turn"})])
+def test_a_twin_may_have_been_discarded_by_a_hand_that_was_missed(was_covered, accused):
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1")
+    table.move("A", "2S", "C1", then=1.6)
+    table.hidden |= {"A1"} if was_covered else set()
+    table.wait(0.3).hidden.clear()
+    assert table.wait(2).move("B", "3S", "C1").wait(4).ever_accused == accused
+
+
+def test_what_would_clear_a_player_is_sought_at_every_time_when_the_card_may_have_landed():
+    table = begun().move("A", "9D", "A1").move("B", "8S", "B1").move("A", "AS", "C1", then=1.6)
+    table.reach("A", "A2", 0.2).reach("A", "A1", 0.5).wait(2)
+    table.reach("B", "B payoff").piles["B payoff"].pop()
+    table.slow_to_show = 0.9  # the frames suggest a time when no hand was there
+    table.wait(0.8).move("B", "2H", "C1").wait(4)
+    assert table.verdicts()[3:] == ["discard A 9D A1", "play B 2H C1"]
+
+
+def test_cards_that_are_put_down_by_the_side_stacks_do_not_count_as_one():
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1")
+    table.piles["A3"] = ["(7C)"]
+    row = table.wait(3).tracker.terms.layout.rows[A]
+    tops = [story.top(zone) for story in table.tracker.beam if story.chapter for zone in row]
+    assert {top.face_up for top in tops if top} == {True}

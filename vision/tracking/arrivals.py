@@ -67,9 +67,11 @@ def arrivals(moment: Moment, story: Story, zone: Zone, sight: Sight, t: float) -
             yield from _landings(moment, way, zone, sight, t)
 
 
-def arrivals_after_a_miss(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:
+def arrivals_after_a_miss(
+    moment: Moment, story: Story, zone: Zone, sight: Sight, t: float
+) -> Iterator[Story]:
     """Some other move, of which nothing at all was seen, made way for this one."""
-    t, layout = sight.since, moment.terms.layout
+    layout = moment.terms.layout
     for player, way in () if zone.owner else unseen.carried_beneath(moment, story, zone, t, sight.place):
         laid = _landings(moment, way, zone, sight, t)
         yield from (both for both in laid if both.landed[player] != way.landed[player])

@@ -47,16 +47,9 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
         if there.cost > moment.limit:
             continue
         uncovered = list(uncoverings(moment, there, zone, sight))
-        ways = chain(uncovered, _found(moment, there, zone, sight))
-        if sight.shown is Shown.FACE:
-            ways = chain(
-                ways,
-                *(
-                    arrivals(moment, timed, zone, sight, t)
-                    for timed, t in landing_times(moment, there, zone, sight)
-                ),
-            )
-        for way in ways:
+        timings = list(landing_times(moment, there, zone, sight)) if sight.shown is Shown.FACE else []
+        landings = (arrivals(moment, timed, zone, sight, t) for timed, t in timings)
+        for way in chain(uncovered, _found(moment, there, zone, sight), *landings):
             if way.cost <= moment.limit:
                 if any(act.foul for act in takewhile(lambda act: act is not story.told, way.acts())):
                     guilty = min(guilty, way.cost)
@@ -70,10 +63,10 @@ def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
             ways = chain(ways, *(uncoverings(moment, each, zone, sight) for each in recounted))
         # Nobody is accused without a search for what would clear them.
         is_suspect = guilty < least + SUSPECT
-        if sight.shown is Shown.FACE and (is_suspect or there.cost + SURPRISE < min(least, moment.limit)):
-            ways = chain(
-                ways, arrivals_after_a_miss(moment, there, zone, sight), revealed(moment, there, zone, sight)
-            )
+        if timings and (is_suspect or there.cost + SURPRISE < min(least, moment.limit)):
+            timings = timings if is_suspect else [(there, sight.since)]
+            landings = (arrivals_after_a_miss(moment, timed, zone, sight, t) for timed, t in timings)
+            ways = chain(ways, *landings, revealed(moment, there, zone, sight))
         yield from (_showing(moment, way, zone, sight) for way in ways if way.cost <= moment.limit)
     yield from shown_past_a_card_aside(moment, believing, sight, [zone for zone, _ in zones])
     yield from _slides(moment, believing, sight, [zone for zone, _ in zones])
@@ -94,7 +87,9 @@ def _zones(moment: Moment, story: Story, sight: Sight) -> tuple[list[tuple[Zone,
         zones, nearness = zones_near(story, moment.terms.layout, sight.place)
         if story.ended_at < sight.first_seen:  # only a last card, from under a slap, can still matter
             zones = [pair for pair in zones if not pair[0].owner]
-        return [pair for pair in zones if sight.shown is Shown.FACE or pair[0].owner], nearness
+        return [
+            pair for pair in zones if sight.shown is Shown.FACE or _may_show_a_back(story, pair[0])
+        ], nearness
     places = ((zone, story.top(zone), story.places[zone.number]) for zone in moment.terms.layout.zones)
     here = [
         (zone, 0.0)
@@ -102,6 +97,11 @@ def _zones(moment: Moment, story: Story, sight: Sight) -> tuple[list[tuple[Zone,
         if home and abs(((top and top.place) or home) - sight.place) < SAME_SPOT
     ]
     return here, "on"
+
+
+def _may_show_a_back(story: Story, zone: Zone) -> bool:
+    """Where piles are built face up, a back by itself is the stock or a hand that has been put down."""
+    return zone.has_backs or bool(zone.owner and story.piles[zone.number])
 
 
 def _slides(moment: Moment, story: Story, sight: Sight, tried: list[Zone]) -> Iterator[Story]:

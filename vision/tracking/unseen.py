@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from operator import itemgetter
 
 from referee.cards import Player
@@ -20,7 +20,7 @@ from vision.tracking.actions import (
     unconfirmed,
     unshown_sources,
 )
-from vision.tracking.costs import DEAREST, NEW_CARD
+from vision.tracking.costs import DEAREST, MISSED_HAND, NEW_CARD
 from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment, Visit
 from vision.tracking.story import Flight, Piece, Story
 
@@ -193,9 +193,27 @@ def twins_landed(moment: Moment, story: Story, by: float) -> Iterator[Story]:
             visits = [(player, t) for t, heading in came if (player := seating.reaching(heading))]
         else:
             visits = [visit[:2] for visit in moment.visits(seating, place, start, end)[-2:]]
-        for player, t in visits:
-            after = story.fork(TWIN_DISCARDED if target.owner is player else TWIN_ON_TWIN)
+        ways = [
+            (player, t, TWIN_DISCARDED if target.owner is player else TWIN_ON_TWIN) for player, t in visits
+        ]
+        if target.owner and not ways and (t := _hidden_by_no_hand(moment, story, target, start, end)):
+            ways = [(target.owner, t, TWIN_DISCARDED + MISSED_HAND)]
+        for player, t, cost in ways:
+            after = story.fork(cost)
             after.cost += LEAVING * (story.told is not None and abs(t - story.told.t) < DRAWING_SECONDS)
             twin = top._replace(landing=None, token=f"{moment.name}w")
             flight = Flight(twin, layout.zone(player, layout.hidden_source), t, t)
             yield from land(moment, Taken(after, flight), target, t, place, player)
+
+
+def _hidden_by_no_hand(moment: Moment, story: Story, zone: Zone, start: float, end: float) -> float | None:
+    """When something last covered this pile for a moment, if no fingers were seen there."""
+    view, place = story.views[zone.number], story.places[zone.number]
+    assert story.chapter and place is not None
+    for before, after in reversed(list(pairwise(view.spells if view else ()))):
+        went, came = before.until, after.first_seen
+        if start < went < came - LANDING_SECONDS < end:
+            visits = moment.visits(story.chapter.seating, place, went - SLACK_SECONDS, came)
+            if not visits:
+                return min((went + came) / 2, end)
+    return None
