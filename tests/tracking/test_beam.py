@@ -1,9 +1,10 @@
 import pytest
 
-from tests.tracking.pretend import dealt
+from tests.tracking.pretend import Pretend, dealt
 from vision.tracking.beam import close_beliefs
 from vision.tracking.costs import LOST
 from vision.tracking.moment import Moment
+from vision.tracking.openings import gathered
 from vision.tracking.story import Act, Chapter, Deed, Story
 
 
@@ -39,3 +40,11 @@ def test_sights_of_two_planes_that_share_a_number_are_not_taken_for_each_other()
     assert was.number == now.number
     assert moment.misreading(was, now.card)[1] == "rank and suit"
     assert moment.misreading(now, now.card) == (0, "right")
+
+
+@pytest.mark.parametrize(("trust", "is_kept"), [(3.0, True), (-3.0, False)])
+def test_loose_cards_were_never_a_game_unless_they_were_played_like_one(trust, is_kept):
+    table = Pretend(A1="5H", A2="9C", B1="3C", C1="7S 2C", C2="8S 4D").wait(2).move("A", "A1", "C2").wait(1)
+    story = table.tracker.story.fork()
+    story.trust = trust
+    assert (gathered(story, 0.0).told is story.told) == is_kept

@@ -4,6 +4,7 @@ from referee.cards import A, B, card
 from referee.games.malice.prior import TurnState
 from referee.prior import NEVER, Step
 from tests.tracking.pretend import LENGTH, Pretend, dealt
+from vision.tracking.story import Piece
 
 MALICE = "spite-and-malice"
 
@@ -226,3 +227,21 @@ def test_cards_that_are_put_down_by_the_side_stacks_do_not_count_as_one():
     row = table.wait(3).tracker.terms.layout.rows[A]
     tops = [story.top(zone) for story in table.tracker.beam if story.chapter for zone in row]
     assert {top.face_up for top in tops if top} == {True}
+
+
+@pytest.mark.parametrize("has_gone", [True, False])
+def test_a_turn_is_not_surely_over_once_its_discard_has_gone(has_gone):
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1", then=2)
+    story, terms = table.tracker.story.fork(), table.tracker.terms
+    if has_gone:
+        story.restack(terms.layout.rows[B][0], (), table.t)
+    hand, centre = terms.layout.zone(B, "hand"), terms.layout.rows[None][0]
+    outlook = terms.prior.move(story, Step(table.t, B, Piece(card("2S"), True), hand, centre))
+    assert (outlook.foul, outlook.excuse < NEVER) == ("out-of-turn", has_gone)
+
+
+def test_a_card_that_lies_too_far_off_for_a_discard_may_yet_have_been_one():
+    table = Pretend(MALICE, A_payoff="(3C) (4C) QH", B_payoff="(5D) (6D) AH")
+    table.places |= {"B payoff": (380, 75), "A1": (25, 235), "C1": (100, 155)}
+    table.wait(1.5).move("A", "6C", "A1", then=1).move("B", "B payoff", "C1").turn("B payoff")
+    assert table.wait(2).ever_accused == set()

@@ -192,11 +192,19 @@ def land(
         puzzle = story.puzzle[0] if abs(t - story.puzzle[1]) < UNSEEN_SECONDS / 2 else None
         if outlook.foul and (puzzle is source or (outlook.grounds and (is_busy or puzzle is target))):
             chance /= 2
+        if outlook.foul is Rule.OUT_OF_TURN and _may_have_discarded(story, player.opponent):
+            chance /= 2
         if after.cost <= moment.limit:
             for each in with_hands_counted(moment, after, player, flight, t, place, outlook.foul):
                 _lay(moment, each, step, flight, outlook, chance)
                 each.landed = {**each.landed, player: (t, place)}
                 yield each
+
+
+def _may_have_discarded(story: Story, player: Player) -> bool:
+    """Since the last move, a card that the story leaves out has been seen to lie in this player's row."""
+    zone, seen_at = story.puzzle
+    return zone is not None and zone.owner is player and all(t < seen_at for t, _ in story.landed.values())
 
 
 def _at_the_centres_backs(moment: Moment, story: Story, t: float) -> set[Player]:

@@ -77,7 +77,8 @@ def disbelieved(moment: Moment, story: Story, sight: Sight, near: dict[Zone, flo
         )
     ):
         outcome = "carried"
-    if outcome == "stray in the centre":
+    may_be_a_discard = moment.terms.layout.discards and outcome == "stray" and card and sight.is_let_go
+    if outcome == "stray in the centre" or may_be_a_discard:
         after.puzzle = zones[0], sight.first_seen
     # A picture that the story has already disbelieved costs only as much as it has become plainer.
     if earlier:

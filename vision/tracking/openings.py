@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from statistics import fmean
 
-from referee.cards import PLAYERS, Player
+from referee.cards import PLAYERS, A, B, Player
 from referee.layout import Layout, Zone
 from vision.table.sights import Shown, Sight
 from vision.tracking.moment import Moment
@@ -143,6 +143,9 @@ def opened(
         story.ended_at if story.ended_at < start else None,
     )
     story.state = moment.terms.prior.begin(story.piles, story.chapter.joined)
+    for stray in fit.strays if moment.terms.layout.discards else ():
+        owner = A if fit.seating.depth(stray.place) > 0 else B
+        story.puzzle = moment.terms.layout.rows[owner][0], stray.first_seen
     story.shown, story.ended_at = frozenset(id(top.card) for top in tops.values()), math.inf
     if not fit.is_opening:
         story.trust = story.trust or JOINING_TRUST
@@ -159,10 +162,11 @@ def _piece(moment: Moment, zone: Zone, sight: Sight) -> Piece:
 
 
 def gathered(story: Story, cost: float, lost_at: float = math.inf) -> Story:
-    """The cards are no longer a game. If nobody played to the centre, they never were."""
+    """The cards are no longer a game. They never were, unless they were played to the centre like one."""
     told = story.told
+    is_unlike_play = story.chapter is not None and story.chapter.joined and story.trust < 0
     for act in story.acts() if story.chapter else ():
-        if act.zone and not act.zone.owner and act.deed in (Deed.MOVE, Deed.SLAP):
+        if act.zone and not act.zone.owner and act.deed in (Deed.MOVE, Deed.SLAP) and not is_unlike_play:
             break
         if act.deed is Deed.OPEN:
             told, lost_at = act.before, (story.chapter and story.chapter.lost_at) or math.inf

@@ -56,6 +56,7 @@ class Fit:
     seating: Seating
     rows: dict[Player | None, list[Sight]]  # each from its owner's left; None has the centre
     misfit: float
+    strays: tuple[Sight, ...] = ()  # the cards that it has no room for
 
     @property
     def is_opening(self) -> bool:
@@ -64,7 +65,8 @@ class Fit:
 
     def swapped(self) -> "Fit":
         seating = replace(self.seating, towards_a=-self.seating.towards_a)
-        return Fit(seating, {A: self.rows[B], B: self.rows[A], None: self.rows[None][::-1]}, self.misfit)
+        rows = {A: self.rows[B], B: self.rows[A], None: self.rows[None][::-1]}
+        return replace(self, seating=seating, rows=rows)
 
 
 class Scene(NamedTuple):
@@ -137,7 +139,7 @@ def _middles(
 
 def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fit | None:
     rows: dict[Player | None, list[Sight]] = {A: [], B: [], None: []}
-    misfit = 0.0
+    misfit, strays = 0.0, []
     for sight in scene.faces:
         depth = seating.depth(sight.place)
         misfit += 2 * STRAY_MISFIT * (CENTRE_WITHIN <= abs(depth) < ROW_FROM)
@@ -150,7 +152,9 @@ def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fi
             return None
         if len(row) > room:
             # In the centre that is a card between two heaps, and in a row the one furthest off.
-            row.remove(max(row, key=lambda s: abs(seating.across(s.place))) if owner else row[len(row) // 2])
+            stray = max(row, key=lambda s: abs(seating.across(s.place))) if owner else row[len(row) // 2]
+            row.remove(stray)
+            strays.append(stray)
             misfit += STRAY_MISFIT
     if not _is_a_game(rows, layout, is_opening):
         return None
@@ -170,7 +174,7 @@ def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fi
     seating = replace(seating, row_distance=fmean(distances or [USUAL_ROW_DISTANCE]))
     if layout.dealt and not is_opening and misfit < MOST_MISFIT:
         _add_backs(scene, layout, seating, rows)
-    return Fit(seating, rows, misfit)
+    return Fit(seating, rows, misfit, tuple(strays))
 
 
 def _is_a_game(rows: dict[Player | None, list[Sight]], layout: Layout, is_opening: bool) -> bool:

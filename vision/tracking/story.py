@@ -137,7 +137,7 @@ class Story:
     stale: frozenset[int] = frozenset()  # the zones that have not been seen since a gap
     landed: Mapping[Player, tuple[float, Place]] = field(default_factory=dict)  # each player's last card
     ended_at: float = math.inf  # when play stopped, or the piles were lost
-    # The last heap to show a card that may or may not have been laid on it, and when.
+    # The last pile to show a card that may or may not have been laid on it, and when.
     puzzle: tuple[Zone | None, float] = None, 0.0
     told: Act | None = None
     trust: float = 0.0  # the log odds that this game is being played, and not one with other rules

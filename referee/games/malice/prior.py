@@ -61,11 +61,12 @@ class MalicePrior(Prior):
             # The first is called, but a move that breaks two rules is as unlikely as both.
             rule, cost = rules[0], sum(FOULS.get(each, RARE_FOUL) for each in rules)
             cost += WHICH_BURIED * (step.buried and target.owner is not None)
+            is_turn_open = rule is Rule.OUT_OF_TURN and self._has_discard_gone(position, step)
             return Outlook(
                 cost,
                 TurnState(position.state.turn, player),
                 rule,
-                excuse=cost if _may_be_held(position, step, rule) else NEVER,
+                excuse=cost if is_turn_open or _may_be_held(position, step, rule) else NEVER,
                 disputed=True,
                 value=self._value(position, step),
             )
@@ -87,6 +88,15 @@ class MalicePrior(Prior):
             yield Rule.PAYOFF_TO_SIDE if source.title else Rule.SIDE_TO_SIDE
         elif target.spare and not position.piles[target.number]:
             yield Rule.TOO_MANY_STACKS
+
+    def _has_discard_gone(self, position: Position, step: Step) -> bool:
+        """The newest card on the table leaves the turn with this player. One after it was only shown."""
+        tops = [(zone, pile[-1]) for zone in self.layout.zones if (pile := position.piles[zone.number])]
+        laid = [(top.landing, zone) for zone, top in (*tops, (step.source, step.card)) if top.landing]
+        if not laid:
+            return False
+        landing, zone = max(laid, key=lambda each: each[0].t)
+        return (landing.player.opponent if zone.owner else landing.player) is step.player
 
     def _is_hasty(self, position: Position, step: Step) -> bool:
         stacks = (position.piles[zone.number] for zone in self.layout.rows[step.player.opponent])
