@@ -1,6 +1,6 @@
 """What the tracker tells the application. Points are (x, y) pixels of the frame as the source gave it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from referee.cards import Card, Player
@@ -23,6 +23,16 @@ class PileView:
     card: Card | None  # None too when a face-up card cannot be read
     covered: bool  # under a hand, so `state` and `card` are the last seen
     confidence: float
+
+
+@dataclass(frozen=True)
+class HeldView:
+    """A card in somebody's hand, which is no pile."""
+
+    outline: tuple[Point, ...]
+    card: Card | None  # None for a back, or a face that cannot be read
+    face_up: bool = True
+    player: Player | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,8 @@ class TableView:
     hands: tuple[HandView, ...] = ()
     advice: tuple[Advice, ...] = ()
     mirrored: bool = False
+    held: tuple[HeldView, ...] = ()
+    seats: dict[Player, Point] = field(default_factory=dict)  # where each player is taken to sit
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from referee.cards import Player
 from referee.games import find_game
 from referee.standing import Standing
 from vision.detection.detector import Detector
@@ -34,6 +35,7 @@ class TableWatcher:
         rules: Mapping[str, str] | None = None,
         *,
         swap_sides: bool = False,
+        seats: Mapping[Player, Point] | None = None,
         crop: Crop | None = None,
         detector: Detector | None = None,
         live: bool = False,
@@ -56,6 +58,13 @@ class TableWatcher:
     @property
     def found_game(self) -> bool:
         return self._tracker is not None and self._tracker.found_game
+
+    @property
+    def games_in_view(self) -> tuple[str, ...]:
+        """The games that the table plainly shows."""
+        if self._tracker and self._tracker.other_game:
+            return (self._tracker.other_game.name,)
+        return (self._game.name,) if self._game and self.found_game else ()
 
     @property
     def view(self) -> TableView:
