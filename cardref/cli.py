@@ -22,7 +22,7 @@ LOGGED = ("demo", "watch", "review", "doctor", "serve")
 log = logging.getLogger(__name__)
 
 app = typer.Typer(
-    help="A camera referee for the card games Spit and Spite and Malice.",
+    help="A camera referee for Spit, Speed, Spite and Malice, Egyptian Ratscrew, Slapjack and Snap.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -10,9 +10,9 @@ from cardref.commands.serving import say
 from cardref.commands.watch import with_options
 from cardref.doctor.bug_report import Complaint, write_report
 from cardref.doctor.checkup import Checkup, check_table
-from cardref.doctor.findings import Finding
-from cardref.doctor.glance import save_picture
 from cardref.home import replace_file
+from cardref.inspection.findings import Finding
+from cardref.inspection.glance import save_picture
 from cardref.live.sources import BROWSER, camera_source, names_camera, open_source
 from cardref.live.table import LiveTable
 from cardref.pipeline import table_watcher

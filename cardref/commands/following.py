@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 
-from cardref.commands.options import clock
 from cardref.commands.serving import say
 from cardref.pipeline import Watcher
+from cardref.wording import clock
 from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed

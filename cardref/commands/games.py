@@ -55,7 +55,7 @@ def export_saved(
     upright: Annotated[bool, typer.Option("--upright", help="Highlights and slaps for a phone.")] = False,
 ) -> None:
     """Export a saved game, without refereeing its video again."""
-    from cardref.exports.files import export, footage_for, formats_named
+    from cardref.exporting import export, footage_for, formats_named
     from cardref.saved.library import Library
 
     wanted = formats_named(formats)

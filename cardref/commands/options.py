@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cardref.wording import clock
 from referee.cards import Player
 from referee.games import find_game, known_games
 from referee.house_rules import parse_rules
@@ -38,12 +39,6 @@ def chosen_game(game: str, rule: Iterable[str] | None) -> tuple[str, dict[str, s
     """The game's proper name and every house rule's value, from --game and --rule."""
     found = find_game(game)
     return found.name, found.rules(parse_rules(rule or ()))
-
-
-def clock(t: float) -> str:
-    """Minutes and seconds: "1:05.2". Rounded from milliseconds, a half upwards, as the pages do."""
-    minutes, tenths = divmod((round(max(t, 0) * 1000) + 50) // 100, 600)
-    return f"{minutes}:{tenths / 10:04.1f}"
 
 
 def print_verdicts(

@@ -16,14 +16,14 @@ from cardref.commands.options import (
     NamesOption,
     RuleOption,
     chosen_game,
-    clock,
     print_verdicts,
 )
 from cardref.commands.serving import say
+from cardref.wording import clock
 from referee.errors import BadInput
 
 if TYPE_CHECKING:
-    from cardref.reviews.batch import Outcome, Plan
+    from cardref.commands.batch import Outcome, Plan
 
 BAD_INPUT = 2
 # Phones film at up to 960 frames a second, and play that at 30.
@@ -70,9 +70,9 @@ def review(
     """Referee recordings as fast as the machine allows."""
     game, rules = chosen_game(game, rule)
 
+    from cardref.commands.batch import Plan, videos_in
     from cardref.decks import deck_path
-    from cardref.exports.files import formats_named
-    from cardref.reviews.batch import Plan, videos_in
+    from cardref.exporting import formats_named
     from cardref.settings import Settings
 
     if not 1 <= slowed <= SLOWEST:
@@ -121,7 +121,7 @@ def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Itera
     from rich import progress as bars
     from rich.console import Console
 
-    from cardref.reviews.batch import review_all
+    from cardref.commands.batch import review_all
 
     console = Console(stderr=True)
     label = bars.TextColumn("{task.description}", markup=False)

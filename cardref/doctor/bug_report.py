@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import IO, Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from cardref.doctor.findings import Finding
 from cardref.doctor.installation import versions
 from cardref.exports.documents import as_record
 from cardref.exports.encoding import encode
 from cardref.home import data_folder
+from cardref.inspection.findings import Finding
 from cardref.logfile import log_paths
 from cardref.reviews.reviewing import video_of
 from cardref.saved.game import SavedGame

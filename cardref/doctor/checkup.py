@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from cardref.doctor.findings import Finding, finding
-from cardref.doctor.glance import GLANCE_SECONDS, glance_at
+from cardref.inspection.findings import Finding, finding
+from cardref.inspection.glance import GLANCE_SECONDS, glance_at
 from cardref.live.table import LiveTable
 from vision.media.cameras import ENOUGH_RATE, ENOUGH_WIDTH, SAME_RATE
 from vision.media.decoded import DecodedFrame

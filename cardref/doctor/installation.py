@@ -10,8 +10,8 @@ from importlib import metadata
 
 from cardref import __version__
 from cardref.console import missing_library
-from cardref.doctor.findings import Finding, finding
 from cardref.home import data_folder
+from cardref.inspection.findings import Finding, finding
 from referee.errors import BadInput
 
 # Those with compiled parts, which are the ones that fail to load.

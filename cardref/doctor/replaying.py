@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from cardref.commands.options import clock
 from cardref.doctor.bug_report import CALLS, MANIFEST, SIGHTINGS, Manifest, uncorrected_verdicts
 from cardref.saved.sightings import was_live
+from cardref.wording import clock
 from referee.errors import BadInput
 from referee.events import Blind, Event
 from referee.games import find_game

@@ -9,13 +9,13 @@ import av
 import cv2
 import numpy as np
 
-from cardref.commands.options import clock
 from cardref.exports.encoding import encode
 from cardref.reviews.corrected import corrected_views
 from cardref.reviews.reviewing import Progress
 from cardref.reviews.summary import unjudged
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
+from cardref.wording import clock
 from referee.cards import PLAYERS
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict

@@ -4,14 +4,14 @@ import base64
 from importlib import resources
 from xml.etree.ElementTree import Element
 
-from cardref.commands.options import clock
 from cardref.exports.movies import HEADINGS
 from cardref.reviews.call_pictures import picture_of
 from cardref.reviews.charts import charts
 from cardref.reviews.markup import html, tag
-from cardref.reviews.statistics import measure
 from cardref.reviews.summary import Summary, counted, summarise
 from cardref.saved.game import SavedGame
+from cardref.saved.statistics import measure
+from cardref.wording import clock
 from referee.cards import A, B
 from referee.games import find_game
 from referee.verdicts import Kind, Verdict

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from cardref.commands.options import clock
 from cardref.highlights.footage import FRAME_RATE, Footage
 from cardref.highlights.screen import Billing, Scene
 from cardref.highlights.slap import slap_scenes
 from cardref.saved.results import PlayedGame, result_of
+from cardref.wording import clock
 from referee.events import Move
 from referee.games import find_game
 from referee.verdicts import Kind, Verdict

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from cardref.reviews.markup import tag
-from cardref.reviews.statistics import Figures, Statistics
+from cardref.saved.statistics import Figures, Statistics
 from referee.cards import PLAYERS, A, Player
 from referee.verdicts import Kind, Verdict
 

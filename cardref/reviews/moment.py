@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from cardref.commands.options import clock
 from cardref.reviews.summary import unjudged
 from cardref.saved.game import SavedGame
+from cardref.wording import clock
 from referee.errors import BadInput, quoted
 from referee.verdicts import Kind, Verdict
 

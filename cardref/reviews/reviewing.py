@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from cardref.commands.options import clock
 from cardref.pipeline import Pipeline, Watcher
 from cardref.reviews.dating import filmed_at
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.settings import Settings, one_line
+from cardref.wording import clock
 from referee.errors import BadInput
 from referee.games import find_game
 from vision.media.video import LENGTH_SLACK_SECONDS, Video
@@ -60,7 +60,7 @@ def review(
 
 
 def _picture_hint(video: Video, t: float, settings: Settings) -> str:
-    from cardref.doctor.glance import picture_of_video
+    from cardref.inspection.glance import picture_of_video
 
     path = picture_of_video(video, t, settings)
     return f". What it saw at {clock(t)} is marked in {path}" if path else ""

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from cardref.commands.options import clock
 from cardref.saved.game import SavedGame
 from cardref.shapes import AdviceJson
+from cardref.wording import clock
 from referee.cards import PLAYERS
 from referee.events import Blind
 from referee.games import find_game

@@ -9,8 +9,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from cardref.reviews.statistics import measure
 from cardref.saved.state import GameState
+from cardref.saved.statistics import measure
 from cardref.shapes import GameInfo, Shape
 from referee.cards import PLAYERS, A, B, Player
 from referee.standing import Standing

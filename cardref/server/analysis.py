@@ -7,16 +7,16 @@ from urllib.parse import quote
 from fastapi import APIRouter, Body, Response
 from fastapi.responses import HTMLResponse
 
+from cardref.exporting import movie_name, stem_of
 from cardref.exports.documents import DOCUMENTS
-from cardref.exports.files import movie_name, stem_of
 from cardref.exports.movies import write_annotated
 from cardref.reviews.charts import charts
 from cardref.reviews.corrected import corrected_views
 from cardref.reviews.markup import html
 from cardref.reviews.reviewing import video_of
-from cardref.reviews.statistics import Statistics, measure
 from cardref.reviews.summary import Summary, summarise
 from cardref.saved.rows import NotFound
+from cardref.saved.statistics import Statistics, measure
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
 from cardref.shapes import Shape, StandingJson, ViewJson

@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from cardref.exports.files import footage_for, highlight_name, stem_of
+from cardref.exporting import footage_for, highlight_name, stem_of
 from cardref.highlights.films import FilmFormat, write_highlight
 from cardref.saved.rows import NotFound
 from cardref.server.jobs import Job, JobJson, TheJobs

@@ -16,7 +16,7 @@ from cardref.cli import main
 from cardref.commands.watch import SAMPLE
 from cardref.doctor import checkup, installation
 from cardref.doctor.checkup import Tally
-from cardref.doctor.glance import glance_at
+from cardref.inspection.glance import glance_at
 from cardref.logfile import keeping_log
 from cardref.server.listener import access_token
 from cardref.settings import Settings

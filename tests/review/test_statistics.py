@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from cardref.reviews.charts import charts
 from cardref.reviews.markup import html
-from cardref.reviews.statistics import measure
+from cardref.saved.statistics import measure
 from referee.cards import A, B
 from referee.record import read_record
 

@@ -5,8 +5,8 @@ import base64
 from fastapi import APIRouter
 from pydantic import Field
 
-from cardref.doctor.findings import Finding
 from cardref.doctor.installation import check_installation
+from cardref.inspection.findings import Finding
 from cardref.server.live.routes import TheLive
 from cardref.shapes import Shape
 

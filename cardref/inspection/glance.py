@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from cardref.decks import deck_path
-from cardref.doctor.findings import Finding, finding
 from cardref.home import data_folder, replace_file
+from cardref.inspection.findings import Finding, finding
 from cardref.settings import Settings
 from referee.errors import BadInput
 from vision.detection.detector import Detector

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from cardref.commands.options import clock
 from cardref.exports.documents import DOCUMENTS
 from cardref.exports.movies import stills, write_annotated
 from cardref.highlights.films import FilmFormat, write_highlight
@@ -16,6 +15,7 @@ from cardref.reviews.reviewing import Progress, video_of
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.wording import clock
 from referee.errors import BadInput, unknown
 from referee.verdicts import Kind, Verdict
 from vision.media.video import Video

@@ -12,7 +12,7 @@ from queue import Queue
 
 from cardref import pipeline
 from cardref.announcements import Announcement, Announcer
-from cardref.exports.files import MARKED, export, export_stills
+from cardref.exporting import MARKED, export, export_stills
 from cardref.reviews.moment import Ruling, settle
 from cardref.reviews.reviewing import review, title_of
 from cardref.reviews.summary import Summary, summarise

@@ -1,0 +1,1 @@
+"""What a glance at a table shows, whatever is being played on it."""
