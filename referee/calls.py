@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from referee.cards import Card, Player
 from referee.corrections import Correction, Overrule, SettleSlap, Waive
+from referee.errors import Impossible
 from referee.events import Blind, Event
 from referee.verdicts import Foul, Kind, Verdict
 
@@ -149,6 +150,13 @@ class Calls:
         doubt = replace(foul, kind=Kind.UNSURE, id=f"{event_id}:maybe-{tag}", wording=wording)
         self._verdicts[doubt.id] = doubt
         return doubt
+
+    def refuse(self, event: Event, cause: str, *, camera: bool) -> None:
+        """The event means nothing in this game. In a typed record that is an error."""
+        if not camera:
+            raise Impossible(event.id, cause)
+        cause = cause.replace("{", "{{").replace("}", "}}")
+        self.say(event, Kind.UNSURE, f"Something could not be judged: {cause}.")
 
     def withdraw(self, *verdicts: Verdict) -> None:
         for verdict in verdicts:

@@ -1,5 +1,6 @@
 """Cards and players."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -8,15 +9,23 @@ from referee.frozen import Frozen
 
 
 class Player(StrEnum):
+    """The seats, clockwise. There is no C, which is the centre."""
+
     A = "A"
     B = "B"
+    D = "D"
+    E = "E"
+    F = "F"
+    G = "G"
 
     @property
     def opponent(self) -> "Player":
+        """In a game for two."""
         return B if self is A else A
 
 
-A, B = PLAYERS = (Player.A, Player.B)
+SEATS = tuple(Player)  # a game for n uses the first n
+A, B = PLAYERS = SEATS[:2]
 
 
 class Rank(IntEnum):
@@ -98,8 +107,8 @@ def card(name: str) -> Card:
     return found
 
 
-def player(name: str) -> Player:
-    try:
-        return Player(name.upper())
-    except ValueError:
-        raise BadInput(f"{quoted(name)} is not a player: write A or B") from None
+def player(name: str, seats: Sequence[Player] = SEATS) -> Player:
+    if name.upper() not in seats:
+        *others, last = seats
+        raise BadInput(f"{quoted(name)} is not a player: write {', '.join(others)} or {last}")
+    return Player(name.upper())

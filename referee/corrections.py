@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from referee.cards import Card, Player
+from referee.cards import SEATS, Card, Player
 from referee.events import Event
 from referee.verdicts import Foul
 
@@ -47,7 +47,7 @@ class SettleSlap:
 
 @dataclass(frozen=True, slots=True)
 class SetCounts:
-    """What A and B hold, counted by the players at time `t`.
+    """What each seat holds, counted by the players at time `t`. Empty seats are left out.
 
     In Spit that is all their cards, as dealt in the round in play (or, once that round has ended, for the
     next one). In Spite and Malice it is their pay-off piles. In other games it is the cards that each has
@@ -57,6 +57,10 @@ class SetCounts:
     t: float
     a: int
     b: int
+
+    @property
+    def cards(self) -> dict[Player, int]:
+        return dict(zip(SEATS, (self.a, self.b), strict=False))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from operator import attrgetter
 
 from referee.amending import corrected
 from referee.calls import Calls
-from referee.corrections import Correction, SetCounts
+from referee.corrections import Correction, SetCounts, SettleSlap
 from referee.errors import BadInput, BadRecord, Impossible
-from referee.events import Blind, Event
+from referee.events import Blind, Event, See
 from referee.game import Setup
 from referee.games import find_game
 from referee.record import Record
@@ -61,10 +61,15 @@ class Hearing:
         game = find_game(record.game)
         rules = game.rules(record.rules)
         self._camera, self._lines = record.camera, record.lines
-        self._calls = Calls(record.corrections, returned)
-        self._referee = game.referee(
-            Setup(rules, game.lay_out(rules), record.camera, record.timed), self._calls
+        layout = game.lay_out(rules)
+        self._players = layout.players
+        corrections = (
+            each
+            for each in record.corrections
+            if not isinstance(each, SettleSlap) or each.player in layout.players
         )
+        self._calls = Calls(corrections, returned)
+        self._referee = game.referee(Setup(rules, layout, record.camera, record.timed), self._calls)
 
     def hear(self, steps: Iterable[Event | SetCounts]) -> None:
         for step in steps:
@@ -73,6 +78,10 @@ class Hearing:
                 continue
             if isinstance(step, Blind):
                 self._calls.go_blind(step)
+            elif not isinstance(step, See) and step.player not in self._players:
+                cause = f"nobody sits at {step.player} in a game for {len(self._players)}"
+                self._calls.refuse(step, cause, camera=self._camera)
+                continue
             self._referee.hear(step)
 
     def standing(self) -> Standing:
@@ -82,6 +91,8 @@ class Hearing:
 
     def set_counts(self, counts: SetCounts) -> None:
         """Raises BadInput if the players cannot hold these now."""
+        if tuple(counts.cards) != self._players:
+            raise BadInput(f"give a count for each of the {len(self._players)} players")
         self._referee.set_counts(counts)
 
     def conclude(self, events: Iterable[Event]) -> Judgement:

@@ -34,14 +34,20 @@ class Layout:
     jokers: bool = False
     wild: tuple[Rank, ...] = ()  # ranks that may be played on their own twin, where nothing shows it
     other_sources: tuple[str, ...] = ()  # each player's further hidden piles: "spit"
+    players: tuple[Player, ...] = PLAYERS  # the seats in play, clockwise
+
+    def clockwise(self, first: Player) -> tuple[Player, ...]:
+        """Every seat, starting with this one."""
+        index = self.players.index(first)
+        return self.players[index:] + self.players[:index]
 
     @property
     def piles(self) -> tuple[str, ...]:
         """The name of every pile on show."""
         return (
             *(f"C{n + 1}" for n in range(self.centre_piles)),
-            *(f"{player}{n + 1}" for player in PLAYERS for n in range(self.player_piles)),
-            *(f"{player} {name}" for player in PLAYERS for name in self.face_up_piles),
+            *(f"{player}{n + 1}" for player in self.players for n in range(self.player_piles)),
+            *(f"{player} {name}" for player in self.players for name in self.face_up_piles),
         )
 
     @cached_property
@@ -54,7 +60,7 @@ class Layout:
 
         add(self.centre_piles, None)
         add(self.centre_clears and self.centre_piles > 1, None, spare=True)
-        for player in PLAYERS:
+        for player in self.players:
             add(self.player_piles, player, has_backs=self.dealt)
             add(self.player_piles > 0, player, spare=True)
             for title in self.face_up_piles:
@@ -68,7 +74,7 @@ class Layout:
         """The numbered zones of each player, and of the centre."""
         return {
             owner: tuple(zone for zone in self.zones if zone.owner is owner and not zone.title)
-            for owner in (None, *PLAYERS)
+            for owner in (None, *self.players)
         }
 
     def zone(self, owner: Player, title: str) -> Zone:

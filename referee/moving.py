@@ -186,7 +186,7 @@ def source_fault(table: Table, lifted: Lifted) -> Fault | None:
     if not source.owner and not (lifted.cover and not lifted.laid.fair):
         wording = f"{who(player)} can't take {the(card)} back: a card that is played stays in the centre."
         return Fault(Rule.NO_TAKE_BACK, wording, lifted.laid.fair, (lifted.laid.move,))
-    if source.owner is player.opponent:
+    if source.owner and source.owner is not player:
         return Fault(
             Rule.OPPONENTS_PILE, f"{who(player)} can't use {the(card)}: it is {who(source.owner)}'s."
         )
@@ -198,7 +198,7 @@ def source_fault(table: Table, lifted: Lifted) -> Fault | None:
 
 def target_fault(lifted: Lifted) -> Fault | None:
     player, owner = lifted.move.player, lifted.target.owner
-    if owner is player.opponent:
+    if owner and owner is not player:
         return Fault(Rule.OPPONENTS_PILE, f"{whose(player, lifted.card)} can't go on {who(owner)}'s pile.")
     return None
 

@@ -8,8 +8,8 @@ from referee.errors import BadInput, quoted
 from referee.events import Event, Face, Move
 from referee.verdicts import Kind, Verdict
 
-_NUMBERED = re.compile(r"[abc][1-9]")
-_NAMED = re.compile(r"(?:([ab])[ .:_-])?([a-z]{3,20})")
+_NUMBERED = re.compile(r"[a-g][1-9]")
+_NAMED = re.compile(r"(?:([abd-g])[ .:_-])?([a-z]{3,20})")
 
 
 def pile_name(text: str) -> str:

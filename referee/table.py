@@ -1,7 +1,7 @@
 """What lies where, how sure the referee is of it, and what to do when the table says otherwise."""
 
 from referee.calls import Calls
-from referee.cards import JOKER, PLAYERS, Card, Player
+from referee.cards import JOKER, Card, Player
 from referee.errors import Impossible, quoted
 from referee.events import Event, Face, See, Turn
 from referee.game import Setup
@@ -25,10 +25,11 @@ class Table:
         self.disputed: list[Laid] = []
         self.piles: dict[str, Pile] = {}
         self.centre: list[Pile] = []
-        self.rows: dict[Player, list[Pile]] = {player: [] for player in PLAYERS}
-        self.hidden = {p: Pile(f"{p} {setup.layout.hidden_source}", p, hidden=True) for p in PLAYERS}
+        self.players = players = setup.layout.players
+        self.rows: dict[Player, list[Pile]] = {player: [] for player in players}
+        self.hidden = {p: Pile(f"{p} {setup.layout.hidden_source}", p, hidden=True) for p in players}
         self.other_sources = [
-            Pile(f"{p} {name}", p, hidden=True) for p in PLAYERS for name in setup.layout.other_sources
+            Pile(f"{p} {name}", p, hidden=True) for p in players for name in setup.layout.other_sources
         ]
         self._where: dict[Card, Laid] = {}  # kept only if there is one of each card
         self._resynced: Event | None = None
@@ -50,7 +51,7 @@ class Table:
         for pile in (self.piles.get(full_name), *self.hidden.values(), *self.other_sources):
             if pile and pile.name == full_name:
                 return pile
-        if name[:1] in ("A", "B", "C") and name[1:] in _NUMBERS:
+        if name[:1] in ("C", *self.players) and name[1:] in _NUMBERS:
             pile = self._add(name)
             pile.counted, pile.emptied = True, event
             return pile
@@ -69,10 +70,7 @@ class Table:
 
     def nonsense(self, event: Event, cause: str) -> None:
         """Refuses an event that means nothing in this game."""
-        if not self.setup.camera:
-            raise Impossible(event.id, cause)
-        cause = cause.replace("{", "{{").replace("}", "}}")
-        self.calls.say(event, Kind.UNSURE, f"Something could not be judged: {cause}.")
+        self.calls.refuse(event, cause, camera=self.setup.camera)
 
     def contradiction(self, event: Event, cause: str) -> None:
         """The event cannot follow from those before it, unless one was missed or misread."""

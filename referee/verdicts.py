@@ -80,13 +80,13 @@ class Verdict(Frozen):
     id: str = field(default="", compare=False, repr=False)  # the same each time the log is judged
     events: tuple[str, ...] = field(default=(), compare=False, repr=False)  # its own, then those it rests on
     confidence: float = field(default=1.0, compare=False, repr=False)
-    wording: str = field(default="", compare=False, repr=False)  # {A} and {B} stand for the names
+    wording: str = field(default="", compare=False, repr=False)  # {A}, {B} and so on stand for the names
     reaction_ms: int | None = None  # from the card that could be slapped to the hand that slapped it
 
     def sentence(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> str:
         """The call in words, with the players' names where they have them."""
         given = {str(player): name for player, name in (names or {}).items() if name}
-        return in_plain_words(self.wording).format_map({"A": "A", "B": "B", **given})
+        return in_plain_words(self.wording).format_map({seat.value: seat.value for seat in Player} | given)
 
     def to_json(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> dict[str, Any]:
         fields = {

@@ -1,18 +1,17 @@
-"""Pieces of sentences. In a verdict's wording, {A} and {B} stand for the players' names."""
+"""Pieces of sentences. In a verdict's wording, {A}, {B} and so on stand for the players' names."""
 
 import re
 from collections.abc import Sequence
 
-from referee.cards import A, B, Card, Player, Rank
+from referee.cards import Card, Player, Rank
 
-_PLACEHOLDERS = {A: "{A}", B: "{B}"}
 _OWN_PILES = {"payoff": "pay-off pile", "spit": "spit cards", "hand": "hand"}
-_PILE = re.compile(r"(?:pile )?\b(?:([ABC])([1-9])|([AB]) (payoff|spit|hand))\b")
-_SUBJECT = re.compile(r"(?<=: )[AB](?= (?:has|holds|cannot) )")
+_PILE = re.compile(r"(?:pile )?\b(?:([A-G])([1-9])|([ABD-G]) (payoff|spit|hand))\b")
+_SUBJECT = re.compile(r"(?<=: )[ABD-G](?= (?:has|holds|cannot) )")
 
 
 def who(player: Player) -> str:
-    return _PLACEHOLDERS[player]
+    return f"{{{player}}}"
 
 
 def the(card: Card | None) -> str:

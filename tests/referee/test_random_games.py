@@ -18,7 +18,6 @@ from cardref import (
     Kind,
     Move,
     Overrule,
-    Player,
     Record,
     RemoveEvent,
     See,
@@ -31,7 +30,7 @@ from cardref import (
     read_record,
     write_record,
 )
-from referee.cards import DECK, JOKER
+from referee.cards import DECK, JOKER, PLAYERS
 from referee.games import GAMES
 from referee.judging import judge_log
 from referee.rejudging import Rejudge, replay
@@ -80,7 +79,9 @@ def speed_games(foul_rate=0.0):
 
 
 def slapping_games(foul_rate=0.0):
-    return st.builds(SlappingGame, seeds, house_rules("ratscrew"), foul_rate=st.just(foul_rate))
+    for_two = {"players": "2", "penalty": "burn", "out-of-cards": "slap-in"}
+    rules = house_rules("ratscrew").map(lambda rules: rules | for_two)
+    return st.builds(SlappingGame, seeds, rules, foul_rate=st.just(foul_rate))
 
 
 def games(foul_rate=0.0):
@@ -226,7 +227,7 @@ def nonsense(chance, count):
     pick, t, events = chance.choice, 0.0, []
     for number in range(count):
         t += pick([0, 0.05, 0.3, 1, 1, 12])
-        who, marks = pick(list(Player)), {"id": f"n{number}", "doubtful": chance.random() < 0.1}
+        who, marks = pick(PLAYERS), {"id": f"n{number}", "doubtful": chance.random() < 0.1}
         move = Move(t, who, pick(cards), pick(piles), pick(piles), **marks)
         see = See(t, pick(piles), pick([pick(cards), *Face]), **marks)
         rare = [
@@ -246,7 +247,7 @@ def nonsense(chance, count):
         FixCard(pick(events).id, pick(DECK), chance.randint(0, 6)),
         RemoveEvent(pick(events).id),
         AddEvent(replace(pick(events), id="added")),
-        SettleSlap(pick(events).id, pick(list(Player))),
+        SettleSlap(pick(events).id, pick(PLAYERS)),
         SetCounts(chance.uniform(0, t), share, pick([52 - share, 3])),
     ]
     corrections += map(cardref.Waive, chance.sample(list(cardref.Rule), 4))

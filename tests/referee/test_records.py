@@ -79,7 +79,7 @@ def test_without_times_no_timing_rule_applies():
         (AFTER_SPIT, "2 slap A A1", "only the centre piles"),
         (AFTER_SPIT, "2 move A 1C A1 C2", "'1c' is not a card"),
         (AFTER_SPIT, "2 move C 8C A1 C2", "not a player"),
-        (AFTER_SPIT, "2 move A 8C A1 D2", "not a pile"),
+        (AFTER_SPIT, "2 move A 8C A1 X2", "not a pile"),
         (AFTER_SPIT, "2 move A 8C A1", "looks like this: move"),
         (AFTER_SPIT, "2", "nothing follows the time"),
         (AFTER_SPIT, "1:75 slap A C1", "not a time"),

@@ -1,5 +1,9 @@
 """Egyptian Ratscrew, Slapjack and Snap: one game, with three sets of house rules."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
+from referee.cards import SEATS
 from referee.game import Game, Layout
 from referee.games.slapping.patterns import PATTERNS
 from referee.games.slapping.prior import SlappingPrior
@@ -28,29 +32,55 @@ FOULS = {
 }
 
 
+def _lay_out(rules: Mapping[str, str]) -> Layout:
+    return replace(LAYOUT, players=SEATS[: int(rules["players"])])
+
+
 def _game(name: str, title: str, summary: str, slaps: str, challenges: str) -> Game:
     patterns = {value: pattern.meaning for value, pattern in PATTERNS.items()}
     house_rules = (
+        HouseRule(
+            "players",
+            "Players",
+            "How many people play.",
+            "2",
+            {str(n): f"{n} players" for n in range(2, len(SEATS) + 1)},
+            question="How many are playing?",
+        ),
         HouseRule(
             "slaps", "What may be slapped", "The patterns that win the pile.", slaps, patterns, several=True
         ),
         HouseRule(
             "challenges",
             "Challenges",
-            "Whether a jack, queen, king or ace gives the opponent 1, 2, 3 or 4 chances to turn another.",
+            "Whether a jack, queen, king or ace gives the next player 1, 2, 3 or 4 chances to turn another.",
             challenges,
             {"on": "Court cards and aces challenge", "off": "No challenges"},
         ),
         HouseRule(
             "burn",
             "False slaps",
-            "How many cards a false slap costs. They go under the pile.",
+            "How many cards a false slap costs.",
             "1",
             {"0": "Cost nothing", "1": "Cost 1 card", "2": "Cost 2 cards", "3": "Cost 3 cards"},
         ),
+        HouseRule(
+            "penalty",
+            "Where a false slap's cards go",
+            "Whether they go under the pile, or to whoever turned the top card.",
+            "burn",
+            {"burn": "Under the pile", "pay": "To whoever turned the top card"},
+        ),
+        HouseRule(
+            "out-of-cards",
+            "Out of cards",
+            "For how long a player with no cards may slap their way back in.",
+            "slap-in",
+            {"slap-in": "May always slap back in", "last-chance": "Out once another player wins a pile"},
+        ),
     )
     presentation = Presentation(
-        summary=f"Half the deck each, turned in turn on to one pile. {summary}",
+        summary=f"The deck is dealt out, and turned in turn on to one pile. {summary}",
         picture=("# . .", "J" if slaps == "jacks" else "7", ". . #"),
         counts={"cards": "cards"},
         count_title="Cards held",
@@ -62,7 +92,7 @@ def _game(name: str, title: str, summary: str, slaps: str, challenges: str) -> G
         name,
         title,
         house_rules,
-        lambda rules: LAYOUT,
+        _lay_out,
         SlappingReferee,
         SlappingPrior,
         fouls=FOULS,

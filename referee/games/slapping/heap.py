@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from referee.cards import DECK, PLAYERS, Player
+from referee.cards import DECK, Player
 from referee.events import Event
 from referee.games.slapping.patterns import Pattern, Patterns
 from referee.games.slapping.turns import UNKNOWN, Course
@@ -33,7 +33,10 @@ class Heap:
         self.lead = Course()  # how things stand while the pile is empty
         self.courses: dict[Laid, Course] = {}  # and with each card on top
         self.prize: Prize | None = None
-        self._gained = dict.fromkeys(PLAYERS, len(DECK) // 2)  # dealt and won, less burned
+        seats = table.players
+        self._gained = {
+            seat: len(DECK[n :: len(seats)]) for n, seat in enumerate(seats)
+        }  # and won, less burned
 
     @property
     def counted(self) -> bool:
@@ -59,28 +62,34 @@ class Heap:
 
     @property
     def _size(self) -> int:
-        return len(DECK) - sum(map(self._count, PLAYERS))
+        return len(DECK) - sum(map(self._count, self._table.players))
 
     @property
     def totals(self) -> dict[Player, int] | None:
-        return {player: self._count(player) for player in PLAYERS} if self.counted else None
+        return {player: self._count(player) for player in self._table.players} if self.counted else None
 
     def recount(self, held: dict[Player, int]) -> None:
-        self._gained = {player: held[player] + self._table.hidden[player].taken for player in PLAYERS}
+        self._gained = {
+            player: held[player] + self._table.hidden[player].taken for player in self._table.players
+        }
         self.slack = 0
 
     @property
     def claimant(self) -> Player | None:
         """Who may take the pile, because the opponent has no chances left, or no cards."""
         turn = self.course.turn
-        return turn.opponent if turn and self.held(turn) == 0 else self.course.claimant
+        return self.course.leader if turn and self.held(turn) == 0 else self.course.claimant
+
+    def next_to(self, player: Player) -> Player:
+        others = self._table.setup.layout.clockwise(player)[1:]
+        return next((other for other in others if self.held(other) != 0), others[0])
 
     def surely_unclaimed(self, player: Player) -> bool:
         """Whether a foul may rest on this player not being the claimant."""
-        course, fewest = self.course, self._count(player.opponent) - self.slack
+        course, fewest = self.course, self._count(self.next_to(player)) - self.slack
         if self._table.exact or not course.sure:
             return course.sure
-        return course.turn is not player.opponent or fewest > FEW_CARDS
+        return course.turn is not self.next_to(player) or fewest > FEW_CARDS
 
     def pattern(self, depth: int = 0) -> Pattern | None:
         """On top, or so many cards ago."""

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from referee import moving
 from referee.calls import Calls, Fault
-from referee.cards import DECK, PLAYERS, A, B, Player
+from referee.cards import DECK, Player
 from referee.corrections import SetCounts
 from referee.errors import BadInput
 from referee.events import Blind, Event, Face, Handle, Move, See, Slap, Take, TwoHands
@@ -49,7 +49,7 @@ class SlappingReferee:
     def _forget_hands(self) -> None:
         self._race: Race | None = None
         self._said: list[Verdict] = []  # of that race
-        self._to_burn = dict.fromkeys(PLAYERS, 0)
+        self._to_burn = dict.fromkeys(self._table.players, 0)
         self._snatcher: Player | None = None  # who took the pile without having won it
         self._may_take: set[Player] = set()  # whose slap was not called false, and so may have won
         self._in_doubt = False  # whether such a slap may also have cost cards
@@ -119,7 +119,7 @@ class SlappingReferee:
                 heap.lose_count()
         elif is_tied or (heap.claimant is player and heap.course.sure):
             self._win(player, move, sure=not self._setup.camera)
-        elif self._setup.camera and heap.course.turn is player.opponent and self._is_after_a_break(move):
+        elif self._setup.camera and heap.course.turn not in (None, player) and self._is_after_a_break(move):
             heap.lose_track(move)  # a new game, or play that the camera did not see
         elif self._in_doubt:
             heap.doubt(int(self._setup.rules["burn"]))
@@ -145,7 +145,11 @@ class SlappingReferee:
                 before = UNKNOWN
             sure = lifted.firm and not (claim and not claim.called)
             heap.courses[lifted.laid] = before.after(
-                move.player, move.card, challenges=self._challenges, sure=sure
+                move.player,
+                move.card,
+                challenges=self._challenges,
+                sure=sure,
+                following=heap.next_to(move.player),
             )
 
     def _turn_fault(self, move: Move) -> Fault | None:
@@ -154,7 +158,7 @@ class SlappingReferee:
             return None
         if claimant:
             return Fault(Rule.OUT_OF_TURN, f"{who(player)} must wait: {who(claimant)} has won the pile.")
-        wording = f"{who(player)} must wait: it is {who(player.opponent)}'s turn."
+        wording = f"{who(player)} must wait: it is {who(course.turn or player)}'s turn."
         return Fault(Rule.OUT_OF_TURN, wording, self._heap.surely_unclaimed(player))
 
     def _allow(self, lifted: Lifted) -> None:
@@ -271,7 +275,7 @@ class SlappingReferee:
         self._look_for_end(event)
 
     def _look_for_end(self, event: Event) -> None:
-        for player in PLAYERS:
+        for player in self._table.players:
             if self._heap.held(player) == len(DECK):
                 self._result = self._calls.say(
                     event, Kind.GAME_OVER, f"{who(player)} has every card, and wins!", player
@@ -296,11 +300,11 @@ class SlappingReferee:
         table.look(see)
 
     def set_counts(self, counts: SetCounts) -> None:
-        heap, total = self._heap, counts.a + counts.b
+        heap, total = self._heap, sum(counts.cards.values())
         room = len(DECK) - len(heap.pile.cards)
-        if total > room or (self._last is None and (total < room or 0 in (counts.a, counts.b))):
-            raise BadInput(f"the players share {room} cards, so they cannot hold {counts.a} and {counts.b}")
-        heap.recount({A: counts.a, B: counts.b})
+        if total > room or (self._last is None and (total < room or 0 in counts.cards.values())):
+            raise BadInput(f"the players share {room} cards, so they cannot hold {total}")
+        heap.recount(counts.cards)
         if self._result:
             self._calls.withdraw(self._result)
             self._result = None
@@ -322,12 +326,16 @@ class SlappingReferee:
         is_waiting = result or is_tied or heap.claimant
         return Standing(
             piles={heap.pile.name: PileStanding(heap.pile.shows, heap.size)},
-            counts={player: {"cards": heap.held(player)} for player in PLAYERS},
+            counts={player: {"cards": heap.held(player)} for player in self._table.players},
             disputes=moving.disputes(self._table),
             turn=None if is_waiting else heap.course.turn,
             awaiting_slap=is_tied,
             round_over=result is not None,
             game_over=result is not None,
             winner=result.player if result else None,
-            prompts={player: words for player in PLAYERS if not result and (words := self._prompt(player))},
+            prompts={
+                player: words
+                for player in self._table.players
+                if not result and (words := self._prompt(player))
+            },
         )

@@ -13,22 +13,32 @@ class Course(NamedTuple):
     turn: Player | None = None  # None while either may be next
     chances: int | None = None  # how many cards that player has left to answer a challenge with
     sure: bool = True  # whether a foul may rest on it
+    leader: Player | None = None  # the challenger, or else whoever turned the last card
 
     @property
     def claimant(self) -> Player | None:
         """Whose challenge has gone unanswered."""
-        return self.turn.opponent if self.turn and self.chances == 0 else None
+        return self.leader if self.chances == 0 else None
 
-    def after(self, player: Player, card: Card | None, *, challenges: bool, sure: bool = True) -> "Course":
+    def after(
+        self,
+        player: Player,
+        card: Card | None,
+        *,
+        challenges: bool,
+        sure: bool = True,
+        following: Player | None = None,
+    ) -> "Course":
+        following = following or player.opponent
         if not challenges:
-            return Course(player.opponent, sure=sure)
+            return Course(following, None, sure, player)
         if card and card.rank in CHANCES:
-            return Course(player.opponent, CHANCES[card.rank], sure)
+            return Course(following, CHANCES[card.rank], sure, player)
         sure = sure and self.sure and card is not None
         if self.chances is None:
-            return Course(player.opponent, sure=sure)
+            return Course(following, None, sure, player)
         # A plain card of the challenger's that stands uses up no chance.
-        return Course(self.turn, max(self.chances - (player is self.turn), 0), sure)
+        return Course(self.turn, max(self.chances - (player is self.turn), 0), sure, self.leader)
 
 
 UNKNOWN = Course(sure=False)

@@ -145,7 +145,7 @@ class Round:
         if source.hidden:
             if self._setup.camera and self.play.nothing_fits():
                 # Whoever spits rather than fill a space has nothing to uncover.
-                self.play.all_turned |= set(filter(self.play.has_space, Player))
+                self.play.all_turned |= set(filter(self.play.has_space, self.table.players))
             self._spits.turn(move, source, target)
             self.endings.stalls.renew()
         else:
