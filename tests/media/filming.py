@@ -33,6 +33,7 @@ class Form:
     sound: bool = False
     rate: int = 30
     muxer: dict = field(default_factory=dict)
+    tags: dict = field(default_factory=dict)
 
 
 def film(path, shots, form=Form()):
@@ -40,6 +41,7 @@ def film(path, shots, form=Form()):
     path = path.with_name(path.name + form.suffix)
     ticks = Fraction(1, form.rate) if form.suffix == ".avi" else TICKS
     with av.open(str(path), "w", options=form.muxer) as output:
+        output.metadata.update(form.tags)
         stream = output.add_stream(form.codec, rate=form.rate, options=FAST.get(form.codec, {}))
         stream.codec_context.pix_fmt, stream.codec_context.time_base = form.pixels, ticks
         if form.hdr:

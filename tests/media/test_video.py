@@ -179,3 +179,110 @@ def test_a_still_that_is_stored_ahead_of_the_film_is_passed_over(tmp_path):
                 output.mux(track.encode(av.VideoFrame.from_ndarray(picture, format="bgr24")))
             output.mux(track.encode())
     assert len(list(Video(tmp_path / "two.mkv").frames())) == 10
+
+
+def numbers(frames):
+    return pytest.approx([(frame.crop(4, 4, 12, 12).mean() - 19) / 4 for frame in frames], abs=0.8)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        (Form(), Form(), Form(rotation=180)),
+        (Form(".ts", origin=7), Form(".ts", origin=7.5), Form(".ts", origin=8)),
+        (Form(".mkv", sound=True), Form(".webm", "libvpx-vp9", muxer={"live": "1"}), FORMS["avi mjpeg"]),
+    ],
+    ids=["each from zero", "on one clock", "mixed"],
+)
+def test_parts_are_one_video(tmp_path, forms):
+    pictures = [picture for _, picture in shots()]
+    paths = [
+        film(tmp_path / f"part{n}", [(k / 30, pictures[15 * n + k]) for k in range(15)], form)
+        for n, form in enumerate(forms)
+    ]
+    video, times = Video(paths), [n / 30 for n in range(45)]
+    frames = list(video.frames())
+    assert [frame.t for frame in frames] == pytest.approx(times, abs=0.002)
+    assert video.frame_times() == pytest.approx(times, abs=0.002)
+    assert numbers(frames) == list(range(45))
+    assert numbers(video.frames(0.42, 0.55)) == [13, 14, 15, 16]
+    assert numbers([video.frame_at(0.48), video.frame_at(1.19), video.frame_at(9)]) == [15, 36, 44]
+    assert video.duration == pytest.approx(1.5, abs=0.04)
+    assert (video.warnings, video.plays_as_stored) == ([], False)
+
+
+def test_a_bad_part_is_named_before_any_is_read(tmp_path):
+    with pytest.raises(BadInput, match=r"^second\.mp4 does not exist"):
+        Video([film(tmp_path / "first", shots(3)), tmp_path / "second.mp4"], "The final")
+
+
+def restamped(path, shifts, suffix):
+    """A copy in which some frames' timestamps are off by so many seconds."""
+    target = path.with_name("restamped" + suffix)
+    with av.open(str(path)) as source, av.open(str(target), "w") as output:
+        track = output.add_stream_from_template(source.streams.video[0])
+        for place, packet in enumerate(source.demux()):
+            if packet.size:
+                number = round(packet.pts * packet.time_base * 30) - 3000
+                packet.pts += round(shifts.get(number, 0) / packet.time_base)
+                packet.dts, packet.stream = round(place / 30 / packet.time_base), track
+                output.mux(packet)
+    return target
+
+
+@pytest.mark.parametrize("suffix", [".mkv", ".ts"])
+@pytest.mark.parametrize(
+    "shifts",
+    [{20: 36_000}, {30: 36_000}, {0: 36_000}, {89: 36_000}, {20: 0.7}, {20: -90}, {0: -90}, {20: 9, 21: 9}],
+    ids=["ahead", "key frame", "first", "last", "slightly", "behind", "first behind", "two"],
+)
+def test_a_wild_timestamp_changes_nothing(tmp_path, shifts, suffix):
+    if suffix == ".ts":  # FFmpeg's own writer refuses stamps that are further off
+        shifts = {number: min(shift, 70) for number, shift in shifts.items()}
+    video = Video(restamped(film(tmp_path / "game", shots(90), Form(".mkv", origin=100)), shifts, suffix))
+    times = [n / 30 for n in range(90)]
+    assert [frame.t for frame in video.frames()] == pytest.approx(times, abs=0.002)
+    assert video.frame_times() == pytest.approx(times, abs=0.002)
+    assert numbers(video.frames(1.09, 1.21)) == [33, 34, 35, 36]
+    assert video.duration == pytest.approx(3, abs=0.2)
+    assert video.warnings == []
+
+
+def test_a_long_gap_is_no_wild_timestamp(tmp_path):
+    times = [n / 30 + 600 * (n > 20) for n in range(45)]
+    video = Video(film(tmp_path / "paused", [(t, chart()) for t in times], Form(".mkv")))
+    assert [frame.t for frame in video.frames()] == pytest.approx(times, abs=0.002)
+    assert video.duration == pytest.approx(601.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("tag", "rate", "sound", "slowed"),
+    [
+        ("240.000000", 30, True, 8),
+        ("120", 30, False, 4),
+        ("30", 7.5, False, 4),
+        ("240", 240, True, 1),
+        ("30", 15, True, 1),
+        ("2", 30, False, 1),
+        ("nan", 30, False, 1),
+        ("fast", 30, False, 1),
+    ],
+    ids=["8 times", "4 times", "slowly stored", "real time", "dim light", "time lapse", "nan", "no number"],
+)
+def test_androids_tag_says_how_slow_the_motion_is(tmp_path, tag, rate, sound, slowed):
+    form = Form(sound=sound, muxer={"movflags": "use_metadata_tags"}, tags={"com.android.capture.fps": tag})
+    path = film(tmp_path / "slow", [(n / rate, chart()) for n in range(12)], form)
+    assert Video(path).slowed == slowed
+    assert Video(path).frame_at(9).t == pytest.approx(11 / rate / slowed, abs=1e-4)
+    assert Video(path, slowed=2).slowed == 2
+
+
+def test_a_picture_that_changes_shape_is_not_stretched(tmp_path):
+    wide = film(tmp_path / "wide", shots(5), Form(".ts"))
+    tall = film(tmp_path / "tall", [(n / 30, chart(96, 128)) for n in range(5)], Form(".ts", origin=5 / 30))
+    (both := tmp_path / "both.ts").write_bytes(wide.read_bytes() + tall.read_bytes())
+    for video in (Video(both), Video([wide, tall])):
+        last = video.frame_at(9)
+        assert last.size == (128, 96)
+        assert error(last.crop(28, 0, 100, 96), chart(72, 96)) <= 4
+        assert last.image()[:, :28].max() == last.image()[:, 100:].max() == 0

@@ -12,7 +12,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from vision.arrays import Picture
 from vision.media import colour
-from vision.media.frames import shrink
+from vision.media.frames import fitted_box, shrink
 
 PLANAR_YUV = re.compile(r"yuv[aj]?4(20|22|44)p((10|12)le)?")
 
@@ -88,6 +88,15 @@ class DecodedFrame:
             x0, y0, x1, y1 = y0, x0, y1, x1
         return self._finish([self._cut(plane, x0, y0, x1, y1) for plane in self._planes])
 
+    def fitted(self, size: tuple[int, int]) -> "DecodedFrame":
+        """The frame at this size, never stretched: black bars make up for another shape."""
+        if size == self.size:
+            return self
+        left, top, width, height = fitted_box(self.size, size)
+        canvas = np.zeros((size[1], size[0], 3), np.uint8)
+        canvas[top : top + height, left : left + width] = self.resized(width, height)
+        return DecodedFrame(VideoFrame.from_numpy_buffer(canvas, format="bgr24"), self.t)
+
     @property
     def _is_planar(self) -> bool:
         return PLANAR_YUV.fullmatch(self.picture.format.name) is not None
@@ -103,6 +112,8 @@ class DecodedFrame:
     @cached_property
     def _planes(self) -> list[Picture]:
         """Views of the decoder's own Y, U and V memory; for rarer formats, one converted picture."""
+        if self.picture.format.name == "bgr24":
+            return [self.picture.to_ndarray()]
         if not self._is_planar:
             return [self._converted_whole()]
         sample = np.uint8 if self._bits == 8 else np.uint16

@@ -8,6 +8,8 @@ from vision.arrays import Picture
 
 Image = Picture
 
+SAME_SHAPE = 0.985
+
 
 class Frame(Protocol):
     """An upright picture. Most frames are only ever looked at small, so pixels are made on demand."""
@@ -49,6 +51,16 @@ class ImageFrame:
 
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
         return self._image[y0:y1, x0:x1]
+
+
+def fitted_box(size: tuple[int, int], canvas: tuple[int, int]) -> tuple[int, int, int, int]:
+    """The left, top, width and height of a picture that is made as large as fits, in a canvas's middle."""
+    scale = min(canvas[0] / size[0], canvas[1] / size[1])
+    width, height = (max(round(side * scale), 1) for side in size)
+    # Sizes are rounded to suit codecs, and a sliver of a bar would only cost time.
+    if min(width / canvas[0], height / canvas[1]) > SAME_SHAPE:
+        width, height = canvas
+    return (canvas[0] - width) // 2, (canvas[1] - height) // 2, width, height
 
 
 def shrink(plane: Picture, width: int, height: int) -> Picture:

@@ -91,7 +91,7 @@ class Recorder:
             tick = 0 if last < 0 else round(frame.t / TICK)
             if tick > last:
                 picture = reformatter.reformat(
-                    frame.picture,
+                    frame.fitted((context.width, context.height)).picture,
                     context.width,
                     context.height,
                     "yuv420p",

@@ -12,7 +12,7 @@ from av.container import InputContainer
 from referee.errors import BadInput, quoted
 from vision.media.decoded import PLANAR_YUV, DecodedFrame
 from vision.media.source import SourceTrouble, paced
-from vision.media.video import MAX_SIDE
+from vision.media.video_file import MAX_SIDE
 
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "srt", "tcp", "udp")
 OPEN_SECONDS = 8.0
