@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,12 +12,13 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from cardref.home import data_folder, replace_file
-from referee.cards import PLAYERS, A, B, Player
+from referee.cards import Player
 from referee.errors import BadInput, quoted
 from referee.games import find_game, find_rule
 from referee.verdicts import Foul, Kind
@@ -54,6 +56,11 @@ class Settings(BaseModel):
     rules: dict[str, str] = Field(default={}, description="House rules. Those left out take their defaults.")
     names: dict[Player, Name] = Field(default={}, validate_default=True)
     swap_sides: bool = Field(default=False, description="Player A sits at the top, or the right.")
+    seats: dict[Player, tuple[Fraction, Fraction]] = Field(
+        default={},
+        description="Where each player sits, as fractions of the picture's width and height. "
+        "Unless every player has a seat here, they are found from where the packs lie.",
+    )
     crop: tuple[Fraction, Fraction, Fraction, Fraction] | None = Field(
         default=None, description="The table's part of the picture: left, top, right, bottom, as fractions."
     )
@@ -70,6 +77,9 @@ class Settings(BaseModel):
     )
     scoring: Literal["games", "cards"] = Field(
         default="games", description="With `cards`, a win scores the pay-off cards that the loser has left."
+    )
+    assumed: tuple[str, ...] = Field(
+        default=(), description='What nobody chose: "game", and the names of house rules.'
     )
 
     @model_validator(mode="before")
@@ -92,8 +102,14 @@ class Settings(BaseModel):
 
     @field_validator("names")
     @classmethod
-    def _name_both(cls, names: dict[Player, str]) -> dict[Player, str]:
-        return {player: names.get(player) or player.value for player in PLAYERS}
+    def _name_everyone(cls, names: dict[Player, str], so_far: ValidationInfo) -> dict[Player, str]:
+        players = find_game(so_far.data.get("game", "spit")).layout(so_far.data.get("rules")).players
+        return {player: names.get(player) or player.value for player in players}
+
+    @field_validator("seats")
+    @classmethod
+    def _seat_all_or_none(cls, seats: dict[Player, object], so_far: ValidationInfo) -> dict[Player, object]:
+        return seats if seats.keys() == so_far.data.get("names", {}).keys() else {}
 
     @model_validator(mode="after")
     def _check_crop(self) -> Self:
@@ -102,16 +118,28 @@ class Settings(BaseModel):
         return self
 
     @property
+    def players(self) -> tuple[Player, ...]:
+        """The seats in play, clockwise."""
+        return tuple(self.names)
+
+    @property
     def waived(self) -> tuple[Foul, ...]:
         return tuple(find_rule(name) for name in self.silenced if name not in tuple(Kind))
 
     def check_players(self) -> None:
         """Asked of names as they are typed. Version 0.1.0 took any, and its games must still open."""
-        if player_key(self.names[A]) == player_key(self.names[B]):
-            raise BadInput(f"{quoted(self.names[A])} cannot sit on both sides: give two different names")
+        for one, other in combinations(self.names.values(), 2):
+            if player_key(one) == player_key(other):
+                where = "on both sides: give two" if len(self.names) == 2 else "in two seats: give"
+                raise BadInput(f"{quoted(one)} cannot sit {where} different names")
 
-    def with_names(self, a: str | None, b: str | None) -> "Settings":
-        named = self.changed(names={A: a or "", B: b or ""})
+    def with_names(self, *names: str | None) -> "Settings":
+        """In the order of the seats."""
+        if len(names) > len(self.players):
+            raise BadInput(f"there are {len(names)} names for {len(self.players)} players")
+        named = self.changed(
+            names={seat: name or "" for seat, name in zip(self.players, names, strict=False)}
+        )
         named.check_players()
         return named
 
@@ -120,8 +148,8 @@ class Settings(BaseModel):
         return self.changed(names={seat: new if player_key(n) == player_key(old) else n for seat, n in names})
 
     def with_camera(self, camera: str | None) -> "Settings":
-        """A crop belongs to the camera whose picture it was drawn on."""
-        return self.changed(camera=camera, crop=self.crop if camera == self.camera else None)
+        """A crop and seats belong to the camera whose picture they were drawn on."""
+        return self if camera == self.camera else self.changed(camera=camera, crop=None, seats={})
 
     def changed(self, **choices: object) -> "Settings":
         """A checked copy with other choices."""
@@ -154,6 +182,8 @@ def remembered_settings(camera: str | None = None) -> Settings | None:
 
 
 def remember_settings(settings: Settings, camera: str | None = None) -> None:
+    """The seats are left out, since people sit elsewhere another day."""
+    settings = settings.changed(seats={}, assumed=())
     _write(_last_file(), settings)
     if camera:
         _write(_table_file(camera), settings)

@@ -11,11 +11,14 @@ export function applyReport(game, report) {
 
 export const gamePath = (game) => `/api/games/${game.info.id}`;
 
+/** The seats in play, clockwise: A, B, and then D to G, since C is the centre. */
+export const playersOf = (game) => Object.keys(game.info.settings.names);
+
 export const playerName = (game, player) => game.info.settings.names[player];
 
 /** "C1" is "centre pile 1", and "A3" is "Ann's pile 3". */
 export function pileName(game, pile) {
-  const [, owner, rest] = pile.match(/^(?:([ABC]) ?)?(.+)$/);
+  const [, owner, rest] = pile.match(/^(?:([A-G]) ?)?(.+)$/);
   if (owner === "C") return `centre pile ${rest}`;
   const name = { payoff: "pay-off pile", spit: "spit cards", hand: "hand" }[rest] ?? `pile ${rest}`;
   return owner ? `${playerName(game, owner)}'s ${name}` : name;
