@@ -9,7 +9,7 @@ from vision.detection.marks import Mark
 from vision.detection.survey import Survey
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
-from vision.table.advice import Adviser
+from vision.table.advice import Adviser, FaceReading
 from vision.table.bare_table import BareTable
 from vision.table.continuity import Continuity
 from vision.table.faces import FaceReader
@@ -89,7 +89,7 @@ class Observer:
         if not is_blank and self._has_swung():
             shot, self._swung_at = self._start_afresh(frame), frame.t
         if is_blank or self.lens.steadier.lost or self._continuity.is_frozen:
-            self._adviser.note_look(shot, None, self._continuity.interval)
+            self._adviser.note_look(shot, (), self._continuity.interval)
             if self.last:
                 self._continuity.note_blind(self.last[1].t)
             return None
@@ -100,7 +100,8 @@ class Observer:
             between = np.linalg.inv(shot.to_frame) @ self.last[0].to_frame
             sighting = replace(sighting, from_last_plane=between.ravel().tolist())
         self.last, self._sighted_by = (shot, sighting), self._scanner
-        self._adviser.note_look(shot, sighting, self._continuity.interval)
+        faces = [FaceReading(c.outline, c.chance, c.corners, c.held) for c in sighting.cards if c.face_up]
+        self._adviser.note_look(shot, faces, self._continuity.interval)
         return sighting
 
     def _has_swung(self) -> bool:
