@@ -2,9 +2,10 @@
 
 import base64
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -12,7 +13,7 @@ from cardref.settings import Settings
 from referee.cards import Player, card
 from referee.games import find_game
 from referee.verdicts import Kind
-from vision.view import PhotoFinish, PileState, PileView, TableView
+from vision.view import HeldView, PhotoFinish, PileState, PileView, TableView
 
 CardName = Annotated[str, BeforeValidator(str), Field(examples=["7D"])]
 Pixel = Annotated[int, BeforeValidator(round)]
@@ -47,6 +48,7 @@ class GameInfo(Shape):
     finished: bool = Field(description="False while it is refereed, and after a crash.")
     settings: Settings
     video: Path | None = Field(description="The video, whose clock is the game's.")
+    parts: tuple[Path, ...] = Field(default=(), description="The files that follow it, if it came in parts.")
     start: float = Field(description="The time of the first frame that was judged.")
     end: float = Field(description="The time of the last frame that was judged.")
     warnings: tuple[str, ...]
@@ -65,6 +67,12 @@ class GameInfo(Shape):
         return {"played": data.get("created")} | data if isinstance(data, dict) else data
 
 
+class SlapTimeJson(Shape):
+    player: Player
+    reaction_ms: int | None = None
+    behind_ms: int | None = None
+
+
 class VerdictJson(Shape):
     id: str
     t: float
@@ -76,6 +84,8 @@ class VerdictJson(Shape):
     cards: dict[Player, int] | None = None
     margin_ms: int | None = None
     reaction_ms: int | None = None
+    hands: tuple[SlapTimeJson, ...] = Field(default=(), description="Each hand that raced, in order.")
+    settled: bool = Field(default=False, description="Whether the players decided the slap.")
     sentence: str
     confidence: float
     events: tuple[str, ...] = Field(description="The ids of its own event, then of those it rests on.")
@@ -122,6 +132,7 @@ class StandingJson(Shape):
     game_over: bool
     winner: Player | None
     prompts: Mapping[Player, str] = Field(description="What each player must do now, in a few words.")
+    why_uncounted: str = Field(default="", description="Why the counts are not known, if they are not.")
 
 
 class Description(Shape):
@@ -182,6 +193,18 @@ class AdviceJson(Shape):
     message: str
 
 
+class HeldJson(Shape):
+    """Where a card is held. It has no field for the card's name, which is its player's secret."""
+
+    outline: tuple[Point, ...]
+    face_up: bool
+    player: Player | None
+
+
+class OpenHeldJson(HeldJson):
+    card: CardName | None = Field(default=None, description="Null until a live game is finished.")
+
+
 class ViewJson(Shape):
     """What the camera sees. Points are pixels of the frame."""
 
@@ -192,14 +215,30 @@ class ViewJson(Shape):
     hands: tuple[HandJson, ...]
     advice: tuple[AdviceJson, ...]
     mirrored: bool
+    held: tuple[HeldJson, ...] = ()
+    seats: dict[Player, Point] = Field(default={}, description="Where each player is taken to sit.")
 
     def as_seen(self) -> TableView:
-        """Its piles, as the watcher gave them."""
+        """Its piles and seats, as the watcher gave them."""
         piles = (
             PileView(p.name, p.outline, p.state, card(p.card) if p.card else None, p.covered, p.confidence)
             for p in self.piles
         )
-        return TableView(self.t, self.size, tuple(piles), mirrored=self.mirrored)
+        return TableView(self.t, self.size, tuple(piles), mirrored=self.mirrored, seats=dict(self.seats))
+
+
+class OpenViewJson(ViewJson):
+    """A saved view, which also names the cards that are held."""
+
+    held: tuple[OpenHeldJson, ...] = ()
+
+    def as_seen(self) -> TableView:
+        held = (HeldView(h.outline, card(h.card) if h.card else None, h.face_up, h.player) for h in self.held)
+        return replace(super().as_seen(), held=tuple(held))
+
+    def with_hands_hidden(self) -> Self:
+        held = tuple(each.model_copy(update={"card": None}) for each in self.held)
+        return self.model_copy(update={"held": held})
 
 
 class FinishFrameJson(Shape):

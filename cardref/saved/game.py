@@ -11,7 +11,7 @@ from cardref.saved.database import Database
 from cardref.saved.rows import Rows, UndoStep
 from cardref.saved.state import GameState
 from cardref.settings import Settings
-from cardref.shapes import FinishJson, GameInfo, Report, ViewJson
+from cardref.shapes import FinishJson, GameInfo, OpenViewJson, Report, ViewJson
 from referee.corrections import Correction
 from referee.errors import BadInput
 from referee.events import Event
@@ -79,14 +79,16 @@ class SavedGame:
         """The whole game, with withdrawn calls among the verdicts."""
         return self._state.report()
 
-    def views(self, start: float = 0, end: float = math.inf) -> list[ViewJson]:
+    def views(self, start: float = 0, end: float = math.inf) -> list[OpenViewJson]:
         """The piles as they were at `start`, and after each change until `end`."""
         return list(self.each_view(start, end))
 
-    def each_view(self, start: float = 0, end: float = math.inf) -> Iterator[ViewJson]:
+    def each_view(self, start: float = 0, end: float = math.inf) -> Iterator[OpenViewJson]:
         """The same, unpacked one at a time. An hour's views together take hundreds of megabytes."""
         with self._reading() as rows:
-            return rows.views(start, end)
+            views = rows.views(start, end)
+        is_in_play = self.info.live and not self.info.finished
+        return map(OpenViewJson.with_hands_hidden, views) if is_in_play else views
 
     def last_table(self) -> TableView | None:
         """The last view that had piles."""
@@ -148,12 +150,13 @@ class SavedGame:
 
         self._change(change)
 
-    def start_over(self) -> None:
+    def start_over(self, settings: Settings | None = None) -> None:
         """Forget what the camera saw, so that the video can be read again. Corrections stay."""
 
         def change(rows: Rows, state: GameState) -> GameState:
             rows.clear_sights()
-            return GameState.load(rows).with_info(end=state.info.start, finished=False)
+            fresh = {"end": state.info.start, "finished": False, "settings": settings or state.info.settings}
+            return GameState.load(rows).with_info(**fresh).judged()
 
         self._change(change)
 

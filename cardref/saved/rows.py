@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cardref.saved.database import Damaged
 from cardref.settings import Settings
-from cardref.shapes import FinishJson, GameInfo, Shape, VerdictJson, ViewJson
+from cardref.shapes import FinishJson, GameInfo, OpenViewJson, Shape, VerdictJson, ViewJson
 from referee.corrections import Correction
 from referee.errors import BadInput
 from referee.events import Event
@@ -115,7 +115,7 @@ class Rows:
             "DELETE FROM withdrawn WHERE game = ? AND id = ?", [(self.game, each) for each in restored]
         )
 
-    def views(self, start: float, end: float) -> Iterator[ViewJson]:
+    def views(self, start: float, end: float) -> Iterator[OpenViewJson]:
         rows = self.sql.execute(
             "SELECT zipped_json FROM views WHERE game = ?1 AND t <= ?3"
             " AND t >= coalesce((SELECT max(t) FROM views WHERE game = ?1 AND t <= ?2), ?2) ORDER BY t",
@@ -123,7 +123,7 @@ class Rows:
         )
         return (self._view(data) for (data,) in rows.fetchall())
 
-    def views_backwards(self) -> Iterator[ViewJson]:
+    def views_backwards(self) -> Iterator[OpenViewJson]:
         rows = self._select("SELECT zipped_json FROM views WHERE game = ? ORDER BY t DESC").fetchall()
         return (self._view(data) for (data,) in rows)
 
@@ -188,9 +188,9 @@ class Rows:
         except (ValueError, TypeError, zlib.error) as error:
             raise Damaged(f"saved game {self.game} is damaged: delete it, or restore a backup") from error
 
-    def _view(self, data: bytes) -> ViewJson:
+    def _view(self, data: bytes) -> OpenViewJson:
         with self._parsing():
-            return ViewJson.model_validate_json(zlib.decompress(data))
+            return OpenViewJson.model_validate_json(zlib.decompress(data))
 
     def _game_row(self) -> tuple[int, str]:
         fits = 0 < self.game < 2**63

@@ -4,17 +4,17 @@ import math
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Response
+from fastapi.responses import JSONResponse
 
 from cardref.decks import deck_names
 from cardref.reviews.call_pictures import picture_of
 from cardref.saved.rows import NotFound
-from cardref.server.corrections import CorrectionJson, EventJson, read_correction
 from cardref.server.requests import TheGame
 from cardref.settings import Settings
-from cardref.shapes import Description, FinishJson, Report, Shape, ViewJson
+from cardref.shapes import Description, FinishJson, OpenViewJson, Report, Shape
 from referee.game import Game
 from referee.games import known_games
-from referee.serial import to_json
+from referee.serial import CorrectionJson, EventJson, to_json
 
 router = APIRouter(prefix="/api", tags=["games"])
 
@@ -67,10 +67,10 @@ def report(game: TheGame) -> Report:
     return game.report()
 
 
-@router.get("/games/{game_id}/events", response_model_exclude_unset=True)
-def events(game: TheGame) -> list[EventJson]:
+@router.get("/games/{game_id}/events", response_model=list[EventJson])
+def events(game: TheGame) -> JSONResponse:
     """What happened on the table, as corrected, in time order."""
-    return [EventJson.model_validate(to_json(event)) for event in game.judgement.events]
+    return JSONResponse([to_json(event) for event in game.judgement.events])
 
 
 @router.put("/games/{game_id}/settings")
@@ -83,7 +83,7 @@ def change_settings(game: TheGame, settings: Settings) -> Report:
 @router.post("/games/{game_id}/corrections")
 def correct(game: TheGame, correction: Annotated[CorrectionJson, Body()]) -> Report:
     """Put something right. Later verdicts follow."""
-    game.correct(read_correction(correction))
+    game.correct(correction)
     return game.report()
 
 
@@ -95,7 +95,7 @@ def undo(game: TheGame) -> Report:
 
 
 @router.get("/games/{game_id}/views")
-def views(game: TheGame, start: float = 0, end: float | None = None) -> list[ViewJson]:
+def views(game: TheGame, start: float = 0, end: float | None = None) -> list[OpenViewJson]:
     """The piles as they were at `start`, and after each change until `end`."""
     return game.views(start, math.inf if end is None else end)
 

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import FileResponse
+from pydantic import Field
 
 from cardref.console import missing_library
 from cardref.saved.rows import NotFound
@@ -32,6 +33,7 @@ class JobJson(Shape):
     state: Literal["waiting", "running", "done", "failed"]
     progress: float | None
     problem: str | None
+    games: tuple[str, ...] = Field(description="If a review failed as the wrong game: what it may be.")
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Job:
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
     progress: float | None = None
     problem: str | None = None
+    games: tuple[str, ...] = ()
     file: Path | None = None
     undo: Callable[[], None] = lambda: None
     cancelled: bool = False
@@ -125,6 +128,7 @@ class Jobs:
             job.file = work(job)
             job.state = "done"
         except Exception as error:
+            job.games = getattr(error, "games", ())
             job.problem, job.state = _in_words(error), "failed"
         finally:
             with self._changed:

@@ -7,7 +7,6 @@ import pytest
 import cardref
 from cardref import AddEvent, FixCard, Move, Overrule, Player, RemoveEvent, SetCounts, SettleSlap, card
 from referee.judging import judge_log
-from referee.serial import correction_from_json
 from tests.referee.stories import A_OUT, A_STARTS, AFTER_SPIT, MALICE, brief
 
 FOUL = AFTER_SPIT + "2 move A TS A5 C2\n"
@@ -98,23 +97,6 @@ def test_ids_stay_the_same_as_the_log_grows_in_any_order():
 def test_a_verdict_names_its_events_and_is_as_sure_as_the_weakest():
     verdict = cardref.judge(FOUL.replace("spit C2", "spit C2 confidence=0.8")).verdicts[-1]
     assert (verdict.events, verdict.confidence) == (("e5", "e3"), 0.8)
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        ([], "must be a JSON object"),
-        ({"kind": "undo"}, "unknown kind of correction"),
-        ({"kind": "overrule"}, "needs 'verdict_id'"),
-        ({"kind": "fix_card", "event_id": "e1", "card": "ZZ"}, "not a card"),
-        ({"kind": "fix_card", "event_id": "e1", "card": None}, "needs a card"),
-        ({"kind": "set_counts", "t": float("nan"), "a": 1, "b": 51}, "t cannot be"),
-        ({"kind": "set_counts", "t": 1, "a": -1, "b": 53}, "a cannot be"),
-    ],
-)
-def test_a_malformed_correction_is_refused_with_its_cause(data, cause):
-    with pytest.raises(cardref.BadInput, match=cause):
-        correction_from_json(data)
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,13 @@ export async function api(method, path, body) {
     throw new Error("cardref is not answering. Is it still running?");
   });
   const answer = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(answer?.detail ?? `cardref answered ${response.status}.`);
+  if (!response.ok) throw refusal(response.status, answer);
   return answer;
+}
+
+/** The server marks commands with backticks, for a terminal. */
+export function refusal(status, answer) {
+  return new Error(answer?.detail?.replace(/`([^`]*)`/g, "“$1”") ?? `cardref answered ${status}.`);
 }
 
 export function socketUrl(path) {

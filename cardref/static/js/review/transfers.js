@@ -1,6 +1,6 @@
 // Slow things: sending a file, and waiting for one of the server's jobs.
 
-import { api } from "../api.js";
+import { api, refusal } from "../api.js";
 import { el, openDialog, toast } from "../dom.js";
 
 const POLL_MS = 300;
@@ -16,7 +16,7 @@ export function sendFile(method, path, file, onProgress, signal) {
     request.onerror = () => reject(new Error("The upload broke off. Is cardref still running?"));
     request.onload = () => {
       if (request.status < 300) resolve(request.response);
-      else reject(new Error(request.response?.detail ?? `cardref answered ${request.status}.`));
+      else reject(refusal(request.status, request.response));
     };
     signal?.addEventListener("abort", () => request.abort());
     request.send(file);
