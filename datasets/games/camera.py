@@ -38,7 +38,9 @@ class Camera:
         matrix = np.array([[1, 0, 0, 0], [0, cos, -sin, 0], [0, -sin, -cos, distance]])
         cos, sin = math.cos(math.radians(settings.side_tilt)), math.sin(math.radians(settings.side_tilt))
         matrix = matrix @ np.array([[cos, 0, -sin, 0], [0, 1, 0, 0], [sin, 0, cos, 0], [0, 0, 0, 1]])
-        matrix = matrix @ _slide(0, 0, math.radians(settings.roll + 90 * settings.side_by_side))
+        matrix = matrix @ _slide(
+            0, 0, math.radians(settings.roll + 90 * (settings.side_by_side and settings.players == 2))
+        )
         reach = [(dx * CARD_WIDTH * 0.6, dy * 0.6) for dx in (-1, 1) for dy in (-1, 1)]
         seen = np.array([(p.x + dx, p.y + dy, 0, 1) for p in stage.in_view() for dx, dy in reach]) @ matrix.T
         seen = seen[:, :2] / seen[:, 2:]
@@ -81,11 +83,12 @@ class Camera:
             return self._daylight(t)
         edge = self._stage.row_distance + 1
         reaches = (
-            max(1 - seat.facing * seat.hand.track.at(t - lag).pose.y / edge, 0)
+            max(1 - seat.how_far_back(seat.hand.track.at(t - lag).pose) / edge, 0)
             for seat in self._stage.seats
             for lag in EXPOSURE_LAGS
         )
-        return self._daylight(t) * (1 + self._settings.auto_exposure * sum(reaches) / len(EXPOSURE_LAGS))
+        arms = min(sum(reaches) / len(EXPOSURE_LAGS), 2)
+        return self._daylight(t) * (1 + self._settings.auto_exposure * arms)
 
     def _daylight(self, t: float) -> float:
         """Clouds pass, and once a lamp goes off and the camera partly makes up for it."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 import cv2
@@ -14,24 +14,21 @@ import numpy as np
 
 from datasets.art import Art
 from datasets.games.camera import SWING_SECONDS, Camera
+from datasets.games.hands import Activity
 from datasets.games.looks import Looks
 from datasets.games.malice import play_malice
+from datasets.games.motion import Pose
 from datasets.games.obstacles import plan_obstacles
-from datasets.games.painter import Painter
+from datasets.games.painter import HAND_HEIGHT, Painter
 from datasets.games.settings import MALICE, SLAPPING, SPEED, SPIT, Settings
-from datasets.games.simulation.exact_view import ExactView
-from datasets.games.simulation.faults import Faults
-from datasets.games.simulator import Simulator
 from datasets.games.slapping import play_slapping
 from datasets.games.speed import play_speed
 from datasets.games.spit import play_spit
-from datasets.sprites import project
 from referee.events import Event
 from referee.judging import judge_record
 from referee.record import read_record
 from referee.verdicts import Kind
 from vision.media.frames import Frame, Image, ImageFrame
-from vision.table.sighting import LOOK_SECONDS, Sighting
 
 SCRIPTS = {SPIT: play_spit, MALICE: play_malice, SPEED: play_speed, **dict.fromkeys(SLAPPING, play_slapping)}
 TAIL_SECONDS = 2.0
@@ -40,6 +37,14 @@ LAST_CARDS_SECONDS = 4.0
 JOINING_SECONDS, LEAVING_SECONDS = 2.5, 1.0
 # Nor to call a stall that the next move ends within this time.
 BRIEF_STALL_SECONDS = 1.5
+Point = tuple[float, float]  # in the frame's pixels
+
+
+class TrueHand(NamedTuple):
+    player: str
+    fingertips: Point  # may be outside the picture
+    activity: Activity
+    plays: bool  # the player's other hand holds cards, or rests
 
 
 class _PaintedFrame:
@@ -69,7 +74,10 @@ class RenderedGame:
         self.settings = settings
         self._art, self._looks = art or Art(), looks
         self._stage = stage = SCRIPTS[settings.game](settings)
-        stage.obstacles = plan_obstacles(settings, stage.row_distance, stage.dealt_at, stage.free_at)
+        bearings = {seat.player: seat.bearing for seat in stage.seats}
+        stage.obstacles = plan_obstacles(
+            settings, bearings, stage.row_distance, stage.dealt_at, stage.free_at
+        )
         self._lines = sorted(stage.lines, key=lambda line: line[0])
         share = np.random.default_rng([settings.seed, 6]).uniform(0.2, 0.6)
         self._start = {
@@ -91,44 +99,47 @@ class RenderedGame:
                 number / fps, self.settings.size, partial(painter.paint, self._start + number / fps)
             )
 
-    def sightings(self, faults: Faults | None = None) -> Iterator[Sighting]:
-        """What the scanner might make of the frames, simulated without them."""
-        seed, mirrored, fps = self.settings.seed, self.settings.mirrored, self.settings.fps
-        simulator = Simulator(self.exact_view(), faults or Faults.load(), seed, self._start, mirrored)
-        step = math.ceil(LOOK_SECONDS * fps)
-        for number in range(math.ceil(self.steady_from * fps), math.ceil(self.seconds * fps), step):
-            yield simulator.look(number / fps)
-
-    def exact_view(self) -> ExactView:
-        """Simulated sightings are in its coordinates. It runs on the stage's time."""
-        return ExactView(self._stage, self._camera.matrix(self.stage_time(self.steady_from)))
-
-    @property
-    def steady_from(self) -> float:
-        """When the camera has come to rest on the table."""
-        return SWING_SECONDS if self.settings.start == "swung-in" else 0.0
-
-    def stage_time(self, t: float) -> float:
-        return self._start + t
-
     def table_to_picture(self, t: float) -> Image:
         """The 3 by 3 matrix from places on the table to pixels, shake included."""
-        shake = np.vstack([self._camera.shake(self._start + t), (0, 0, 1)])
-        return np.asarray(shake @ self._camera.matrix(self._start + t)[:, [0, 1, 3]])
+        return self._to_picture(t)[:, [0, 1, 3]]
 
     def picture(self, t: float) -> Image:
         return self._painter.paint(self._start + t)
 
-    def places(self, t: float = 0) -> dict[str, tuple[float, float]]:
-        """The middle of each pile's place in the picture, leaving out any shake."""
+    def places(self, t: float = 0) -> dict[str, Point]:
+        """The middle of each pile's place: `C1`, `A3`, and `A spit`, `A payoff` or `A hand` for a pack."""
         piles = {pile.name: pile for pile in self._stage.centre}
         for seat in self._stage.seats:
-            piles |= {pile.name: pile for pile in seat.row} | {
-                f"{seat.player} {seat.reserve.name}": seat.reserve
-            }
-        plane = self._camera.matrix(self._start + t)[:, [0, 1, 3]]
-        points = project(plane, [pile.spot_at(self._start + t)[:2] for pile in piles.values()]).tolist()
-        return {name: (x, y) for name, (x, y) in zip(piles, points, strict=True)}
+            piles |= {pile.name: pile for pile in seat.row}
+            piles[f"{seat.player} {seat.reserve.name}"] = seat.reserve
+        piles |= self._stage.named_piles
+        spots = [pile.spot_at(self._start + t) for pile in piles.values()]
+        return dict(zip(piles, self._in_frame(spots, t), strict=True))
+
+    def seats(self, t: float = 0) -> dict[str, Point]:
+        """A point on the table in front of each player."""
+        seats = self._stage.seats
+        spots = [seat.place(0, self._stage.row_distance + 1) for seat in seats]
+        return dict(zip((seat.player for seat in seats), self._in_frame(spots, t), strict=True))
+
+    def hands(self, t: float) -> list[TrueHand]:
+        """Both hands of each player, always in the same order."""
+        now, hands = self._start + t, self._stage.hands
+        poses = [hand.track.at(now).pose.shifted(*hand.track.wobble(now)) for hand in hands]
+        tips = self._in_frame([pose._replace(lift=pose.lift + HAND_HEIGHT) for pose in poses], t)
+        playing = [seat.hand for seat in self._stage.seats]
+        return [
+            TrueHand(hand.player, tip, hand.activity(now), hand in playing)
+            for hand, tip in zip(hands, tips, strict=True)
+        ]
+
+    def _in_frame(self, poses: list[Pose], t: float) -> list[Point]:
+        seen = np.array([(p.x, p.y, p.lift, 1) for p in poses]) @ self._to_picture(t).T
+        return [(x / depth, y / depth) for x, y, depth in seen.tolist()]
+
+    def _to_picture(self, t: float) -> Image:
+        shake = np.vstack([self._camera.shake(self._start + t), (0, 0, 1)])
+        return np.asarray(shake @ self._camera.matrix(self._start + t))
 
     @cached_property
     def record(self) -> str:
@@ -223,6 +234,6 @@ class RenderedGame:
         head = [f"game {settings.game}", *(f"rule {name} {value}" for name, value in settings.rules.items())]
         if camera:
             head.append("source camera")
-        if settings.cards != Settings.cards:
-            head.append("cards {} {}".format(*settings.cards))
+        if settings.cards:
+            head.append(" ".join(["cards", *map(str, settings.cards)]))
         return "".join(f"{line}\n" for line in head + [f"{t:.3f} {line}" for t, line in lines])

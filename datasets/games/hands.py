@@ -1,11 +1,14 @@
 """A player's hand, and the things that it can do with cards."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
+from enum import StrEnum
+from operator import itemgetter
 
 from numpy.random import Generator
 
-from datasets.games.motion import AIR, Leg, Pose, Track, glide, strike
+from datasets.games.motion import AIR, Leg, Moment, Pose, Track, glide, strike
 from datasets.games.piles import Piece, Pile
 from datasets.games.settings import Settings
 
@@ -13,6 +16,17 @@ from datasets.games.settings import Settings
 IDLE_LIFT = 0.25
 # For each kind of slap, the hand's shape and how far its fingertips go past the middle of the pile.
 SLAPS = {"palm": ("flat", 0.6), "spread": ("spread", 0.6), "fingertips": ("flat", 0.0)}
+# A hand that is nearer than this to the middle of the table is in the centre.
+CENTRE_RADIUS = 1.4
+
+
+class Activity(StrEnum):
+    IDLE = "idle"  # waiting, going back or fidgeting
+    FETCHING = "fetching"  # reaching for a card and gripping it
+    LAYING = "laying"  # carrying a card to a pile or a fan, until the fingers leave it
+    HOLDING = "holding"  # a fan or a pack, or a card that it does not put down
+    SLAPPING = "slapping"  # from setting out until it leaves the pile
+    GATHERING = "gathering"  # reaching for a whole pile and carrying it off
 
 
 class Hand:
@@ -33,6 +47,13 @@ class Hand:
         self.track = Track(self.home, AIR)
         self.free_at = 0.0
         self._tempo = 1 / self.pace
+        self._activities = [(-math.inf, Activity.IDLE)]
+
+    def begin(self, activity: Activity, t: float) -> None:
+        self._activities[bisect_right(self._activities, t, key=itemgetter(0)) :] = [(t, activity)]
+
+    def activity(self, t: float) -> Activity:
+        return self._activities[bisect_right(self._activities, t, key=itemgetter(0)) - 1][1]
 
     def tends(self, share: float) -> bool:
         """A habit that is off draws no number, and so leaves the rest of the game as it was."""
@@ -61,14 +82,18 @@ class Hand:
 
     def retreat(self, linger: float = 0.05) -> None:
         self.free_at += linger * self._tempo
-        here = self.track.at(self.free_at)
+        self.begin(Activity.IDLE, self.free_at)
+        here, start = self.track.at(self.free_at), self.free_at
+        in_centre = math.hypot(here.pose.x, here.pose.y) < CENTRE_RADIUS
+        if linger and in_centre and self.tends(self.settings.staying_in_centre):
+            start = self._stay(here)
         home = self.home.shifted(*self.rng.normal(0, 0.12, 2).tolist())
         row = self.row if self.tends(self.settings.waiting_over_row) else None
         if row:
             across = min(max(here.pose.x / 2 + self.rng.normal(0, 0.6), -2), 2)
             home = row.shifted(across, self.rng.uniform(-0.5, 0.5))._replace(lift=0.35)
-        end = self.free_at + 1.35 * self.travel(here.pose.distance(home))
-        self.track.add(Leg(self.free_at, end, home, here.layer, here.layer, 0.1, self._bow()))
+        end = start + 1.35 * self.travel(here.pose.distance(home))
+        self.track.add(Leg(start, end, home, here.layer, here.layer, 0.1, self._bow()))
         for _ in range(3 if row else 0):
             start = end + self.rng.uniform(0, 0.8)
             end = start + self.rng.uniform(0.6, 1.4)
@@ -76,7 +101,18 @@ class Hand:
             self.track.add(Leg(start, end, goal, here.layer, here.layer))
         self._tempo = math.exp(self.rng.normal(0, 0.1)) / self.pace
 
-    def grasp(self, pose: Pose, start: float) -> None:
+    def _stay(self, here: Moment) -> float:
+        """Hangs about over the pile's near edge, and gives the time at which it leaves."""
+        t = self.free_at
+        for _ in range(int(self.rng.integers(1, 4))):
+            goal = self.along_arm(here.pose, -self.rng.uniform(0.05, 0.8))
+            goal = goal.shifted(*self.rng.normal(0, 0.15, 2).tolist())._replace(lift=self.rng.uniform(0, 0.3))
+            start, t = t, t + self.rng.uniform(0.25, 0.6)
+            self.track.add(Leg(start, t, goal, here.layer, here.layer, shape=here.shape))
+        return t
+
+    def grasp(self, pose: Pose, start: float, activity: Activity = Activity.FETCHING) -> None:
+        self.begin(activity, max(start, self.free_at))
         grip = self.along_arm(pose, self.rng.uniform(-0.3, 0.08))
         if self.tends(self.settings.edge_grip):
             grip = self.along_arm(pose, self.rng.uniform(-0.44, -0.3)).shifted(self.rng.uniform(-0.3, 0.3), 0)
@@ -143,6 +179,7 @@ class Hand:
         self.grasp(piece.track.goal, start)
         source.pieces.remove(piece)
         source.changed(self.free_at)
+        self.begin(Activity.LAYING, self.free_at)
         pose = pose or target.landing(self.rng, face_up)
         seconds = None if land_at is None else max(land_at - self.free_at, 0.12)
         # Cards must land in the order in which they were planned.
@@ -153,10 +190,19 @@ class Hand:
             landed = self.toss(piece, pose, seconds or 1.25 * self._carrying(piece.track.goal, pose))
         else:
             landed = self.carry([(piece, pose)], seconds)
+            if self.settings.lingering and math.hypot(pose.x, pose.y) < CENTRE_RADIUS:
+                self._press(self.settings.lingering * self.rng.uniform(0.4, 1.2))
         target.pieces.append(piece)
         target.changed(landed)
         self.retreat()
         return landed
+
+    def _press(self, seconds: float) -> None:
+        """The fingers stay on the card that they have laid, and slide over it."""
+        pose, layer, shape = self.track.at(self.free_at)
+        goal = self.along_arm(pose, self.rng.uniform(-0.1, 0.25)).shifted(self.rng.normal(0, 0.08), 0)
+        self.track.add(Leg(self.free_at, self.free_at + seconds, goal, layer, layer, shape=shape))
+        self.free_at += seconds
 
     def turn_up(self, pile: Pile, start: float = 0) -> float:
         return self.move(pile, pile, start)
@@ -164,7 +210,7 @@ class Hand:
     def move_all(self, source: Pile, target: Pile, start: float = 0, count: int | None = None) -> float:
         """Takes a whole pile, or its top cards, and lays it down face down."""
         pieces = source.pieces[-(count or len(source.pieces)) :]
-        self.grasp(source.pose, max(start, source.ready_at))
+        self.grasp(source.pose, max(start, source.ready_at), Activity.GATHERING)
         del source.pieces[-len(pieces) :]
         source.changed(self.free_at)
         goals = []
@@ -182,6 +228,7 @@ class Hand:
         if by_edge:
             goal, layer = self.along_arm(pile.spot, -0.25)._replace(lift=pile.spot.lift), AIR
         start = max(self.free_at, pile.ready_at - 0.6)
+        self.begin(Activity.HOLDING, start)
         self.track.add(Leg(start, start + 0.5, goal, layer, layer, shape="pinch"))
         self.free_at = start + 0.5
 
@@ -189,6 +236,7 @@ class Hand:
         """Holds a card over a pile, thinks better of it and puts it back."""
         piece, lay = source.pieces[-1], source.pose
         self.grasp(lay, max(start, source.ready_at))
+        self.begin(Activity.HOLDING, self.free_at)
         above = self.along_arm(target.spot, self.rng.uniform(-0.6, -0.1))._replace(face=1, lift=0.45)
         self.carry([(piece, above._replace(angle=lay.angle + self.rng.normal(0, 0.2)))])
         for _ in range(int(self.rng.integers(1, 4))):
@@ -200,6 +248,7 @@ class Hand:
         """Jabs a card at a pile, almost touching it, and whips it back."""
         piece, lay = source.pieces[-1], source.pose
         self.grasp(lay, max(start, source.ready_at))
+        self.begin(Activity.HOLDING, self.free_at)
         above = self.along_arm(target.spot, self.rng.uniform(-0.5, 0))._replace(face=1, lift=0.26)
         self.carry([(piece, above._replace(angle=lay.angle + self.rng.normal(0, 0.2)))])
         self.free_at += self.rng.uniform(0, 0.15)
@@ -207,7 +256,7 @@ class Hand:
         self.retreat()
 
     def push(self, pile: Pile, spot: Pose, start: float) -> None:
-        self.grasp(pile.pose, max(start, pile.ready_at))
+        self.grasp(pile.pose, max(start, pile.ready_at), Activity.IDLE)
         self.shift(pile, spot, self.free_at, self.rng.uniform(0.3, 0.6))
         self.free_at = pile.ready_at
         self.retreat()
@@ -246,7 +295,7 @@ class Hand:
 
     def leaf_through(self, pile: Pile, start: float) -> float:
         """Lifts a heap, spreads it to see how thick it is and puts it back. Gives the time of lifting."""
-        self.grasp(pile.pose, max(start, pile.ready_at))
+        self.grasp(pile.pose, max(start, pile.ready_at), Activity.GATHERING)
         lifted, lay = self.free_at, [(piece, piece.track.goal) for piece in pile.pieces]
         near = self.along_arm(pile.spot, -0.6)._replace(face=1, lift=0.5)
         for width in (0.1, 0.9):
@@ -270,6 +319,7 @@ class Hand:
             here = self.track.at(laid_at)
             start = max(laid_at, contact - 0.15)
             self.track.add(Leg(laid_at, contact, here.pose, here.layer, here.layer, shape=here.shape))
+        self.begin(Activity.SLAPPING, start)
         arc = 0.45 if laid_at is None else 0
         self.track.add(Leg(start, contact, goal, layer, layer, arc, self._bow(), strike, shape))
         self.free_at = contact + stay
@@ -280,6 +330,7 @@ class Hand:
     def _drag(self, pile: Pile) -> None:
         """Pulls the cards towards the player. The pile's place stays where it was."""
         start, (pose, layer, shape) = self.free_at, self.track.at(self.free_at)
+        self.begin(Activity.GATHERING, start)
         goal = self.along_arm(pose, -self.rng.uniform(1.2, 3))
         self.free_at = pile.ready_at = end = start + 1.3 * self.travel(pose.distance(goal))
         self.track.add(Leg(start, end, goal, layer, layer, shape=shape))

@@ -23,6 +23,10 @@ class Cutout:
     colour: Image
     keep: Image
 
+    def shifted(self, dx: int, dy: int) -> "Cutout":
+        left, top, right, bottom = self.box
+        return Cutout((left + dx, top + dy, right + dx, bottom + dy), self.colour, self.keep)
+
 
 @dataclass(frozen=True)
 class Shadow:
@@ -120,7 +124,9 @@ class Sheet:
     def show(self, cutouts: list[Cutout], changed_beneath: Sequence[Box] = ()) -> list[Box]:
         """Draws them, first lowest, and gives the boxes that changed."""
         now = set(cutouts)
-        changed = _merged([*changed_beneath, *(cutout.box for cutout in now ^ self._shown)])
+        whole = 0, 0, self.image.shape[1], len(self.image)
+        boxes = [*changed_beneath, *(cutout.box for cutout in now ^ self._shown)]
+        changed = _merged([part for box in boxes if (part := _overlap(box, whole))])
         self._shown = now
         for box in changed:
             _part(self.image, box)[:] = _part(self._beneath, box)

@@ -1,6 +1,7 @@
 """How one rendered game looks: its deck, table, hands and light."""
 
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from datasets.art import Art
 from datasets.chance import pick
 from datasets.faces import DeckStyle
 from datasets.games.obstacles import OVALS, Obstacle
-from datasets.games.settings import Settings
+from datasets.games.settings import SEATS, Settings
 from datasets.hands import Arm, random_arm
 from datasets.patterns import clouds, shaded
 from datasets.sprites import filled
@@ -38,11 +39,12 @@ class Looks:
             return np.random.default_rng([settings.seed, 3, number])
 
         rng = stream(0)
+        tones = islice(cycle(settings.skin_tones), settings.players)
         warmth = rng.uniform(-0.08, 0.2)
         return cls(
             DeckStyle.random(art, stream(1)),
             table_texture(art, stream(2), *TABLE_SIZE),
-            [arms(art, int(rng.integers(2**31)), tone) for tone in settings.skin_tones],
+            [arms(art, int(rng.integers(2**31)), tone) for tone in tones],
             [clutter(art, stream(3 + n)) for n in range(settings.clutter)],
             (min(1, 1 - warmth), 1 - abs(warmth) / 3, min(1, 1 + warmth)),
             rng.uniform(0.05, 0.4),
@@ -51,8 +53,8 @@ class Looks:
 
     def obstacle(self, obstacle: Obstacle, seed: int) -> Image:
         """A BGRA sprite, dressed like the player's arm, with its leading edge at the top."""
-        rng = np.random.default_rng([seed, 8, obstacle.player == "B"])
-        upper_arm = self.arms[obstacle.player == "B"]["flat"].image[-100:]
+        rng = np.random.default_rng([seed, 8, SEATS.index(obstacle.player)])
+        upper_arm = self.arms[SEATS.index(obstacle.player)]["flat"].image[-100:]
         blue, green, red, _ = cv2.mean(upper_arm, cv2.extractChannel(upper_arm, 3))
         ovals = (np.array(OVALS[obstacle.kind]) * OBSTACLE_PIXELS).astype(int).tolist()
         width, height = 2 * ovals[0][1] + 4, ovals[0][0] + ovals[0][2] + 2

@@ -3,12 +3,14 @@
 from itertools import permutations, product
 
 from datasets.chance import pick
+from datasets.games.fans import HAND_SIZE
+from datasets.games.hands import Activity
 from datasets.games.motion import Pose
 from datasets.games.piles import DECK, Piece, Pile
 from datasets.games.settings import Settings
 from datasets.games.stage import Seat, Stage
 
-HAND_SIZE, SIDE_STACKS, CENTRE_STACKS = 5, 4, 3
+SIDE_STACKS, CENTRE_STACKS = 4, 3
 QUEEN, KING = 12, 13
 # Cards in the hand are held this far behind the player's row, which is out of most pictures.
 HAND_DISTANCE = 3.2
@@ -30,6 +32,7 @@ class _MaliceTable(Stage):
         crowded = "too-many-stacks" in settings.fouls
         self.stock = Pile("stock", Pose((-1 if crowded else side) * (2 * step + 0.4), 0), 0.012)
         self.other_piles = [self.stock, *(seat.reserve for seat in self.seats), *[self.extra] * crowded]
+        self.named_piles["stock"] = self.stock
         self.held: dict[Seat, Pile] = {}
         self.value: dict[Piece, int] = {}  # what each centre card stands for
         self.fouls = list(settings.fouls)
@@ -38,6 +41,9 @@ class _MaliceTable(Stage):
             side = -1 if crowded else pick(rng, (-1, 1))
             right = side * (2.5 * self.pitch + rng.uniform(0.4, 0.9))
             seat.reserve.spot = seat.place(right, self.row_distance + rng.normal(0, 0.08))
+            if settings.fans != "hidden":
+                self.held[seat] = self.hold_fan(seat, self.row_distance + rng.uniform(1.3, 1.9))
+                continue
             held = seat.place(0.9 if seat.hand.left else -0.9, self.row_distance + HAND_DISTANCE)
             self.held[seat] = Pile("hand", held._replace(lift=0.2), 0.01, Pose(0.14, 0, 0.12))
             seat.other_hand.hold(self.held[seat])
@@ -68,7 +74,7 @@ class _MaliceTable(Stage):
         """False when the game is over."""
         if not self._draw(seat):
             return False
-        if self.chance(self.settings.stray_cards):
+        if self.settings.fans == "hidden" and self.chance(self.settings.stray_cards):
             self._show_hand(seat)
         while True:
             self._foul(seat)
@@ -88,13 +94,16 @@ class _MaliceTable(Stage):
                 return False
 
     def _think(self, seat: Seat) -> float:
-        return self.free_at + 1.5 * seat.hand.reaction()
+        return self.free_at + (0 if seat.hand.tends(self.settings.bursts) else 1.5 * seat.hand.reaction())
 
     def _draw(self, seat: Seat) -> bool:
         wanted = HAND_SIZE - len(self.held[seat].pieces)
         if wanted > len(self.stock.pieces):
             return False
-        if wanted > 0:
+        if self.settings.fans != "hidden" and self.chance(0.5):
+            for _ in range(wanted):
+                seat.hand.move(self.stock, self.held[seat], self.free_at)
+        elif wanted > 0:
             seat.hand.move_all(self.stock, self.held[seat], self.free_at, wanted)
         return True
 
@@ -159,7 +168,7 @@ class _MaliceTable(Stage):
             for n, piece in enumerate(held.pieces)
         ]
         hand.free_at = self.free_at
-        hand.grasp(back[0][1].shifted(0.2 * seat.facing, 0.4 * seat.facing), hand.free_at)
+        hand.grasp(back[0][1].shifted(0.2 * seat.facing, 0.4 * seat.facing), hand.free_at, Activity.HOLDING)
         hand.carry(fan, 0.8)
         hand.carry([(piece, pose.shifted(0.15, 0.08)) for piece, pose in fan], self.rng.uniform(0.8, 2))
         held.ready_at = hand.carry(back, 0.7)

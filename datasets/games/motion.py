@@ -8,9 +8,13 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
+from numpy.random import Generator
+
 # Things are drawn in the order of their layers. On the table that is the time at which each was put down;
 # in the air it is AIR plus the time at which each arrives, so that the later hand lies on top.
 AIR = 1e6
+# A wobble takes this long to begin and to die away.
+FADE_SECONDS = 0.12
 
 
 class Pose(NamedTuple):
@@ -19,12 +23,19 @@ class Pose(NamedTuple):
     angle: float = 0.0  # radians clockwise
     face: float = 0.0  # a card is face down at 0, on edge at 0.5 and face up at 1
     lift: float = 0.0
+    lean: float = 0.0  # radians by which a card's face is tipped towards A
 
     def shifted(self, dx: float, dy: float) -> "Pose":
         return self._replace(x=self.x + dx, y=self.y + dy)
 
     def distance(self, other: "Pose") -> float:
         return math.hypot(other.x - self.x, other.y - self.y)
+
+
+def seen_from(bearing: float, right: float, back: float) -> Pose:
+    """A place, as seen by a player who sits this far clockwise from the bottom of the picture."""
+    cos, sin = round(math.cos(bearing), 12), round(math.sin(bearing), 12)
+    return Pose(right * cos - back * sin, right * sin + back * cos, math.remainder(bearing, math.pi))
 
 
 def smooth(share: float) -> float:
@@ -40,6 +51,27 @@ def strike(share: float) -> float:
 def glide(share: float) -> float:
     """Slowed evenly by friction."""
     return share * (2 - share)
+
+
+class Wobble:
+    """A small wandering that never stops, as the sum of a few waves."""
+
+    def __init__(self, rng: Generator, reach: float, hertz: tuple[float, ...]) -> None:
+        # The quicker waves are the smaller.
+        sizes = [reach / (order + 1) for order in range(len(hertz))]
+        self._waves = [
+            [
+                (size, math.tau * rate * rng.uniform(0.8, 1.25), rng.uniform(0, math.tau))
+                for size, rate in axis
+            ]
+            for axis in [list(zip(sizes, hertz, strict=True))] * 2
+        ]
+
+    def at(self, t: float) -> tuple[float, float]:
+        dx, dy = (
+            sum(size * math.sin(rate * t + phase) for size, rate, phase in axis) for axis in self._waves
+        )
+        return dx, dy
 
 
 class Leg(NamedTuple):
@@ -64,6 +96,7 @@ class Track:
     def __init__(self, pose: Pose, layer: float) -> None:
         self._starts = [-math.inf]
         self._legs = [(pose, Leg(-math.inf, -math.inf, pose, layer, layer))]
+        self._wobbles: list[tuple[float, float, Wobble]] = []
 
     @property
     def goal(self) -> Pose:
@@ -79,6 +112,21 @@ class Track:
         origin = self.at(leg.start).pose
         self._starts[kept:] = [leg.start]
         self._legs[kept:] = [(origin, leg)]
+
+    def start_wobbling(self, wobble: Wobble, t: float) -> None:
+        self._wobbles.append((t, math.inf, wobble))
+
+    def stop_wobbling(self, t: float) -> None:
+        start, _, wobble = self._wobbles[-1]
+        self._wobbles[-1] = start, t + FADE_SECONDS, wobble
+
+    def wobble(self, t: float) -> tuple[float, float]:
+        """How far it has wandered from the pose that `at` gives."""
+        for start, end, wobble in reversed(self._wobbles):
+            if start < t < end:
+                share, (dx, dy) = min(t - start, end - t, FADE_SECONDS) / FADE_SECONDS, wobble.at(t)
+                return dx * share, dy * share
+        return 0, 0
 
     def sink(self, layer: float) -> None:
         """Makes the last leg end underneath other cards."""
@@ -112,5 +160,6 @@ class Track:
             leg.goal.angle - turn * (1 - share),
             origin.face + (leg.goal.face - origin.face) * min(1.0, share * 1.4),
             origin.lift + (leg.goal.lift - origin.lift) * share + leg.arc * hump,
+            origin.lean + (leg.goal.lean - origin.lean) * share,
         )
         return Moment(pose, leg.layer, leg.shape)

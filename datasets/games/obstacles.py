@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from datasets.games.motion import AIR, Leg, Pose, Track
+from datasets.games.motion import AIR, Leg, Track, seen_from
 from datasets.games.settings import Settings
 
 # Each is made of ovals, the lowest first: how far the middle lies behind the leading edge, then the radii
@@ -29,16 +29,18 @@ class Obstacle:
         return self.comes < t < self.track.end
 
 
-def plan_obstacles(settings: Settings, row_distance: float, start: float, end: float) -> list[Obstacle]:
+def plan_obstacles(
+    settings: Settings, bearings: dict[str, float], row_distance: float, start: float, end: float
+) -> list[Obstacle]:
     rng, obstacles = np.random.default_rng([settings.seed, 7]), []
     for kind, rate in ("head", settings.heads), ("elbow", settings.elbows):
-        for player, facing in ("A", 1), ("B", -1):
+        for player, bearing in bearings.items():
             t = start
             while rate and (t := t + rng.exponential(60 / rate)) < end:
                 across = rng.uniform(-1, 1) * (1.2 if kind == "head" else 2.2)
-                angle = math.pi * (player == "B") - across * rng.uniform(0, 0.35)
+                angle = bearing - across * rng.uniform(0, 0.35)
                 back = row_distance + rng.uniform(-0.9, 0.1)
-                near = Pose(facing * across, facing * back, angle, lift=HEIGHTS[kind])
+                near = seen_from(bearing, across, back)._replace(angle=angle, lift=HEIGHTS[kind])
                 away = near.shifted(-APPROACH * math.sin(angle), APPROACH * math.cos(angle))
                 obstacles.append(Obstacle(kind, player, Track(away, 2 * AIR), t))
                 swayed = near.shifted(*rng.normal(0, 0.15, 2).tolist())

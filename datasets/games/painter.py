@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable
-from operator import itemgetter
 from typing import NamedTuple
 
 import cv2
@@ -15,6 +14,7 @@ from datasets.games.looks import OBSTACLE_PIXELS, Looks
 from datasets.games.motion import AIR, Moment, Pose
 from datasets.games.obstacles import Obstacle
 from datasets.games.piles import CARD_WIDTH, Piece
+from datasets.games.settings import SEATS
 from datasets.games.stage import Stage
 from datasets.sprites import project
 from vision.media.frames import Image
@@ -23,6 +23,9 @@ TABLE_PIXELS, THING_PIXELS = 100, 350  # to a card's height
 # The back of a hand is this far above what its fingers touch, and the arm rises from there to the elbow.
 HAND_HEIGHT, ARM_SLOPE = 0.06, 0.1
 NOISE_MARGIN = 64
+# A wobble only shifts what was painted before, by up to this share of the picture's height. The canvas is
+# that much larger all round, so that no cut edge comes into view.
+BLEED = 0.03
 Thing = Piece | Hand | Obstacle
 
 
@@ -39,7 +42,11 @@ class Painter:
     def __init__(self, stage: Stage, camera: Camera, looks: Looks) -> None:
         self._stage, self._camera, self._looks = stage, camera, looks
         self._settings = settings = stage.settings
-        self._light = looks.light(settings)
+        wobbles = settings.restlessness or settings.fans != "hidden"
+        self._bleed = bleed = round(BLEED * min(settings.size)) if wobbles else 0
+        self._to_canvas = np.array([[1, 0, bleed], [0, 1, bleed], [0, 0, 1]])
+        self._light = cv2.copyMakeBorder(looks.light(settings), *[bleed] * 4, cv2.BORDER_REPLICATE)
+        self._size = self._light.shape[1], len(self._light)
         middle, beside = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 0), (1, 0)])
         across = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 1)])[0]
         self._card_pixels = float(max(math.dist(middle, beside), math.dist(middle, across)))
@@ -57,7 +64,9 @@ class Painter:
 
     def paint(self, t: float) -> Image:
         if (moved := self._camera.moved(t)) != self._moved:
-            self._moved, self._view = moved, self._camera.matrix(t)
+            self._moved, self._view = moved, self._to_canvas @ self._camera.matrix(t)
+            middle, *steps = project(self._view[:, [0, 1, 3]], [(0, 0), (1, 0), (0, 1)])
+            self._axes = (np.array(steps) - middle).T.tolist()  # pixels to a step across and along the table
             self._table = Sheet(self._bare_table())
             self._air = Sheet(self._table.image)
             self._cutouts.clear()
@@ -65,11 +74,21 @@ class Painter:
         things += [obstacle for obstacle in self._stage.obstacles if obstacle.is_there(t)]
         lying: list[Cutout] = []
         raised: list[Cutout] = []
-        for layer, cutout, _, _ in sorted([self._drawn(thing, t) for thing in things], key=itemgetter(0)):
-            if cutout:
-                (raised if layer >= AIR / 2 else lying).append(cutout)
+        drawn = [(thing, self._drawn(thing, t)) for thing in things]
+        for thing, (layer, cutout, _, _) in sorted(drawn, key=lambda pair: pair[1].layer):
+            if cutout and layer >= AIR / 2:
+                raised.append(self._wobbled(cutout, *thing.track.wobble(t)))
+            elif cutout:
+                lying.append(cutout)
         self._air.show(raised, self._table.show(lying))
-        return self._develop(self._air.image, t)
+        (width, height), bleed = self._settings.size, self._bleed
+        return self._develop(self._air.image[bleed : bleed + height, bleed : bleed + width], t)
+
+    def _wobbled(self, cutout: Cutout, dx: float, dy: float) -> Cutout:
+        if not (dx or dy):
+            return cutout
+        x, y = (min(max(round(a * dx + b * dy), -self._bleed), self._bleed) for a, b in self._axes)
+        return cutout.shifted(x, y)
 
     def _develop(self, image: Image, t: float) -> Image:
         settings = self._settings
@@ -101,27 +120,38 @@ class Painter:
         return self._cutouts[thing]
 
     def _card(self, piece: Piece, pose: Pose, smear: list[float]) -> Cutout | None:
-        face_up = pose.face > 0.5
-        name = piece.name if face_up else "back"
-        if name not in self._sprites:
-            deck = self._looks.deck
-            # A little larger than it will be drawn, so that warping neither blurs nor aliases it.
-            height = min(round(1.3 * self._card_pixels), THING_PIXELS)
-            sprite = premultiplied(deck.face(name).image if face_up else deck.back)
-            size = round(height * CARD_WIDTH), height
-            self._sprites[name] = cv2.resize(sprite, size, interpolation=cv2.INTER_AREA)
-        sprite = self._sprites[name]
         # A card is turned over about its long axis.
+        face_up = pose.face > 0.5
         roll, cos, sin = math.pi * (pose.face - face_up), math.cos(pose.angle), math.sin(pose.angle)
-        across = np.array([cos * math.cos(roll), sin * math.cos(roll), math.sin(roll), 0]) / len(sprite)
-        down = np.array([-sin, cos, 0, 0]) / len(sprite)
-        matrix = self._placed(across, down, pose, (sprite.shape[1] / 2, len(sprite) / 2))
+        across = np.array([cos * math.cos(roll), sin * math.cos(roll), math.sin(roll), 0])
+        down = np.array([-sin, cos, 0, 0])
+        if pose.lean:
+            cos, sin = math.cos(pose.lean), math.sin(pose.lean)
+            leaning = np.array([[1, 0, 0, 0], [0, cos, sin, 0], [0, -sin, cos, 0], [0, 0, 0, 1]])
+            across, down = leaning @ across, leaning @ down
+            seen = self._view @ np.column_stack([across, down, (pose.x, pose.y, pose.lift, 1)])
+            if (np.linalg.det(seen) < 0) != self._settings.mirrored:  # the camera is on its other side
+                face_up, across = not face_up, -across
+        sprite = self._side(piece.name if face_up else None)
+        middle = sprite.shape[1] / 2, len(sprite) / 2
+        matrix = self._placed(across / len(sprite), down / len(sprite), pose, middle)
         if matrix is None:
             return None
         return cut_out(sprite, matrix, self._light, self._shadow(pose.lift, 0.3), smear)
 
+    def _side(self, name: str | None) -> Image:
+        """A card's face, or with no name its back."""
+        if name not in self._sprites:
+            deck = self._looks.deck
+            # A little larger than it will be drawn, so that warping neither blurs nor aliases it.
+            height = min(round(1.3 * self._card_pixels), THING_PIXELS)
+            sprite = premultiplied(deck.face(name).image if name else deck.back)
+            size = round(height * CARD_WIDTH), height
+            self._sprites[name] = cv2.resize(sprite, size, interpolation=cv2.INTER_AREA)
+        return self._sprites[name]
+
     def _arm(self, hand: Hand, moment: Moment, smear: list[float]) -> Cutout | None:
-        arm, pose = self._looks.arms[hand.player == "B"][moment.shape], moment.pose
+        arm, pose = self._looks.arms[SEATS.index(hand.player)][moment.shape], moment.pose
         key = hand.player, moment.shape
         if key not in self._arms:
             left, _, width, _ = cv2.boundingRect(cv2.extractChannel(arm.image, 3))
@@ -138,7 +168,7 @@ class Painter:
         # Most of the arm is out of the picture, and may even be behind the camera.
         rows = np.arange(20, len(sprite) + 20, 20)
         axis = np.column_stack([np.full(len(rows), fingertips[0]), rows, np.ones(len(rows))]) @ matrix.T
-        half = np.array(self._settings.size) / 2
+        half = np.array(self._size) / 2
         outside = (np.abs(axis[:, :2] / axis[:, 2:] - half) - half).max(axis=1)
         seen = rows[(axis[:, 2] > 1.5) & (outside < 0.9 * self._card_pixels)]
         if not len(seen):
@@ -170,7 +200,7 @@ class Painter:
         return Shadow((dx, dy), min(1 + pixels * 0.16, 12), depth)
 
     def _bare_table(self) -> Image:
-        texture, (width, height) = self._looks.table, self._settings.size
+        texture, (width, height) = self._looks.table, self._size
         across, down = np.eye(4)[:2] / TABLE_PIXELS
         origin = np.array([-texture.shape[1] / 2, -len(texture) / 2, 0, TABLE_PIXELS]) / TABLE_PIXELS
         matrix = self._view @ np.column_stack([across, down, origin])

@@ -27,6 +27,8 @@ HAND_FOULS = ("early-slap", "not-your-choice", "two-hands", "handled-pile")
 # just after the deal. The other two join late.
 Start = Literal["swung-in", "dealing", "dealt", "mid-round", "last-cards"]
 SlapShape = Literal["palm", "spread", "fingertips"]
+Fans = Literal["hidden", "face-up", "tilted-away"]
+SEATS = "ABDEFG"
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,13 @@ class Settings:
 
     # The play. A share is the chance that a player takes each opening.
     rounds: int = 1  # of Spit, unless the game is won sooner
-    cards: tuple[int, int] = (26, 26)
+    players: int = 2  # up to six, in the slapping games
+    cards: tuple[int, ...] = ()  # what each player starts with, unless the deck is dealt round
     finish: str = "choice"
     payoff: int = 4
-    pace: float = 0.7  # 0.5 is a beginner and 1 a strong player
+    pace: float = 0.7  # 0.5 is a beginner, 1 a good player and 1.5 a quick one
     handicap: float = 1.0  # B's pace as a share of A's
+    bursts: float = 0.0  # share: a card is on its way before the last has landed, and follows it in 0.3 s
     races: float = 0.0  # share: a late card, which then goes back
     covering: float = 0.0  # share: playing on a card before it can be seen
     hovering: float = 0.0  # share: holding a card over a pile and not playing it
@@ -56,6 +60,9 @@ class Settings:
     slaps_apart: bool = False  # on different piles
 
     # Habits.
+    restlessness: float = 0.0  # how far the fingers wander, all the time
+    lingering: float = 0.0  # seconds for which the fingers stay on a card that they lay in the centre
+    staying_in_centre: float = 0.0  # share: the hand then waits there
     waiting_over_row: float = 0.0  # share: the hand waits over its own row, and wanders there
     edge_grip: float = 0.0  # share: a card is held by its very edge
     tossing: float = 0.0  # share: a card is let go short of the centre, and slides
@@ -77,11 +84,13 @@ class Settings:
     untidiness: float = 1.0
     dealt_from_right: tuple[bool, bool] = (False, False)
     fanned: bool = False  # stockpiles or side stacks
+    fans: Fans = "hidden"  # the cards in hand, in Speed and in Spite and Malice
+    crowding: float = 0.0  # at 0 three or more players spread round the table, and at 1 their shoulders touch
     spit_cards_held: bool = False
     held_in_view: bool = False  # held spit cards are in the picture, and wander with the hand
-    left_handed: tuple[bool, bool] = (False, False)
+    left_handed: tuple[bool, ...] = (False, False)  # this and the skin tones repeat round the table
     hands_back: float = 1.8  # how far behind its row an idle hand lies
-    skin_tones: tuple[float, float] = (0.2, 0.7)  # 0 is light and 1 dark
+    skin_tones: tuple[float, ...] = (0.2, 0.7)  # 0 is light and 1 dark
     clutter: int = 0
 
     # The camera.
@@ -112,7 +121,16 @@ class Settings:
             "seed must not be negative": self.seed >= 0,
             "finish must be choice or race": self.finish in ("choice", "race"),
             f"start must be one of {', '.join(get_args(Start))}": self.start in get_args(Start),
-            "cards must be two counts that make 52": sum(self.cards) == 52 and min(self.cards) > 0,
+            f"fans must be one of {', '.join(get_args(Fans))}": self.fans in get_args(Fans),
+            "players must be 2, or up to 6 in a slapping game": (
+                2 <= self.players <= (len(SEATS) if self.game in SLAPPING else 2)
+            ),
+            "cards must be a count for each player, which make 52": (
+                not self.cards
+                or (len(self.cards) == self.players and sum(self.cards) == 52 and min(self.cards) > 0)
+            ),
+            "left_handed and skin_tones need a value": bool(self.left_handed and self.skin_tones),
+            "crowding must be from 0 to 1": 0 <= self.crowding <= 1,
             "payoff must be from 1 to 47": 1 <= self.payoff <= 47,
             "tilt must be from 0 to 75 degrees": 0 <= self.tilt <= 75,
             "side_tilt must be from -50 to 50 degrees": abs(self.side_tilt) <= 50,
@@ -141,17 +159,29 @@ class Settings:
                 raise BadInput(message)
 
     @property
+    def brisk(self) -> bool:
+        return self.bursts > 0
+
+    @property
+    def dealt(self) -> tuple[int, ...]:
+        """What each player starts with, where the whole deck is shared out."""
+        return self.cards or tuple(len(range(seat, 52, self.players)) for seat in range(self.players))
+
+    @property
     def rules(self) -> dict[str, str]:
         """The house rules that the players keep."""
         if self.game == MALICE:
             return {"payoff": str(self.payoff)}
         if self.game != SPIT:
-            return {}
+            return {"players": str(self.players)} if self.players > 2 else {}
         return {"finish": self.finish} | ({"stacking": "off"} if "no-stacking" in self.fouls else {})
 
     @classmethod
-    def varied(cls, seed: int, **forced: Any) -> "Settings":
-        """Honest play on some sensible table. Forcing one setting leaves the others as the seed drew them."""
+    def varied(cls, seed: int, *, brisk: bool | None = None, **forced: Any) -> "Settings":
+        """Honest play on some sensible table. Forcing one setting leaves the others as the seed drew them.
+
+        Half of the seeds are as quick and tidy as practised players are, unless `brisk` says which.
+        """
         rng = np.random.default_rng([abs(seed), 0])
         fouls = set(forced.get("fouls", ()))
 
@@ -212,4 +242,32 @@ class Settings:
         )
         if sometimes(0.25) and drawn.tilt < 20 and "tilt" not in forced:
             drawn = replace(drawn, side_tilt=pick(rng, (-1, 1)) * rng.uniform(12, 35))
-        return replace(drawn, **forced)
+        players = pick(rng, (2, 2, 3, 4, 5, 6))
+        more: dict[str, Any] = {
+            "players": players if forced.get("game") in SLAPPING and "cards" not in forced else 2,
+            "crowding": pick(rng, (0, 1, rng.random())),
+            "left_handed": (*drawn.left_handed, *(sometimes(0.15) for _ in range(4))),
+            "skin_tones": (*drawn.skin_tones, *rng.random(4).tolist()),
+            "fans": pick(rng, ("hidden", "hidden", "face-up", "tilted-away")),
+        }
+        drawn_brisk = sometimes(0.5)
+        if drawn_brisk if brisk is None else brisk:
+            more |= _brisk(rng, drawn)
+        return replace(drawn, **more | forced)
+
+
+def _brisk(rng: np.random.Generator, gentle: Settings) -> dict[str, Any]:
+    """A card flies for 0.2 s, and lands within about 5 mm and 3 degrees of the last on most tables."""
+    tidy = rng.random() < 0.75
+    return {
+        "pace": rng.uniform(1.2, 1.7),
+        "bursts": rng.uniform(0.4, 0.9),
+        "restlessness": rng.uniform(0.02, 0.06),
+        "lingering": rng.uniform(0.08, 0.18),
+        "staying_in_centre": rng.uniform(0.1, 0.5),
+        "edge_grip": rng.uniform(0.5, 1),
+        "hovering": gentle.hovering / 3,
+        "fidgeting": gentle.fidgeting / 3,
+        "fans": pick(rng, ("face-up", "face-up", "tilted-away")),
+        "side_by_side": gentle.side_by_side or bool(rng.random() < 0.15),
+    } | ({"untidiness": rng.uniform(0.2, 0.45), "tossing": 0.0, "between_piles": 0.0} if tidy else {})

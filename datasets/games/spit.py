@@ -81,6 +81,7 @@ class _Round:
         plans: list[Plan] = []
         for source, target in plays(table, seat):
             start = max(hand.free_at, max(source.ready_at - 0.15, target.ready_at) + hand.reaction())
+            start = table.sets_out(hand, source, target, start)
             plans.append((start, seat, partial(self._play, seat, source, target)))
         for pile in stockpiles(seat):
             if pile.pieces and not pile.top:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import permutations, product
 
 from datasets.chance import pick
+from datasets.games.hands import Activity
 from datasets.games.piles import Piece, Pile
 from datasets.games.spit_table import SpitTable, adjacent
 from datasets.games.stage import Seat
@@ -96,6 +97,7 @@ def _one_at_a_time(table: SpitTable, seat: Seat) -> bool:
         hand.grasp(first.pose, max(first.ready_at, second.ready_at, target.ready_at))
         lower, upper = first.pieces.pop(), second.pieces.pop()
         first.changed(hand.free_at)
+        hand.begin(Activity.LAYING, hand.free_at)
         second.changed(hand.carry([(lower, upper.track.goal.shifted(0.15, 0)._replace(lift=0.3))]))
         pose = target.landing(table.rng, face_up=True)
         landed = hand.carry([(lower, pose), (upper, pose.shifted(0.22 * seat.facing, 0.05))])

@@ -33,7 +33,7 @@ class SpitTable(Stage):
         self.in_use = self.centre  # the end game has one pile
         self._packs: dict[Seat, Pile] = {}
         deck = [DECK[index] for index in self.rng.permutation(len(DECK))]
-        for seat, count in zip(self.seats, settings.cards, strict=True):
+        for seat, count in zip(self.seats, settings.dealt, strict=True):
             self._place_spit_cards(seat)
             self._packs[seat] = Pile("pack", seat.place(0, self.row_distance + 1.25), 0.012)
             self.lay(self._packs[seat], [deck.pop() for _ in range(count)])

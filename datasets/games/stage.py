@@ -1,34 +1,50 @@
-"""What both games share: two seats, the cards, and the record of what is done with them."""
+"""What the games share: the seats, the cards, and the record of what is done with them."""
 
+import math
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
 from datasets.chance import pick
+from datasets.games.fans import Fan
 from datasets.games.hands import Hand
-from datasets.games.motion import Pose, Track
+from datasets.games.motion import Pose, Track, Wobble, seen_from
 from datasets.games.obstacles import Obstacle
 from datasets.games.piles import CARD_WIDTH, Piece, Pile
-from datasets.games.settings import Settings
+from datasets.games.settings import SEATS, Settings
 
 # From the middle of the table to a player's shoulders, and from the spine to each.
 SHOULDER_DISTANCE, SHOULDER_WIDTH = 7.0, 1.9
 # How far a pile of the row may wander from where it began: sideways, forwards and back.
 DRIFT_SIDEWAYS, DRIFT_FORWARDS, DRIFT_BACK = 0.45, 0.15, 0.4
+# Neighbours whose shoulders touch are this many radians apart.
+SHOULDER_TO_SHOULDER = 0.66
+# Between two cards on one pile.
+BURST_SECONDS = 0.28, 0.42
 
 
 @dataclass(eq=False)
 class Seat:
     player: str
-    facing: int  # 1 for A and -1 for B: multiplies a place as the player sees it into the table's axes
+    bearing: float  # radians clockwise round the table, from the bottom of the picture
     hand: Hand
     other_hand: Hand
     row: list[Pile]  # stockpiles or side stacks, from the player's left
     extra: Pile  # one place too many, at the right of the row
-    reserve: Pile  # spit cards, or the pay-off pile
+    reserve: Pile  # spit cards, the pay-off pile, or the pack that the player turns or draws from
 
     def place(self, right: float, back: float) -> Pose:
-        return Pose(right * self.facing, back * self.facing)
+        """From the middle of the table, as this player sees it."""
+        return seen_from(self.bearing, right, back)
+
+    def how_far_back(self, pose: Pose) -> float:
+        return seen_from(-self.bearing, pose.x, pose.y).y
+
+    @property
+    def facing(self) -> int:
+        """1 for A and -1 for B, where two sit opposite."""
+        return round(math.cos(self.bearing))
 
     @property
     def free_at(self) -> float:
@@ -43,26 +59,40 @@ class Stage:
         self.rng = np.random.default_rng([settings.seed, 1])
         self.row_distance = self.rng.uniform(1.45, 1.65) * settings.spacing
         self.pitch = (CARD_WIDTH + self.rng.uniform(0.17, 0.3)) * settings.spacing
-        self.seats = [self._seat(index, row_length, reserve) for index in range(2)]
+        self.seats = [self._seat(*seat, row_length, reserve) for seat in enumerate(self._bearings())]
         self.centre: list[Pile] = []
         self.other_piles: list[Pile] = []  # anything else that the camera must see
+        self.named_piles: dict[str, Pile] = {}  # places that the record has no name for
         self.pieces: list[Piece] = []
         self.obstacles: list[Obstacle] = []
         self.lines: list[tuple[float, str]] = []
         self.dealt_at = 0.0
         self.first_round_ends = 0.0
 
-    def _seat(self, index: int, row_length: int, reserve: str) -> Seat:
-        settings, player, facing = self.settings, "AB"[index], 1 - 2 * index
-        left_handed = settings.left_handed[index]
+    def _bearings(self) -> list[float]:
+        players, crowding = self.settings.players, self.settings.crowding
+        if players == 2:
+            return [0, math.pi]
+        # Crowded players bunch up, and leave the spare room in one place.
+        shares = self.rng.dirichlet([12] * players) * (1 - crowding)
+        shares[self.rng.integers(players)] += crowding
+        gaps = SHOULDER_TO_SHOULDER + shares * (math.tau - players * SHOULDER_TO_SHOULDER)
+        return list(accumulate(gaps[:-1].tolist(), initial=self.rng.uniform(-0.15, 0.15)))
+
+    def _seat(self, index: int, bearing: float, row_length: int, reserve: str) -> Seat:
+        settings, player, facing = self.settings, SEATS[index], round(math.cos(bearing))
+        left_handed = settings.left_handed[index % len(settings.left_handed)]
         fan = Pose(0, facing * self.rng.uniform(0.1, 0.17) * settings.fanned)
         offset, slope = self.rng.normal(0, (0.12, 0.02)).tolist()
 
         def hand(left: bool, back: float) -> Hand:
-            side = -facing if left else facing
-            shoulder = Pose(side * SHOULDER_WIDTH, facing * SHOULDER_DISTANCE)
-            home = Pose(side * self.rng.uniform(0.7, 1.4), facing * (self.row_distance + back))
-            return Hand(self.rng, settings, player, left, shoulder, home)
+            side = -1 if left else 1
+            shoulder = seen_from(bearing, side * SHOULDER_WIDTH, SHOULDER_DISTANCE)
+            home = seen_from(bearing, side * self.rng.uniform(0.7, 1.4), self.row_distance + back)
+            hand = Hand(self.rng, settings, player, left, shoulder, home)
+            if settings.restlessness:
+                hand.track.start_wobbling(Wobble(self.rng, settings.restlessness, (0.8, 2.1, 4.5)), -math.inf)
+            return hand
 
         def pile(number: int) -> Pile:
             right = (number - (row_length + 1) / 2) * self.pitch + offset
@@ -72,7 +102,7 @@ class Stage:
 
         seat = Seat(
             player,
-            facing,
+            bearing,
             hand(left_handed, settings.hands_back),
             hand(not left_handed, settings.hands_back + 1.2),
             [pile(number) for number in range(1, row_length + 1)],
@@ -107,6 +137,25 @@ class Stage:
             self.pieces.append(piece)
             pile.pieces.append(piece)
         pile.changed(0)
+
+    def hold_fan(self, seat: Seat, back: float) -> Fan:
+        """The other hand holds the player's cards, and the playing hand waits beside them."""
+        side = -1 if seat.hand.left else 1
+        right = -side * self.rng.uniform(0, 0.7)
+        fan = Fan(self.rng, seat.other_hand, seat.place(right, back), seat.facing)
+        beside = seat.place(right + side * self.rng.uniform(0.4, 1.1), back - self.rng.uniform(0, 0.5))
+        seat.hand.home = beside._replace(lift=fan.spot.lift)
+        self.other_piles.append(fan)
+        self.named_piles[f"{seat.player} fan"] = fan
+        return fan
+
+    def sets_out(self, hand: Hand, source: Pile, target: Pile, after_thought: float) -> float:
+        """When a hand goes for a card. In a burst it does not wait to see the last one land."""
+        if not hand.tends(self.settings.bursts):
+            return after_thought
+        ready = max(hand.free_at, source.ready_at)
+        lands = target.ready_at + self.rng.uniform(*BURST_SECONDS)
+        return ready + max(lands - hand.soonest(source, target, ready), 0)
 
     def note(self, t: float, line: str) -> None:
         self.lines.append((t, line))

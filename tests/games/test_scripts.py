@@ -101,7 +101,7 @@ def test_each_recorded_card_lands_face_up_on_top_when_the_record_says(game, seed
 
 @pytest.mark.parametrize("seed", range(4))
 def test_hands_move_at_human_speeds(seed):
-    stage = play_spit(Settings.varied(seed, pace=1, handicap=1))
+    stage = play_spit(Settings.varied(seed, brisk=False, pace=1, handicap=1))
     times = [stage.dealt_at + step / 30 for step in range(int(30 * (stage.free_at - stage.dealt_at)))]
     for seat in stage.seats:
         poses = [seat.hand.track.at(t).pose for t in times]
@@ -116,6 +116,8 @@ def test_hands_move_at_human_speeds(seed):
         ({"fouls": ("out-of-turn",)}, "spit has no foul called out-of-turn"),
         ({"fouls": ("handled-pile",), "finish": "race"}, "need finish=choice"),
         ({"cards": (20, 20)}, "make 52"),
+        ({"players": 3}, "up to 6 in a slapping game"),
+        ({"game": "snap", "players": 3, "cards": (26, 26)}, "a count for each player"),
         ({"fps": 0}, "above 0"),
     ],
 )
@@ -124,10 +126,12 @@ def test_settings_that_cannot_be_played_are_refused(wrong, cause):
         Settings(**wrong)
 
 
+@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("game", ["speed", "ratscrew", "slapjack", "snap"])
-def test_honest_players_of_the_other_games_are_never_called(game):
-    played = RenderedGame(Settings.varied(3, game=game, feints=0.2))
+def test_honest_players_of_the_other_games_are_never_called(game, seed):
+    players = 2 if game == "speed" else 2 + seed
+    played = RenderedGame(Settings.varied(seed, game=game, feints=0.2, players=players, size=(320, 180)))
     said = set(kinds(played))
     assert not {"illegal", "unsure", "resync"} & said
     assert said >= ({"spit", "play"} if game == "speed" else {"play", "slap", "pile_won"})
-    assert played.picture(5).shape == (720, 1280, 3)
+    assert played.picture(5).shape == (180, 320, 3)
