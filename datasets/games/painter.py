@@ -45,7 +45,8 @@ class Painter:
         wobbles = settings.restlessness or settings.fans != "hidden"
         self._bleed = bleed = round(BLEED * min(settings.size)) if wobbles else 0
         self._to_canvas = np.array([[1, 0, bleed], [0, 1, bleed], [0, 0, 1]])
-        self._light = cv2.copyMakeBorder(looks.light(settings), *[bleed] * 4, cv2.BORDER_REPLICATE)
+        light = looks.light(settings)
+        self._light = cv2.copyMakeBorder(light, bleed, bleed, bleed, bleed, cv2.BORDER_REPLICATE)
         self._size = self._light.shape[1], len(self._light)
         middle, beside = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 0), (1, 0)])
         across = project(camera.matrix(0)[:, [0, 1, 3]], [(0, 1)])[0]
