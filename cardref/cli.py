@@ -10,7 +10,7 @@ import typer
 
 from cardref import __version__
 from cardref.commands import cameras, dataset, deck, detect, doctor, games, judge, review, serve, track, watch
-from cardref.console import forgive_encodings, missing_library
+from cardref.console import command_line, missing_library, write_utf8
 from cardref.logfile import keeping_log
 from referee.errors import BadInput
 
@@ -63,12 +63,12 @@ def start(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command and returns its exit status."""
-    forgive_encodings()
+    write_utf8()
     with ExitStack() as until_exit:
-        return _run(arguments, until_exit)
+        return _run(command_line() if arguments is None else arguments, until_exit)
 
 
-def _run(arguments: Sequence[str] | None, until_exit: ExitStack) -> int:
+def _run(arguments: Sequence[str], until_exit: ExitStack) -> int:
     command = typer.main.get_command(app)
     try:
         status = command.main(arguments, prog_name="cardref", standalone_mode=False, obj=until_exit)

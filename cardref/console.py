@@ -1,27 +1,38 @@
 """Getting along with whatever console and system the command runs on."""
 
-import codecs
+import glob
 import io
 import re
 import sys
+from pathlib import Path
 
-_PLAIN = {"♣": "C", "♦": "D", "♥": "H", "♠": "S", "’": "'", "–": "-", "—": "-", "…": "...", "×": "x"}
 _MISSING_SO = re.compile(r"(lib[\w+.-]+?)\.so[\d.]*: cannot open shared object file")
 _OPENCV_NEEDS = ("libGL", "libglib", "libgthread", "libxcb", "libX11")
 
 
-def _plain_text(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeEncodeError):
-        raise error
-    return "".join(_PLAIN.get(each, "?") for each in error.object[error.start : error.end]), error.end
-
-
-def forgive_encodings() -> None:
-    """Makes a console that has no ♠ print S instead of failing."""
-    codecs.register_error("cardref-plain", _plain_text)
+def write_utf8() -> None:
+    """Windows would otherwise write redirected output in an old code page, which has no ♠."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="cardref-plain")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def command_line() -> list[str]:
+    """The arguments as typed. Windows' shells leave `~` and `*.mp4` to the program, so they are expanded.
+
+    Typer would expand `$NAME` and `%NAME%` too, even in the password of a camera's address.
+    """
+    if sys.platform != "win32":
+        return sys.argv[1:]
+    return [path for argument in sys.argv[1:] for path in _paths(argument)]
+
+
+def _paths(argument: str) -> list[str]:
+    if "://" in argument:
+        return [argument]
+    path = str(Path(argument).expanduser()) if argument.startswith(("~/", "~\\")) else argument
+    # Brackets are ordinary characters in a Windows pattern, and `Path.glob` takes no absolute one.
+    return sorted(glob.glob(path.replace("[", "[[]"), recursive=True)) or [path]  # noqa: PTH207
 
 
 def missing_library(error: Exception) -> str | None:

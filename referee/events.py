@@ -1,7 +1,8 @@
 """What happened on the table, with no judgement.
 
 Piles are named "C1", "A3", "spit", "hand" or "payoff". The last three belong to the event's player; where
-there is none, or the pile is the opponent's, the owner goes first: "A payoff". An unread card is None.
+there is none, or the pile is the opponent's, the owner goes first: "A payoff". The "stock" is nobody's.
+An unread card is None.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -90,6 +91,23 @@ class Take(_Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Draw(_Event):
+    """A player takes one card into their hand. It is None unless it was shown."""
+
+    player: Player
+    card: Card | None = None
+    pile: str = "stock"
+
+
+@dataclass(frozen=True, slots=True)
+class Declare(_Event):
+    """A player says a word that the game gives a meaning, such as a suit. No camera hears it."""
+
+    player: Player
+    word: str
+
+
+@dataclass(frozen=True, slots=True)
 class See(_Event):
     """What lies on a pile now. None is a face-up card that cannot be read."""
 
@@ -102,6 +120,7 @@ class Blind(_Event):
     """The table could not be judged from `t` until `until`."""
 
     until: float
+    cause: str = ""  # in a few plain words: "the piles were out of view"
 
 
-Event = Deal | Move | Turn | TwoHands | Handle | Slap | Take | See | Blind
+Event = Deal | Move | Turn | TwoHands | Handle | Slap | Take | Draw | Declare | See | Blind

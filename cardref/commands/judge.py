@@ -25,16 +25,19 @@ def judge(
     as_json: JsonOption = False,
 ) -> None:
     """Referee a typed game record."""
-    from cardref.settings import Settings
+    given = dict(zip(PLAYERS, names or (), strict=False))
+    if given:
+        # Settings know what makes a name, but are slow to load.
+        from cardref.settings import Settings
 
+        given = dict(Settings().with_names(*given.values()).names)
     rules = parse_rules(rule or ())
     data = sys.stdin.buffer.read(MAX_RECORD_BYTES + 1) if file == "-" else record_bytes(Path(file))
     try:
-        record = read_record(data, game=game, rules=rules)
+        record = read_record(data, game=game, rules=rules, names=given)
         verdicts = judge_record(record).verdicts
     except BadInput as error:
         raise BadInput(f"{'standard input' if file == '-' else file}: {error}") from None
-    named = Settings().with_names(*(names or map(record.names.get, PLAYERS))).names
-    print_verdicts(verdicts, as_json=as_json, names=named, timed=record.timed)
+    print_verdicts(verdicts, as_json=as_json, names=record.names, timed=record.timed)
     if not verdicts:
         print("Nothing in this record calls for a verdict.", file=sys.stderr)

@@ -1,239 +1,267 @@
 """Reads a game record. Whether its events can have happened is for the referee to find."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
-from referee.cards import Card, card, player
-from referee.corrections import Correction, Overrule, SetCounts, SettleSlap, Waive
-from referee.errors import BadInput, BadRecord, quoted, unknown
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
+from referee.cards import PLAYERS, SEATS, Player
+from referee.corrections import Correction, SetCounts, Waive
+from referee.errors import BadInput, BadRecord, unknown
+from referee.events import Event
 from referee.games import find_game, find_rule
 from referee.house_rules import spelling
-from referee.piles import pile_name
+from referee.record.event_lines import EventLine
+from referee.record.examples import EVENTS, HEADINGS, KEYWORDS, RESULTS, example
 from referee.record.labels import Labels
-from referee.record.model import FORMAT_VERSION, Record
-from referee.record.words import decode, looks_like_time, seconds, split_lines, split_words, whole_number
+from referee.record.model import DRAW, FORMAT_VERSION, Record
+from referee.record.vocabulary import Vocabulary
+from referee.record.words import (
+    decode,
+    looks_like_time,
+    one_of,
+    seconds,
+    split_lines,
+    split_quoted,
+    split_words,
+    whole_number,
+)
 
-EXAMPLES = {
-    "game": "game spit",
-    "rule": "rule finish race",
-    "waive": "waive two-hands",
-    "cards": "cards 26 26",
-    "format": f"format {FORMAT_VERSION}",
-    "source": "source camera",
-    "deal": "deal A 5H 9C 9D 2S QD",
-    "move": "move A 2S A4 C1",
-    "turn": "turn A 6C A4",
-    "twohands": "twohands B",
-    "handle": "handle A C2",
-    "slap": "slap A C1",
-    "take": "take A C1",
-    "see": "see C2 8D",
-    "blind": "blind 17.5",
-}
-_HEADINGS = ("game", "rule", "waive", "cards", "format", "source")
 # No rule depends on when these happen, so they may go without a time among lines that have one.
-_TIMELESS = ("deal", "turn", "see")
-_MARKS = ("confidence", "overrule", "winner")
+_TIMELESS = ("deal", "turn", "see", "declare")
+# Format 1 had no such house rules, and its games were played this way.
+_FORMAT_1_RULES = {"slapjack": {"penalty": "burn", "out-of-cards": "slap-in"}}
+
+
+class _Line(NamedTuple):
+    number: int
+    t: float | None
+    keyword: str
+    words: list[str]
+    text: str | None  # what it has in quotes
 
 
 def read_record(
-    data: str | bytes, *, game: str | None = None, rules: Mapping[str, str | int] | None = None
+    data: str | bytes,
+    *,
+    game: str | None = None,
+    rules: Mapping[str, str | int] | None = None,
+    names: Mapping[Player, str] | None = None,
 ) -> Record:
-    """`game` is for a record that names none (else Spit). `rules` win over the record's own."""
-    draft = _Draft(find_game(game).name if game else None)
+    """`game` is for a record that names none (else Spit). `rules` and `names` win over the record's own."""
     labels = Labels()
-    lines = [(number, line) for number, line in enumerate(split_lines(decode(data)), 1) if line]
-    for number, line in lines:
+    lines = list(_lines(decode(data), labels))
+    if all(line.keyword in ("format", "source", "waive") for line in lines):
+        raise BadInput("this is not a game record: it has no game line and no events")
+    return _Reader(lines, labels, game).read(rules or {}, names or {})
+
+
+def _lines(text: str, labels: Labels) -> Iterator[_Line]:
+    if "\0" in text:
+        raise BadInput("this is not a game record: it is not text")
+    for number, line in enumerate(split_lines(text), 1):
         try:
-            if not labels.read(line) and (words := split_words(line)):
-                draft.read(number, words)
+            if not line or labels.read(number, line):
+                continue
+            rest, in_quotes = split_quoted(line)
+            words = split_words(rest)
+            if not words and in_quotes is None:
+                continue
+            t = seconds(words.pop(0)) if words and looks_like_time(words[0]) else None
+            if not words and t is not None and in_quotes is None:
+                raise BadInput("nothing follows the time")
+            keyword = words[0].removesuffix(":") if words else line.strip()
+            if keyword not in (*EVENTS, *HEADINGS, *RESULTS):
+                raise unknown("word", keyword, KEYWORDS)
+            # At once, since the lines that follow may have words that are unknown here.
+            if keyword == "format" and words[1:] and whole_number(words[1]) > FORMAT_VERSION:
+                raise BadInput(f"this record is in format {words[1]}: it needs a newer cardref")
         except BadInput as error:
             raise BadRecord(number, str(error)) from None
-    if not (draft.named or draft.events or draft.rules or draft.cards):
-        raise BadInput("this is not a game record: it has no game line and no events")
-    return replace(draft.finish(rules or {}), names=labels.names, played=labels.played, winner=labels.winner)
+        yield _Line(number, t, keyword, words[1:], in_quotes)
 
 
-@dataclass
-class _Draft:
-    game: str | None
-    named: bool = False
-    rules: list[tuple[int, list[str]]] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    corrections: list[Correction] = field(default_factory=list)
-    cards: tuple[int, int] | None = None
-    camera: bool = False
-    timed: bool | None = None
-    now: float = -math.inf
-    lines: dict[str, int] = field(default_factory=dict)
+class _Reader:
+    """The game is settled first, then its rules, since they decide what the other lines mean."""
 
-    def read(self, number: int, words: list[str]) -> None:
-        t = seconds(words.pop(0)) if looks_like_time(words[0]) else None
-        if not words:
-            raise BadInput("nothing follows the time")
-        keyword, *rest = words
-        keyword = keyword.removesuffix(":")
-        if keyword not in EXAMPLES:
-            raise unknown("word", keyword, EXAMPLES)
+    def __init__(self, lines: list[_Line], labels: Labels, game: str | None) -> None:
+        self._lines, self._labels = lines, labels
+        self._game, self._is_named = find_game(game or "spit"), bool(game)
+        self._layout = self._game.layout()
+        self._record = Record(
+            self._game.name, played=labels.played, winner=labels.winner, identity=labels.identity
+        )
+        self._version = FORMAT_VERSION
+        self._rules: dict[str, str] = {}
+        self._events: list[Event] = []
+        self._corrections: list[Correction] = []
+        self._numbers: dict[str, int] = {}
+        self._timed: bool | None = None
+        self._now = -math.inf
+
+    def read(self, rules: Mapping[str, str | int], names: Mapping[Player, str]) -> Record:
+        start = next((n for n, line in enumerate(self._lines) if line.keyword in EVENTS), len(self._lines))
+        headings = sorted(self._lines[:start], key=lambda line: line.keyword != "game")
+        later = [line for line in headings if line.keyword in (*RESULTS, "cards")] + self._lines[start:]
+        for line in headings:
+            with self._blaming(line):
+                self._read_heading(line)
+        self._settle_rules(rules, [*self._labels.names, *names], headings)
+        table = Vocabulary(self._layout, [*self._labels.names.items(), *names.items()])
+        for line in later:
+            with self._blaming(line):
+                self._read_play(line, table)
+        self._check_result()
+        return replace(
+            self._record,
+            game=self._game.name,
+            rules=self._rules,
+            events=tuple(self._events),
+            corrections=tuple(self._corrections),
+            timed=bool(self._timed) or not self._events,
+            lines=self._numbers,
+            names={**self._labels.names, **names},
+        )
+
+    @contextmanager
+    def _blaming(self, line: _Line) -> Iterator[None]:
         try:
-            if keyword == "cards" and (self.events or (self.cards and t is not None)):
-                a, b = map(whole_number, rest)
-                counts = SetCounts(self.now if t is None else self._advance(t), a, b)
-                self.corrections.append(counts)
-                self.lines[f"cards {counts.t}"] = number
-            elif keyword in _HEADINGS:
-                self._read_heading(number, keyword, rest)
-            else:
-                self._read_event(number, self._time(t, keyword), keyword, rest)
-        except BadInput:
-            raise
+            yield
+        except BadInput as error:
+            raise BadRecord(line.number, str(error)) from None
         except ValueError:  # too many words to unpack, or too few
-            raise BadInput(f"a {keyword} line looks like this: {EXAMPLES[keyword]}") from None
+            shape = example(line.keyword, self._game, self._layout)
+            raise BadRecord(line.number, f"a {line.keyword} line looks like this: {shape}") from None
 
-    def _read_heading(self, number: int, keyword: str, words: list[str]) -> None:
-        if self.events:
-            raise BadInput(f"a {keyword} line must come before the first event")
-        if keyword == "game":
-            name = find_game(" ".join(words)).name
-            if self.game not in (None, name):
-                raise BadInput(f"this record is of {name}, not {self.game}")
-            self.game, self.named = name, True
-        elif keyword == "rule":
-            first, second, *others = " ".join(words).replace("=", " ").replace(":", " ").split()
-            self.rules.append((number, [first, second, *others]))
-        elif keyword == "waive":
-            self.corrections.append(Waive(find_rule(" ".join(words))))
-        elif keyword == "cards":
-            a, b = map(whole_number, words)
-            self.cards, self.lines[f"cards {-math.inf}"] = (a, b), number
-        elif keyword == "format":
-            (version,) = map(whole_number, words)
-            if version > FORMAT_VERSION:
-                raise BadInput(f"this record is in format {version}: it needs a newer cardref")
+    def _read_heading(self, line: _Line) -> None:
+        words = line.words if line.text is None else [*line.words, *split_words(line.text)]
+        match line.keyword:
+            case "game":
+                game = find_game(" ".join(words))
+                if self._is_named and game is not self._game:
+                    raise BadInput(f"this record is of {game.name}, not {self._game.name}")
+                self._game, self._layout, self._is_named = game, game.layout(), True
+            case "rule":
+                self._read_rule(words)
+            case "players" if words != [str(len(self._layout.players))] or self._seats_vary:
+                self._read_rule(["players", *words])
+            case "waive" if not words:
+                raise ValueError
+            case "waive":
+                self._corrections.append(Waive(find_rule(" ".join(words))))
+            case "format":
+                (self._version,) = map(whole_number, words)
+            case "source":
+                (source,) = words
+                self._record = replace(
+                    self._record, camera=one_of("source", source, ("camera", "typed")) == "camera"
+                )
+            case "best-of":
+                (games,) = map(whole_number, words)
+                if games % 2 == 0:
+                    raise BadInput(f"a match is the best of an odd number of games, not {games}")
+                self._record = replace(self._record, best_of=games)
+            case "scoring":
+                (word,) = words
+                is_by_cards = one_of("scoring", word, ("games", "cards")) == "cards"
+                self._record = replace(self._record, scoring="cards" if is_by_cards else "games")
+
+    @property
+    def _seats_vary(self) -> bool:
+        return any(rule.name == "players" for rule in self._game.house_rules)
+
+    def _read_rule(self, words: list[str]) -> None:
+        first, second, *others = " ".join(words).replace("=", " ").replace(":", " ").split()
+        words = [first, second, *others]
+        # Both a rule's name and its value may be several words.
+        known = {rule.name for rule in self._game.house_rules}
+        cut = next((n for n in range(len(words) - 1, 0, -1) if spelling(" ".join(words[:n])) in known), -1)
+        name = spelling(" ".join(words[:cut]))
+        value = self._game.rules({name: " ".join(words[cut:])})[name]
+        if self._rules.setdefault(name, value) != value:
+            raise BadInput(f"the house rule {name} is already {self._rules[name]}")
+
+    def _settle_rules(
+        self, overrides: Mapping[str, str | int], named: list[Player], headings: list[_Line]
+    ) -> None:
+        checked = self._game.rules(overrides)
+        self._rules |= {spelling(name): checked[spelling(name)] for name in overrides}
+        if self._version == 1:
+            self._rules = _FORMAT_1_RULES.get(self._game.name, {}) | self._rules
+        if self._seats_vary and "players" not in self._rules:
+            counted = [len(line.words) for line in headings if line.keyword == "cards"]
+            seats = max([*(SEATS.index(seat) + 1 for seat in named), *counted[:1], len(PLAYERS)])
+            if len(self._layout.players) < seats <= len(SEATS):
+                self._rules["players"] = self._game.rules({"players": seats})["players"]
+        self._layout = self._game.layout(self._rules)
+        for seat, number in self._labels.lines.items():
+            if seat not in self._layout.players and not self._record.camera:
+                raise BadRecord(number, f"nobody sits at {seat} in a game for {len(self._layout.players)}")
+
+    def _read_play(self, line: _Line, table: Vocabulary) -> None:
+        if line.keyword in EVENTS:
+            t = self._time(line.t, line.keyword)
+            event_line = EventLine(table, f"e{len(self._events) + 1}", line.keyword, line.words)
+            self._events.append(event_line.event(t, line.text, timed=bool(self._timed)))
+            self._corrections += event_line.corrections
+            self._numbers[self._events[-1].id] = line.number
+        elif line.keyword == "cards":
+            self._read_counts(line)
+        elif line.keyword in RESULTS:
+            self._read_result(line, table)
         else:
-            (source,) = words
-            if source not in ("camera", "typed"):
-                raise unknown("source", source, ("camera", "typed"))
-            self.camera = source == "camera"
+            raise BadInput(f"a {line.keyword} line must come before the first event")
+
+    def _read_counts(self, line: _Line) -> None:
+        counts = tuple(map(whole_number, line.words))
+        # A saved game keeps counts that were given before the number of players was changed.
+        sizes = range(len(PLAYERS), len(SEATS) + 1) if self._record.camera else [len(self._layout.players)]
+        if len(counts) not in sizes:
+            raise ValueError
+        if self._events or (self._record.cards and line.t is not None):
+            t = self._now if line.t is None else self._advance(line.t)
+            self._corrections.append(SetCounts(t, *counts))
+        else:
+            t, self._record = -math.inf, replace(self._record, cards=counts)
+        self._numbers[f"cards {t}"] = line.number
+
+    def _read_result(self, line: _Line, table: Vocabulary) -> None:
+        self._numbers[line.keyword] = line.number
+        if line.keyword == "winner":
+            winner = DRAW if line.words == [DRAW] else table.player(line.words).value
+            if winner not in (DRAW, *self._layout.players):
+                raise BadInput(f"nobody sits at {winner} in a game for {len(self._layout.players)}")
+            self._record = replace(self._record, winner=winner)
+        elif line.keyword == "forfeit":
+            (word,) = line.words or ["game"]
+            is_match = one_of("forfeit", word, ("game", "match")) == "match"
+            self._record = replace(self._record, forfeit="match" if is_match else "game")
+        else:
+            (cards,) = map(whole_number, line.words)
+            self._record = replace(self._record, cards_left=cards)
+
+    def _check_result(self) -> None:
+        for keyword in ("forfeit", "cards-left"):
+            if keyword in self._numbers and self._record.winner in (None, DRAW):
+                raise BadRecord(self._numbers[keyword], f"a {keyword} line needs a winner, as in: winner A")
 
     def _time(self, t: float | None, keyword: str) -> float:
-        if self.timed is None and (t is not None or keyword not in _TIMELESS):
-            self.timed = t is not None
+        if self._timed is None and (t is not None or keyword not in _TIMELESS):
+            self._timed = t is not None
             if t is not None:
-                self.events = [replace(event, t=min(t, 0.0)) for event in self.events]
-                self.now = -math.inf
-        if not self.timed:
+                self._events = [replace(event, t=min(t, 0.0)) for event in self._events]
+                self._now = -math.inf
+        if not self._timed:
             if t is not None:
                 raise BadInput("this line has a time, but earlier moves have none: time all of them or none")
-            return self._advance(len(self.events) + 1.0)
+            return self._advance(len(self._events) + 1.0)
         if t is None and keyword not in _TIMELESS:
             raise BadInput("this line has no time, but earlier ones have: time all of them or none")
-        return self.now if t is None else self._advance(t)
+        return self._now if t is None else self._advance(t)
 
     def _advance(self, t: float) -> float:
-        if t < self.now:
-            raise BadInput(f"time runs backwards, from {self.now:g} to {t:g}")
-        self.now = t
+        if t < self._now:
+            raise BadInput(f"time runs backwards, from {self._now:g} to {t:g}")
+        self._now = t
         return t
-
-    def _read_event(self, number: int, t: float, keyword: str, words: list[str]) -> None:
-        common: dict[str, Any] = {"id": f"e{len(self.events) + 1}"}
-        words = self._read_marks(keyword, words, common)
-        event: Event
-        match keyword:
-            case "move":
-                who, name, source, target = (word for word in words if word not in ("from", "to", "->", "→"))
-                event = Move(t, player(who), _card(name), pile_name(source), pile_name(target), **common)
-            case "turn":
-                who, name, pile = words
-                event = Turn(t, player(who), _card(name), pile_name(pile), **common)
-            case "deal":
-                who, *names = words
-                event = Deal(t, player(who), tuple(map(_card, names)), **common)
-            case "twohands":
-                (who,) = words
-                event = TwoHands(t, player(who), **common)
-            case "handle":
-                who, pile = words
-                event = Handle(t, player(who), pile_name(pile), **common)
-            case "slap":
-                who, pile = words
-                event = Slap(t, player(who), pile_name(pile), **common)
-            case "take":
-                who, pile = words
-                event = Take(t, player(who), pile_name(pile), **common)
-            case "see":
-                first, *others, name = words
-                top = Face(name) if name in tuple(Face) else _card(name)
-                event = See(t, pile_name(" ".join([first, *others])), top, **common)
-            case _:
-                event = Blind(t, self._until(t, words), **common)
-        self.events.append(event)
-        self.lines[event.id] = number
-
-    def _until(self, t: float, words: list[str]) -> float:
-        if not self.timed:
-            return t
-        (until,) = map(seconds, words)
-        if until < t:
-            raise BadInput(f"time runs backwards: blind from {t:g} until {until:g}")
-        return until
-
-    def _read_marks(self, keyword: str, words: list[str], common: dict[str, Any]) -> list[str]:
-        """Takes in the marks that may follow an event, and returns the other words."""
-        plain = []
-        for word in words:
-            name, equals, value = word.partition("=")
-            if word[-1] == "?" and word != "??":
-                common["doubtful"] = True
-                plain += [word[:-1]] if word[:-1] else []
-            elif keyword == "slap" and word.startswith(("±", "+-")):
-                common["uncertainty"] = abs(seconds(word.lstrip("±+-")))
-            elif not equals:
-                plain.append(word)
-            elif name == "confidence":
-                common["confidence"] = _confidence(value)
-            elif name == "overrule":
-                tag = value[:-1] + value[-1].upper() if value.endswith(("-a", "-b")) else value
-                self.corrections.append(Overrule(f"{common['id']}:{tag}"))
-            elif name == "winner":
-                self.corrections.append(SettleSlap(common["id"], player(value)))
-            else:
-                raise unknown("mark", name, _MARKS)
-        return plain
-
-    def finish(self, overrides: Mapping[str, str | int]) -> Record:
-        game = find_game(self.game or "spit")
-        rules: dict[str, str] = {}
-        lists = {rule.name for rule in game.house_rules if rule.several}
-        for number, words in self.rules:
-            cut = 1 if words[0] in lists else -1
-            name, value = spelling(" ".join(words[:cut])), " ".join(words[cut:])
-            try:
-                value = game.rules({name: value})[name]
-                if rules.setdefault(name, value) != value:
-                    raise BadInput(f"the house rule {name} is already {rules[name]}")
-            except BadInput as error:
-                raise BadRecord(number, str(error)) from None
-        checked = game.rules(overrides)
-        rules |= {spelling(name): checked[spelling(name)] for name in overrides}
-        timed = bool(self.timed) or not self.events
-        events, corrections = tuple(self.events), tuple(self.corrections)
-        return Record(game.name, rules, events, corrections, self.cards, self.camera, timed, self.lines)
-
-
-def _card(word: str) -> Card | None:
-    return None if word == "??" else card(word)
-
-
-def _confidence(word: str) -> float:
-    try:
-        value = float(word.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
-        raise BadInput(f"a confidence is from 0 to 1, not {quoted(word)}")
-    return value

@@ -1,22 +1,18 @@
 """A record's bytes to words, and its words to numbers, however a person typed them."""
 
-import codecs
+import json
 import math
 import re
 import unicodedata
 
-from referee.errors import BadInput, quoted
+from referee.errors import BadInput, quoted, unknown
 from referee.record.model import MAX_RECORD_BYTES
 
 MAX_LINE_CHARACTERS = 500
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f\x1a"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f"))
+# A name or a cause is printed, and these could rewrite a terminal.
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f]")
 _DECIMAL = r"(?:\d+[.,]?\d*|[.,]\d+)"
 _SECONDS = re.compile(rf"(-?{_DECIMAL}(?:e[-+]?\d+)?)s?", re.ASCII)
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
@@ -25,7 +21,14 @@ _JOINED = (
     (re.compile(r"\btwo[ _-]hands\b(?!-)"), "twohands"),
     (re.compile(r"\bpay[ -]off\b"), "payoff"),
     (re.compile(r"\bface[ -]down\b"), "down"),
+    (re.compile(r"\bbest[ _]?of\b"), "best-of"),
+    (re.compile(r"\bcards[ _]left\b"), "cards-left"),
+    (re.compile(r"\bthe (?=(?:cent(?:re|er)|middle|pile|stock)\b)"), ""),
+    (re.compile(r"\bcent(?:re|er)(?:[ -]pile)?[ -]?([1-9])\b"), r"c\1"),
+    (re.compile(r"\bcent(?:re|er)[ -]pile\b"), "centre"),
 )
+# Text between quotes, in which a quote is doubled. Phones and word processors curl the outer ones.
+_QUOTED = re.compile(r"""([^#"“]*)(?:"((?:[^"]|"")*)"|“([^”]*)”)(.*)""")
 
 
 def decode(data: str | bytes) -> str:
@@ -33,22 +36,31 @@ def decode(data: str | bytes) -> str:
         raise BadInput(f"a game record may be at most {MAX_RECORD_BYTES // 1_000_000} MB")
     if isinstance(data, str):
         return data
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        text = data.decode(encoding)
+        # UTF-8, UTF-16 or UTF-32: the standard library keeps this among its JSON tools.
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        # In an old Windows code page, only names and comments can hold anything but ASCII.
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise BadInput("this is not a game record: it is not text")
-    return text
+        raise BadInput(
+            "this file is not text in UTF-8: open it in an editor, choose Save As, and set Encoding to UTF-8"
+        ) from None
 
 
 def split_lines(text: str) -> list[str]:
     """Numbers lines as an editor does, which str.splitlines does not."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return _CONTROL.sub(" ", text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def split_quoted(line: str) -> tuple[str, str | None]:
+    """The line without its text in quotes, and that text just as it was typed."""
+    found = _QUOTED.fullmatch(line[:MAX_LINE_CHARACTERS])
+    if found is None:
+        return line, None
+    text = found[3] if found[2] is None else found[2].replace('""', '"')
+    return f"{found[1]} {found[4]}{line[MAX_LINE_CHARACTERS:]}", " ".join(text.split())
+
+
+def in_quotes(text: str) -> str:
+    return '"{}"'.format(" ".join(text.split()).replace('"', '""'))
 
 
 def split_words(line: str) -> list[str]:
@@ -56,7 +68,7 @@ def split_words(line: str) -> list[str]:
     line = line.partition("#")[0].strip()
     if len(line) > MAX_LINE_CHARACTERS:
         raise BadInput(f"a line may have at most {MAX_LINE_CHARACTERS} characters before its comment")
-    if not line.isascii() or "\x1a" in line:
+    if not line.isascii():
         line = unicodedata.normalize("NFKC", line.translate(_INVISIBLE))
     line = " ".join(line.lower().split())
     for pattern, word in _JOINED:
@@ -79,6 +91,12 @@ def seconds(word: str) -> float:
     if not abs(value) < 1e12:
         raise BadInput(f"{quoted(word)} is not a time: write seconds, as in 65.2 or 1:05.2")
     return value
+
+
+def one_of(what: str, word: str, choices: tuple[str, ...]) -> str:
+    if word not in choices:
+        raise unknown(what, word, choices)
+    return word
 
 
 def whole_number(word: str) -> int:

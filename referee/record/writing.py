@@ -1,13 +1,28 @@
 """Writes a game record."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from referee.amending import corrected
 from referee.cards import Card
 from referee.corrections import Overrule, SetCounts, SettleSlap, Waive
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
-from referee.record.labels import label_lines
+from referee.events import (
+    Blind,
+    Deal,
+    Declare,
+    Draw,
+    Event,
+    Face,
+    Handle,
+    Move,
+    See,
+    Slap,
+    Take,
+    Turn,
+    TwoHands,
+)
 from referee.record.model import FORMAT_VERSION, Record
+from referee.record.words import in_quotes
 
 
 def write_record(record: Record) -> str:
@@ -16,7 +31,7 @@ def write_record(record: Record) -> str:
     lines += [f"rule {name} {value}" for name, value in record.rules.items()]
     if record.camera:
         lines.append("source camera")
-    lines += label_lines(record)
+    lines += _occasion(record)
 
     marks = defaultdict(list)
     counts = []
@@ -33,15 +48,37 @@ def write_record(record: Record) -> str:
             counts.append(correction)
 
     if record.cards:
-        lines.append("cards {} {}".format(*record.cards))
+        lines.append(" ".join(["cards", *map(str, record.cards)]))
     steps: list[Event | SetCounts] = [*corrected(record.events, record.corrections), *counts]
     for step in sorted(steps, key=lambda step: step.t):
         if isinstance(step, SetCounts):
-            words = [f"cards {step.a} {step.b}"]
+            words = ["cards", *map(str, step.cards.values())]
         else:
             words = [_describe(step), *_doubts(step), *marks[step.id]]
         lines.append(" ".join([_seconds(step.t), *words] if record.timed else words))
     return "\n".join(lines) + "\n"
+
+
+def _occasion(record: Record) -> Iterator[str]:
+    """Who played, when, in what match, and the result that people gave."""
+    if record.identity:
+        yield f"id {record.identity}"
+    for seat, name in record.names.items():
+        if name.strip() not in ("", seat):
+            is_plain = not set(name) & set('#"“')
+            yield f"name {seat} {' '.join(name.split()) if is_plain else in_quotes(name)}"
+    if record.played:
+        yield f"date {record.played.isoformat()}"
+    if record.best_of > 1:
+        yield f"best-of {record.best_of}"
+    if record.scoring != "games":
+        yield f"scoring {record.scoring}"
+    if record.winner:
+        yield f"winner {record.winner}"
+    if record.forfeit:
+        yield f"forfeit {record.forfeit}"
+    if record.cards_left is not None:
+        yield f"cards-left {record.cards_left}"
 
 
 def _seconds(t: float) -> str:
@@ -72,10 +109,16 @@ def _describe(event: Event) -> str:
             return f"slap {event.player} {event.pile.replace(' ', '-')}{spread}"
         case Take():
             return f"take {event.player} {event.pile.replace(' ', '-')}"
+        case Draw():
+            return f"draw {event.player} {_name(event.card)} {event.pile.replace(' ', '-')}"
+        case Declare():
+            is_plain = event.word.isascii() and event.word.isalpha() and event.word.islower()
+            return f"declare {event.player} {event.word if is_plain else in_quotes(event.word)}"
         case See():
             return f"see {event.pile} {_name(event.top)}"
         case Blind():
-            return f"blind {_seconds(max(event.t, event.until))}"
+            cause = f" {in_quotes(event.cause)}" if event.cause else ""
+            return f"blind {_seconds(max(event.t, event.until))}{cause}"
 
 
 def _doubts(event: Event) -> list[str]:

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from cardref import cli, console
 from cardref.cli import main
 from cardref.commands import judge
 from tests.referee.stories import A_STARTS, AFTER_SPIT
@@ -79,12 +81,34 @@ def test_a_missing_system_library_names_its_package(record, capsys, monkeypatch,
     assert package in capsys.readouterr().err
 
 
-def test_a_console_without_suit_symbols_gets_letters():
+def test_redirected_output_is_utf8_whatever_the_systems_code_page():
     done = python(
         "-m", "cardref", "judge", "-", input=FOUL.encode(), env={**os.environ, "PYTHONIOENCODING": "cp1252"}
     )
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"1:05.2  illegal     A's 10S can't go on the 7H" in done.stdout
+    assert "1:05.2  illegal     A's 10♠ can't go on the 7♥" in done.stdout.decode("utf-8")
+
+
+def test_on_windows_patterns_of_files_are_expanded_and_an_address_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("word", "leaked")
+    for name in ("b.mp4", "a.mp4", "[a].mp4"):
+        (tmp_path / name).touch()
+    kept = ["rtsp://ann:pa$word%word%*@camera/s?a=[1]", "[a].mp4", "$word", "*.mov"]
+    monkeypatch.setattr(console, "sys", SimpleNamespace(platform="win32", argv=["cardref", "?.mp4", *kept]))
+    assert console.command_line() == ["a.mp4", "b.mp4", *kept]
+
+
+def test_typer_is_never_left_to_expand_the_command_line(record, monkeypatch, capsys):
+    monkeypatch.setattr(cli, "command_line", lambda: ["judge", str(record)])
+    assert main() == 0
+    assert "illegal" in capsys.readouterr().out
+
+
+def test_names_from_the_command_line_stand_for_seats_and_win_over_the_records(record, capsys):
+    record.write_text("game snap\nname B Robert\nmove Ann 5H\nmove Robert 6H", encoding="utf-8")
+    assert main(["judge", str(record), "--names", "Ann", "Bob"]) == 0
+    assert [line.split()[2] for line in capsys.readouterr().out.splitlines()] == ["Ann", "Bob"]
 
 
 def test_help_and_judge_load_nothing_heavy(record):

@@ -9,7 +9,7 @@ import pytest
 import cardref
 from benchmarks.judging import long_game
 from referee.games import GAMES
-from referee.record.reading import EXAMPLES
+from referee.record.examples import KEYWORDS
 from tests.referee.stories import calls
 
 ROOT = Path(__file__).parents[2]
@@ -42,7 +42,7 @@ def test_every_foul_house_rule_and_word_is_described():
         *(rule.name for game in GAMES.values() for rule in game.house_rules),
     ]
     assert [name for name in names if f"`{name}`" not in page("docs/rules.md")] == []
-    assert [word for word in (*EXAMPLES, *cardref.Kind) if f"`{word}" not in page("docs/records.md")] == []
+    assert [word for word in (*KEYWORDS, *cardref.Kind) if f"`{word}" not in page("docs/records.md")] == []
 
 
 def test_the_benchmark_times_rounds_that_are_really_played_out():
