@@ -1,4 +1,7 @@
-"""All that programs can rely on, as a set of facts. A later version may add facts, and must lose none."""
+"""All that programs could use today, as a set of facts.
+
+files/surface.txt holds those that a release's manual showed, which no later version may lose.
+"""
 
 import dataclasses
 import enum
@@ -26,6 +29,10 @@ def python_facts():
         if isinstance(thing, enum.EnumType):
             yield from (f"python {name}.{each.name} = {each.value!r}" for each in thing)
         elif inspect.isfunction(thing) or dataclasses.is_dataclass(thing):
+            yield from _parameters(name, thing)
+        if dataclasses.is_dataclass(thing):
+            yield from (f"python {name}.{field.name}" for field in dataclasses.fields(thing))
+        elif inspect.isclass(thing) and "__init__" in vars(thing):
             yield from _parameters(name, thing)
         for part, member in vars(thing).items() if inspect.isclass(thing) else ():
             if not part.startswith("_") and (inspect.isfunction(member) or isinstance(member, property)):
@@ -90,7 +97,10 @@ def _fields(node, schemas, prefix=""):
         for name, inner in node.get("properties", {}).items():
             yield f"{prefix}.{name}", name in node.get("required", ())
             yield from _fields(inner, schemas, f"{prefix}.{name}")
-        yield from _fields([inner for key, inner in node.items() if key != "properties"], schemas, prefix)
+        # What one kind of thing needs is not asked of the other kinds.
+        yield from ((field, False) for field, _ in _fields(node.get("oneOf"), schemas, prefix))
+        others = [inner for key, inner in node.items() if key not in ("properties", "oneOf")]
+        yield from _fields(others, schemas, prefix)
 
 
 class _Idle:
