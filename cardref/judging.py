@@ -1,28 +1,54 @@
 """Judging a game record, wherever it is kept."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from referee import record as records
 from referee.amending import corrected
-from referee.errors import BadInput
+from referee.errors import BadInput, expect
+from referee.games import find_game
 from referee.judging import Judgement, judge_record
 from referee.record import MAX_RECORD_BYTES, Record, read_record
+from referee.record.checking import check_fields
 from referee.returns import going_back, once_called
 from referee.verdicts import Kind
 
+Choices = Mapping[str, str | int]
 
-def judge(record: Record | str | bytes | PathLike[str]) -> Judgement:
-    """Referees a record: a Record, its text or bytes, or the Path of a `.game` file. Raises BadInput."""
-    if isinstance(record, PathLike):
+# Only this ending makes a string a path, so that text from a stranger cannot name any file it likes.
+_FILE_NAME = re.compile(r"[^\r\n\0]*\.game", re.IGNORECASE)
+
+
+def judge(record: Record | str | bytes | PathLike[str], *, rules: Choices | None = None) -> Judgement:
+    """Referees a Record, a record's text or bytes, or a `.game` file. Raises BadInput.
+
+    `rules` win over the record's own.
+    """
+    expect("a record", record, Record | str | bytes | bytearray | PathLike, "a Record, text, bytes or a path")
+    if isinstance(record, Record):
+        return judge_record(_remembering_calls(_under(rules, _checked(record))))
+    if isinstance(record, PathLike) or (isinstance(record, str) and _FILE_NAME.fullmatch(record)):
         record = record_bytes(Path(record))
-    return judge_record(_remembering_calls(record) if isinstance(record, Record) else read_record(record))
+    return judge_record(read_record(record, rules=rules))
 
 
 def write_record(record: Record) -> str:
     """The record as text, with its corrections made, so that reading it back gives the same verdicts."""
-    return records.write_record(_remembering_calls(record))
+    return records.write_record(_remembering_calls(_checked(record)))
+
+
+def _checked(record: Record) -> Record:
+    expect("a record", record, Record, "a Record")
+    check_fields(record)
+    return record
+
+
+def _under(rules: Choices | None, record: Record) -> Record:
+    expect("rules", rules, Mapping | None, "a dict of house rules")
+    return replace(record, rules=find_game(record.game).rules({**record.rules, **rules})) if rules else record
 
 
 def _remembering_calls(record: Record) -> Record:

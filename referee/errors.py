@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from types import UnionType
 
 QUOTED_CHARACTERS = 40
 
@@ -41,3 +42,9 @@ def unknown(what: str, word: str, known: Iterable[str]) -> BadInput:
     close = get_close_matches(word[:QUOTED_CHARACTERS].lower(), choices, n=1, cutoff=0.7)
     hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
     return BadInput(f"unknown {what} {quoted(word)}: {hint}")
+
+
+def expect(what: str, value: object, kinds: type | UnionType, in_words: str) -> None:
+    """Refuses a value of the wrong type from somebody's program."""
+    if not isinstance(value, kinds):
+        raise BadInput(f"{what} must be {in_words}, not {type(value).__name__}")

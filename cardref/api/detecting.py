@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cardref.api.pictures import checked_picture
+from cardref.api.arguments import checked_picture, checked_weights
 from referee.cards import DECK
 
 if TYPE_CHECKING:
@@ -83,9 +83,10 @@ def detect(
     """The cards in a photo's file or a BGR array, one entry for each physical card. Raises BadInput."""
     from vision.media.photos import read_scaled_photo
 
+    model = checked_weights(deck, weights)
     photo, scale = (
         read_scaled_photo(Path(image)) if isinstance(image, str | PathLike) else (checked_picture(image), 1)
     )
     # A deck or a model may be taught again between two calls.
-    reader = PhotoReader(deck, Path(weights) if weights else None) if deck or weights else _ordinary_reader()
+    reader = PhotoReader(deck, model) if deck or model else _ordinary_reader()
     return reader.read(photo, scale)

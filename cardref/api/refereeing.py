@@ -10,17 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from cardref.api.pictures import checked_picture
+from cardref.api.arguments import checked_number, checked_picture, checked_weights
 from referee.corrections import Correction
-from referee.errors import BadInput
+from referee.errors import BadInput, expect
 from referee.judging import Judgement
+from referee.record.checking import check_fields
 from referee.verdicts import Verdict
 
 if TYPE_CHECKING:
     from cardref.saved.library import Library
     from cardref.settings import Settings
     from vision.arrays import Picture
-    from vision.view import HandView, PileView
+    from vision.view import HandView, HeldView, PileView
 
 Rules = Mapping[str, str | int]
 
@@ -33,6 +34,7 @@ class Update:
     hands: "tuple[HandView, ...]"
     new: tuple[Verdict, ...]  # one with the id of an earlier verdict amends it
     withdrawn: tuple[Verdict, ...]
+    held: "tuple[HeldView, ...]" = ()  # cards in hands, which the other players should not be shown
 
 
 def review(
@@ -49,7 +51,7 @@ def review(
     from vision.media.video import Video
 
     settings, video = _settings(game, rules, deck), Video(Path(path), str(path))
-    watcher = pipeline.table_watcher(settings, Path(weights) if weights else None)
+    watcher = pipeline.table_watcher(settings, checked_weights(deck, weights))
     with _scratch_library() as library:
         saved = library.create(settings, "Review", live=False, video=video.path)
         reviewing.review(saved, video, watcher)
@@ -72,7 +74,7 @@ class Table:
         if game is None and rules:
             raise BadInput("house rules need a game")
         settings = _settings("spit" if game is None else game, rules, deck)
-        watcher = pipeline.table_watcher(settings, Path(weights) if weights else None, True)
+        watcher = pipeline.table_watcher(settings, checked_weights(deck, weights), True)
         resources = ExitStack()
         self._close = weakref.finalize(self, resources.close)
         saved = resources.enter_context(_scratch_library()).create(settings, "Table", live=True)
@@ -92,8 +94,8 @@ class Table:
 
         self._check_open()
         picture = checked_picture(image)
-        if not (self._t < t < math.inf and t >= 0):
-            raise BadInput(f"a frame's time must be 0 or more, and later than the last frame's, not {t}")
+        if checked_number("a frame's time", t) <= self._t:
+            raise BadInput(f"a frame's time must be later than the last frame's, {self._t}, not {t}")
         if self._shape not in (None, picture.shape):
             raise BadInput("the frames have changed size: make a new Table for another camera")
         self._t, self._shape = t, picture.shape
@@ -103,6 +105,8 @@ class Table:
     def correct(self, correction: Correction) -> Update:
         """Puts something right. Later verdicts follow."""
         self._check_open()
+        expect("a correction", correction, Correction, "one such as Overrule or FixCard")
+        check_fields(correction)
         self._pipeline.game.correct(correction)
         return self._changes()
 
@@ -125,12 +129,15 @@ class Table:
             view.hands,
             new=tuple(verdict for key, verdict in self._told.items() if before.get(key) != verdict),
             withdrawn=tuple(verdict for key, verdict in before.items() if key not in self._told),
+            held=view.held,
         )
 
 
 def _settings(game: str, rules: Rules | None, deck: str | None) -> "Settings":
     from cardref.settings import Settings
 
+    expect("game", game, str, "a game's name")
+    expect("rules", rules, Mapping | None, "a dict of house rules")
     return Settings().changed(game=game, rules=dict(rules or {}), deck=deck)
 
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from referee.cards import PLAYERS, SEATS, Player
+from referee.cards import PLAYERS, SEATS, Player, player
 from referee.corrections import Correction, SetCounts, Waive
-from referee.errors import BadInput, BadRecord, unknown
+from referee.errors import BadInput, BadRecord, expect, unknown
 from referee.events import Event
 from referee.games import find_game, find_rule
 from referee.house_rules import spelling
@@ -47,14 +47,21 @@ def read_record(
     *,
     game: str | None = None,
     rules: Mapping[str, str | int] | None = None,
-    names: Mapping[Player, str] | None = None,
+    names: Mapping[Player, str] | Mapping[str, str] | None = None,
 ) -> Record:
     """`game` is for a record that names none (else Spit). `rules` and `names` win over the record's own."""
+    expect("a record", data, str | bytes | bytearray, "its text or its bytes")
+    expect("game", game, str | None, "a game's name")
+    expect("rules", rules, Mapping | None, "a dict of house rules")
+    expect("names", names, Mapping | None, "a dict from seats to names")
+    for name in names.values() if names else ():
+        expect("a name", name, str, "a string")
+    seated = {player(str(seat)): name for seat, name in (names or {}).items()}
     labels = Labels()
     lines = list(_lines(decode(data), labels))
     if all(line.keyword in ("format", "source", "waive") for line in lines):
         raise BadInput("this is not a game record: it has no game line and no events")
-    return _Reader(lines, labels, game).read(rules or {}, names or {})
+    return _Reader(lines, labels, game).read(rules or {}, seated)
 
 
 def _lines(text: str, labels: Labels) -> Iterator[_Line]:

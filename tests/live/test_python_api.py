@@ -75,9 +75,10 @@ def test_a_table_tells_each_verdict_once_and_withdraws_an_overruled_one(table):
         (felt().astype(np.float32), 2, "float32"),
         (felt((64, 36)), 2, "changed size"),
         (felt(), 1, "later"),
-        (felt(), float("nan"), "later"),
+        (felt(), float("nan"), "0 or more"),
+        (felt(), "2", "a number, not str"),
     ],
-    ids=["none", "grey", "floats", "resized", "repeated", "nan"],
+    ids=["none", "grey", "floats", "resized", "repeated", "nan", "text"],
 )
 def test_a_bad_frame_is_named_and_does_no_harm(table, image, t, cause):
     table.update(felt(), 1)
