@@ -6,7 +6,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from vision.arrays import Odds, Picture, Points
+from vision.arrays import Numbers, Odds, Picture, Points
 from vision.detection.crops import upright_crops
 from vision.detection.locator import locate
 from vision.detection.marks import Mark
@@ -19,6 +19,9 @@ class IndexModel(Protocol):
 
     def marks(self, image: Picture, mirrored: bool = False) -> list[Mark]: ...
 
+    def find(self, image: Picture, mirrored: bool = False) -> tuple[Points, Numbers]:
+        """The keypoints and scores of the indices, unread."""
+
     def reread(self, image: Picture, keypoints: Points, mirrored: bool = False) -> Odds:
         """The odds of the indices at known places."""
 
@@ -28,11 +31,15 @@ class LocateThenRead:
         self.locator, self.reader = locator, reader
 
     def marks(self, image: Picture, mirrored: bool = False) -> list[Mark]:
+        keypoints, scores = self.find(image, mirrored)
+        odds = self.reread(image, keypoints, mirrored)
+        return [Mark(*each) for each in zip(keypoints, odds, scores.tolist(), strict=True)]
+
+    def find(self, image: Picture, mirrored: bool = False) -> tuple[Points, Numbers]:
         keypoints, scores = locate(self.locator, cv2.flip(image, 1) if mirrored else image)
         if mirrored:
             keypoints[..., 0] = image.shape[1] - 1 - keypoints[..., 0]
-        odds = self.reread(image, keypoints, mirrored)
-        return [Mark(*each) for each in zip(keypoints, odds, scores.tolist(), strict=True)]
+        return keypoints, scores
 
     def reread(self, image: Picture, keypoints: Points, mirrored: bool = False) -> Odds:
         crops = upright_crops(image, keypoints)

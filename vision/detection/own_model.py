@@ -65,6 +65,9 @@ class OwnModel:
             Mark(m.keypoints, self._odds(finds, m.keypoints), m.score) for m in self._shipped.marks(image)
         ]
 
+    def find(self, image: Image, mirrored: bool = False) -> tuple[Image, Image]:
+        return self._shipped.find(image, mirrored)
+
     def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
         finds = self._finds(image, mirrored)
         return np.array([self._odds(finds, pair) for pair in keypoints]).reshape(-1, len(DECK))
