@@ -57,10 +57,15 @@ class SetCounts:
     t: float
     a: int
     b: int
+    d: int | None = None
+    e: int | None = None
+    f: int | None = None
+    g: int | None = None
 
     @property
     def cards(self) -> dict[Player, int]:
-        return dict(zip(SEATS, (self.a, self.b), strict=False))
+        counts = (self.a, self.b, self.d, self.e, self.f, self.g)
+        return {seat: count for seat, count in zip(SEATS, counts, strict=True) if count is not None}
 
 
 @dataclass(frozen=True, slots=True)
