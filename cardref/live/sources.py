@@ -1,8 +1,10 @@
 """From what a person types to a live source."""
 
+import os
 import re
 from pathlib import Path
 
+from cardref.live.certificates import accepted_certificates
 from cardref.shapes import GameInfo
 from referee.errors import BadInput
 from vision.media.cameras import Camera
@@ -18,6 +20,7 @@ DEVICE_PREFIX = "/dev/video"
 # Cameras also take their passwords in the path, as `/user=admin&password=1234`, or as one long key.
 PLAIN_PATH = re.compile(r"(?:[/._-][A-Za-z0-9]{0,11})*")
 WITHHELD = "/…"
+LOGIN = re.compile(r"[^:]{2}:\S*@\S")
 
 
 def camera_source(name: str | None) -> Source:
@@ -35,7 +38,10 @@ def names_camera(text: str) -> bool:
 def open_source(text: str) -> Source:
     text = text.removeprefix(DEVICE_PREFIX)
     if "://" in text:
-        return Stream(text)
+        return Stream(text, accepted_certificates())
+    # As a camera's name, it would be shown on the pages and saved with the game.
+    if LOGIN.search(text) and not os.path.exists(text):  # noqa: PTH110
+        raise BadInput("a stream's address starts with its kind, as in rtsp://NAME:PASSWORD@HOST/PATH")
     return camera_source(text) if names_camera(text) else Playback(Path(text))
 
 
@@ -54,7 +60,7 @@ def camera_of(info: GameInfo) -> Source:
             f"this game was watched through {info.stream}, and an address that may hold a password is not "
             "saved: run `cardref watch ADDRESS` and resume it there"
         )
-    return Stream(info.stream) if info.stream else camera_source(info.settings.camera)
+    return open_source(info.stream) if info.stream else camera_source(info.settings.camera)
 
 
 def table_name(camera: str | None, source: Source) -> str:

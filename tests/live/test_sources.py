@@ -1,4 +1,5 @@
 from contextlib import closing
+from itertools import islice
 from threading import Event
 from types import SimpleNamespace
 
@@ -7,13 +8,12 @@ import numpy as np
 import pytest
 
 from cardref.live.sources import open_source
-from cardref.server.live.certificate import certificate_for
 from cardref.server.live.status import TOO_SLOW, status_of
 from referee.errors import BadInput
 from tests.live.hosting import WoundCamera, decoded, eventually, kinds, live_table, wind
-from tests.live.scripted import ROUND, ScriptedWatcher, felt
-from tests.live.streaming import mjpeg_camera, udp_only_camera
-from vision.media import feed
+from tests.live.scripted import ROUND, ScriptedWatcher
+from tests.live.streaming import mjpeg_camera, rtsp_camera, udp_only_camera
+from vision.media import feed, streams
 from vision.media.feed import MAX_LAG_SECONDS, Feed, State
 from vision.media.source import SourceTrouble
 from vision.media.streams import Stream
@@ -107,18 +107,38 @@ def test_a_stream_that_drops_and_returns_loses_no_game(library):
     assert watcher.seen == sorted(set(watcher.seen))
 
 
+def first_times(stream, count):
+    with closing(stream.frames(Event())) as frames:
+        return [frame.t for frame in islice(frames, count)]
+
+
+@pytest.mark.parametrize("step_back", [0, 0.1], ids=["RTCP reports", "a step back"])
+def test_an_rtsp_cameras_clock_makes_no_gap(monkeypatch, step_back):
+    monkeypatch.setattr(streams, "CATCH_UP_SPEED", 1000)
+    # Frames that come late on a busy machine would be a real gap.
+    monkeypatch.setattr(streams, "time", SimpleNamespace(perf_counter=lambda: 0))
+    with rtsp_camera([n / 30 - step_back * (n > 25) for n in range(70)], title=b"Cam\xe9ra") as port:
+        times = first_times(Stream(f"rtsp://127.0.0.1:{port}/table"), 40)
+    assert np.diff(times) == pytest.approx([1 / 30] * 39, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("stamps", "waits", "steps"),
+    [
+        ([None, 500, 500.04], [0, 0], [1 / 30, 0.04]),
+        ([5, 5.04, None, 5.12], [0, 0, 0], [0.04] * 3),
+        ([5, 5.04, 5.04], [0, 0], [0.04] * 2),
+        ([5, 5.04, 4.9], [0, 1.5], [0.04, 1.5]),
+        ([5, 5.9, 900, 3], [0, 0, 0], [0.9, 2, 2]),
+    ],
+    ids=["first unstamped", "one unstamped", "repeated", "back after a silence", "real gaps"],
+)
+def test_only_lost_pictures_are_a_gap(stamps, waits, steps):
+    clock = streams.StreamClock()
+    assert np.diff(list(map(clock.time_of, stamps, np.cumsum([7, *waits])))) == pytest.approx(steps)
+
+
 # PyAV warns of options that a protocol does not take.
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("scheme", ["http", "https"])
-def test_a_camera_is_read_with_or_without_a_certificate_of_its_own(scheme):
-    certificate = certificate_for(["127.0.0.1"]) if scheme == "https" else None
-    with (
-        mjpeg_camera(certificate=certificate) as port,
-        closing(Stream(f"{scheme}://127.0.0.1:{port}/video").frames(Event())) as frames,
-    ):
-        assert next(frames).size == felt().shape[1::-1]
-
-
 @pytest.mark.filterwarnings("error")
 def test_an_rtsp_camera_is_asked_for_tcp_and_then_for_udp():
     with udp_only_camera() as (port, transports), pytest.raises(SourceTrouble):
@@ -152,6 +172,9 @@ def test_a_protocol_that_pyav_lacks_is_not_tried_again(monkeypatch):
         ("ftp://127.0.0.1/x", "ftp"),
         ("http://", "host"),
         ("rtsp://a:b", "port"),
+        ("https://a..b/", "host"),
+        ("admin:secret@127.0.0.1", "starts with its kind"),
+        ("rtsp:/admin:secret@127.0.0.1/x", "starts with its kind"),
     ],
 )
 def test_a_source_that_can_never_work_is_refused_at_once(typed, cause):

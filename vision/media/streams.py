@@ -1,8 +1,8 @@
 """Network cameras, and phone apps that act as one."""
 
 import time
-from collections.abc import Generator, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -12,25 +12,27 @@ from av.container import InputContainer
 from referee.errors import BadInput, quoted
 from vision.media.decoded import PLANAR_YUV, DecodedFrame
 from vision.media.source import SourceTrouble, paced
-from vision.media.video_file import MAX_SIDE
+from vision.media.tls_relay import LOOPBACK, TlsRelay, UntrustedCertificate
+from vision.media.video_file import LENIENT_TAGS, MAX_SIDE, USUAL_FRAME_RATE
 
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "srt", "tcp", "udp")
+# The schemes that are encrypted, with their usual ports.
+TLS_PORTS = {"https": 443, "rtsps": 322, "rtmps": 443}
 OPEN_SECONDS = 8.0
 SILENT_SECONDS = 4.0
 OPTIONS = {
-    # Not "file": a playlist must not name files on this computer.
-    "protocol_whitelist": ",".join((*SCHEMES, "tls", "rtp", "srtp", "crypto")),
+    # A playlist must not name files on this computer, nor lead to a certificate that nothing checks.
+    "protocol_whitelist": "http,rtsp,rtmp,srt,tcp,udp,rtp,srtp,crypto",
     "analyzeduration": "500000",
 }
-# UDP loses parts of pictures, but some cameras offer nothing else.
-RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp"}
-# Cameras sign their own certificates, which FFmpeg refuses from version 9 on.
-TLS_OPTIONS = {"tls_verify": "0"}
+# With sound beside it, FFmpeg would reset the picture's clock at each of the camera's RTCP reports.
+PICTURE_ONLY = {"allowed_media_types": "video"}
 SCHEME_OPTIONS = {
-    "https": TLS_OPTIONS,
-    "rtmps": TLS_OPTIONS,
-    "rtsp": RTSP_OPTIONS,
-    "rtsps": RTSP_OPTIONS | TLS_OPTIONS,
+    # UDP loses parts of pictures, but some cameras offer nothing else.
+    "rtsp": PICTURE_ONLY | {"rtsp_flags": "prefer_tcp"},
+    "rtsps": PICTURE_ONLY | {"rtsp_transport": "tcp"},
+    # The way to the relay is not encrypted, so no proxy from the environment may be on it.
+    "https": {"http_proxy": "none"},
 }
 # Trying again cannot help, and some cameras lock out whoever keeps guessing.
 WRONG_PASSWORD = "refuses the name or password: put them before the host, as NAME:PASSWORD@HOST"
@@ -45,28 +47,36 @@ UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 CATCH_UP_SPEED = 2
 # A longer gap between timestamps is a break in the stream's clock.
 BREAK_SECONDS = 2.0
+LONGEST_INTERVAL = 0.2
 
 
 class Stream:
-    def __init__(self, url: str) -> None:
+    """`accepted` has the fingerprints of the certificates that people vouch for, by `endpoint`."""
+
+    def __init__(self, url: str, accepted: Mapping[str, str] | None = None) -> None:
         try:
             parts = urlsplit(url)
             host, port = parts.hostname, parts.port
         except ValueError:
             host = None
-        if not host:
+        if not host or not _is_spellable(host):
             raise BadInput("that stream's address has no valid host and port")
         if parts.scheme not in SCHEMES:
             raise BadInput(f"a stream cannot start with {quoted(parts.scheme)}: use {', '.join(SCHEMES)}")
-        self.name = f"{parts.scheme}://{host}{f':{port}' if port else ''}"
-        self.path = parts.path
-        self.url = url
-        self._options = OPTIONS | SCHEME_OPTIONS.get(parts.scheme, {})
+        bracketed = f"[{host}]" if ":" in host else host
+        self._netloc = f"{bracketed}:{port}" if port else bracketed
+        self.name = f"{parts.scheme}://{self._netloc}"
+        self.url, self.path = url, parts.path
+        self._parts, self._camera = parts, (host, port or TLS_PORTS.get(parts.scheme, 0))
+        #: The host and port whose certificate is checked, or None if the stream is not encrypted.
+        self.endpoint = f"{bracketed}:{self._camera[1]}" if parts.scheme in TLS_PORTS else None
+        self._accepted = accepted.get(self.endpoint) if accepted and self.endpoint else None
         self._has_opened = False
 
     def frames(self, stop: Event) -> Generator[DecodedFrame, None, None]:
-        container = self._open()
-        with container:
+        with ExitStack() as opened:
+            relay = opened.enter_context(TlsRelay(*self._camera, self._accepted)) if self.endpoint else None
+            container = opened.enter_context(self._open(relay))
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise SourceTrouble(f"{self.name} has no video that can be decoded.")
             is_recording = container.format.name not in UNTIMED and bool(container.duration)
@@ -77,39 +87,98 @@ class Stream:
         if not is_recording and not stop.is_set():
             raise SourceTrouble(f"{self.name} dropped. Reconnecting.")
 
-    def _open(self) -> InputContainer:
+    def _open(self, relay: TlsRelay | None) -> InputContainer:
+        url, options = self._through(relay) if relay else (self.url, {})
+        options |= OPTIONS | SCHEME_OPTIONS.get(self._parts.scheme, {})
         try:
-            container = av.open(
-                self.url, container_options=self._options, timeout=(OPEN_SECONDS, SILENT_SECONDS)
+            container: InputContainer = av.open(
+                url, container_options=options, timeout=(OPEN_SECONDS, SILENT_SECONDS), **LENIENT_TAGS
             )
         except (av.FFmpegError, OSError) as error:
-            if not self._has_opened and (cause := HOPELESS.get(type(error))):
-                raise BadInput(f"{self.name} {cause}") from None
-            raise SourceTrouble(f"{self.name} cannot be opened: {_cause(error)}. Trying again.") from None
+            raise self._failure((relay and relay.failure) or error) from None
         self._has_opened = True
         return container
 
+    def _through(self, relay: TlsRelay) -> tuple[str, dict[str, str]]:
+        """The relay's address, and the options that still call the camera by its own name."""
+        parts = self._parts
+        login, at, _ = parts.netloc.rpartition("@")
+        url = parts._replace(scheme=parts.scheme[:-1], netloc=f"{login}{at}{LOOPBACK}:{relay.port}").geturl()
+        naming = {
+            "https": {"headers": f"Host: {self._netloc}\r\n"},
+            "rtmps": {"rtmp_tcurl": self.name + parts.path.rpartition("/")[0]},
+        }
+        return url, naming.get(parts.scheme, {})
+
+    def _failure(self, error: av.FFmpegError | OSError) -> Exception:
+        if isinstance(error, UntrustedCertificate):
+            fault = (
+                "another certificate than the one accepted" if self._accepted else "an untrusted certificate"
+            )
+            message = (
+                f"{self.name} has {fault} ({_cause(error)}), so nothing was sent to it. If it is your "
+                f"camera's own, run: cardref cameras --accept {self.name} {error.fingerprint}"
+            )
+            return SourceTrouble(message) if self._has_opened else BadInput(message)
+        if not self._has_opened and (cause := HOPELESS.get(type(error))):
+            return BadInput(f"{self.name} {cause}")
+        # FFmpeg says no more than this of a protocol that is not on its list.
+        hint = " If it leads on to an https address, give that one." * isinstance(error, av.ArgumentError)
+        return SourceTrouble(f"{self.name} cannot be opened: {_cause(error)}.{hint} Trying again.")
+
+
+class StreamClock:
+    """A time for each frame that always rises, whatever the camera's own clock does."""
+
+    def __init__(self) -> None:
+        self._t = self._arrived = 0.0
+        self._stamp: float | None = None
+        self._interval = 1 / USUAL_FRAME_RATE
+        self._has_started = False
+
+    def time_of(self, stamp: float | None, arrived: float) -> float:
+        if self._has_started:
+            self._t += self._step(stamp, arrived - self._arrived)
+        self._stamp, self._arrived, self._has_started = stamp, arrived, True
+        return self._t
+
+    def _step(self, stamp: float | None, waited: float) -> float:
+        if stamp is not None and self._stamp is not None:
+            if abs(step := stamp - self._stamp) > BREAK_SECONDS:
+                return BREAK_SECONDS
+            if step > 0:
+                self._interval = min(step, LONGEST_INTERVAL)
+                return step
+        # The clock was adjusted, or a frame has no stamp. Pictures were lost only if none came for a while.
+        return min(waited, BREAK_SECONDS) if waited > LONGEST_INTERVAL else self._interval
+
+
+def _is_spellable(host: str) -> bool:
+    try:
+        return bool(host.encode("idna"))
+    except UnicodeError:
+        return False
+
 
 def _cause(error: av.FFmpegError | OSError) -> str:
+    if isinstance(error, av.ExitError | TimeoutError):
+        return "it does not answer"
     # The error's full text holds the URL, and so perhaps a password.
-    return "it does not answer" if isinstance(error, av.ExitError) else str(error.strerror).lower()
+    return str(error.strerror or "the connection failed").lower().rstrip(".")
 
 
 def _decoded(container: InputContainer) -> Iterator[DecodedFrame]:
     stream = container.streams.video[0]
     stream.codec_context.options = {"max_pixels": str(MAX_SIDE**2)}
-    is_timed = container.format.name not in UNTIMED
-    t, last_stamp = 0.0, None
+    is_timed, clock = container.format.name not in UNTIMED, StreamClock()
     for packet in container.demux(stream):
         # A stream that is joined midway starts with pictures that cannot be decoded.
         with suppress(av.InvalidDataError):
             for picture in stream.decode(packet):
-                if picture.is_corrupt:
-                    continue
-                stamp = picture.time if is_timed and picture.pts is not None else time.perf_counter()
-                step = 0 if last_stamp is None else stamp - last_stamp
-                t, last_stamp = t + (step if 0 <= step <= BREAK_SECONDS else BREAK_SECONDS), stamp
-                yield DecodedFrame(planar(picture), t)
+                if not picture.is_corrupt:
+                    now = time.perf_counter()
+                    stamp = now if not is_timed else None if picture.pts is None else picture.time
+                    yield DecodedFrame(planar(picture), clock.time_of(stamp, now))
 
 
 def planar(picture: av.VideoFrame) -> av.VideoFrame:
