@@ -75,6 +75,23 @@ def test_a_phone_sends_in_the_best_way_that_it_can(browser, host, lacking, codec
 
 
 @pytest.mark.browser
+def test_a_video_that_was_paused_for_a_call_plays_again(browser, host):
+    during_a_call = """() => {
+      const video = document.querySelector("video");
+      let refusals = 2;
+      video.play = () => (refusals-- > 0 ? Promise.reject() : HTMLVideoElement.prototype.play.call(video));
+      video.pause();
+    }"""
+    with checked_page(browser, ignore_https_errors=True) as phone:
+        start_camera(phone, host, NO_FRAME_READER)
+        expect(phone.locator("#message")).to_contain_text("Sending")
+        phone.evaluate(during_a_call)
+        expect(phone.locator("video")).to_have_js_property("paused", False)
+        before = host.table.feed.received
+        eventually(lambda: host.table.feed.received >= before + 5)
+
+
+@pytest.mark.browser
 def test_a_phone_that_cannot_encode_or_connect_says_so(browser, host):
     with checked_page(browser, ignore_https_errors=True) as phone:
         start_camera(phone, host, NO_ENCODERS + "HTMLCanvasElement.prototype.toBlob = (then) => then(null);")

@@ -44,7 +44,7 @@ byId("toggle").onclick = reporting(async () => {
   if (sender.isSending) return sender.stop();
   const { settings } = table.game.info;
   if (table.status.is_file)
-    throw new Error("cardref is playing a file. Run `cardref watch browser` to use this camera.");
+    throw new Error("cardref is playing a file. To use this camera, run: cardref watch browser");
   if (settings.camera !== "browser")
     await api("PUT", "/api/live/settings", { ...settings, camera: "browser", crop: null });
   await sender.start();

@@ -13,9 +13,12 @@ const mode = (width, height, rate) => ({
 });
 const [BEST_MODE, LIGHT_MODE] = [mode(1920, 1080, 60), mode(1280, 720, 30)];
 const SLOW_NETWORK = "The network is too slow for the camera. Move nearer the router, or use 5 GHz Wi-Fi.";
+const SLOW_COMPUTER = "This computer is too busy to send its camera. Plug it in, and close other programs.";
+const IS_LOCAL = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+const CONGESTED = IS_LOCAL ? SLOW_COMPUTER : SLOW_NETWORK;
 const SILENT_MS = 8000;
 const [ANNOUNCEMENT_MS, SAMPLE_MS] = [2000, 30];
-const RETRY_MS = 1000;
+const [RETRY_MS, REPLAY_MS] = [1000, 250];
 const REPLACED = 4000;
 const WAS_SENDING = "cardref-was-sending";
 
@@ -26,6 +29,12 @@ const PROBLEMS = {
 };
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Safari pauses a video for a call or another app, and sends no event that says when it may play again. */
+async function keepPlaying(track, video) {
+  for (; track.readyState === "live"; await sleep(REPLAY_MS))
+    if (video.paused && !document.hidden) video.play().catch(() => null);
+}
 
 /** Calls `onFrame(picture, seconds)` for each frame. The picture lasts only for that call. */
 async function readFrames(track, video, onFrame) {
@@ -83,7 +92,7 @@ export function createSender(onChange, video = el("video", { playsinline: true }
       onMessage() {
         pacing.answered();
         awaitAnswer();
-        report(true, pacing.isCongested ? SLOW_NETWORK : "", true);
+        report(true, pacing.isCongested ? CONGESTED : "", true);
       },
       onClose: ({ code, reason }) =>
         code === REPLACED ? stop(reason) : reconnect("cardref is not answering. Trying again."),
@@ -122,7 +131,7 @@ export function createSender(onChange, video = el("video", { playsinline: true }
     [track] = stream.getVideoTracks();
     track.onended = reopen;
     Object.assign(video, { srcObject: stream, muted: true });
-    video.play().catch(() => null);
+    keepPlaying(track, video);
     readFrames(track, video, (picture, t) => {
       const pace = { quality: pacing.quality, rate: Math.round(track.getSettings().frameRate) || 30 };
       try {
