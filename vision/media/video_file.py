@@ -21,8 +21,9 @@ from vision.media.decoded import DecodedFrame, Orientation
 MAX_SIDE = 8192
 # Declared lengths are approximate, and the sound often outlasts the picture.
 LENGTH_SLACK_SECONDS = 1.0
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
 # One core is left for whoever takes the frames.
-DECODING_THREADS = min(max((os.cpu_count() or 2) - 1, 1), 8)
+DECODING_THREADS = min(max(CORES - 1, 1), 8)
 USUAL_FRAME_RATE = 30
 # Some writers give their clock's rate as the frames'.
 CLOCK_RATE = 1000
