@@ -1,21 +1,22 @@
 """One file with all that is needed to find a fault. It is written here, and sent nowhere."""
 
 import json
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Annotated, Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile
+
+from pydantic import Field, field_validator
 
 from cardref.doctor.installation import versions
 from cardref.exports.documents import as_record
 from cardref.exports.encoding import encode
-from cardref.home import data_folder
 from cardref.inspection.findings import Finding
-from cardref.logfile import log_paths
+from cardref.live.sources import BROWSER
+from cardref.logfile import log_tail
 from cardref.reviews.reviewing import video_of
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
@@ -26,13 +27,36 @@ from referee.corrections import Waive
 from referee.errors import BadInput, quoted
 from referee.events import Event
 from referee.judging import judge_log
-from referee.verdicts import Rule, Verdict
+from referee.verdicts import Verdict
 
 MANIFEST, RECORD, CALLS, SIGHTINGS = "report.json", "record.game", "verdicts.jsonl", "sightings/"
 LOG_LINES = 2000
 CLIP_BEFORE_SECONDS, CLIP_AFTER_SECONDS = 4.0, 2.0
-# A token in a link, and the name and password in a stream's address.
-SECRETS = re.compile(r"(?<=token=)\w+|(?<=://)[^/\s]+(?=@)")
+TAUGHT_DECK = "taught"
+# Rules that the first reports do not name, as their games were played.
+FIRST_SLAPPING_RULES = {"players": "2", "penalty": "burn", "out-of-cards": "slap-in"}
+FIRST_SLAPPING_GAMES = ("ratscrew", "slapjack", "snap")
+
+Seconds = Annotated[float, Field(ge=-1e9, le=1e9)]
+
+
+class ReportedCall(Shape):
+    """A verdict without its sentence, which names the players."""
+
+    id: str = ""
+    t: Seconds
+    kind: str
+    player: str | None = None
+    card: str | None = None
+    pile: str | None = None
+    rule: str | None = None
+    margin_ms: int | None = None
+    confidence: float | None = None
+    withdrawn: bool = False
+
+    @property
+    def gist(self) -> tuple[str | None, ...]:
+        return self.kind, self.player, self.card, self.pile, self.rule
 
 
 class Manifest(Shape):
@@ -41,12 +65,20 @@ class Manifest(Shape):
     versions: dict[str, str]
     settings: Settings
     findings: tuple[Finding, ...] = ()
-    wrong_call: VerdictJson | None = None
+    wrong_call: ReportedCall | None = None
     note: str = ""
     # How far the game had got. Its sightings may run on while they are being copied.
-    until: float = 0
+    until: Seconds = 0
     live: bool = False
     finished: bool = False
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _as_then_played(cls, settings: Any) -> Any:
+        match settings:
+            case {"game": game, "rules": dict(rules)} if game in FIRST_SLAPPING_GAMES:
+                return settings | {"rules": FIRST_SLAPPING_RULES | rules}
+        return settings
 
 
 @dataclass(frozen=True)
@@ -67,18 +99,17 @@ def write_report(file: IO[bytes], library: Library, settings: Settings, complain
     info, log = (game.info, game.log) if game else (None, ())
     manifest = Manifest(
         versions=versions(),
-        settings=(game.settings if game else settings).changed(names={}),
-        findings=complaint.findings,
-        # Its sentence names the players.
-        wrong_call=call and call.model_copy(update={"sentence": "", "evidence": None}),
+        settings=_anonymous(game.settings if game else settings),
+        findings=tuple(finding.anonymous() for finding in complaint.findings),
+        wrong_call=ReportedCall.model_validate(call.model_dump(mode="json")) if call else None,
         note=complaint.note,
         until=info.end if info else 0,
         live=bool(info and info.live),
         finished=bool(info and info.finished),
     )
     with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.writestr(MANIFEST, _scrubbed(manifest.model_dump_json(indent=2)))
-        archive.writestr("cardref.log", _scrubbed(_log_tail()))
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+        archive.writestr("cardref.log", log_tail(LOG_LINES))
         if game:
             archive.writestr(RECORD, as_record(game, named=False))
             verdicts = uncorrected_verdicts(game.settings, log)
@@ -91,7 +122,7 @@ def write_report(file: IO[bytes], library: Library, settings: Settings, complain
 
 def uncorrected_verdicts(settings: Settings, log: Iterable[Event]) -> tuple[Verdict, ...]:
     """The camera's own calls, as they were before anyone put them right."""
-    waivers = (Waive(each) for each in settings.silenced if isinstance(each, Rule))
+    waivers = map(Waive, settings.waived)
     return judge_log(settings.game, settings.rules, log, waivers).verdicts
 
 
@@ -120,16 +151,6 @@ def _pictures(
             yield f"video-from-{start:.2f}s.mp4", clip.read_bytes()
 
 
-def _log_tail() -> str:
-    text = "".join(path.read_text("utf-8", "replace") for path in log_paths() if path.is_file())
-    return "".join(text.splitlines(keepends=True)[-LOG_LINES:])
-
-
-def _scrubbed(text: str) -> str:
-    with suppress(OSError):
-        if token := (data_folder() / "token").read_text("ascii", "ignore").strip():
-            text = text.replace(token, "…")
-    # The home folder holds the user's name. In JSON, its backslashes are doubled.
-    if len((home := Path.home()).parts) > 1:
-        text = text.replace(str(home), "~").replace(json.dumps(str(home), ensure_ascii=False)[1:-1], "~")
-    return SECRETS.sub("…", text)
+def _anonymous(settings: Settings) -> Settings:
+    camera = settings.camera if settings.camera == BROWSER else None
+    return settings.changed(names={}, camera=camera, deck=settings.deck and TAUGHT_DECK)

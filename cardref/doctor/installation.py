@@ -46,7 +46,7 @@ def _check_libraries() -> Finding:
     except (ImportError, OSError, BadInput) as error:
         advice = missing_library(error)
         cure = f"{advice[0].upper()}{advice[1:]}." if advice else REINSTALL
-        return Finding(topic="install", text=f"A part of cardref does not load: {error}.", cure=cure)
+        return finding("install", f"A part of cardref does not load: {error}.", False, cure, str(error))
     system = f"Python {platform.python_version()}, {platform.system()}"
     return Finding(topic="install", text=f"cardref {__version__} and its networks load ({system}).")
 
@@ -57,7 +57,8 @@ def _check_folder() -> Finding:
         tempfile.TemporaryFile(dir=folder).close()
     except (BadInput, OSError) as error:
         cure = "Set CARDREF_HOME to a folder of your own."
-        return Finding(topic="disk", text=f"Games cannot be saved: {error}.", cure=cure)
+        return finding("disk", f"Games cannot be saved: {error}.", False, cure, str(error))
     free = shutil.disk_usage(folder).free
     text = f"Games are saved in {folder}, with {free / 2**30:.1f} GB free."
-    return finding("disk", text, free >= ENOUGH_DISK_BYTES, "Free some space, or delete old recordings.")
+    cure = "Free some space, or delete old recordings."
+    return finding("disk", text, free >= ENOUGH_DISK_BYTES, cure, str(folder))

@@ -1,15 +1,17 @@
 """A report made from a call replays, with no pixels, to the same verdicts."""
 
+import io
 import json
+import lzma
 from contextlib import closing
-from zipfile import ZipFile
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from cardref.cli import main
 from cardref.commands.watch import SAMPLE
-from cardref.doctor.bug_report import Complaint, write_report
-from cardref.doctor.replaying import replay_report
+from cardref.doctor.bug_report import Complaint, Manifest, write_report
+from cardref.doctor.replaying import Replay, replay_report
 from cardref.pipeline import Pipeline, table_watcher
 from cardref.saved.library import Library
 from cardref.settings import Settings
@@ -67,8 +69,88 @@ def test_the_verdicts_come_from_the_sightings(report, tmp_path):
     assert "no longer made" in replay.lines()[-1]
 
 
-def test_what_is_no_report_gets_one_line(tmp_path, capsys):
-    (tmp_path / "notes.zip").write_text("not a zip")
-    for name, cause in (("notes.zip", "not a report"), ("missing.zip", "cannot read")):
-        assert main(["replay", str(tmp_path / name)]) == 2
-        assert cause in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("change", "fate"),
+    [
+        ({"card": "JK", "withdrawn": False}, "came from a correction"),
+        ({"card": "JK"}, "had already been withdrawn"),
+    ],
+)
+def test_a_call_that_the_camera_never_made_is_not_said_to_be_mended(report, change, fate):
+    with ZipFile(report[0]) as archive:
+        manifest = Manifest.model_validate_json(archive.read("report.json"))
+    call = manifest.wrong_call
+    replay = Replay(manifest.model_copy(update={"wrong_call": call.model_copy(update=change)}), [call])
+    assert fate in replay.lines()[-1]
+
+
+SMALL = {
+    "report.json": json.dumps({"versions": {}, "settings": {}, "until": 9}),
+    "verdicts.jsonl": "",
+    "sightings/sightings-0000.xz": lzma.compress(b"{}\n"),
+}
+
+
+def zipped(changes=(), method=ZIP_DEFLATED):
+    with ZipFile(content := io.BytesIO(), "w", method) as archive:
+        for name, data in (SMALL | dict(changes)).items():
+            if data is not None:
+                archive.writestr(name, data)
+    return content.getvalue()
+
+
+def patched(content, offset, value):
+    """With other bytes in the last file's entry in the zip's index."""
+    at = content.rindex(b"PK\1\2") + offset
+    return content[:at] + value + content[at + len(value) :]
+
+
+def swelling(unit):
+    """Four GiB once it is unpacked."""
+    return zipped(
+        {"sightings/sightings-0000.xz": lzma.compress(unit * (2**22 // len(unit)), preset=0) * 2**10}
+    )
+
+
+def with_manifest(**fields):
+    return zipped({"report.json": json.dumps(json.loads(SMALL["report.json"]) | fields)})
+
+
+BAD_REPORTS = {
+    "not a zip": (lambda: b"notes", "is not a report"),
+    "empty": (lambda: b"", "is not a report"),
+    "another zip": (lambda: zipped({"report.json": None}), "holds no report.json"),
+    "cut": (lambda: zipped()[:-40], "is cut off"),
+    "encrypted": (lambda: patched(zipped(), 8, b"\1"), "is encrypted"),
+    "corrupted": (lambda: patched(zipped(), 16, b"\0\0\0\0"), "is damaged"),
+    "bzip2": (lambda: zipped(method=ZIP_BZIP2), "Deflate"),
+    "says it is huge": (lambda: patched(zipped(), 24, b"\0\0\0\xf0"), "limit of 256 MiB"),
+    "says it is tiny": (lambda: patched(swelling(b" "), 24, b"\1\0\0\0"), "is damaged"),
+    "many files": (lambda: zipped({str(n): "" for n in range(1000)}), "limit of 1000 files"),
+    "long verdicts": (lambda: zipped({"verdicts.jsonl": " " * 5_000_000}), "limit of 4 MiB"),
+    "one long line": (lambda: swelling(b" "), "limit of 1 MiB"),
+    "many lines": (lambda: swelling(b"{}\n"), "the limit for its size"),
+    "no sightings": (lambda: zipped({"sightings/sightings-0000.xz": None}), "holds no sightings"),
+    "other sightings": (zipped, "are damaged"),
+    "no JSON": (lambda: zipped({"report.json": b"\xff"}), "is malformed"),
+    "deep JSON": (lambda: zipped({"report.json": "[" * 100_000}), "is malformed"),
+    "a list for a verdict": (lambda: zipped({"verdicts.jsonl": "[]"}), "is malformed"),
+    "no time": (lambda: zipped({"verdicts.jsonl": '{"kind": "play", "t": NaN}'}), "is malformed"),
+    "a rule of the wrong kind": (lambda: with_manifest(settings={"rules": {"finish": [1]}}), "finish"),
+    "an unknown game": (lambda: with_manifest(settings={"game": "bridge"}), "bridge"),
+    "later": (lambda: with_manifest(version=99), "a later cardref"),
+}
+
+
+@pytest.mark.parametrize(("content", "cause"), BAD_REPORTS.values(), ids=BAD_REPORTS)
+def test_a_bad_report_gets_one_line(tmp_path, capsys, content, cause):
+    (tmp_path / "bad.zip").write_bytes(content())
+    assert main(["replay", str(tmp_path / "bad.zip")]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_a_missing_report_gets_one_line(tmp_path, capsys):
+    for path in (tmp_path / "missing.zip", tmp_path):
+        assert main(["replay", str(path)]) == 2
+        assert "cannot read" in capsys.readouterr().err

@@ -121,7 +121,7 @@ def _set_best_mode(capture: cv2.VideoCapture) -> bool:
     trials = []
     for mode in MODES:
         if trial := _try_mode(capture, mode):
-            log.info("%s", trial)
+            log.info("Asked for %d by %d at %d, and got %d across at %.1f", *mode, trial.width, trial.rate)
             if trial.width >= ENOUGH_WIDTH and trial.rate >= SAME_RATE * ENOUGH_RATE:
                 return True
             trials.append(trial)
