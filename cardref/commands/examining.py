@@ -25,7 +25,7 @@ from vision.media.playback import Playback
 from vision.media.remote import RemoteCamera
 from vision.media.video import Video
 
-USE_THE_PAGE = f"Run `cardref watch {BROWSER}`, and choose Check my table in Setup."
+USE_THE_PAGE = f"Choose Check my table in Setup, after running: cardref watch {BROWSER}"
 
 
 def examine(

@@ -21,16 +21,21 @@ from vision.media.frames import Frame
 from vision.media.video import Video
 from vision.table.advice import DARKEST_PAPER, MESSAGES, SHORTEST_CARD
 from vision.table.flicker import Deflicker
-from vision.view import PileState, PileView, TableView
+from vision.view import Advice, PileState, PileView, TableView
 from vision.watcher import TableWatcher
 
 GLANCE_SECONDS = 3.0
 PICTURE_SIDE, SMALL_SIDE = 1280, 480
 # The advice that has a finding of its own, with a measurement.
 MEASURED = ("small", "dark", "slow")
+# The cards' size is not known until they have been looked at a few times.
+FEWEST_FRAMES = 5
 NO_CARDS_CURE = (
     "Lay some cards face up in the middle of the picture. If they are there, move the camera closer."
 )
+FACE_UP_CURE = "Lay some cards face up, and keep hands away."
+UNREAD_CURE = "The picture shows which. If they look sharp there, teach this deck in Setup."
+OTHER_FAULTS_CURE = "Put the other faults right, and check again."
 FLICKER_CURE = "Use daylight or another lamp, or set the camera's anti-flicker to your mains: 50 or 60 Hz."
 
 
@@ -52,16 +57,23 @@ def glance_at(frames: Iterable[Frame], settings: Settings) -> Glance | None:
     if frame is None:
         return None
     view, flickers = watcher.view, statistics.median_low(flickering)
-    # Paper is the brightest thing on most tables.
-    level = round(np.percentile(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), 99))
-    is_dark = level < DARKEST_PAPER or any(advice.topic == "dark" for advice in view.advice)
+    paper = _paper_level(frame, view)
+    level = int(small.max()) if paper is None else paper
+    light = f"{'The brightest parts are' if paper is None else 'The cards are'} at {level} of 255."
     findings = [
-        finding("light", f"The brightest parts are at {level} of 255.", not is_dark, MESSAGES["dark"]),
+        finding("light", light, level >= DARKEST_PAPER, MESSAGES["dark"]),
         finding(
             "flicker", f"The light {'flickers' if flickers else 'is steady'}.", not flickers, FLICKER_CURE
         ),
-        *_check_cards(view),
+        *(_as_finding(advice) for advice in view.advice if advice.topic not in MEASURED),
     ]
+    if len(flickering) < FEWEST_FRAMES:
+        findings.append(
+            finding("cards", "Too few pictures came to check the cards.", False, OTHER_FAULTS_CURE)
+        )
+    else:
+        findings += _check_size(view)
+        findings.append(_check_reading(view, has_other_faults=any(each.cure for each in findings)))
     picture = frame.resized(*_fitted(frame, PICTURE_SIDE)).copy()
     draw_table(picture, view)
     return Glance(findings, cv2.imencode(".jpg", picture)[1].tobytes())
@@ -82,23 +94,43 @@ def picture_of_video(video: Video, t: float, settings: Settings) -> Path | None:
     return save_picture(glance.jpeg, video.path.stem[:50]) if glance else None
 
 
-def _check_cards(view: TableView) -> list[Finding]:
-    faces = [pile for pile in view.piles if pile.state is PileState.FACE_UP]
+def _paper_level(frame: Frame, view: TableView) -> int | None:
+    """Of the faces alone, since small cards are little of a picture of dark felt."""
+    size = _fitted(frame, PICTURE_SIDE)
+    is_paper = np.zeros(size[::-1], np.uint8)
+    for pile in _faces(view):
+        cv2.fillConvexPoly(is_paper, (np.array(pile.outline) * size / frame.size).astype(np.int32), 1)
+    paper = frame.resized(*size)[is_paper > 0]
+    return round(np.percentile(paper.max(axis=1), 80)) if len(paper) else None
+
+
+def _as_finding(advice: Advice) -> Finding:
+    fault, _, cure = advice.message.partition(". ")
+    return Finding(topic=advice.topic, text=f"{fault}.", cure=cure or "See the picture.")
+
+
+def _check_size(view: TableView) -> list[Finding]:
+    if not view.piles:
+        return []
+    length = round(statistics.median(map(_length, view.piles)))
+    cure = next((advice.message for advice in view.advice if advice.topic == "small"), None)
+    text = f"A card is {length} pixels long; {SHORTEST_CARD} are needed."
+    return [finding("card-size", text, length >= SHORTEST_CARD and not cure, cure or MESSAGES["small"])]
+
+
+def _check_reading(view: TableView, has_other_faults: bool) -> Finding:
+    faces = _faces(view)
     read = sum(pile.card is not None for pile in faces)
-    text = (
-        f"Piles seen: {read} read, {len(faces) - read} unreadable, {len(view.piles) - len(faces)} face down."
-    )
-    findings = [finding("cards", text, view.piles, NO_CARDS_CURE)]
-    if view.piles:
-        length = round(statistics.median(map(_length, view.piles)))
-        is_small = length < SHORTEST_CARD or any(advice.topic == "small" for advice in view.advice)
-        text = f"A card is {length} pixels long; {SHORTEST_CARD} are needed."
-        findings.append(finding("card-size", text, not is_small, MESSAGES["small"]))
-    for advice in view.advice:
-        if advice.topic not in MEASURED:
-            fault, _, cure = advice.message.partition(". ")
-            findings.append(Finding(topic=advice.topic, text=f"{fault}.", cure=cure or "See the picture."))
-    return findings
+    backs = sum(pile.state is PileState.FACE_DOWN for pile in view.piles)
+    text = f"Piles seen: {read} read, {len(faces) - read} unreadable, {backs} face down."
+    # Blur hides cards, which are then not even counted as unreadable.
+    is_well = faces and read == len(faces) and "blur" not in (advice.topic for advice in view.advice)
+    cure = UNREAD_CURE if faces else FACE_UP_CURE if view.piles else NO_CARDS_CURE
+    return finding("cards", text, is_well, OTHER_FAULTS_CURE if has_other_faults else cure)
+
+
+def _faces(view: TableView) -> list[PileView]:
+    return [pile for pile in view.piles if pile.state is PileState.FACE_UP and not pile.covered]
 
 
 def _length(pile: PileView) -> float:

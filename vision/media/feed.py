@@ -4,8 +4,8 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -54,7 +54,7 @@ class Feed:
         self.skipped = 0
         #: How long `take` has waited for frames, and so had nothing to do.
         self.idle_seconds = 0.0
-        self._tap = tap
+        self._taps: tuple[Callable[[DecodedFrame], None], ...] = (tap,)
         self._were_late = deque([False] * FRAMES_JUDGED, maxlen=FRAMES_JUDGED)
         self._status = FeedStatus()
         self._waiting: deque[DecodedFrame] = deque()
@@ -105,6 +105,17 @@ class Feed:
         else:
             self._heard_at = self._heard_at and time.perf_counter()
             self._flowing.set()
+
+    @contextmanager
+    def tapped(self, tap: Callable[[DecodedFrame], None]) -> Iterator[None]:
+        """One more tap, for a while."""
+        with self._arrived:
+            self._taps += (tap,)
+        try:
+            yield
+        finally:
+            with self._arrived:
+                self._taps = tuple(each for each in self._taps if each is not tap)
 
     def take(self, timeout: float) -> DecodedFrame | None:
         """The next frame, or None if none comes in time."""
@@ -157,7 +168,7 @@ class Feed:
                 self._t, self._heard_at = frame.t + offset, now
                 second.append(self._t)
                 if self._status.state is not State.LIVE and self._status.size is None:
-                    log.info("%s gives %d by %d pixels", self.source.name, *frame.size)
+                    log.info("The source gives %d by %d pixels", *frame.size)
                     self._status = self._examine(frame, None)
                 elif self._t - second[0] >= 1:
                     self._status = self._examine(frame, round((len(second) - 1) / (self._t - second[0])))
@@ -172,7 +183,8 @@ class Feed:
         return FeedStatus(State.LIVE, "", frame.size, rate)
 
     def _put(self, frame: DecodedFrame) -> None:
-        self._tap(frame)
+        for tap in self._taps:
+            tap(frame)
         with self._arrived:
             self.received += 1
             self._waiting.append(frame)

@@ -44,6 +44,8 @@ class RemoteCamera:
 
     def __init__(self) -> None:
         self._waiting: queue.Queue[SentFrame] = queue.Queue(WAITING_FRAMES)
+        #: Whether the browser is on this computer, so that no network is to blame.
+        self.is_local = False
         self._has_dropped = False
         self._decoder: VideoCodecContext | None = None
 
