@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from enum import Enum
 from pathlib import Path, PurePath
 
-from cardref import __version__
 from cardref.home import data_folder
 from referee.errors import BadInput
 
@@ -84,7 +83,7 @@ def log_tail(count: int) -> str:
 
 
 @contextmanager
-def keeping_log(command: str = "") -> Iterator[None]:
+def keeping_log() -> Iterator[None]:
     """Warnings go to the terminal too, in full. A log that cannot be written stops nothing."""
     root, log = logging.getLogger(), logging.getLogger(__name__)
     with ExitStack() as undo:
@@ -95,7 +94,6 @@ def keeping_log(command: str = "") -> Iterator[None]:
                 undo.callback(root.removeHandler, handler)
         for package in PACKAGES:
             logging.getLogger(package).setLevel(logging.INFO)
-        log.info(f"cardref {__version__} {command}")
         try:
             yield
         except Exception:

@@ -166,7 +166,7 @@ def test_a_review_that_finds_no_game_shows_what_it_saw(tmp_path, home, capsys):
 
 def test_the_log_holds_no_text_but_the_programs_own(home):
     typed = "".join(reversed("2retnuh"))
-    with suppress(KeyError), keeping_log("watch"):
+    with suppress(KeyError), keeping_log():
         log = logging.getLogger("cardref.live")
         log.info("%s and %s of %d", typed, [typed], 52)
         log.info(ValueError(typed))
