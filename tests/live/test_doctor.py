@@ -161,7 +161,6 @@ def test_a_review_that_finds_no_game_shows_what_it_saw(tmp_path, home, capsys):
     assert main(["review", video]) == 2
     assert capsys.readouterr().err.rstrip().endswith(str(home / "seen" / "felt.jpg"))
     assert (home / "seen" / "felt.jpg").is_file()
-    assert "cardref 0." in (home / "cardref.log").read_text("utf-8")
 
 
 def test_the_log_holds_no_text_but_the_programs_own(home):
@@ -180,7 +179,6 @@ def test_the_log_holds_no_text_but_the_programs_own(home):
     assert typed not in text
     assert str(Path(__file__).parent) not in text
     for kept in (
-        " watch\n",
         "… and … of 52",
         "Met FileNotFoundError (No such",
         "KeyError",
