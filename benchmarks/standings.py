@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.judging import long_game
-from cardref.saved.library import Library
+from cardref.saved.library import Library, new_info
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
 from cardref.settings import Settings
@@ -27,9 +27,8 @@ def fill(library: Library) -> None:
     for number in range(GAMES):
         if number % 3 == 0:
             names = [f"Member {each}" for each in chance.sample(range(PEOPLE), 2)]
-        game = library.create(Settings(best_of=3).with_names(*names), f"Game {number}", live=False)
-        game.take_in(events, ())
-        game.update(finished=True, declared=Declared(winner=chance.choice(PLAYERS)))
+        settings, declared = Settings(best_of=3).with_names(*names), Declared(winner=chance.choice(PLAYERS))
+        library.add(new_info(settings, f"Game {number}", finished=True, declared=declared), events)
 
 
 def time_loading(folder: Path, label: str) -> None:

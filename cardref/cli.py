@@ -58,7 +58,7 @@ def start(
     elif context.invoked_subcommand in LOGGED:
         context.obj.enter_context(keeping_log())
         # Not its arguments, which may hold a camera's password.
-        log.info("cardref %s %s", __version__, context.invoked_subcommand)
+        log.info(f"cardref {__version__} {context.invoked_subcommand}")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -89,6 +89,6 @@ def _run(arguments: Sequence[str], until_exit: ExitStack) -> int:
 
 
 def _refuse(cause: str) -> int:
-    log.info("Refused: %s", cause)
+    log.info("Refused", exc_info=True)
     print("cardref:", *cause.split(), file=sys.stderr)
     return BAD_INPUT

@@ -24,11 +24,18 @@ def data_folder(*subfolders: str) -> Path:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Write a small file so that a crash or a full disk leaves the old one whole."""
+    """Write a small file so that a crash, a power cut or a full disk leaves the old one whole."""
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         draft.touch(mode=0o600)
         draft.write_bytes(content)
+        write_through(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_through(path: Path) -> None:
+    """Waits until the file is on the disk itself."""
+    with path.open("ab") as file:
+        os.fsync(file.fileno())

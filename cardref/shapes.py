@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from cardref.settings import Settings
+from cardref.wording import with_words_replaced
 from referee.cards import Player, card
+from referee.errors import BadInput
 from referee.games import find_game
 from referee.verdicts import Kind
 from vision.view import HeldView, PhotoFinish, PileState, PileView, TableView
@@ -39,6 +41,12 @@ class Declared(Shape):
             raise ValueError("a draw has no loser, so it has no forfeit and no cards left")
         return self
 
+    def check(self, settings: Settings) -> None:
+        if self.winner and self.winner not in settings.players:
+            raise BadInput(f"{self.winner} cannot be the winner: nobody sits there")
+        if len(settings.players) > 2 and (self.forfeit or self.cards_left):
+            raise BadInput("a forfeit and the loser's cards are only for a game of two: name the winner")
+
 
 class GameInfo(Shape):
     id: int
@@ -60,11 +68,43 @@ class GameInfo(Shape):
     played: datetime = Field(description="When it was played or filmed, as far as is known.")
     declared: Declared | None = None
     timed: bool = Field(default=True, description="False for a typed record that gave no times.")
+    identity: str = Field(description="Saved games that share it are one game, which counts once.")
+    footage: str | None = Field(default=None, description="The same for every copy of its video.")
+    review_of: int | None = Field(default=None, description="The game whose video it reviews again.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _played_when_saved(cls, data: Any) -> Any:
-        return {"played": data.get("created")} | data if isinstance(data, dict) else data
+    def with_names(self, names: Mapping[Player, str]) -> Self:
+        """The same players under other names. A title that names them all follows."""
+        old, title = self.settings.names, self.title
+        if all(with_words_replaced(title, {name: ""}) != title for name in old.values()):
+            title = with_words_replaced(title, {old[seat]: name for seat, name in names.items()})
+        return self.model_copy(update={"title": title, "settings": self.settings.changed(names=dict(names))})
+
+
+class Result(Shape):
+    """How a game ended. What people declared stands in place of what the referee saw."""
+
+    how: Literal["unfinished", "played", "declared", "forfeit"]
+    winner: Player | None = Field(description="Null for a draw, and while it is unfinished.")
+    score: dict[Player, int] = Field(description="Empty if it is not known.")
+    score_counts: str = Field(examples=["rounds won", "pay-off cards left", "cards left"])
+
+    @property
+    def is_over(self) -> bool:
+        return self.how != "unfinished"
+
+    @property
+    def is_declared(self) -> bool:
+        return self.how in ("declared", "forfeit")
+
+    def score_lines(self) -> dict[Player, str]:
+        return {player: f"{self.score_counts.capitalize()}: {count}" for player, count in self.score.items()}
+
+    def in_words(self, names: Mapping[Player, str]) -> str:
+        """As in "Ann won, as declared (rounds won: Ann 3, Bob 1)"."""
+        words = f"{names[self.winner]} won" if self.winner else "Drawn" if self.is_over else "No result"
+        words += {"declared": ", as declared", "forfeit": " by forfeit"}.get(self.how, "")
+        score = ", ".join(f"{names[player]} {count}" for player, count in self.score.items())
+        return f"{words} ({self.score_counts}: {score})" if score else words
 
 
 class SlapTimeJson(Shape):
@@ -168,9 +208,11 @@ class Report(Shape):
     removed: tuple[str, ...] = Field(default=(), description="The ids of verdicts that are no more.")
     standing: StandingJson
     finishes: tuple[str, ...] = Field(description="The ids of the events that have a photo finish.")
-    corrections: int = Field(
-        description="How many corrections and changes of rules or names there are to undo."
-    )
+    result: Result
+    outcome: str = Field(description="The result in words.")
+    corrections: int = Field(description="How many corrections and changes of settings there are to undo.")
+    undo: str | None = Field(description="What Undo would take back, in words.")
+    redo: str | None = Field(description="What Redo would put back, in words.")
 
 
 class PileJson(Shape):

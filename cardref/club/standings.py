@@ -1,4 +1,4 @@
-"""Who has won what, over all the games that two named players finished."""
+"""Who has won what, over all the games that named players finished."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ from datetime import datetime
 from openskill.models import PlackettLuce, PlackettLuceRating
 from pydantic import Field
 
-from cardref.club.matches import Series, counted_once, matches_of
-from cardref.club.players import NOBODY, known_players, pairing
+from cardref.club.counting import counted_once
+from cardref.club.matches import Series, matches_of
+from cardref.club.players import known_players
 from cardref.saved.results import PlayedGame
+from cardref.saved.roster import named_seats
 from cardref.settings import player_key
 from cardref.shapes import Shape
-from referee.cards import PLAYERS, Player
+from referee.cards import Player
 
 # OpenSkill starts a player at 25, which this makes 1000.
 RATING_SCALE = 40
@@ -84,12 +86,20 @@ class _Career:
     def __init__(self, rating: PlackettLuceRating) -> None:
         self.rating = rating
         self.meetings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.games: Counter[str] = Counter()
+        self.matches: Counter[str] = Counter()
         self.form: list[Form] = []
 
-    def add(self, game: PlayedGame, seat: Player, rating: PlackettLuceRating) -> None:
+    def add(
+        self, game: PlayedGame, seat: Player, keys: dict[Player, str], rating: PlackettLuceRating
+    ) -> None:
         info, result = game.info, game.result
-        outcome = {seat: "won", seat.opponent: "lost", None: "drawn"}[result.winner]
-        self.meetings[player_key(info.settings.names[seat.opponent])][outcome] += 1
+        outcome = {seat: "won", None: "drawn"}.get(result.winner, "lost")
+        self.games[outcome] += 1
+        for other, key in keys.items():
+            # Of two who both lost, neither beat the other.
+            if other is not seat and result.winner in (seat, other, None):
+                self.meetings[key][outcome] += 1
         self.rating = rating
         self.form.append(
             Form(
@@ -101,18 +111,16 @@ class _Career:
             )
         )
 
-    def row(self, key: str, names: dict[str, str], matches: Sequence[Series]) -> PlayerRow:
-        total = sum(self.meetings.values(), Counter[str]())
-        winners = [match.winner for match in matches if match.winner and key in pairing(match.settings)]
+    def row(self, key: str, names: dict[str, str]) -> PlayerRow:
         return PlayerRow(
             name=names[key],
             rating=self.form[-1].rating,
             rating_doubt=round(self.rating.sigma * RATING_SCALE),
-            won=total["won"],
-            drawn=total["drawn"],
-            lost=total["lost"],
-            matches_won=winners.count(key),
-            matches_lost=len(winners) - winners.count(key),
+            won=self.games["won"],
+            drawn=self.games["drawn"],
+            lost=self.games["lost"],
+            matches_won=self.matches["won"],
+            matches_lost=self.matches["lost"],
             fastest_slap=min((each.fastest_slap for each in self.form if each.fastest_slap), default=None),
             head_to_head=tuple(
                 Meetings(opponent=names[other], won=met["won"], drawn=met["drawn"], lost=met["lost"])
@@ -125,27 +133,26 @@ class _Career:
 def standings_of(played: Sequence[PlayedGame], game: str | None = None) -> Standings:
     """Of one game, by its name, or of all together."""
     names = known_players(played)
-    games = [
-        each
-        for each in counted_once(played)
-        if each.result.is_over
-        and game in (None, each.info.settings.game)
-        and len(pairing(each.info.settings) - NOBODY) == len(PLAYERS)
-    ]
     model = PlackettLuce()
     careers: defaultdict[str, _Career] = defaultdict(lambda: _Career(model.rating()))
-    for each in games:
-        seated = [careers[player_key(each.info.settings.names[seat])] for seat in PLAYERS]
-        ranks = [float(each.result.winner is seat.opponent) for seat in PLAYERS]
-        rated = model.rate([[career.rating] for career in seated], ranks=ranks)
-        for seat, career, (rating,) in zip(PLAYERS, seated, rated, strict=True):
-            career.add(each, seat, rating)
+    games = []
+    for each in counted_once(played):
+        keys = named_seats(each.info.settings.names)
+        if each.result.is_over and game in (None, each.info.settings.game) and len({*keys.values()}) > 1:
+            games.append(each)
+            ranks = [float(seat is not each.result.winner) for seat in keys]
+            rated = model.rate([[careers[key].rating] for key in keys.values()], ranks=ranks)
+            for (seat, key), (rating,) in zip(keys.items(), rated, strict=True):
+                careers[key].add(each, seat, keys, rating)
 
     def spelt(match: Series) -> dict[Player, str]:
-        return {seat: names[player_key(name)] for seat, name in match.settings.names.items()}
+        return {seat: names.get(player_key(name), name) for seat, name in match.settings.names.items()}
 
     matches = matches_of(games)
-    rows = (career.row(key, names, matches) for key, career in careers.items())
+    for match in matches:
+        for key in named_seats(match.settings.names).values() if match.winner else ():
+            careers[key].matches["won" if key == match.winner else "lost"] += 1
+    rows = (career.row(key, names) for key, career in careers.items() if career.form)
     return Standings(
         players=tuple(sorted(rows, key=lambda row: (-row.rating, row.name))),
         matches=tuple(MatchRow.of(match, spelt(match)) for match in reversed(matches)),

@@ -1,6 +1,7 @@
 """`cardref games`: list the library, and take games out of it or into it."""
 
 import json
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,8 @@ import typer
 from cardref.commands.options import JsonOption
 from cardref.commands.serving import say
 from cardref.judging import record_bytes
-from referee.cards import A, B
-from referee.errors import BadInput
+from cardref.wording import against, listed
+from referee.errors import BadInput, quoted
 from referee.games import find_game
 from referee.record import read_record
 
@@ -20,24 +21,26 @@ app = typer.Typer(rich_markup_mode=None)
 
 @app.callback(invoke_without_command=True)
 def list_saved(context: typer.Context, as_json: JsonOption = False) -> None:
-    """List the saved games with their results, or export or import one."""
+    """List the saved games with their results, or export, import or delete some."""
     if context.invoked_subcommand:
         return
+    from cardref.club.counting import counted_as
     from cardref.saved.library import Library
 
     with closing(Library()) as library:
-        listed = {info.id for info in library.games()}
-        games = [game for game in library.results() if game.info.id in listed]
+        played, unlisted = library.results(), library.blank_tables()
+    games, others = [game for game in played if game.info.id not in unlisted], counted_as(played)
     for game in sorted(games, key=lambda game: (game.info.played, game.info.id)):
-        info, names = game.info, game.info.settings.names
+        info, names, other = game.info, game.info.settings.names, others.get(game.info.id)
         if as_json:
             fields = info.model_dump(mode="json", include={"id", "title", "played", "video"})
-            result = game.result.model_dump(mode="json")
-            print(json.dumps({**fields, "game": info.settings.game, "names": names, "result": result}))
+            fields |= {"game": info.settings.game, "names": names, "counted_as": other}
+            print(json.dumps(fields | {"result": game.result.model_dump(mode="json")}))
         else:
-            what = f"{find_game(info.settings.game).title}, {names[A]} against {names[B]}"
+            what = f"{find_game(info.settings.game).title}, {against(names.values())}"
             when = f"{info.played.astimezone():%Y-%m-%d %H:%M}"
-            print(f"{info.id:>4}  {when}  {what}: {game.outcome}  [{info.title}]")
+            note = f"  (game {other} counts in its place)" if other else ""
+            print(f"{info.id:>4}  {when}  {what}: {game.outcome}  [{info.title}]{note}")
     if not games:
         say("There are no saved games yet.")
 
@@ -89,3 +92,25 @@ def import_records(
                 problems.append(f"{file}: {error}")
     if problems:
         raise BadInput("; ".join(problems))
+
+
+@app.command("delete")
+def delete_saved(
+    game_ids: Annotated[list[int], typer.Argument(metavar="ID...", help="As `cardref games` lists them.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first at a terminal.")] = False,
+) -> None:
+    """Delete saved games for good, with their recordings. Your own video files stay."""
+    from cardref.saved.library import InUse, Library
+
+    with closing(Library()) as library:
+        # One wrong id may mean that the others are wrong too, so all are checked first.
+        titles = {game_id: library.title_of(game_id) for game_id in game_ids}
+        if busy := next(filter(library.is_held, titles), None):
+            raise InUse(f"game {busy} is being played or reviewed: stop that first")
+        if not yes and sys.stdin.isatty():
+            typer.confirm(
+                f"Delete {listed([quoted(each) for each in titles.values()])} for good?", abort=True, err=True
+            )
+        for game_id, title in titles.items():
+            library.delete(game_id)
+            print(f"Deleted game {game_id}  [{title}]")

@@ -1,14 +1,15 @@
-"""The SQLite file of saved games: its schema, migrations and transactions."""
+"""The SQLite file of saved games: opening it, and its transactions."""
 
 import random
 import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from cardref.saved.schema import MIGRATIONS
 from referee.errors import BadInput
 
 # Several reviews may be saving at once.
@@ -18,71 +19,8 @@ RESERVE_BYTES = 6 * 2**20
 # With less than this free, the disk counts as full.
 FULL_BYTES = 32 * 2**20
 
-# Entry n takes a file from version n to n + 1. Once released, an entry never changes: add another.
-MIGRATIONS = [
-    """
-    CREATE TABLE games (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        revision INTEGER NOT NULL DEFAULT 0,
-        info TEXT NOT NULL
-    );
-    CREATE TABLE events (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        id TEXT NOT NULL,
-        json TEXT NOT NULL,
-        PRIMARY KEY (game, id)
-    );
-    CREATE TABLE corrections (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        position INTEGER NOT NULL,
-        json TEXT NOT NULL,
-        PRIMARY KEY (game, position)
-    );
-    CREATE TABLE withdrawn (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        id TEXT NOT NULL,
-        json TEXT NOT NULL,
-        PRIMARY KEY (game, id)
-    );
-    CREATE TABLE views (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        t REAL NOT NULL,
-        zipped_json BLOB NOT NULL,
-        PRIMARY KEY (game, t)
-    );
-    CREATE TABLE evidence (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        verdict TEXT NOT NULL,
-        jpeg BLOB NOT NULL,
-        PRIMARY KEY (game, verdict)
-    );
-    CREATE TABLE finishes (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        event TEXT NOT NULL,
-        zipped_json BLOB NOT NULL,
-        PRIMARY KEY (game, event)
-    )
-    """,
-    """
-    CREATE TABLE steps (
-        game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-        position INTEGER NOT NULL,
-        json TEXT NOT NULL,
-        PRIMARY KEY (game, position)
-    );
-    INSERT INTO steps SELECT game, position, '{}' FROM corrections;
-    CREATE TABLE results (
-        game INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE,
-        revision INTEGER NOT NULL,
-        json TEXT NOT NULL
-    );
-    CREATE TABLE queue (game INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE);
-    INSERT INTO queue SELECT id FROM games WHERE CASE WHEN json_valid(info) THEN
-        NOT json_extract(info, '$.live') AND NOT json_extract(info, '$.finished')
-        AND coalesce(json_extract(info, '$.video') GLOB '*games?' || id || '?video-*', 1)
-    END
-    """,
-]
+#: Is given the version that the tables have just reached, and the data folder.
+RowUpgrade = Callable[[sqlite3.Connection, int, Path], None]
 
 
 class CannotSave(BadInput):
@@ -96,7 +34,7 @@ class Damaged(BadInput):
 class Database:
     """One connection, which threads take turns to use."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, upgrade_rows: RowUpgrade) -> None:
         self.path = path
         self._lock = threading.RLock()
         self._reserve = path.with_name("reserve")
@@ -112,7 +50,7 @@ class Database:
         except sqlite3.Error as error:
             cause = "the disk is full, so free a few megabytes" if self.is_disk_full else error
             raise BadInput(f"cannot open the saved games in {path}: {cause}") from error
-        self._migrate()
+        self._migrate(upgrade_rows)
         self.keep_reserve()
 
     @property
@@ -135,10 +73,14 @@ class Database:
             yield self._connection
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All that is written inside is saved, or none of it."""
+    def writing(self, *, wait_for_disk: bool = True) -> Iterator[sqlite3.Connection]:
+        """All that is written inside is saved, or none of it.
+
+        It survives a crash. It survives a power cut once this write, or a later one, has waited for the disk.
+        """
         with self.reading():
             try:
+                self._connection.execute(f"PRAGMA synchronous = {'FULL' if wait_for_disk else 'NORMAL'}")
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield self._connection
                 self._connection.execute("COMMIT")
@@ -174,10 +116,10 @@ class Database:
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
             try:
-                # Deleting gives space back. A commit survives a crash without waiting for the disk.
+                # Deleting gives space back. Without `fullfsync`, macOS only pretends to wait for the disk.
                 self._connection.executescript(
                     "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;"
-                    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
+                    "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
                 )
                 return
             except sqlite3.OperationalError as error:
@@ -186,17 +128,36 @@ class Database:
                     raise
                 time.sleep(0.05)
 
-    def _migrate(self) -> None:
+    def _migrate(self, upgrade_rows: RowUpgrade) -> None:
         if self._version() == len(MIGRATIONS):
             return
         with self.writing() as sql:
             version = self._version()
             if version > len(MIGRATIONS):
                 raise BadInput(f"{self.path} was saved by a newer cardref: upgrade to open it")
-            for migration in MIGRATIONS[version:]:
+            if 0 < version < len(MIGRATIONS):
+                self._keep_copy(version)
+            for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
                 for statement in migration.split(";"):
                     sql.execute(statement)
+                upgrade_rows(sql, reached, self.path.parent)
             sql.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _keep_copy(self, version: int) -> None:
+        """Read through a second connection, while the first keeps other writers out."""
+        copy = self.path.with_stem(f"{self.path.stem}-version-{version}")
+        draft = copy.with_suffix(".part")
+        try:
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(draft)) as target:
+                source.backup(target)
+            draft.replace(copy)
+        except (sqlite3.OperationalError, OSError) as error:
+            draft.unlink(missing_ok=True)
+            size = self.path.stat().st_size // 2**20 + 1
+            raise CannotSave(
+                f"cannot copy {self.path} before upgrading it ({error}): free {size} MB"
+            ) from None
 
     def _version(self) -> int:
         return int(self._connection.execute("PRAGMA user_version").fetchone()[0])

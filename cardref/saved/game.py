@@ -8,11 +8,14 @@ from pathlib import Path
 
 from cardref.saved.checks import check_correction
 from cardref.saved.database import Database
-from cardref.saved.rows import Rows, UndoStep
+from cardref.saved.history import UndoStep, differences, judged_as
+from cardref.saved.roster import Roster
+from cardref.saved.rows import Rows
+from cardref.saved.settling import settled
 from cardref.saved.state import GameState
 from cardref.settings import Settings
-from cardref.shapes import FinishJson, GameInfo, OpenViewJson, Report, ViewJson
-from referee.corrections import Correction
+from cardref.shapes import FinishJson, GameInfo, OpenViewJson, Report, Result, ViewJson
+from referee.corrections import Correction, Waive
 from referee.errors import BadInput
 from referee.events import Event
 from referee.judging import Judgement
@@ -22,10 +25,12 @@ from vision.view import News, TableView
 PICTURED = frozenset({Kind.ILLEGAL, Kind.LATE, Kind.STALL, Kind.SLAP, Kind.UNSURE})
 # A correction can make a foul of any of these, so with no video to go back to, each is photographed too.
 ROUTINE = frozenset({Kind.PLAY, Kind.SPIT, Kind.DISCARD, Kind.TAKE_BACK})
-# The settings that change what is said of a game, and that undo therefore restores.
-JUDGED_BY = ("rules", "names", "silenced")
 
 Photographer = Callable[[Verdict], bytes | None]
+
+
+class Overtaken(BadInput):
+    """The game has changed since the person who asks last saw it."""
 
 
 class SavedGame:
@@ -74,6 +79,16 @@ class SavedGame:
     def rulings(self) -> tuple[Correction, ...]:
         """All that the log is judged with: the corrections, silenced rules and withdrawn calls."""
         return self._state.rulings
+
+    @property
+    def result(self) -> Result:
+        return self._state.result
+
+    @property
+    def outcome(self) -> str:
+        """The result in words."""
+        state = self._state
+        return state.result.in_words(state.info.settings.names)
 
     def report(self) -> Report:
         """The whole game, with withdrawn calls among the verdicts."""
@@ -138,17 +153,8 @@ class SavedGame:
             state = state.judged_after(old) if state.info.live else state.judged()
             return _photographed(rows, state, photograph)
 
-        self._change(change)
-
-    def take_in(self, events: Sequence[Event], corrections: Sequence[Correction]) -> None:
-        """Fill a new game from a record."""
-
-        def change(rows: Rows, _: GameState) -> GameState:
-            rows.save_events(events, ())
-            rows.save_corrections(corrections, [UndoStep()] * len(corrections))
-            return GameState.load(rows).with_info(end=max([0, *(event.t for event in events)])).judged()
-
-        self._change(change)
+        # A review shows nothing until it ends, and a view with no news makes no call.
+        self._change(change, wait_for_disk=self.info.live and bool(news))
 
     def start_over(self, settings: Settings | None = None) -> None:
         """Forget what the camera saw, so that the video can be read again. Corrections stay."""
@@ -161,11 +167,7 @@ class SavedGame:
         self._change(change)
 
     def correct(self, correction: Correction) -> None:
-        def change(_: Rows, state: GameState) -> GameState:
-            check_correction(correction, state)
-            return _step(state, replace(state, corrections=(*state.corrections, correction)))
-
-        self._change(change)
+        self._change(lambda _, state: replace(_corrected(state, correction), undone=()))
 
     def change_settings(self, settings: Settings) -> None:
         """Judge the game again under other house rules or names."""
@@ -174,25 +176,29 @@ class SavedGame:
         if settings.names != self.settings.names:
             settings.check_players()
 
-        def change(_: Rows, old: GameState) -> GameState:
-            before, new = old.info.settings, old.with_info(settings=settings)
-            is_rejudged = any(getattr(before, name) != getattr(settings, name) for name in JUDGED_BY)
+        def change(rows: Rows, old: GameState) -> GameState:
+            before, new = old.info.settings, old.with_info(settings=_as_named_now(rows, settings))
+            if not differences(before, new.info.settings):
+                return new.judged()
             # Setting a table up before play is nothing to undo.
             has_begun = old.judgement.verdicts or old.steps
-            return _step(old, new, before) if is_rejudged and has_begun else new.judged()
+            return replace(_step(old, new, before) if has_begun else new.judged(), undone=())
 
         self._change(change)
 
-    def undo(self) -> None:
-        """Take back the last correction, or change of rules or names, leaving no trace of it."""
+    def undo(self, steps: int | None = None) -> None:
+        """Take back the last correction or change of settings. `steps` is how many the asker has seen."""
 
-        def change(_: Rows, state: GameState) -> GameState:
+        def change(rows: Rows, state: GameState) -> GameState:
+            _check_seen(steps, state)
             if not state.steps:
                 raise BadInput("there is no correction to undo")
-            step = state.steps[-1]
+            step, settings = state.steps[-1], state.info.settings
+            state = replace(
+                state, undone=(*state.undone, settings if step.settings else state.corrections[-1])
+            )
             if step.settings:
-                earlier = {name: getattr(step.settings, name) for name in JUDGED_BY}
-                state = state.with_info(settings=state.info.settings.model_copy(update=earlier))
+                state = state.with_info(settings=_as_named_now(rows, judged_as(settings, step.settings)))
             else:
                 state = replace(state, corrections=state.corrections[:-1])
             withdrawn = {key: each for key, each in state.withdrawn.items() if key not in step.withdrew}
@@ -203,9 +209,30 @@ class SavedGame:
 
         self._change(change)
 
+    def redo(self, steps: int | None = None) -> None:
+        """Put back what was last undone."""
+
+        def change(rows: Rows, old: GameState) -> GameState:
+            _check_seen(steps, old)
+            if not old.undone:
+                raise BadInput("there is nothing to redo")
+            last, before = old.undone[-1], old.info.settings
+            if isinstance(last, Settings):
+                new = _step(old, old.with_info(settings=_as_named_now(rows, judged_as(before, last))), before)
+            else:
+                new = _corrected(old, last)
+            return replace(new, undone=old.undone[:-1])
+
+        self._change(change)
+
     def update(self, **info: object) -> None:
-        """Change fields of `info`, other than its `settings`."""
-        self._change(lambda _, state: replace(state, info=GameInfo.model_validate(dict(state.info) | info)))
+        """Change fields of `info`, beyond the reach of undo."""
+
+        def change(_: Rows, old: GameState) -> GameState:
+            new = replace(old, info=GameInfo.model_validate(dict(old.info) | info))
+            return new.judged() if "settings" in info else new
+
+        self._change(change)
 
     @contextmanager
     def _reading(self) -> Iterator[Rows]:
@@ -217,14 +244,15 @@ class SavedGame:
             self._state = GameState.load(rows)
             self._tell(self.report())
 
-    def _change(self, change: Callable[[Rows, GameState], GameState]) -> None:
+    def _change(self, change: Callable[[Rows, GameState], GameState], wait_for_disk: bool = True) -> None:
         # The outer lock keeps listeners' news in the order in which it was saved.
         with self._database.reading():
-            with self._database.writing() as sql:
+            with self._database.writing(wait_for_disk=wait_for_disk) as sql:
                 rows = Rows(sql, self.id)
                 self._catch_up(rows)
                 old = self._state
                 new = change(rows, old)
+                new = replace(new, info=settled(rows, new.info, old.info, self.folder))
                 _save(rows, old, new)
             self._state = new = replace(new, revision=old.revision + 1)
             if self.listeners and (changes := new.changes_since(old)):
@@ -233,6 +261,24 @@ class SavedGame:
     def _tell(self, report: Report) -> None:
         for listener in tuple(self.listeners):
             listener(report)
+
+
+def _check_seen(steps: int | None, state: GameState) -> None:
+    if steps not in (None, len(state.steps)):
+        raise Overtaken("the game has been changed since you last saw it, so nothing was done")
+
+
+def _as_named_now(rows: Rows, settings: Settings) -> Settings:
+    return settings.changed(names=Roster(rows.sql).present_names(settings.names))
+
+
+def _corrected(old: GameState, correction: Correction) -> GameState:
+    check_correction(correction, old)
+    new = _step(old, replace(old, corrections=(*old.corrections, correction)))
+    # A rule may be waived before anybody has broken it.
+    if new.says_the_same_as(old) and not isinstance(correction, Waive):
+        raise BadInput("that would change nothing: the game says so already")
+    return new
 
 
 def _step(old: GameState, new: GameState, settings: Settings | None = None) -> GameState:
@@ -249,6 +295,8 @@ def _step(old: GameState, new: GameState, settings: Settings | None = None) -> G
 def _save(rows: Rows, old: GameState, new: GameState) -> None:
     if new.steps != old.steps:
         rows.save_corrections(new.corrections, new.steps)
+    if new.undone != old.undone:
+        rows.save_undone(new.undone)
     gone = (each for key, each in new.withdrawn.items() if key not in old.withdrawn)
     rows.save_withdrawn(gone, old.withdrawn.keys() - new.withdrawn.keys())
     rows.save_info(new.info)

@@ -1,87 +1,68 @@
-"""How each game ended. Judging a thousand games is slow, so a result is kept until its game changes."""
+"""Games as the standings need them. Judging a thousand is slow, so this is kept until a game changes."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 from pydantic import Field
 
 from cardref.saved.state import GameState
 from cardref.saved.statistics import measure
-from cardref.shapes import GameInfo, Shape
-from referee.cards import PLAYERS, A, B, Player
-from referee.standing import Standing
+from cardref.shapes import GameInfo, Result, Shape
+from referee.cards import Player
 from referee.verdicts import Kind, Verdict
 
-PAYOFF_LEFT, CARDS_LEFT, ROUNDS_WON = "pay-off cards left", "cards left", "rounds won"
 # Nobody sees a card and lands a hand sooner: such a slap began before the card was down.
 QUICKEST_SLAP_SECONDS = 0.1
 
-Ending = Literal["unfinished", "played", "declared", "forfeit"]
 
-
-class Result(Shape):
-    how: Ending
-    winner: Player | None = Field(description="Null for a draw, and while it is unfinished.")
-    score: dict[Player, int] = Field(description="Empty if it is not known.")
-    score_counts: str = Field(examples=[ROUNDS_WON, PAYOFF_LEFT])
+class MeasuredResult(Result):
     fastest_slap: dict[Player, float] = Field(description="Seconds from the last card to a winning slap.")
     reaction: dict[Player, float] = Field(description="The median wait before playing a card that fitted.")
 
-    @property
-    def is_over(self) -> bool:
-        return self.how != "unfinished"
 
-    def score_lines(self) -> dict[Player, str]:
-        return {player: f"{self.score_counts.capitalize()}: {count}" for player, count in self.score.items()}
+class Provenance(Shape):
+    """What decides whether two reviews are of one game, and which of them counts."""
+
+    span: tuple[float, float] = (0, 0)  # of its play, by the clock of the video's file
+    is_corrected: bool = False
+    is_changed: bool = False  # by a correction, or in its rules or names
 
 
 @dataclass(frozen=True)
 class PlayedGame:
     info: GameInfo
-    result: Result
+    result: MeasuredResult
+    provenance: Provenance = Provenance()  # noqa: RUF009
+
+    @classmethod
+    def of(cls, state: GameState) -> "PlayedGame":
+        info, events = state.info, state.judgement.events
+        start, end = (events[0].t, events[-1].t) if events else (info.start, info.end)
+        end = next((each.t for each in state.judgement.verdicts if each.kind is Kind.GAME_OVER), end)
+        provenance = Provenance(
+            span=(start * info.slowed, end * info.slowed),
+            is_corrected=bool(state.corrections),
+            is_changed=bool(state.steps),
+        )
+        return cls(info, result_of(state), provenance)
 
     @property
     def outcome(self) -> str:
-        """As in "Ann won (rounds won: Ann 3, Bob 1)"."""
-        result, names = self.result, self.info.settings.names
-        words = "Drawn" if result.is_over else "No result"
-        if result.winner:
-            words = f"{names[result.winner]} won{' by forfeit' if result.how == 'forfeit' else ''}"
-        score = ", ".join(f"{names[player]} {count}" for player, count in result.score.items())
-        return f"{words} ({result.score_counts}: {score})" if score else words
+        return self.result.in_words(self.info.settings.names)
 
 
-def result_of(state: GameState) -> Result:
-    declared, standing = state.info.declared, state.judgement.standing
-    how: Ending = "played" if standing.game_over else "unfinished"
-    winner, (score, score_counts) = standing.winner, _score(standing)
-    if declared:
-        how, winner = "forfeit" if declared.forfeit else "declared", declared.winner
-        if winner and declared.cards_left is not None:
-            score, score_counts = {winner: 0, winner.opponent: declared.cards_left}, PAYOFF_LEFT
+def result_of(state: GameState) -> MeasuredResult:
+    result = state.result
     # A game in play changes every second, and the standings do not count it yet.
-    is_measured = how != "unfinished" and state.info.timed
-    return Result(
-        how=how,
-        winner=winner,
-        score=dict(sorted(score.items())),
-        score_counts=score_counts,
+    is_measured = result.is_over and state.info.timed and state.log
+    return MeasuredResult(
+        **dict(result),
         fastest_slap=_fastest_slaps(state.judgement.verdicts) if is_measured else {},
         reaction=_reactions(state) if is_measured else {},
     )
-
-
-def _score(standing: Standing) -> tuple[dict[Player, int], str]:
-    for count, meaning in (("payoff", PAYOFF_LEFT), ("cards", CARDS_LEFT)):
-        a, b = (standing.counts.get(player, {}).get(count) for player in PLAYERS)
-        if a is not None and b is not None and (a != b or standing.game_over):
-            return {A: a, B: b}, meaning
-    rounds = {player: standing.rounds_won.get(player, 0) for player in PLAYERS}
-    return rounds if any(rounds.values()) else {}, ROUNDS_WON
 
 
 def _fastest_slaps(verdicts: Sequence[Verdict]) -> dict[Player, float]:
@@ -103,25 +84,29 @@ def _reactions(state: GameState) -> dict[Player, float]:
     return {player: each.reaction_seconds for player, each in figures.items() if each.reaction_seconds}
 
 
+class _Kept(Shape):
+    result: MeasuredResult
+    provenance: Provenance
+
+
 def kept_results(sql: sqlite3.Connection) -> Iterator[tuple[int, PlayedGame | None]]:
     """Every game's id, with None if it has yet to be judged as it is now."""
     rows = sql.execute(
         "SELECT id, info, json FROM games"
-        " LEFT JOIN results ON game = id AND results.revision = games.revision"
+        " LEFT JOIN results ON game = id AND results.revision = games.revision ORDER BY id"
     )
-    for game_id, info, result in rows.fetchall():
+    for game_id, info, text in rows.fetchall():
         played = None
         with suppress(ValueError, TypeError):
-            played = result and PlayedGame(
-                GameInfo.model_validate(json.loads(info) | {"id": game_id}),
-                Result.model_validate_json(result),
-            )
+            kept = _Kept.model_validate_json(text)
+            known = GameInfo.model_validate(json.loads(info) | {"id": game_id})
+            played = PlayedGame(known, kept.result, kept.provenance)
         yield game_id, played
 
 
-def keep_results(sql: sqlite3.Connection, results: Iterable[tuple[int, int, Result]]) -> None:
-    """Each is given with its game's id, and the revision that was judged."""
+def keep_results(sql: sqlite3.Connection, games: Iterable[tuple[PlayedGame, int]]) -> None:
+    """Each is given with the revision that was judged."""
     sql.executemany(
         "INSERT OR REPLACE INTO results SELECT id, ?2, ?3 FROM games WHERE id = ?1",
-        [(game_id, revision, result.model_dump_json()) for game_id, revision, result in results],
+        [(game.info.id, revision, _Kept.model_validate(game).model_dump_json()) for game, revision in games],
     )

@@ -3,13 +3,16 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cardref.saved.database import Damaged
-from cardref.settings import Settings
-from cardref.shapes import FinishJson, GameInfo, OpenViewJson, Shape, VerdictJson, ViewJson
+from cardref.saved.history import UndoStep
+from cardref.settings import Settings, player_key
+from cardref.shapes import FinishJson, GameInfo, OpenViewJson, VerdictJson, ViewJson
+from cardref.wording import with_words_replaced
+from referee.cards import Player
 from referee.corrections import Correction
 from referee.errors import BadInput
 from referee.events import Event
@@ -21,14 +24,6 @@ PICTURE_TABLES = {"evidence": 20, "finishes": 1}
 
 class NotFound(BadInput):
     """No such game, or no such part of one."""
-
-
-class UndoStep(Shape):
-    """What one change did to a game. With no `settings`, it added the last correction."""
-
-    settings: Settings | None = None  # as they were before
-    withdrew: tuple[str, ...] = ()
-    restored: tuple[VerdictJson, ...] = ()  # calls that had been withdrawn, and that it made again
 
 
 @dataclass(frozen=True)
@@ -51,19 +46,30 @@ class Rows:
             (info.model_dump_json(exclude={"id"}), self.game),
         )
 
-    def rewrite_settings(self, change: Callable[[Settings], Settings]) -> None:
-        """Those that undo would restore too. A result that was up to date stays so."""
+    def rename_players(self, names: Mapping[Player, str]) -> None:
+        """Wherever the game names those in these seats. A result that was up to date stays so."""
         info = self.info()
-        steps = [
-            each.model_copy(update={"settings": each.settings and change(each.settings)})
-            for each in self.steps()
-        ]
-        self.save_corrections(self.corrections(), steps)
-        self.save_info(info.model_copy(update={"settings": change(info.settings)}))
-        self._select("UPDATE results SET revision = revision + 1 WHERE game = ?")
+        old = info.settings.names
+        spelt = {old[seat]: name for seat, name in names.items()}
+        keyed = {player_key(was): now for was, now in spelt.items()}
 
-    def has_events(self) -> bool:
-        return self._select("SELECT 1 FROM events WHERE game = ? LIMIT 1").fetchone() is not None
+        def in_settings(settings: Settings) -> Settings:
+            return settings.changed(names={s: keyed.get(player_key(n), n) for s, n in settings.names.items()})
+
+        def in_call(call: VerdictJson) -> VerdictJson:
+            return call.model_copy(update={"sentence": with_words_replaced(call.sentence, spelt)})
+
+        def in_step(step: UndoStep) -> UndoStep:
+            settings, restored = step.settings and in_settings(step.settings), map(in_call, step.restored)
+            return UndoStep(settings=settings, withdrew=step.withdrew, restored=tuple(restored))
+
+        self.save_corrections(self.corrections(), [in_step(step) for step in self.steps()])
+        self.save_undone(
+            [in_settings(each) if isinstance(each, Settings) else each for each in self.undone()]
+        )
+        self.save_withdrawn(map(in_call, self.withdrawn()), ())
+        self.save_info(info.with_names(old | dict(names)))
+        self._select("UPDATE results SET revision = revision + 1 WHERE game = ?")
 
     def events(self) -> list[Event]:
         rows = self._select("SELECT json FROM events WHERE game = ? ORDER BY rowid")
@@ -99,6 +105,19 @@ class Rows:
         self.sql.executemany(
             "INSERT INTO corrections VALUES (?, ?, ?)",
             [(self.game, position, json.dumps(to_json(each))) for position, each in enumerate(corrections)],
+        )
+
+    def undone(self) -> list[Correction | Settings]:
+        rows = self._select("SELECT json FROM undone WHERE game = ? ORDER BY position")
+        with self._parsing():
+            changes = [json.loads(text) for (text,) in rows]
+            return [correction_from_json(c) if "kind" in c else Settings.model_validate(c) for c in changes]
+
+    def save_undone(self, changes: Sequence[Correction | Settings]) -> None:
+        texts = (c.model_dump_json() if isinstance(c, Settings) else json.dumps(to_json(c)) for c in changes)
+        self._select("DELETE FROM undone WHERE game = ?")
+        self.sql.executemany(
+            "INSERT INTO undone VALUES (?, ?, ?)", [(self.game, *row) for row in enumerate(texts)]
         )
 
     def withdrawn(self) -> list[VerdictJson]:

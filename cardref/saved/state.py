@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import quote
 
-from cardref.saved.rows import Rows, UndoStep
-from cardref.shapes import Description, GameInfo, Report, StandingJson, VerdictJson
-from referee.corrections import AddEvent, Correction, SetCounts, Waive
-from referee.events import Blind, Event
+from cardref.saved.history import UndoStep, in_words
+from cardref.saved.rows import Rows
+from cardref.saved.scoring import decide
+from cardref.settings import Settings
+from cardref.shapes import Description, GameInfo, Report, Result, StandingJson, VerdictJson
+from referee.corrections import Correction, Waive
+from referee.events import Event
 from referee.judging import Judgement, judge_log
 from referee.rejudging import Rejudge
 from referee.returns import once_called
@@ -19,8 +22,6 @@ CALLS = frozenset({Kind.ILLEGAL, Kind.LATE, Kind.STALL, Kind.SLAP, Kind.ROUND_OV
 SAME_CALL_SECONDS = 1.0
 # Withdrawing one call excuses its card's return, which can withdraw another. This settles almost at once.
 MOST_HEARINGS = 4
-# A correction that is dated this long after its game's end cannot be about it.
-LONG_AFTER_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class GameState:
     log: Mapping[str, Event]
     corrections: tuple[Correction, ...]
     steps: tuple[UndoStep, ...]
+    undone: tuple[Correction | Settings, ...]  # Redo puts the last back
     rejudge: Rejudge  # remembers the settled part of the log, so that a long game stays quick
     judgement: Judgement
     withdrawn: Mapping[str, VerdictJson]
@@ -45,6 +47,7 @@ class GameState:
             log={event.id: event for event in rows.events()},
             corrections=tuple(rows.corrections()),
             steps=tuple(rows.steps()),
+            undone=tuple(rows.undone()),
             rejudge=Rejudge(),
             judgement=judge_log(info.settings.game, info.settings.rules, ()),
             withdrawn={verdict.id: verdict for verdict in rows.withdrawn()},
@@ -57,8 +60,11 @@ class GameState:
         # Merely hiding such a foul would leave its card in dispute, with nobody told to take it back.
         waivers = map(Waive, self.info.settings.waived)
         called = {v.events[0] for v in self.withdrawn.values() if v.kind in (Kind.ILLEGAL, Kind.LATE)}
-        corrections = (each for each in self.corrections if _is_usable(each, self.info.end))
-        return *waivers, *corrections, *map(once_called, sorted(called))
+        return *waivers, *self.corrections, *map(once_called, sorted(called))
+
+    @property
+    def result(self) -> Result:
+        return decide(self.info, self.judgement)
 
     def with_info(self, **changes: object) -> Self:
         return replace(self, info=self.info.model_copy(update=changes))
@@ -95,6 +101,15 @@ class GameState:
         verdicts = [*map(self.shown, self.judgement.verdicts), *withdrawn]
         return self._report(sorted(verdicts, key=lambda verdict: verdict.t))
 
+    def says_the_same_as(self, old: "GameState") -> bool:
+        new, was = self.judgement, old.judgement
+        is_alike = (new.events, new.standing, len(new.verdicts)) == (
+            was.events,
+            was.standing,
+            len(was.verdicts),
+        )
+        return is_alike and all(map(_same, was.verdicts, new.verdicts))
+
     def changes_since(self, old: "GameState") -> Report | None:
         if self.judgement is old.judgement and old.with_info(end=self.info.end).info == self.info:
             return None
@@ -111,6 +126,8 @@ class GameState:
         return self._report(changed).model_copy(update={"type": "changes", "removed": removed})
 
     def _report(self, verdicts: Sequence[VerdictJson]) -> Report:
+        result, settings = self.result, self.info.settings
+        last = (self.steps[-1].settings or self.corrections[-1]) if self.steps else None
         return Report(
             type="game",
             info=self.info,
@@ -118,17 +135,12 @@ class GameState:
             verdicts=tuple(verdicts),
             standing=StandingJson.model_validate(self.judgement.standing),
             finishes=self.finishes,
+            result=result,
+            outcome=result.in_words(settings.names),
             corrections=len(self.steps),
+            undo=in_words(last, settings, self.log) if last else None,
+            redo=in_words(self.undone[-1], settings, self.log) if self.undone else None,
         )
-
-
-def _is_usable(correction: Correction, end: float) -> bool:
-    """Version 0.1.0 stored any time and any id. What no page could show is passed over, and can be undone."""
-    if isinstance(correction, AddEvent):
-        event = correction.event
-        last = max(event.t, event.until) if isinstance(event, Blind) else event.t
-        return last <= end + LONG_AFTER_SECONDS and event.id.isprintable()
-    return not isinstance(correction, SetCounts) or correction.t <= end + LONG_AFTER_SECONDS
 
 
 def _withdrawn(old: GameState, new: GameState) -> dict[str, VerdictJson]:

@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from cardref.saved.database import CannotSave
+from cardref.saved.game import Overtaken
 from cardref.saved.library import InUse, Library
 from cardref.saved.rows import NotFound
 from cardref.server import analysis, club, games, highlights, jobs, playback, reviews, wrong_calls
@@ -44,7 +45,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
         mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
 
-    for error, status in {BadInput: 400, NotFound: 404, InUse: 409, CannotSave: 507}.items():
+    for error, status in {BadInput: 400, NotFound: 404, InUse: 409, Overtaken: 409, CannotSave: 507}.items():
         app.add_exception_handler(error, _answer_with(status))
 
     @app.exception_handler(RequestValidationError)

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import JSONResponse
 
 from cardref.decks import deck_names
@@ -17,6 +17,9 @@ from referee.games import known_games
 from referee.serial import CorrectionJson, EventJson, to_json
 
 router = APIRouter(prefix="/api", tags=["games"])
+Seen = Annotated[
+    int | None, Query(description="The `corrections` of the last report. If it has changed, nothing is done.")
+]
 
 
 class HouseRuleJson(Shape):
@@ -88,9 +91,16 @@ def correct(game: TheGame, correction: Annotated[CorrectionJson, Body()]) -> Rep
 
 
 @router.delete("/games/{game_id}/corrections/last")
-def undo(game: TheGame) -> Report:
-    """Take back the last correction, or change of rules or names."""
-    game.undo()
+def undo(game: TheGame, corrections: Seen = None) -> Report:
+    """Take back the last correction, or change of rules, names or match."""
+    game.undo(corrections)
+    return game.report()
+
+
+@router.post("/games/{game_id}/corrections/redo")
+def redo(game: TheGame, corrections: Seen = None) -> Report:
+    """Put back what was last undone."""
+    game.redo(corrections)
     return game.report()
 
 

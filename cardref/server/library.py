@@ -11,11 +11,13 @@ from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from cardref.club.counting import counted_as
+from cardref.home import write_through
 from cardref.reviews.reviewing import MAX_TITLE_LENGTH, title_of
 from cardref.saved.database import CannotSave, Damaged
 from cardref.saved.drafts import draft
 from cardref.saved.library import InUse
-from cardref.saved.results import Result
+from cardref.saved.results import MeasuredResult
 from cardref.saved.rows import NotFound
 from cardref.server.guards import UPLOADS
 from cardref.server.jobs import JobJson, TheJobs
@@ -40,8 +42,9 @@ class Entry(Shape):
     disk_bytes: int
     keeps_video: bool = Field(description="Whether the video is in the data folder, and goes with the game.")
     in_use: bool = Field(description="Whether it is being played or reviewed now.")
-    result: Result | None = Field(description="Null if the game is too damaged to judge.")
+    result: MeasuredResult | None = Field(description="Null if the game is too damaged to judge.")
     outcome: str = Field(description="The result in words.")
+    counted_as: int | None = Field(description="Another review of the same game, which counts in its place.")
 
 
 class Listing(Shape):
@@ -59,8 +62,10 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
     reviews = [
         JobJson.model_validate(job) for job in jobs.all() if job.kind == "review" and job.state != "done"
     ]
+    library.sweep()
     games, damaged = library.survey()
     results = {game.info.id: game for game in library.results()}
+    counted = counted_as(results.values())
     entries = []
     for info in games:
         # It may have been deleted meanwhile.
@@ -77,6 +82,7 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
                     in_use=in_use,
                     result=played.result if played else None,
                     outcome=played.outcome if played else "No result",
+                    counted_as=counted.get(info.id),
                 )
             )
     return Listing(
@@ -145,6 +151,7 @@ async def receive_video(request: Request, path: Path) -> None:
         with path.open("wb") as file:
             async for chunk in upload_chunks(request, MAX_UPLOAD_BYTES):
                 await run_in_threadpool(file.write, chunk)
+        await run_in_threadpool(write_through, path)
     except ClientDisconnect:
         raise BadInput("the upload was cancelled") from None
     except OSError as error:

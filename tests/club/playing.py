@@ -1,7 +1,13 @@
 """Short games with results."""
 
+from contextlib import contextmanager
+
+import httpx
+
 from cardref.club.entering import enter_result
 from cardref.pipeline import Pipeline
+from cardref.server.app import create_app
+from cardref.server.listener import Listener
 from cardref.settings import Settings
 from cardref.shapes import Declared
 from referee.cards import A, B, card
@@ -41,3 +47,12 @@ def played(library, events, a="Ann", b="Bob", seconds=2, **choices):
 def entered(library, winner, loser, day=None, forfeit=None, cards_left=None, **choices):
     declared = Declared(winner=A, forfeit=forfeit, cards_left=cards_left)
     return enter_result(library, seated(winner, loser, **choices), declared, day)
+
+
+@contextmanager
+def served(library):
+    """A client of the library's routes."""
+    app = create_app(library)
+    with Listener(app, port=0) as server, httpx.Client(base_url=server.url(""), trust_env=False) as client:
+        yield client
+    app.state.jobs.close()

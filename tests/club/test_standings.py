@@ -71,7 +71,7 @@ def test_a_released_library_opens_with_its_results(home):
 def test_a_player_is_one_in_any_case_and_unnamed_seats_are_nobody(library):
     entered(library, "Zoë", "Bob")
     entered(library, "ZOE\u0308", "bob")
-    entered(library, "Bob", "")
+    played(library, won_by(A), "Bob", "")
     assert table(library) == [("Zoë", 2, 0), ("Bob", 0, 2)]
     with pytest.raises(cardref.BadInput, match="both sides"):
         entered(library, "Bob", " BOB")

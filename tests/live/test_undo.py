@@ -21,10 +21,13 @@ from referee.corrections import AddEvent, FixCard, Overrule, RemoveEvent, SetCou
 from referee.errors import BadInput
 from referee.events import Move, Slap, TwoHands
 from referee.record import read_record
+from tests.club.conftest import http
 from tests.live.hosting import hosted, kinds, live_table, wind
-from tests.live.scripted import ROUND
+from tests.live.scripted import CLOSE_SLAP, ROUND
 from tests.live.test_saved_games import foul_of, played
 from vision.view import News
+
+__all__ = ["http"]
 
 SAMPLE_LOG = read_record(SAMPLE.with_suffix(".game").read_bytes()).events
 PLAYERS, CARDS, TIMES = st.sampled_from((A, B)), st.sampled_from(DECK), st.floats(0, 42)
@@ -51,6 +54,7 @@ def changes(game):
             {"rules": {"stacking": "off"}},
             {"names": {"A": "Zoë"}},
             {"silenced": ["rank"]},
+            {"best_of": 3},
         ]
     )
     return corrections | choices
@@ -58,7 +62,7 @@ def changes(game):
 
 @settings(max_examples=15, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.data())
-def test_any_changes_and_then_as_many_undos_give_each_earlier_report_again(library, data):
+def test_any_changes_and_then_as_many_undos_and_redos_give_each_report_again(library, data):
     game = library.create(Settings().changed(rules={"finish": "race"}), "Sample", live=True)
     game.record(News(SAMPLE_LOG), until=43)
     reports = [game.report()]
@@ -74,10 +78,15 @@ def test_any_changes_and_then_as_many_undos_give_each_earlier_report_again(libra
             reports.append(game.report())
     with closing(Library()) as reopened:
         game = reopened.open(game.id)
-        while len(reports) > 1:
-            assert game.report() == reports.pop()
+        for report in reports[:0:-1]:
+            assert game.report().model_copy(update={"redo": None}) == report
             game.undo()
-        assert game.report() == reports[0]
+        assert game.report().model_copy(update={"redo": None}) == reports[0]
+    game = library.open(game.id)
+    for report in reports[1:]:
+        game.redo()
+        assert game.report().model_copy(update={"redo": None}) == report
+    assert game.report().redo is None
 
 
 def test_undo_after_a_change_of_rules_restores_the_rules_and_keeps_the_correction(library):
@@ -159,3 +168,39 @@ def test_the_api_refuses_impossible_corrections_and_stores_none(library):
             )
             assert (answer.status_code, cause in answer.json()["detail"]) == (400, True), answer.text
         assert table.game.report() == before
+
+
+def test_undo_and_redo_say_what_they_did_and_a_second_click_does_nothing(library, http):
+    game = played(library)
+    path = f"/api/games/{game.id}"
+    http.post(f"{path}/corrections", json={"kind": "overrule", "verdict_id": foul_of(game).id})
+    report = http.put(f"{path}/settings", json=game.settings.changed(best_of=3).model_dump()).json()
+    assert (report["corrections"], report["undo"], report["redo"]) == (2, "the change of match", None)
+
+    first, second = (http.delete(f"{path}/corrections/last?corrections=2") for _ in range(2))
+    assert (first.status_code, second.status_code, game.settings.best_of) == (200, 409, 1)
+    assert (first.json()["undo"], first.json()["redo"]) == (
+        "overruling the call at 0:01.4",
+        "the change of match",
+    )
+
+    first, second = (http.post(f"{path}/corrections/redo?corrections=1") for _ in range(2))
+    assert (first.status_code, second.status_code, game.settings.best_of) == (200, 409, 3)
+
+    http.delete(f"{path}/corrections/last")
+    http.post(f"{path}/corrections", json={"kind": "remove_event", "event_id": "foul"})
+    assert "nothing to redo" in http.post(f"{path}/corrections/redo").json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [FixCard("foul", card("3S")), SettleSlap("slap-a", B), SetCounts(1, 30, 22)],
+    ids=lambda each: type(each).__name__,
+)
+def test_a_correction_that_would_change_nothing_is_refused(library, correction):
+    game = library.create(Settings(rules={"finish": "race"}), "Game", live=True)
+    game.record(News(CLOSE_SLAP if isinstance(correction, SettleSlap) else ROUND[:5]), until=3)
+    game.correct(correction)
+    with pytest.raises(BadInput, match="change nothing"):
+        game.correct(correction)
+    assert game.corrections == (correction,)

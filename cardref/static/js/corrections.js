@@ -3,17 +3,16 @@
 import { api } from "./api.js";
 import { headline, isTooClose } from "./calls.js";
 import { cardFace, cardName, RANKS, SUITS } from "./cards.js";
-import { clock, el, field, openDialog, reporting, select } from "./dom.js";
+import { clock, el, field, openDialog, reporting, select, toast } from "./dom.js";
 import { photoFinish } from "./finish.js";
 import { saveFinishButton } from "./highlights.js";
 import { roundResult } from "./piles.js";
-import { gamePath, pileName, playerName } from "./report.js";
+import { gamePath, pileName, playerName, playersOf } from "./report.js";
 import { wrongCallButton } from "./wrong-call.js";
-
-const PLAYERS = ["A", "B"];
 
 // Later than this after a slap, a second hand no longer changes the round's result.
 const RACE_SECONDS = 1.001;
+const MOST_CARDS = 108;
 
 let isSending = false;
 
@@ -33,8 +32,25 @@ const send = reporting(async (method, path, body, onReport) => {
 const correct = (game, correction, onReport) =>
   send("POST", `${gamePath(game)}/corrections`, correction, onReport);
 
+// The answer to a first click can come before the second, which would then look like a new wish.
+let isRepeat = false;
+addEventListener("click", (click) => (isRepeat = click.detail > 1), true);
+addEventListener("keydown", (key) => (isRepeat = key.repeat), true);
+
+/** Nothing is done if the game has changed meanwhile, as on another screen. */
+function step(game, method, route, say, onReport) {
+  if (isRepeat) return;
+  const path = `${gamePath(game)}/corrections/${route}?corrections=${game.corrections}`;
+  return send(method, path, undefined, (report) => {
+    onReport?.(report);
+    toast(say(report));
+  });
+}
+
 export const undo = (game, onReport) =>
-  send("DELETE", `${gamePath(game)}/corrections/last`, undefined, onReport);
+  step(game, "DELETE", "last", (now) => `Undone: ${now.redo}.`, onReport);
+
+export const redo = (game, onReport) => step(game, "POST", "redo", (now) => `Redone: ${now.undo}.`, onReport);
 
 export const canOverrule = (verdict) =>
   ["illegal", "late", "stall"].includes(verdict.kind) && !verdict.withdrawn;
@@ -52,13 +68,15 @@ const button = (label, onclick, kind) => el("button", { type: "button", class: k
 /** One button for each player who might have been first. */
 export function settleButtons(game, verdict, onReport) {
   if (verdict.kind !== "slap" || verdict.withdrawn) return [];
-  return PLAYERS.filter((player) => player !== verdict.player).map((player) =>
-    button(
-      `${playerName(game, player)} was first`,
-      () => settleSlap(game, verdict, player, onReport),
-      isTooClose(verdict) && "primary",
-    ),
-  );
+  return playersOf(game)
+    .filter((player) => player !== verdict.player)
+    .map((player) =>
+      button(
+        `${playerName(game, player)} was first`,
+        () => settleSlap(game, verdict, player, onReport),
+        isTooClose(verdict) && "primary",
+      ),
+    );
 }
 
 function deck(onCard) {
@@ -145,7 +163,7 @@ const readTime = (text) =>
 
 /** Add a move that the camera missed, by default at the time `t`. */
 export function openAddMove(game, t, onReport) {
-  const numbered = game.description.piles.filter((name) => /^[ABC]\d/.test(name));
+  const numbered = game.description.piles.filter((name) => /^[A-G]\d/.test(name));
   const piles = (names) => names.map((name) => [name, pileName(game, name)]);
   const recent = game.verdicts.filter((verdict) => !verdict.withdrawn).reverse();
   const when = el("input", {
@@ -167,7 +185,7 @@ export function openAddMove(game, t, onReport) {
 
   const players = select(
     "player",
-    PLAYERS.map((player) => [player, playerName(game, player)]),
+    playersOf(game).map((player) => [player, playerName(game, player)]),
   );
   const sources = el("select", { name: "source" });
   players.onchange = () => {
@@ -202,14 +220,16 @@ export function openAddMove(game, t, onReport) {
 export function openCounts(game, standing, t, onReport) {
   const result = roundResult(game, standing, t);
   const { recounted, recount_question, rounds } = game.description;
-  const [a, b] = PLAYERS.map((player) => {
+  const players = playersOf(game);
+  const inputs = players.map((player) => {
     const value = result ? result.cards?.[player] : standing?.counts[player]?.[recounted];
-    return el("input", { type: "number", min: 0, max: 52, required: true, value });
+    return el("input", { type: "number", min: 0, max: MOST_CARDS, required: true, value });
   });
   const onsubmit = (event) => {
     event.preventDefault();
     const at = result ? Math.max(t, result.t + RACE_SECONDS) : t;
-    correct(game, { kind: "set_counts", t: at, a: Number(a.value), b: Number(b.value) }, onReport);
+    const counts = players.map((player, index) => [player.toLowerCase(), Number(inputs[index].value)]);
+    correct(game, { kind: "set_counts", t: at, ...Object.fromEntries(counts) }, onReport);
   };
   const isBetweenRounds = rounds && (standing?.round_over || standing?.awaiting_slap);
   const form = el(
@@ -220,7 +240,11 @@ export function openCounts(game, standing, t, onReport) {
       {},
       isBetweenRounds ? "How many cards does each player hold for the next round?" : recount_question,
     ),
-    el("div", { class: "row" }, field(playerName(game, "A"), a), field(playerName(game, "B"), b)),
+    el(
+      "div",
+      { class: "row" },
+      players.map((player, index) => field(playerName(game, player), inputs[index])),
+    ),
     el("button", { class: "primary" }, "Save the counts"),
   );
   openDialog("Correct the counts", form);

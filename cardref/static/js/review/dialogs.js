@@ -22,7 +22,7 @@ const KEYS = [
   ["P and N", "Previous or next call"],
   ["E", "Evidence for the chosen call, and corrections"],
   ["M", "Hide or show the marks"],
-  ["U", "Undo the last change"],
+  ["U and R", "Undo the last change, or redo it"],
 ];
 
 /** Make and download the annotated video or, given a verdict, a clip of it. */
@@ -63,7 +63,8 @@ export function openExports(game) {
 
 /** Each change is judged at once, from the saved log. */
 export const openRules = reporting(async (game, onReport) => {
-  const { settings } = game.info;
+  // Another page may have changed them since this one was loaded.
+  const { settings } = (await api("GET", gamePath(game))).info;
   const maySwap = () =>
     ask("Were the names the wrong way round?", "Each name gets the other's plays, fouls and result.", {
       yes: "Yes: swap them",
@@ -77,7 +78,7 @@ export const openRules = reporting(async (game, onReport) => {
   const save = reporting(async () => {
     const chosen = form.read();
     if (JSON.stringify(chosen) === saved) return;
-    const report = await api("PUT", `${gamePath(game)}/settings`, { ...settings, ...chosen });
+    const report = await api("PUT", `${gamePath(game)}/settings`, { ...settings, ...chosen, assumed: [] });
     saved = JSON.stringify(chosen);
     const fouls = report.verdicts.filter(({ kind, withdrawn }) => kind === "illegal" && !withdrawn).length;
     outcome.textContent = `Judged again. Fouls called: ${fouls}.`;
