@@ -56,7 +56,7 @@ def test_a_result_follows_corrections_and_declarations(library):
 
 def test_a_released_library_opens_with_its_results(home):
     home.mkdir()
-    shutil.copy(FILES / "games.sqlite", home)
+    shutil.copy(FILES / "5d02040" / "games.sqlite", home)
     with closing(sqlite3.connect(home / "games.sqlite")) as sql, sql:
         # Had the players given the last slap to A, that would have won the game.
         sql.execute("""UPDATE corrections SET json = replace(json, '"B"', '"A"') WHERE game = 2""")

@@ -1,11 +1,10 @@
-"""Wrote the folder `files`, with the released code. Those files are never written again.
+"""Wrote the folder `files/5d02040`, with the released code. Those files are never written again.
 
 git archive 5d02040 | tar x -C OLD
-cd OLD && PYTHONPATH=. CARDREF_HOME=$(mktemp -d) python THIS_FOLDER/write_files.py
+cd OLD && PYTHONPATH=. CARDREF_HOME=$(mktemp -d) python THIS_FOLDER/write_5d02040.py
 """
 
 import json
-import runpy
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -23,8 +22,7 @@ from datasets.glyphs import letter
 from tests.live.scripted import CLOSE_SLAP, ROUND, ScriptedWatcher, frames
 from tests.reading.photos import laid_out, style
 
-HERE = Path(__file__).parent
-FILES = HERE / "files"
+FILES = Path(__file__).parent / "files" / "5d02040"
 
 settings = Settings().changed(
     names={"A": "Zoë", "B": "山田"},
@@ -55,6 +53,3 @@ cv2.imwrite(str(data_folder() / "deck.png"), laid_out(deck))
 assert main(["deck", "learn", "nordic", str(data_folder() / "deck.png")]) == 0
 for name in ("games.sqlite", "settings.json", "decks/nordic.deck"):
     shutil.copy(data_folder() / name, FILES)
-
-surface = sorted(runpy.run_path(str(HERE / "surface.py"))["facts"]())
-(FILES / "surface.txt").write_text("\n".join(surface) + "\n", encoding="utf-8")
