@@ -1,6 +1,7 @@
 """A table's choices. Each game keeps its own, and each camera's table remembers its last."""
 
 import hashlib
+import re
 import unicodedata
 from itertools import combinations
 from pathlib import Path
@@ -27,6 +28,10 @@ MAX_NAME_LENGTH = 40
 LONGEST_MATCH = 99
 # A smaller part of the picture is a slip of the mouse.
 MIN_CROP = 0.1
+# Fillers and variation selectors, which draw nothing although they are not format characters.
+_INVISIBLE = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
@@ -37,8 +42,10 @@ def one_line(text: str) -> str:
 
 
 def player_key(name: str) -> str:
-    """The same for every way of typing one name: in any letter case, and with accents composed or not."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", one_line(name)).casefold())
+    """The same for every way of typing one name: in any case, accents composed or not, and whatever
+    invisible characters came with it."""
+    visible = "".join(c for c in _INVISIBLE.sub("", name) if unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", one_line(visible)).casefold())
 
 
 def _call_named(name: str) -> Kind | Foul:
@@ -104,7 +111,9 @@ class Settings(BaseModel):
     @classmethod
     def _name_everyone(cls, names: dict[Player, str], so_far: ValidationInfo) -> dict[Player, str]:
         players = find_game(so_far.data.get("game", "spit")).layout(so_far.data.get("rules")).players
-        return {player: names.get(player) or player.value for player in players}
+        return {
+            player: names[player] if player_key(names.get(player, "")) else player.value for player in players
+        }
 
     @field_validator("seats")
     @classmethod
@@ -127,7 +136,7 @@ class Settings(BaseModel):
         return tuple(find_rule(name) for name in self.silenced if name not in tuple(Kind))
 
     def check_players(self) -> None:
-        """Asked of names as they are typed. Version 0.1.0 took any, and its games must still open."""
+        """Asked of names as they are typed. A saved game opens whatever its names are."""
         for one, other in combinations(self.names.values(), 2):
             if player_key(one) == player_key(other):
                 where = "on both sides: give two" if len(self.names) == 2 else "in two seats: give"

@@ -3,12 +3,30 @@
 import json
 import queue
 import sys
+from collections.abc import Sequence
 
 from cardref.announcements import Announcer
+from cardref.choosing import GAME
 from cardref.live.table import LiveTable
 from cardref.saved.game import SavedGame
+from cardref.settings import Settings
 from cardref.shapes import Report
+from referee.games import find_game
 from vision.media.feed import State
+
+
+def shows_instead(games: Sequence[str], settings: Settings) -> str:
+    titles = " or ".join(find_game(name).title for name in games)
+    return f"looks like {titles}, not {find_game(settings.game).title}"
+
+
+def _as_played(settings: Settings) -> str:
+    guesses = [
+        f"--game {settings.game}" if name == GAME else f"--rule {name}={settings.rules[name]}"
+        for name in settings.assumed
+    ]
+    caveat = f" Assuming {' '.join(guesses)}: no foul that hangs on that is called." if guesses else ""
+    return f"Refereeing {find_game(settings.game).title}.{caveat}"
 
 
 class Commentary:
@@ -20,12 +38,13 @@ class Commentary:
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._game: SavedGame | None = None
         self._announcer = Announcer()
-        self._said = ""
+        self._said = self._said_of_game = ""
         self._follow()
 
     def catch_up(self, wait_seconds: float) -> None:
         self._follow()
         self._describe_source()
+        self._describe_game()
         try:
             while True:
                 self._print(self._reports.get(timeout=wait_seconds))
@@ -52,6 +71,19 @@ class Commentary:
         elif news and news != self._said:
             print(news, file=sys.stderr, flush=True)
             self._said = news
+
+    def _describe_game(self) -> None:
+        table = self._table
+        gate, settings = table.sitting.gate, table.game.settings
+        if gate.other and not table.recognises:
+            news = f"The table {shows_instead(gate.other, settings)}, so nothing is judged."
+        elif table.game.judgement.verdicts and (table.recognises or settings.assumed):
+            news = _as_played(settings)
+        else:
+            return
+        if news != self._said_of_game:
+            print(news, file=sys.stderr, flush=True)
+            self._said_of_game = news
 
     def _print(self, report: Report) -> None:
         for announcement in self._announcer.announcements(report):

@@ -3,10 +3,9 @@
 import time
 from contextlib import closing, suppress
 
-from cardref.commands.commentary import Commentary
-from cardref.commands.serving import announce, say
+from cardref.commands.commentary import Commentary, shows_instead
+from cardref.commands.serving import dashboard, say
 from cardref.live.table import LiveTable
-from cardref.server.listener import Listener
 from cardref.server.live.app import create_live_app
 from cardref.server.live.audience import Audience
 from referee.errors import BadInput
@@ -36,10 +35,9 @@ def run_table(
     with (
         suppress(KeyboardInterrupt),
         closing(app.state.jobs),
-        Listener(app, host, port) as listener,
+        dashboard(app, host, port, no_browser),
         closing(live.phones),
     ):
-        announce(listener.url(), no_browser)
         if table.resumable:
             say(f"{table.resumable.title} was left unfinished. The dashboard offers to resume it.")
         if table.is_playback and not no_browser:
@@ -67,6 +65,8 @@ def _check_file(table: LiveTable) -> None:
         raise BadInput(failure)
     for warning in source.video.warnings if isinstance(source, Playback) else ():
         say(warning)
+    if other := table.sitting.gate.other:
+        raise BadInput(f"{source.name} {shows_instead(other, table.game.settings)}: leave out --game")
     if not (watcher.found_game or table.game.log or table.sitting.no_game):
         advice = "".join(f". {each.message}" for each in watcher.view.advice[:1])
         raise BadInput(f"no game was found in {source.name}{advice}")

@@ -4,9 +4,14 @@ import sys
 import threading
 import time
 import webbrowser
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 DEFAULT_HOST = "127.0.0.1"
 
@@ -28,6 +33,26 @@ def announce(url: str, no_browser: bool) -> None:
     if not no_browser:
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+@contextmanager
+def dashboard(app: "FastAPI", host: str, port: int | None, no_browser: bool) -> Iterator[None]:
+    """Serves `app`, and says where. Other computers get the overlay over HTTP, and the rest over HTTPS."""
+    from cardref.server.guards import is_loopback
+    from cardref.server.listener import Listener
+    from cardref.server.live.certificate import certificate_for
+    from cardref.server.live.phone import network_addresses
+
+    with ExitStack() as stack:
+        plain = stack.enter_context(Listener(app, host, port))
+        announce(plain.url(), no_browser)
+        if not is_loopback(host):
+            addresses = network_addresses()
+            secure = stack.enter_context(Listener(app, host, None, certificate_for(addresses)))
+            app.state.plain_port = plain.port
+            address = addresses[0] if addresses and host in ("0.0.0.0", "::") else None
+            say(f"From another computer, it is at {secure.url(host=address)}")
+        yield
 
 
 def wait_for_interrupt() -> None:

@@ -10,8 +10,8 @@ import typer
 from cardref.commands.options import JsonOption, NamesOption, RuleOption
 from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption, say
 from cardref.decks import readable_deck
+from referee.cards import SEATS
 from referee.errors import BadInput
-from referee.games import find_game, known_games
 from referee.house_rules import parse_rules
 
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ SourceArgument = Annotated[
     ),
 ]
 GameOption = Annotated[
-    str | None,
-    typer.Option("--game", metavar="GAME", help=f"{', '.join(known_games())}. Default: as last set up."),
+    str | None, typer.Option("--game", metavar="GAME", help="Default: as the table shows.")
 ]
 
 
@@ -40,8 +39,9 @@ def watch(
     best_of: Annotated[int | None, typer.Option(metavar="N", help="Play matches of N games.")] = None,
     no_game: Annotated[bool, typer.Option("--no-game", help="Just show the cards; referee nothing.")] = False,
     swap_sides: Annotated[
-        bool, typer.Option("--swap-sides", help="Player A sits at the top or right.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Player A sits at the top or right. Default: as last set up.", show_default=False),
+    ] = None,
     deck: Annotated[str | None, typer.Option(metavar="NAME", help="A deck that was taught.")] = None,
     weights: Annotated[Path | None, typer.Option(metavar="PATH", help="Other trained weights.")] = None,
     record: Annotated[bool, typer.Option("--record", help="Keep the video with the game.")] = False,
@@ -54,6 +54,7 @@ def watch(
     no_browser: NoBrowserOption = False,
 ) -> None:
     """Referee a live table."""
+    from cardref.choosing import GAME, with_seats
     from cardref.commands.running import run_table
     from cardref.live.sources import camera_of, camera_source, names_camera, open_source, table_name
     from cardref.live.table import LiveTable
@@ -63,6 +64,8 @@ def watch(
     from cardref.settings import Settings, remembered_settings
     from vision.media.playback import Playback
 
+    seats = dict(zip(SEATS, names or (), strict=False))
+    rules = with_seats(parse_rules(rule or ()), seats)
     opened = None if source is None else open_source(source)
     # A file shows another table than the one that was set up.
     file = opened.video.path if isinstance(opened, Playback) else None
@@ -71,12 +74,14 @@ def watch(
         unfinished = last_unfinished(library, file) if resume else None
         if resume and unfinished is None:
             raise BadInput(f"there is no unfinished game {f'of {file.name} ' if file else ''}to resume")
-        settings = (
-            unfinished.settings if unfinished else (remembered or Settings()).changed(swap_sides=swap_sides)
-        )
-        settings = with_options(settings, game, rule, deck)
-        if names:
-            settings = settings.with_names(*names)
+        settings = with_game(unfinished.settings if unfinished else remembered or Settings(), game, rules)
+        settings = settings.changed(deck=deck or readable_deck(settings.deck))
+        if not (game or unfinished):
+            settings = settings.changed(assumed=(GAME,))
+        if swap_sides is not None:
+            settings = settings.changed(swap_sides=swap_sides)
+        if seats:
+            settings = settings.with_names(*seats.values())
         if best_of is not None:
             settings = settings.changed(best_of=best_of)
         if source is not None:
@@ -90,18 +95,22 @@ def watch(
             partial(table_watcher, weights=weights, live=True),
             record=record,
             resume=unfinished.id if unfinished else None,
+            given_rules=rules,
         ) as table:
             table.sitting.set_game_aside(no_game)
             needs_setup = remembered is None and not (resume or no_game)
             run_table(table, host, port, no_browser=no_browser, as_json=as_json, needs_setup=needs_setup)
 
 
-def with_options(
-    settings: "Settings", game: str | None, rule: list[str] | None, deck: str | None
-) -> "Settings":
-    name = find_game(game).name if game else settings.game
-    rules = (settings.rules if name == settings.game else {}) | parse_rules(rule or ())
-    return settings.changed(game=name, rules=rules, deck=deck or readable_deck(settings.deck))
+def with_game(last: "Settings", game: str | None, rules: dict[str, str]) -> "Settings":
+    """The last game and its house rules stand, as far as they go with what is asked for."""
+    from cardref.choosing import GAME, chosen_or_not
+
+    name = chosen_or_not(game or (last.game if rules.keys() <= last.rules.keys() else None), rules).game
+    if name != last.game:
+        return last.changed(game=name, rules=rules, assumed=())
+    assumed = set(last.assumed) - {*rules, GAME if game else None}
+    return last.changed(rules=last.rules | rules, assumed=sorted(assumed))
 
 
 def demo(

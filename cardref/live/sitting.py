@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cardref.live.interruption import Interruption
+from cardref.live.recognition import GameGate
 from cardref.pipeline import Pipeline, Watcher, WatcherMaker
 from cardref.saved.database import CannotSave
 from cardref.saved.game import SavedGame
@@ -38,6 +39,7 @@ class Sitting:
         file_start: float | None,
     ) -> None:
         self.game = game
+        self.gate = GameGate(game.settings.game)
         self.trouble: str | None = None
         self._library = library
         self._make_watcher = make_watcher
@@ -52,6 +54,7 @@ class Sitting:
         self._resting_until = 0.0
         self._has_ended = False
         self._onlooker: Watcher | None = None
+        self._lookout: Watcher | None = None
 
     @property
     def watcher(self) -> Watcher:
@@ -83,8 +86,19 @@ class Sitting:
         if self._recorder and offset is not None:
             self._recorder.add(retimed(frame, frame.t + offset))
 
+    def look(self, frame: DecodedFrame) -> TableView | None:
+        """What is in a frame that is not refereed. Players keep hold of their cards through a pause."""
+        try:
+            self._lookout = self._lookout or self.watcher.without_game()
+            self._lookout.update(frame)
+        except Exception:
+            log.debug("The tracker failed during a pause", exc_info=True)
+            self._lookout = None
+        return self._lookout.view if self._lookout else None
+
     def judge(self, frame: DecodedFrame) -> TableView | None:
         """Referee a frame from the feed. Returns what was seen in it."""
+        self._lookout = None
         if self._offset is None:
             self._offset = (self._t + BREAK_SECONDS if self._t else 0) - frame.t
             self.tap(frame)
@@ -121,6 +135,7 @@ class Sitting:
         """Carry on with a new watcher, because the picture is no longer the one that the last knew."""
         self._pipeline.replace_watcher(watcher or self._make_watcher(self.game.settings))
         self._was_away, self._size, self._interruption = bool(self.game.log), None, None
+        self.gate.change_watcher()
         self.set_game_aside(self.no_game)
 
     def change_clock(self) -> None:
@@ -138,7 +153,8 @@ class Sitting:
             self._recorder.close()
             self._recorder = None
         try:
-            self._pipeline.flush()
+            if not self.gate.other:
+                self._pipeline.flush()
             is_over = self.game.judgement.standing.game_over or self.game.info.declared is not None
             self.game.update(finished=finished or is_over)
         except BadInput as error:
@@ -164,7 +180,8 @@ class Sitting:
         self._was_away, self._is_same_camera = False, True
 
     def _vet(self, news: News) -> News:
-        return self._interruption.vet(news) if self._interruption else news
+        news = self._interruption.vet(news) if self._interruption else news
+        return self.gate.vet(self._t, self.watcher.games_in_view, bool(self.game.judgement.verdicts), news)
 
     def _start_recorder(self) -> Recorder:
         try:

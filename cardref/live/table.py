@@ -1,15 +1,19 @@
 """The live table: a feed, the game being played, and the thread that referees it."""
 
 import gc
+import logging
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Self
 
+from cardref.choosing import GAME
 from cardref.decks import readable_deck
+from cardref.live.broadcast import Broadcast
+from cardref.live.recognition import GameGate, as_recognised, played_before, without_guess
 from cardref.live.sitting import Sitting
 from cardref.live.sources import camera_of, camera_source, storable_address, table_name
 from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_of
@@ -30,6 +34,11 @@ from vision.view import Point, TableView
 
 # With no frames coming, people's requests wait this long at most.
 POLL_SECONDS = 0.05
+# Changing one of these settings takes a new game, or a new watcher.
+FIXED_FOR_A_GAME = ("game", "swap_sides", "players")
+SEEN_BY = ("crop", "deck", "seats")
+
+log = logging.getLogger(__name__)
 
 
 def how_to_resume(library: Library, game_id: int, in_use: Source | None = None) -> tuple[Settings, Source]:
@@ -52,7 +61,10 @@ def _on_offer(library: Library) -> GameInfo | None:
 
 
 class LiveTable:
-    """Any thread may read it or ask for a change, which the referee's thread makes between frames."""
+    """Any thread may read it or ask for a change, which the referee's thread makes between frames.
+
+    Settings whose game is only assumed leave the game to the table. `given_rules` then hold whatever it is.
+    """
 
     def __init__(
         self,
@@ -64,8 +76,15 @@ class LiveTable:
         record: bool = False,
         resume: int | None = None,
         is_sample: bool = False,
+        given_rules: Mapping[str, str] | None = None,
     ) -> None:
         self.library = library
+        self.broadcast = Broadcast()
+        #: Whether the game is whichever the table shows.
+        self.recognises = GAME in settings.assumed and not resume
+        self._is_settled = False
+        self._given_rules = given_rules or {}
+        self._set_up: list[Settings] = []
         self.feed = Feed(source, self._tap)
         self.paused = False
         #: The last frame that was judged, and what was seen in it.
@@ -93,6 +112,10 @@ class LiveTable:
     @property
     def is_sample(self) -> bool:
         return self.feed.source.name == self._sample
+
+    @property
+    def _name(self) -> str:
+        return table_name(self.game.settings.camera, self.feed.source)
 
     def start(self) -> None:
         # Else each full collection holds a verdict up for 50 ms, to look over all that has been loaded.
@@ -123,7 +146,16 @@ class LiveTable:
         self._ask(lambda: self.sitting.set_game_aside(aside))
 
     def new_game(self) -> None:
-        self._ask(lambda: self._begin(self.game.settings))
+        self._ask(lambda: self._begin(self.game.settings, aside=self.is_playback and self.sitting.no_game))
+
+    def recognise(self) -> None:
+        """From now on, play whichever game the table shows."""
+
+        def begin() -> None:
+            self.recognises, self._given_rules = True, {}
+            self._follow_the_table()
+
+        self._ask(begin)
 
     def resume(self, game_id: int) -> None:
         """The game in play is left unfinished, unless it is only what was seen of the other's table."""
@@ -141,11 +173,37 @@ class LiveTable:
         """Another game or seating starts a new game too. All else applies to the one in play."""
         if settings.names != self.game.settings.names:
             settings.check_players()
-        self._ask(lambda: self._apply(settings, new_game))
+
+        def set_up() -> None:
+            chosen = without_guess(settings)
+            is_shown = not new_game and settings.game in self.sitting.gate.shown
+            self._apply(chosen if is_shown else settings, new_game)
+            self.recognises, self._is_settled = GAME in settings.assumed, is_shown
+            self._set_up, self._given_rules = [chosen], {}
+
+        self._ask(set_up)
+        self.remember()
+
+    def adjust(self, changes: Mapping[str, object]) -> None:
+        """Change some settings, and leave the rest as they are."""
+
+        def adjust() -> None:
+            old = self.game.settings
+            settings = old.changed(**changes)
+            if settings.names != old.names:
+                settings.check_players()
+            self._apply(old.with_camera(settings.camera).changed(**changes), new_game=False)
+            if "assumed" in changes:
+                self._set_up, self._is_settled = [settings], True
+
+        self._ask(adjust)
+
+    def remember(self) -> None:
+        """This table's settings, for the next run."""
         if not self.is_playback:
             # The game has them already, and a full disk is reported there.
             with suppress(OSError):
-                remember_settings(settings, table_name(settings.camera, self.feed.source))
+                remember_settings(self.game.settings, self._name)
 
     def move_pile(self, name: str, point: Point) -> None:
         def move() -> None:
@@ -165,13 +223,40 @@ class LiveTable:
     def _run(self) -> None:
         while not self._closing.is_set():
             if frame := self.feed.take(POLL_SECONDS):
-                is_judged = not self.paused or self.is_playback
-                self.sitting.watcher.hurried = self.feed.is_late
-                self.shown = frame, self.sitting.judge(frame) if is_judged else None
+                self._take(frame)
             elif self.feed.is_spent and not self.ended:
                 self.sitting.end(finished=self.is_playback)
                 self.ended = True
             self._answer_requests()
+
+    def _take(self, frame: DecodedFrame) -> None:
+        if self.paused and not self.is_playback:
+            self.broadcast.see(frame.t, self.sitting.look(frame))
+            self.shown = frame, None
+            return
+        self.sitting.watcher.hurried = self.feed.is_late
+        view = self.sitting.judge(frame)
+        self.broadcast.see(frame.t, view)
+        self.shown = frame, view
+        try:
+            self._follow_the_table()
+        except BadInput as error:
+            # The game that the table shows stays on offer.
+            log.warning("%s", error)
+            self.recognises = False
+
+    def _follow_the_table(self) -> None:
+        gate, old, t = self.sitting.gate, self.game.settings, self.sitting.t
+        if not (self.recognises and gate.shown) or (self._is_settled and not gate.other):
+            return
+        history = [] if self.is_playback else played_before(self.library, self._name, old.camera)
+        settings = as_recognised(gate.shown, old, [*self._set_up, *history], self._given_rules)
+        if (settings.game, settings.players) == (old.game, old.players):
+            self.game.change_settings(settings)
+        else:
+            self._begin(settings)
+            self.sitting.gate = GameGate(settings.game, since=t if self.is_playback else 0)
+        self._is_settled = True
 
     def _answer_requests(self) -> None:
         while not self._requests.empty():
@@ -183,6 +268,7 @@ class LiveTable:
                 done.set_exception(error)
 
     def _tap(self, frame: DecodedFrame) -> None:
+        self.broadcast.receive(frame)
         if not self.paused:
             self.sitting.tap(frame)
 
@@ -195,6 +281,8 @@ class LiveTable:
         game = self.library.create(settings, title, live=True, video=video)
         try:
             self.library.hold(game.id)
+            if isinstance(source, Playback):
+                game.update(slowed=source.video.slowed)
             return self._sitting(game, source)
         except BaseException:
             self.library.delete(game.id)
@@ -220,11 +308,13 @@ class LiveTable:
         if (address := storable_address(source)) != game.info.stream:
             game.update(stream=address)
 
-    def _begin(self, settings: Settings) -> None:
+    def _begin(self, settings: Settings, aside: bool = False) -> None:
         source = self.feed.source
         if isinstance(source, Playback):
             source = Playback(source.video.path)
-        self._sit(self._fresh(settings, source), source, finished=True)
+        sitting = self._fresh(settings, source)
+        sitting.set_game_aside(aside)
+        self._sit(sitting, source, finished=True)
 
     def _carry_on(self, game_id: int) -> None:
         last = self.game
@@ -235,6 +325,7 @@ class LiveTable:
             settings = settings.with_camera(last.settings.camera)
         was_stub = self.resumable is not None and self.resumable.id == game_id and is_stub(last)
         self._sit(self._resumed(game_id, settings, source), source, finished=was_stub)
+        self.recognises = False
         if was_stub and not last.corrections and not any(isinstance(event, Move) for event in last.log):
             with suppress(BadInput):
                 self.library.delete(last.id)
@@ -256,18 +347,19 @@ class LiveTable:
 
     def _change_feed(self, source: Source) -> None:
         self.feed.close()
+        self.broadcast.start_over()
         self.feed = Feed(source, self._tap)
         self.feed.start()
         self.shown, self.ended = (None, None), False
 
     def _apply(self, settings: Settings, new_game: bool) -> None:
         old = self.game.settings
-        if new_game or (settings.game, settings.swap_sides) != (old.game, old.swap_sides):
+        if new_game or any(getattr(settings, name) != getattr(old, name) for name in FIXED_FOR_A_GAME):
             self._begin(settings)
         else:
             # Made first, so that a deck that cannot be loaded changes nothing.
-            sees_anew = (settings.crop, settings.deck) != (old.crop, old.deck) and not self.ended
-            watcher = self._make_watcher(settings) if sees_anew else None
+            sees_anew = any(getattr(settings, name) != getattr(old, name) for name in SEEN_BY)
+            watcher = self._make_watcher(settings) if sees_anew and not self.ended else None
             self.game.change_settings(settings)
             if watcher:
                 self.sitting.look_afresh(watcher)

@@ -4,18 +4,18 @@ import asyncio
 import errno
 import logging
 import os
-import secrets
 import socket
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from cardref.home import data_folder, replace_file
+from cardref.server.access import Role, Ticket, ticket_for
 from cardref.server.guards import Guard, is_loopback
 from referee.errors import BadInput, quoted
 
@@ -47,18 +47,29 @@ class _Server(uvicorn.Server):
 
 
 class Listener:
-    """Listens from the moment it is made. Beyond loopback, and over HTTPS, every route needs the token."""
+    """Listens from the moment it is made. Beyond loopback, and over HTTPS, every route needs a token.
+
+    `guests` may change while it listens.
+    """
 
     def __init__(
-        self, app: ASGIApp, host: str = "127.0.0.1", port: int | None = None, certificate: Path | None = None
+        self,
+        app: ASGIApp,
+        host: str = "127.0.0.1",
+        port: int | None = None,
+        certificate: Path | None = None,
+        guests: Sequence[Ticket] = (),
     ) -> None:
         self.host = host
-        self.token = access_token() if certificate or not is_loopback(host) else None
+        self._owner = ticket_for(Role.OWNER) if certificate or not is_loopback(host) else None
+        standing = [self._owner] if self._owner else []
+        if self._owner and not certificate:
+            standing.append(ticket_for(Role.OVERLAY))
         self._scheme = "https" if certificate else "http"
         self._socket = _bind(host, port)
         self.port: int = self._socket.getsockname()[1]
         config = uvicorn.Config(
-            Guard(app, self.token, host),
+            Guard(app, (lambda: (*standing, *guests)) if standing else None, host),
             lifespan="off",
             log_config=None,
             log_level="error",
@@ -83,10 +94,11 @@ class Listener:
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
             runner.run(self._server.serve([self._socket]))
 
-    def url(self, path: str = "/", host: str | None = None) -> str:
-        """The address of a page, with the token if one is needed."""
+    def url(self, path: str = "/", host: str | None = None, ticket: Ticket | None = None) -> str:
+        """The address of a page, with a token if one is needed: by default, the owner's."""
+        ticket = ticket or self._owner
         host = host or {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        token = f"{'&' if '?' in path else '?'}token={self.token}" if self.token else ""
+        token = f"{'&' if '?' in path else '?'}token={ticket.token}" if ticket else ""
         return f"{self._scheme}://{f'[{host}]' if ':' in host else host}:{self.port}{path}{token}"
 
     def close(self) -> None:
@@ -99,16 +111,6 @@ class Listener:
 
     def __exit__(self, *error: object) -> None:
         self.close()
-
-
-def access_token() -> str:
-    """Kept from run to run, so that a phone or OBS stays joined. Deleting its file makes a new one."""
-    path = data_folder() / "token"
-    token = path.read_text(encoding="ascii", errors="ignore").strip() if path.is_file() else ""
-    if len(token) < 32 or not token.isalnum():
-        token = secrets.token_hex(16)
-        replace_file(path, token.encode())
-    return token
 
 
 def _require_unshared(host: str, port: int, family: socket.AddressFamily) -> None:

@@ -9,6 +9,8 @@ from vision.media.frames import ImageFrame
 from vision.view import FinishFrame, HandView, News, PhotoFinish, PileState, PileView, TableView
 
 NOTICED_AFTER = 0.1
+# The hands of one race are reported together.
+RACE_SECONDS = 0.25
 
 
 def cards(names):
@@ -59,9 +61,13 @@ def frames(seconds, start=0.0, rate=10):
 
 def photo_finish(slaps):
     def frame(t):
+        def point(n, distance):
+            place = complex(160, 90) + distance * 1j ** (1 + 4 * n / len(slaps))
+            return place.real, place.imag
+
         hands = [
-            HandView(slap.player, (160, 90 + way * (15 + max(slap.t - t, 0) * 500)), (160, 90 + way * 90))
-            for slap, way in zip(slaps, (1, -1), strict=False)
+            HandView(slap.player, point(n, 15 + max(slap.t - t, 0) * 500), point(n, 90))
+            for n, slap in enumerate(slaps)
         ]
         return FinishFrame(t, cv2.imencode(".jpg", felt())[1].tobytes(), tuple(hands))
 
@@ -72,18 +78,24 @@ def photo_finish(slaps):
 class ScriptedWatcher:
     """Reports each event just after its time, whatever the frames show."""
 
+    games_in_view = ()
+
     def __init__(self, events=ROUND):
         self.live, self.listeners = False, []
         self.waiting = list(events)
         self.seen = []
         self.resumed = None
         self.tops = {}
+        self.held, self.seats = (), {}
         self.places = dict(PLACES)
         self.view = TableView(0, (320, 180))
 
     @property
     def found_game(self):
         return bool(self.tops)
+
+    def without_game(self):
+        return ScriptedWatcher(())
 
     def prepare(self, frame):
         pass
@@ -92,12 +104,12 @@ class ScriptedWatcher:
         self.seen.append(frame.t)
         due = [event for event in self.waiting if event.t + NOTICED_AFTER <= frame.t + 1e-6]
         if any(isinstance(event, Slap) for event in due):
-            due = self.waiting
+            due = [event for event in self.waiting if event.t <= due[-1].t + RACE_SECONDS]
         self.waiting = self.waiting[len(due) :]
         for event in due:
             self._lay(event)
         piles = tuple(self._pile(name, frame.size) for name in self.places) if self.tops else ()
-        self.view = TableView(frame.t, frame.size, piles)
+        self.view = TableView(frame.t, frame.size, piles, held=self.held, seats=self.seats)
         slaps = [event for event in due if isinstance(event, Slap)]
         return News(tuple(due), finishes=(photo_finish(slaps),) if slaps else ())
 

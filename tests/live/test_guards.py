@@ -89,7 +89,8 @@ def test_the_token_works_in_the_link_then_as_a_cookie_and_as_a_header(phone_url)
         assert phone.get(bare, headers={"authorization": f"Bearer {phone_url.params['token']}"}).is_success
 
 
-def test_sockets_need_the_token_and_the_certificate_names_the_address(phone_url, home):
+def test_sockets_need_the_token_and_the_certificate_names_the_address(host, home):
+    phone_url = httpx.URL(host.http.post("/api/live/phone", json={}).json()["camera"]["url"])
     trusting = ssl.create_default_context(cafile=home / "phone.pem")
     for path in SOCKETS:
         url = phone_url.copy_with(scheme="wss", path=path)

@@ -10,13 +10,11 @@ from cardref import pipeline
 from cardref.live.table import LiveTable, how_to_resume
 from cardref.saved.library import Library
 from cardref.server.app import add_page, create_app
-from cardref.server.live import decks, routes, table_check, tunnels
+from cardref.server.live import decks, pictures, routes, table_check, tunnels
 from cardref.server.live.audience import Audience
-from cardref.server.live.phone import PhoneDoor, network_addresses
+from cardref.server.live.phone import DASHBOARD, PhoneDoor, network_addresses
 from cardref.server.requests import TheLibrary
 from cardref.shapes import Shape
-
-DASHBOARD = "/table"
 
 router = APIRouter(tags=["library"])
 _resuming = threading.Lock()
@@ -72,11 +70,13 @@ def _add_table(
 ) -> routes.Live:
     live = app.state.live = routes.Live(table, Audience(table, needs_setup), PhoneDoor(app, addresses))
     app.include_router(routes.router)
+    app.include_router(pictures.router)
     app.include_router(decks.router)
     app.include_router(table_check.router)
     app.state.tunnels = {}
     app.include_router(tunnels.router)
     add_page(app, "/camera", "camera.html")
+    add_page(app, "/stream", "stream.html")
     add_page(app, DASHBOARD, "dashboard.html")
     app.openapi_schema = None
     return live

@@ -9,6 +9,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from cardref.live.table import LiveTable
 from cardref.saved.game import SavedGame
+from cardref.server.access import Role
 from cardref.server.live.status import Status, status_of
 from cardref.shapes import Report, ViewJson
 
@@ -16,6 +17,7 @@ from cardref.shapes import Report, ViewJson
 MAILBOX_SIZE = 64
 VIEW_EVERY_SECONDS = 0.1
 CAN_SPEAK, SPEAK_HERE = "can-speak", "speak-here"
+HOLD, RELEASE = "hold", "release"
 
 
 class Mailbox:
@@ -49,14 +51,16 @@ class Audience:
         self.pages: set[int] = set()
         # Pages whose browsers let them make sound. The first one does.
         self._speakers: list[WebSocket] = []
+        # The page that has paused the table, for no longer than it stays.
+        self._holder: WebSocket | None = None
 
     def status(self) -> Status:
         return status_of(self.table, self.muted, self.needs_setup)
 
-    async def serve(self, page: WebSocket, views: bool) -> None:
+    async def serve(self, page: WebSocket, views: bool, role: Role = Role.OWNER) -> None:
         await page.accept()
         self.pages.add(id(page))
-        tasks = [asyncio.create_task(self._listen(page)), asyncio.create_task(self._tell(page, views))]
+        tasks = list(map(asyncio.create_task, (self._listen(page, role), self._tell(page, views, role))))
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
@@ -67,33 +71,51 @@ class Audience:
             for task in tasks:
                 task.cancel()
             self.pages.remove(id(page))
+            self._release(page)
             self._speakers = [each for each in self._speakers if each is not page]
 
-    async def _listen(self, page: WebSocket) -> None:
+    async def _listen(self, page: WebSocket, role: Role) -> None:
         while (message := await page.receive())["type"] != "websocket.disconnect":
-            others = [each for each in self._speakers if each is not page]
-            if message.get("text") == SPEAK_HERE:
-                self._speakers = [page, *others]
-            elif message.get("text") == CAN_SPEAK and len(others) == len(self._speakers):
-                self._speakers = [*others, page]
+            if role in (Role.OWNER, Role.SCREEN):
+                self._obey(page, message.get("text"))
 
-    async def _tell(self, page: WebSocket, views: bool) -> None:
+    def _obey(self, page: WebSocket, word: str | None) -> None:
+        others = [each for each in self._speakers if each is not page]
+        if word == SPEAK_HERE:
+            self._speakers = [page, *others]
+        elif word == CAN_SPEAK and len(others) == len(self._speakers):
+            self._speakers = [*others, page]
+        elif word == HOLD and not self.table.paused:
+            self._holder = page
+            self.table.pause(True)
+        elif word == RELEASE:
+            self._release(page)
+
+    def _release(self, page: WebSocket) -> None:
+        if self._holder is page:
+            self._holder = None
+            self.table.pause(False)
+
+    async def _tell(self, page: WebSocket, views: bool, role: Role) -> None:
         while True:
             mailbox = Mailbox(self.table.game)
             try:
-                await page.send_text(await run_in_threadpool(_whole, mailbox.game))
-                await self._forward(page, mailbox, views)
+                if role is not Role.CAMERA:
+                    await page.send_text(await run_in_threadpool(_whole, mailbox.game))
+                await self._forward(page, mailbox, views, role)
             finally:
                 mailbox.close()
 
-    async def _forward(self, page: WebSocket, mailbox: Mailbox, views: bool) -> None:
+    async def _forward(self, page: WebSocket, mailbox: Mailbox, views: bool, role: Role) -> None:
         told_status, told_view = None, None
         while mailbox.game is self.table.game and not mailbox.overflowed:
             mailbox.has_mail.clear()
             while mailbox.reports:
-                await page.send_text(mailbox.reports.popleft().model_dump_json())
-            is_speaker = any(each is page for each in self._speakers[:1])
-            if (status := self.status().model_copy(update={"speaker": is_speaker})) != told_status:
+                report = mailbox.reports.popleft()
+                if role is not Role.CAMERA:
+                    await page.send_text(report.model_dump_json())
+            own = {"speaker": any(each is page for each in self._speakers[:1]), "role": role}
+            if (status := self.status().model_copy(update=own)) != told_status:
                 told_status = status
                 await page.send_text(status.model_dump_json())
             _, view = self.table.shown

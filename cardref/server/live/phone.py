@@ -9,11 +9,13 @@ import psutil
 import segno
 from starlette.types import ASGIApp
 
+from cardref.server.access import Evening, Role, Ticket, ticket_for
 from cardref.server.listener import Listener
 from cardref.server.live.certificate import certificate_for
 from cardref.shapes import Shape
 from referee.errors import BadInput
 
+DASHBOARD = "/table"
 # Adapters that lead to virtual machines, containers and VPNs rather than to a phone.
 VIRTUAL = (
     "vethernet",
@@ -64,6 +66,7 @@ class PhoneDoor:
         self._app = app
         self._addresses = addresses
         self._listeners: dict[str, Listener] = {}
+        self._guests: list[Ticket] = []
         self._lock = threading.Lock()
 
     def open(self, address: str | None = None) -> PhoneLinks:
@@ -75,19 +78,26 @@ class PhoneDoor:
         if address not in addresses:
             raise BadInput("That is not one of this computer's addresses.")
         with self._lock:
+            try:
+                evening, certificate = Evening.from_now(), certificate_for(addresses)
+            except OSError as error:
+                raise BadInput(f"The certificate cannot be saved: {error.strerror}.") from None
+            camera, screen = (ticket_for(role, evening) for role in (Role.CAMERA, Role.SCREEN))
+            self._guests[:] = camera, screen
             if address not in self._listeners:
-                try:
-                    certificate = certificate_for(addresses)
-                except OSError as error:
-                    raise BadInput(f"The certificate cannot be saved: {error.strerror}.") from None
-                self._listeners[address] = Listener(self._app, address, None, certificate)
+                self._listeners[address] = Listener(self._app, address, None, certificate, self._guests)
             listener = self._listeners[address]
         return PhoneLinks(
-            camera=_link(listener.url("/camera")),
-            dashboard=_link(listener.url("/")),
+            camera=_link(listener.url("/camera", ticket=camera)),
+            dashboard=_link(listener.url(DASHBOARD, ticket=screen)),
             address=address,
             addresses=tuple(addresses),
         )
+
+    def end_evening(self) -> None:
+        with self._lock:
+            self._guests.clear()
+            Evening.end()
 
     def close(self) -> None:
         with self._lock:

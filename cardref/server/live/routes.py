@@ -1,30 +1,38 @@
 """Routes on the live table. Its game's verdicts and corrections are under /api/games, like any other's."""
 
-import asyncio
 import math
 import struct
 from collections import Counter
-from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response, WebSocket, WebSocketDisconnect
+from fastapi import (
+    APIRouter,
+    Depends,
+    HTTPException,
+    Query,
+    Request,
+    Response,
+    WebSocket,
+    WebSocketDisconnect,
+)
 from pydantic import BaseModel, ConfigDict, Field
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
+from cardref.live.broadcast import Still
+from cardref.live.sources import BROWSER
 from cardref.live.table import LiveTable
+from cardref.server.access import Role, ticket_for
+from cardref.server.guards import is_loopback
 from cardref.server.live.audience import Audience
 from cardref.server.live.launcher import launcher_page
 from cardref.server.live.phone import PhoneDoor, PhoneLinks
-from cardref.server.live.pictures import Pictures
 from cardref.server.live.status import Status
 from cardref.settings import Settings
 from cardref.shapes import Shape
+from referee.errors import BadInput
 from vision.media.cameras import list_cameras
 from vision.media.remote import RemoteCamera
 
-PICTURE_WAIT_SECONDS = 0.5
-PICTURE_POLL_SECONDS = 0.02
 # The first bytes of a camera's message: when the picture was taken, in seconds.
 STAMP = struct.Struct("<d")
 MALFORMED, REPLACED = 1003, 4000
@@ -39,7 +47,9 @@ class Live:
         self.table = table
         self.audience = audience
         self.phones = phones
-        self.pictures = {"small": Pictures(table, 1280), "large": Pictures(table, 1920)}
+        #: The picture that dashboards are being given, and since when.
+        self.still: Still | None = None
+        self.still_at = 0.0
         #: The one page whose camera is used: the last to offer it.
         self.camera_page: WebSocket | None = None
 
@@ -112,11 +122,37 @@ def change_settings(live: TheLive, settings: Settings, new_game: bool = False) -
     return live.audience.status()
 
 
+@router.patch("/settings")
+def adjust_settings(live: TheLive, changes: dict[str, Any]) -> Status:
+    """Change only the settings that are given. A table that has yet to be set up still needs to be."""
+    live.table.adjust(changes)
+    if not live.audience.needs_setup:
+        live.table.remember()
+    return live.audience.status()
+
+
+@router.post("/recognise")
+def recognise(live: TheLive) -> Status:
+    """From now on, play whichever game the table shows."""
+    live.table.recognise()
+    return live.audience.status()
+
+
+@router.post("/camera", status_code=204)
+def use_browser(live: TheLive) -> None:
+    """Take the picture from a browser's camera."""
+    if live.table.is_playback:
+        raise BadInput("cardref is playing a file. Run `cardref watch browser` to use this camera.")
+    adjust_settings(live, {"camera": BROWSER})
+
+
 @router.post("/game")
-def next_game(live: TheLive, wanted: NextGame) -> Status:
+def next_game(request: Request, live: TheLive, wanted: NextGame) -> Status:
     """Leave this game for a new one, or for one that was left unfinished."""
     if wanted.resume is None:
         live.table.new_game()
+    elif request.scope["role"] is not Role.OWNER:
+        raise HTTPException(403, "Only the table's own dashboard may resume a saved game.")
     else:
         live.table.resume(wanted.resume)
     return live.audience.status()
@@ -147,23 +183,16 @@ def cameras() -> list[CameraChoice]:
     ]
 
 
-@router.get("/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}, 204: {}})
-async def picture(live: TheLive, seen: int = 0, size: Literal["small", "large"] = "small") -> Response:
-    """The camera's picture. Pass its `picture-number` header back as `seen` to wait for the next."""
-    pictures = live.pictures[size]
-    for _ in range(round(PICTURE_WAIT_SECONDS / PICTURE_POLL_SECONDS)):
-        if pictures.is_due(seen):
-            number, jpeg = await run_in_threadpool(pictures.newest)
-            headers = {"picture-number": str(number), "cache-control": "no-store"}
-            return Response(jpeg, media_type="image/jpeg", headers=headers)
-        await asyncio.sleep(PICTURE_POLL_SECONDS)
-    return Response(status_code=204)
-
-
 @router.post("/phone")
 def let_phones_in(live: TheLive, wanted: PhoneRequest) -> PhoneLinks:
-    """Start listening on the local network, with HTTPS and a token, and give the links for a phone."""
+    """Start listening on the local network, with HTTPS, and give links that last for 12 hours."""
     return live.phones.open(wanted.address)
+
+
+@router.delete("/phone", status_code=204)
+def shut_phones_out(live: TheLive) -> None:
+    """End every link that was given for a phone."""
+    live.phones.end_evening()
 
 
 OverlayOptions = Annotated[str, Query(pattern=r"^[a-z0-9=&.]*$", description="The overlay's query string.")]
@@ -171,10 +200,15 @@ OverlayOptions = Annotated[str, Query(pattern=r"^[a-z0-9=&.]*$", description="Th
 
 @router.get("/overlay-link")
 def overlay_link(request: Request, options: OverlayOptions = "") -> OverlayLink:
-    """The overlay's address, with the token if this listener needs one."""
-    token = request.scope.get("token")
-    query = "&".join(filter(None, (options, token and f"token={token}")))
-    return OverlayLink(url=str(request.url.replace(path="/overlay", query=query)), has_token=bool(token))
+    """The overlay's address, with its own token if this listener needs one."""
+    token = ticket_for(Role.OVERLAY).token if request.scope["needs_token"] else None
+    url = request.url.replace(
+        path="/overlay", query="&".join(filter(None, (options, token and f"token={token}")))
+    )
+    # OBS refuses a self-signed certificate.
+    if port := getattr(request.app.state, "plain_port", None):
+        url = url.replace(scheme="http", port=port)
+    return OverlayLink(url=str(url), has_token=bool(token))
 
 
 @router.get("/overlay-file", response_class=Response, responses={200: {"content": {"text/html": {}}}})
@@ -188,7 +222,7 @@ def overlay_file(request: Request, options: OverlayOptions = "") -> Response:
 
 @router.websocket("/verdicts")
 async def verdicts(live: TheLive, page: WebSocket, views: bool = False) -> None:
-    await live.audience.serve(page, views)
+    await live.audience.serve(page, views, page.scope["role"])
 
 
 @router.websocket("/camera")
@@ -204,7 +238,10 @@ async def camera(live: TheLive, page: WebSocket) -> None:
             return await page.close(REPLACED, "cardref is using another camera. Change it in Setup.")
         if len(data) <= STAMP.size or not math.isfinite(t := STAMP.unpack_from(data)[0]) or abs(t) > 1e10:
             return await page.close(MALFORMED, "Send a timestamp and a frame.")
+        source.is_local = bool(page.client and is_loopback(page.client.host))
         source.receive(t, data[STAMP.size :])
-        with suppress(WebSocketDisconnect):
+        try:
             await page.send_text("next")
+        except WebSocketDisconnect:
+            break
     return None

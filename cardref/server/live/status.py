@@ -5,7 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from cardref.live.table import LiveTable
+from cardref.server.access import Role
 from cardref.shapes import Shape
+from referee.games import find_game
 from vision.media.feed import State
 
 TOO_SLOW = (
@@ -35,6 +37,11 @@ class Status(Shape):
     recording: bool
     resumable: Resumable | None = Field(description="A game that was left unfinished.")
     needs_setup: bool = Field(description="Whether this computer has yet to be asked how its table plays.")
+    recognises: bool = Field(default=False, description="Whether the game is whichever the table shows.")
+    other_games: dict[str, str] = Field(
+        default={}, description="The names and titles of games that the table shows in place of this one."
+    )
+    role: Role = Field(default=Role.OWNER, description="What this page's token is for.")
     speaker: bool = Field(default=False, description="Whether this page is the one that makes sound.")
 
 
@@ -57,4 +64,6 @@ def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
         recording=sitting.is_recording,
         resumable=Resumable.model_validate(table.resumable) if table.resumable else None,
         needs_setup=needs_setup,
+        recognises=table.recognises,
+        other_games={name: find_game(name).title for name in sitting.gate.other},
     )

@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, HTTPException, Request
 from starlette.types import ASGIApp, Message, Scope
 
-from cardref.server.guards import UPLOADS
+from cardref.server.access import SOCKET, allows
+from cardref.server.guards import NOT_ALLOWED, UPLOADS
 from cardref.server.listener import MAX_MESSAGE_BYTES
 from cardref.shapes import Shape
 from referee.errors import BadInput
@@ -90,9 +91,13 @@ async def open_tunnel(
     tunnels: dict[str, Tunnel] = request.app.state.tunnels
     if len(tunnels) >= MOST_TUNNELS:
         raise HTTPException(503, "Too many pages are open.")
+    path, role = f"/api/live/{route}", request.scope["role"]
+    if not allows(role, SOCKET, path, None):
+        raise HTTPException(403, NOT_ALLOWED)
     scope = {
         "type": "websocket",
-        "path": f"/api/live/{route}",
+        "path": path,
+        "role": role,
         "query_string": b"views=true",
         "headers": request.scope["headers"],
     }
