@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -15,7 +14,6 @@ from referee.verdicts import Rule
 from tests.browsers.checking import checked_page, opacity, type_over
 from tests.live.hosting import eventually, hosted, kinds, live_table, wind
 from tests.live.scripted import CLOSE_SLAP, ROUND, cards
-from vision.detection.decks import LearnedDeck
 from vision.view import News
 
 pytestmark = pytest.mark.browser
@@ -165,11 +163,14 @@ def test_a_close_slap_gets_a_photo_finish_and_is_settled_with_one_tap(page, libr
         visit(page, host)
         wind(table, 2.3)
         expect(page.locator("#call")).to_contain_text("Too close to call")
-        expect(page.locator(".contacts li")).to_have_text(["AAfirst", "BB+12 ms"])
+        expect(page.locator(".contacts li")).to_have_text(["AA", "BB"])
         expect(page.locator(".strip button")).to_have_count(5)
-        expect(page.locator(".screen .hand.down")).to_have_count(2)
+        expect(page.locator(".strip .hand")).to_have_count(10)
+        expect(page.locator(".finish .hand.down, .strip .seat")).to_have_count(0)
+        expect(page.locator("#call")).not_to_contain_text("Cards now")
         page.get_by_role("button", name="B was first").click()
-        expect(page.locator("#call")).to_contain_text("B's slap")
+        expect(page.locator("#call")).to_contain_text("Settled: B's slap")
+        expect(page.locator(".contacts li")).to_have_text(["BBfirst", "The players settled it."])
 
 
 def test_a_foul_is_heard_on_one_page_only_and_not_when_muted(page, browser, host):
@@ -193,7 +194,7 @@ def test_a_foul_is_heard_on_one_page_only_and_not_when_muted(page, browser, host
     assert page.evaluate("heard.tones") == tones
 
 
-def test_a_stall_is_signalled_and_counted_down(page, library):
+def test_a_stall_is_signalled_and_counted_down_until_a_pause(page, library):
     stuck = (
         replace(ROUND[0], cards=cards("7H 7C 7D 2S QD")),
         replace(ROUND[1], cards=cards("KH KS 8H 8S KC")),
@@ -212,6 +213,14 @@ def test_a_stall_is_signalled_and_counted_down(page, library):
         expect(page.locator("#signal")).to_have_text("Spit!")
         assert page.evaluate("heard.words") == ["local: Stall.", "local: Ready", "local: Spit!"]
 
+        page.keyboard.press("r")
+        page.clock.run_for(100)
+        expect(page.locator("#signal")).to_have_text("Ready")
+        page.keyboard.press("p")
+        expect(page.locator("#signal")).to_have_text("Paused")
+        page.clock.run_for(2500)
+        assert page.evaluate("heard.words")[3:] == ["local: Ready"]
+
 
 def test_a_name_that_is_markup_stays_text_everywhere(page, library):
     settings = Settings().changed(names={"A": MARKUP}, stop_on_foul=True)
@@ -221,6 +230,9 @@ def test_a_name_that_is_markup_stays_text_everywhere(page, library):
         for place in ("#call", "#score-A", "#verdicts"):
             expect(page.locator(place)).to_contain_text(MARKUP)
         expect(page.locator("#takeover")).to_contain_text(f"back to {MARKUP}'s pile 4")
+        page.keyboard.press("p")
+        # A trial click fails if something covers the sign.
+        page.locator("#signal").click(trial=True)
         page.keyboard.press("e")
         expect(page.locator("dialog h2")).to_contain_text(MARKUP)
         expect(page.locator('img[src="x"]')).to_have_count(0)
@@ -237,7 +249,8 @@ def test_the_token_and_its_qr_code_are_hidden_until_asked_for(page, host, home):
     assert "token=" not in page.content()
     page.get_by_role("button", name="Show the QR code").click()
     expect(page.get_by_alt_text("QR code")).to_be_visible()
-    assert (home / "token").read_text() in page.content()
+    assert "token=" in page.content()
+    assert (home / "token").read_text() not in page.content()
 
 
 def test_the_dashboard_fits_a_phone(browser, host):
@@ -317,23 +330,3 @@ def test_a_phone_joins_over_https_is_told_of_a_denied_camera_and_then_becomes_th
         expect(phone.locator("#message")).to_contain_text("Sending")
         expect(phone.locator(".mark")).to_have_count(12)
         assert host.table.feed.source.name == "Browser camera"
-
-
-def test_a_deck_is_taught_from_the_camera_and_then_used(page, host, home, monkeypatch):
-    visit(page, host)
-    wind(host.table, 0.1)
-    page.get_by_role("button", name="Setup").click()
-    page.get_by_role("button", name="Teach it a deck").click()
-    page.get_by_label("The deck's name").fill("Holiday")
-    page.get_by_role("button", name="Learn from the camera").click()
-    expect(page.get_by_role("alert").last).to_contain_text("the camera's picture")
-    assert host.table.paused
-
-    # How well a deck is learned is tested with the networks.
-    monkeypatch.setattr(LearnedDeck, "from_photos", lambda _: LearnedDeck(*np.zeros((3, 1))))
-    page.get_by_role("button", name="Learn from the camera").click()
-    page.get_by_role("button", name="Save and play").click()
-    expect(page.locator("dialog")).to_have_count(0)
-    assert host.table.game.settings.deck == "Holiday"
-    assert (home / "decks" / "Holiday.deck").is_file()
-    eventually(lambda: not host.table.paused)

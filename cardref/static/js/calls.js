@@ -43,6 +43,7 @@ export function headline(game, verdict) {
     case "late":
       return `${kindOf(verdict).word}, ${name}`;
     case "slap":
+      if (verdict.settled) return `Settled: ${name}'s slap`;
       return name ? `${name}'s slap` : "Too close to call";
     case "pile_won":
       return `${name}'s pile`;

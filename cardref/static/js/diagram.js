@@ -2,7 +2,8 @@
 
 import { cardFace, rankName, rankText } from "./cards.js";
 import { el, fill } from "./dom.js";
-import { pileName } from "./report.js";
+import { centreOf } from "./marks.js";
+import { pileName, playersOf } from "./report.js";
 
 /** What fits under a card. Each row is its player's, so a number is enough. */
 function caption({ name, needs, covered }) {
@@ -55,12 +56,32 @@ export function layoutPicture({ picture, summary }) {
   );
 }
 
+/** A player's piles from their left. The numbered ones go by number, and a pay-off pile by where it lies. */
+function rowOf(owner, piles) {
+  const row = piles.filter(({ name }) => name[0] === owner).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const numbered = row.filter(({ name, outline }) => /\d/.test(name) && outline);
+  if (numbered.length < 2) return row;
+  const [left, right] = [numbered[0], numbered.at(-1)].map(({ outline }) => centreOf(outline));
+  const distance = ({ outline }, end) => Math.hypot(...centreOf(outline).map((at, axis) => at - end[axis]));
+  const liesRight = (pile) =>
+    !numbered.includes(pile) && Boolean(pile.outline) && distance(pile, right) < distance(pile, left);
+  return [...row.filter((pile) => !liesRight(pile)), ...row.filter(liesRight)];
+}
+
+/** [owner, piles] for each row of the diagram, from the top. With three or more players, none is left empty. */
+export function diagramRows(game, piles) {
+  const [first, ...others] = playersOf(game);
+  const rows = [
+    ...others.map((owner) => [owner, rowOf(owner, piles).reverse()]),
+    ...["C", first].map((owner) => [owner, rowOf(owner, piles)]),
+  ];
+  return others.length > 1 ? rows.filter(([, row]) => row.length) : rows;
+}
+
 /** Draw `piles` (a view's) in a <div class="diagram">. `fouled`, `hinted` and `back` are pile names. */
 export function drawDiagram(node, game, piles, { onPile, fouled = [], hinted = [], back = [] } = {}) {
   const focused = node.querySelector(":focus")?.dataset.pile;
-  const rows = ["B", "C", "A"].map((owner) => {
-    const row = piles.filter((pile) => pile.name[0] === owner).sort((a, b) => (a.name < b.name ? -1 : 1));
-    if (owner === "B") row.reverse();
+  const rows = diagramRows(game, piles).map(([owner, row]) => {
     const places = row.map((pile) => place(game, pile, { onPile, fouled, hinted, back }));
     return el("div", { class: "piles", "data-player": owner !== "C" && owner }, places);
   });

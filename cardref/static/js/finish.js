@@ -2,7 +2,8 @@
 
 import { api } from "./api.js";
 import { el, fill, svg } from "./dom.js";
-import { finishOf, gamePath, playerName } from "./report.js";
+import { seatBadge } from "./players.js";
+import { finishOf, gamePath, playerName, playersOf } from "./report.js";
 
 const SLOW_MOTION = 10;
 const REST_MS = 1200;
@@ -16,7 +17,7 @@ function signedMs(seconds) {
 }
 
 /** A hand's letter is a ring until it is down, and then a disc. It sits on the wrist, since fingers overlap. */
-function markedFrame(finish, frame, [width, height]) {
+function markedFrame(contacts, frame, [width, height]) {
   const radius = Math.max(width, height) / 18;
   const hands = frame.hands
     .filter((hand) => hand.player)
@@ -26,7 +27,7 @@ function markedFrame(finish, frame, [width, height]) {
       );
       return svg(
         "g",
-        { class: frame.t >= finish.contacts[player] ? "hand down" : "hand", "data-player": player },
+        { class: frame.t >= contacts[player] ? "hand down" : "hand", "data-player": player },
         svg("line", { x1: x, y1: y, x2: fingertips[0], y2: fingertips[1] }),
         svg("circle", { cx: fingertips[0], cy: fingertips[1], r: radius / 5 }),
         svg("circle", { cx: x, cy: y, r: radius }),
@@ -75,42 +76,64 @@ function replay(finish, drawn, first) {
   return { node: el("div", { class: "replay" }, screen, controls), show };
 }
 
-async function build(game, finish) {
-  const probe = Object.assign(new Image(), { src: picture(finish.frames[0]) });
-  await probe.decode();
-  const drawn = (index) =>
-    markedFrame(finish, finish.frames[index], [probe.naturalWidth, probe.naturalHeight]);
-  const contacts = Object.entries(finish.contacts).sort((a, b) => a[1] - b[1]);
-  const first = contacts[0]?.[1] ?? finish.frames[0].t;
-  const player = replay(finish, drawn, first);
-
-  const times = contacts.map(([who, t]) =>
+/** Every hand that raced, in order. Of a race that the camera could not call, only who was in it. */
+function handsOf(game, verdict, contacts) {
+  const row = (seat, place, reactionMs) =>
     el(
       "li",
-      { "data-player": who },
-      el("b", { class: "seat" }, who),
-      el("span", {}, playerName(game, who)),
-      el("b", {}, t === first ? "first" : signedMs(t - first)),
-    ),
+      { "data-player": seat },
+      seatBadge(seat),
+      el("span", {}, playerName(game, seat)),
+      place && el("b", {}, place),
+      reactionMs != null && el("small", {}, `reacted in ${(reactionMs / 1000).toFixed(2)} s`),
+    );
+  if (verdict.settled)
+    return [row(verdict.player, "first"), el("li", { class: "muted" }, "The players settled it.")];
+  if (!verdict.player) return playersOf(game).flatMap((seat) => (seat in contacts ? row(seat) : []));
+  const hands = verdict.hands?.length ? verdict.hands : [verdict];
+  return hands.map(({ player, behind_ms, reaction_ms }, n) =>
+    row(player, n ? signedMs(behind_ms / 1000) : "first", reaction_ms),
   );
-  const strip = stripOf(finish).map((index) => {
-    const { t } = finish.frames[index];
-    const landed = contacts.filter(([, at]) => at <= t && at > (finish.frames[index - 1]?.t ?? -Infinity));
-    const seats = landed.map(([who]) => el("b", { class: "seat", "data-player": who }, who));
-    const caption = el("span", {}, signedMs(t - first), seats);
-    return el("button", { type: "button", onclick: () => player.show(index) }, drawn(index), caption);
-  });
-  return [player.node, el("ul", { class: "contacts" }, times), el("div", { class: "strip" }, strip)];
 }
 
-/** An element that fills itself with this slap's photo finish, or null if it has none. */
-export function photoFinish(game, verdict) {
-  const event = finishOf(game, verdict);
-  if (!event) return null;
+async function build(game, verdict, finish) {
+  const probe = Object.assign(new Image(), { src: picture(finish.frames[0]) });
+  await probe.decode();
+  // Marking when each hand came down would give an order that the camera cannot stand by.
+  const contacts = verdict.player && !verdict.settled ? finish.contacts : {};
+  const drawn = (index) =>
+    markedFrame(contacts, finish.frames[index], [probe.naturalWidth, probe.naturalHeight]);
+  const landings = Object.entries(contacts).sort((a, b) => a[1] - b[1]);
+  const first = Math.min(...Object.values(finish.contacts), finish.frames.at(-1).t);
+  const player = replay(finish, drawn, first);
+
+  const strip = stripOf(finish).map((index) => {
+    const { t } = finish.frames[index];
+    const landed = landings.filter(([, at]) => at <= t && at > (finish.frames[index - 1]?.t ?? -Infinity));
+    const caption = el(
+      "span",
+      {},
+      signedMs(t - first),
+      landed.map(([seat]) => seatBadge(seat)),
+    );
+    return el("button", { type: "button", onclick: () => player.show(index) }, drawn(index), caption);
+  });
+  const hands = el("ul", { class: "contacts" }, handsOf(game, verdict, finish.contacts));
+  return [player.node, hands, el("div", { class: "strip" }, strip)];
+}
+
+/** An element that fills itself with the photo finish at `path`. */
+export function finishAt(path, game, verdict) {
   const node = el("div", { class: "finish" });
-  api("GET", `${gamePath(game)}/finish?${new URLSearchParams({ event })}`)
-    .then((finish) => (finish.frames.length ? build(game, finish) : []))
+  api("GET", path)
+    .then((finish) => (finish.frames.length ? build(game, verdict, finish) : []))
     .then((parts) => fill(node, parts))
     .catch((error) => fill(node, el("p", { class: "error" }, error.message)));
   return node;
+}
+
+/** This slap's photo finish, or null if it has none. */
+export function photoFinish(game, verdict) {
+  const event = finishOf(game, verdict);
+  return event ? finishAt(`${gamePath(game)}/finish?${new URLSearchParams({ event })}`, game, verdict) : null;
 }

@@ -3,7 +3,9 @@
 import { api } from "./api.js";
 import { layoutPicture } from "./diagram.js";
 import { checkbox, el, field, fill, select } from "./dom.js";
+import { SEATS, seatBadge } from "./players.js";
 
+const RECOGNISE = "Recognise it from the table";
 const MAX_NAME_LENGTH = 40;
 const MATCH_LENGTHS = [1, 3, 5, 7, 9];
 const SCORINGS = [
@@ -37,19 +39,78 @@ function ruleField(rule, value) {
   return { node, read: () => [...node.querySelectorAll(":checked")].map((box) => box.value).join(",") };
 }
 
+/** A name for each seat. `show(count)` says how many are playing. */
+function nameFields(settings, maySwap) {
+  const known = knownPlayers();
+  const inputs = SEATS.map((seat) => {
+    const name = settings.names?.[seat] ?? seat;
+    return el("input", {
+      name: `name-${seat}`,
+      maxlength: MAX_NAME_LENGTH,
+      placeholder: seat,
+      value: name === seat ? "" : name,
+      autocomplete: "off",
+      list: known.id,
+    });
+  });
+  const sides = settings.swap_sides ? ["Top or right", "Bottom or left"] : ["Bottom or left", "Top or right"];
+  const node = el("div", { class: "row players" });
+  let playing = [];
+
+  async function swap() {
+    if (!(await maySwap())) return;
+    const [a, b] = inputs;
+    [a.value, b.value] = [b.value, a.value];
+    a.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  function show(count) {
+    if (count === playing.length) return;
+    playing = SEATS.slice(0, count);
+    const label = (seat, n) =>
+      el("span", { "data-player": seat }, count > 2 ? ["Player ", seatBadge(seat)] : `${sides[n]} player`);
+    fill(
+      node,
+      playing.map((seat, n) => field(label(seat, n), inputs[n])),
+      count > 2
+        ? el("p", { class: "muted" }, "Clockwise, from the player nearest the bottom of the picture.")
+        : el("button", { type: "button", onclick: swap }, "Swap sides"),
+      known,
+    );
+  }
+
+  return { node, show, read: () => Object.fromEntries(playing.map((seat, n) => [seat, inputs[n].value])) };
+}
+
+/** The fields for a game's house rules. Those that it puts as questions, or else its first, are on show. */
+export function ruleFields(rules, chosen) {
+  const fields = rules.map((rule) => ({ rule, ...ruleField(rule, chosen?.[rule.name] ?? rule.default) }));
+  const first = fields.find(({ rule }) => rule.name !== "players");
+  const isOnShow = (each) => each === first || each.rule.question;
+  const others = fields.filter((each) => !isOnShow(each)).map(({ node }) => node);
+  return {
+    nodes: [
+      fields.filter(isOnShow).map(({ node }) => node),
+      others.length > 0 &&
+        el("details", {}, el("summary", {}, "More house rules"), el("div", { class: "rules" }, others)),
+    ],
+    read: () => Object.fromEntries(fields.map(({ rule, read }) => [rule.name, read()])),
+  };
+}
+
 /**
  * `choices` is the answer to GET /api/choices. `read()` gives { game, rules, names, best_of, scoring }.
  * `fixedGame` leaves out the choice of game. `maySwap` is asked before the names change places.
  * `onGame` is given each game as it is chosen.
+ *
+ * `recognise` offers to leave the game to the table, which is a `game` of null. The rules on show are then
+ * those of the settings given to `expect`, if any have been.
  */
-export function gameForm(choices, settings, { fixedGame = false, maySwap = () => true, onGame } = {}) {
-  const games = select(
-    "game",
-    choices.games.map((game) => [game.name, game.title]),
-    settings.game,
-  );
+export function gameForm(choices, settings, { fixedGame, maySwap = () => true, onGame, recognise } = {}) {
+  const titles = choices.games.map((game) => [game.name, game.title]);
+  const games = select("game", [...(recognise ? [["", RECOGNISE]] : []), ...titles], settings.game ?? "");
+  const names = nameFields(settings, maySwap);
   const rules = el("div", { class: "stack" });
-  const known = knownPlayers();
   const lengths = [...new Set([...MATCH_LENGTHS, settings.best_of ?? 1])];
   const bestOf = select(
     "best-of",
@@ -58,58 +119,44 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
   );
   const scoring = select("scoring", SCORINGS, settings.scoring);
   const scoredBy = field("Scored by", scoring);
-  const showScoring = () => (scoredBy.hidden = bestOf.value === "1" || !rules.querySelector("[name=payoff]"));
-  const [a, b] = ["A", "B"].map((player) => {
-    const name = settings.names?.[player] ?? player;
-    const value = name === player ? "" : name;
-    return el("input", {
-      name: `name-${player}`,
-      maxlength: MAX_NAME_LENGTH,
-      placeholder: player,
-      value,
-      autocomplete: "off",
-      list: known.id,
-    });
-  });
+  const count = el("div");
+  let expected = settings;
+  let [counted, others] = [];
 
-  let fields = [];
+  const readRules = () => ({ ...counted.read(), ...others.read() });
 
-  function showRules() {
-    const chosen = games.value === settings.game ? settings.rules : {};
-    const game = choices.games.find(({ name }) => name === games.value);
-    fields = game.house_rules.map((rule) => [
-      rule.name,
-      ruleField(rule, chosen?.[rule.name] ?? rule.default),
-    ]);
-    const [first, ...others] = fields.map(([, { node }]) => node);
-    const more = el(
-      "details",
-      {},
-      el("summary", {}, "More house rules"),
-      el("div", { class: "rules" }, others),
-    );
-    fill(rules, !fixedGame && layoutPicture(game.presentation), first, others.length > 0 && more);
-    onGame?.(game);
-    showScoring();
+  function showTheRest() {
+    scoredBy.hidden = bestOf.value === "1" || !("payoff" in readRules());
+    names.show(Number(readRules().players ?? 2));
   }
 
-  async function swap() {
-    if (!(await maySwap())) return;
-    [a.value, b.value] = [b.value, a.value];
-    a.dispatchEvent(new Event("change", { bubbles: true }));
+  function showRules() {
+    const name = games.value || expected.game;
+    const game = choices.games.find((each) => each.name === name);
+    const isCount = (rule) => rule.name === "players";
+    const counts = (game ? [game] : choices.games).flatMap((each) => each.house_rules.filter(isCount));
+    // The same people are likely to play the next game too.
+    counted = ruleFields(counts.slice(0, 1), { ...expected.rules, ...counted?.read() });
+    others = ruleFields(
+      game?.house_rules.filter((rule) => !isCount(rule)) ?? [],
+      name === expected.game ? expected.rules : {},
+    );
+    fill(count, counted.nodes);
+    count.hidden = !counts.length;
+    const note = game && !games.value && `Unless the table shows another game, this is ${game.title}.`;
+    fill(
+      rules,
+      note && el("p", { class: "muted" }, note),
+      game && !fixedGame && layoutPicture(game.presentation),
+      others.nodes,
+    );
+    if (game) onGame?.(game);
+    showTheRest();
   }
 
   games.onchange = showRules;
-  bestOf.onchange = showScoring;
+  bestOf.onchange = count.onchange = showTheRest;
   showRules();
-  const seats = settings.swap_sides ? ["Top or right", "Bottom or left"] : ["Bottom or left", "Top or right"];
-  const players = el(
-    "div",
-    { class: "row players" },
-    field(`${seats[0]} player`, a),
-    field(`${seats[1]} player`, b),
-    el("button", { type: "button", onclick: swap }, "Swap sides"),
-  );
   const played = el(
     "div",
     { class: "row" },
@@ -118,13 +165,23 @@ export function gameForm(choices, settings, { fixedGame = false, maySwap = () =>
     scoredBy,
   );
   return {
-    node: el("div", { class: "stack" }, players, known, played, rules),
-    read: () => ({
-      game: games.value,
-      rules: Object.fromEntries(fields.map(([name, { read }]) => [name, read()])),
-      names: { A: a.value, B: b.value },
-      best_of: Number(bestOf.value),
-      scoring: scoring.value,
-    }),
+    node: el("div", { class: "stack" }, played, count, names.node, rules),
+    expect(next) {
+      if (games.value || next.game === expected.game) return;
+      [expected, counted] = [next, undefined];
+      showRules();
+    },
+    read() {
+      const { players, ...rest } = readRules();
+      // Two can play any game, so until the game is known that number is no house rule.
+      const isRule = players && (games.value || expected.game || players !== "2");
+      return {
+        game: games.value || null,
+        rules: isRule ? { players, ...rest } : rest,
+        names: names.read(),
+        best_of: Number(bestOf.value),
+        scoring: scoring.value,
+      };
+    },
   };
 }

@@ -1,4 +1,4 @@
-// Marks on the piles, drawn over the picture. Only piles are labelled, never a card in someone's hand.
+// Marks on the piles, drawn over the picture. Cards in someone's hand are labelled only when asked for.
 
 import { cardText, isRed, rankText } from "./cards.js";
 import { fill, svg } from "./dom.js";
@@ -20,9 +20,12 @@ function tag(text, kind, [x, y], height) {
 const shortName = (name) =>
   name[0] === "C" ? `centre ${name[1]}` : name.slice(1).trim().replace("payoff", "pay-off");
 
+function tagHeight([corner, next, , last]) {
+  return 0.36 * Math.min(...[next, last].map(([x, y]) => Math.hypot(x - corner[0], y - corner[1])));
+}
+
 function mark(pile, points, { named, fouled, hinted }) {
-  const sides = [1, 3].map((n) => Math.hypot(points[n][0] - points[0][0], points[n][1] - points[0][1]));
-  const height = Math.min(...sides) * 0.36;
+  const height = tagHeight(points);
   const [x] = centreOf(points);
   const ys = points.map((point) => point[1]);
   const isRead = pile.state === "face_up" && pile.card && !pile.covered;
@@ -47,20 +50,31 @@ function mark(pile, points, { named, fouled, hinted }) {
   );
 }
 
+function heldMark({ card, player }, points) {
+  const [x, y] = centreOf(points);
+  return svg(
+    "g",
+    { class: "held", "data-player": player },
+    svg("polygon", { points: points.join(" ") }),
+    card && tag(cardText(card), isRed(card) ? "red" : "black", [x, y], tagHeight(points) * 0.7),
+  );
+}
+
 /**
  * Draw a view in an <svg class="marks">. It is fitted as `object-fit: contain` fits the picture beneath.
- * `fouled` and `hinted` are pile names; `named` adds each pile's name; `flip` mirrors left and right.
+ * `fouled` and `hinted` are pile names; `named` adds each pile's name; `flip` mirrors left and right;
+ * `held` marks the cards in the players' hands too.
  */
-export function drawMarks(node, view, { fouled = [], hinted = [], named = false, flip = false } = {}) {
+export function drawMarks(node, view, { fouled = [], hinted = [], named, flip, held } = {}) {
   if (!view) return fill(node);
   node.setAttribute("viewBox", `0 0 ${view.size.join(" ")}`);
-  const marks = view.piles.map((pile) => {
-    const points = pile.outline.map(([x, y]) => [flip ? view.size[0] - x : x, y]);
-    return mark(pile, points, {
+  const pointsOf = ({ outline }) => outline.map(([x, y]) => [flip ? view.size[0] - x : x, y]);
+  const marks = view.piles.map((pile) =>
+    mark(pile, pointsOf(pile), {
       named,
       fouled: fouled.includes(pile.name),
       hinted: hinted.includes(pile.name),
-    });
-  });
-  fill(node, marks);
+    }),
+  );
+  fill(node, marks, held && view.held?.map((each) => heldMark(each, pointsOf(each))));
 }

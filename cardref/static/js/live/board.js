@@ -2,10 +2,12 @@
 
 import { isSilenced, verdictRow } from "../calls.js";
 import { openPile, openVerdict } from "../corrections.js";
-import { drawDiagram } from "../diagram.js";
+import { diagramRows, drawDiagram } from "../diagram.js";
 import { byId, el, fill } from "../dom.js";
 import { counts, pilesToShow, showing } from "../piles.js";
-import { playerName } from "../report.js";
+import { seatBadge } from "../players.js";
+import { playerName, playersOf } from "../report.js";
+import { winnerOf } from "./standing.js";
 
 // The review page has the rest.
 const LISTED = 80;
@@ -13,23 +15,33 @@ const LISTED = 80;
 let drawnPiles = "";
 let rows = new Map();
 
+function scoreLine(game, player) {
+  const { turn, rounds_won, prompts } = game.standing;
+  const won = rounds_won[player] ?? 0;
+  const rounds = game.description.rounds ? [[won, won === 1 ? "round" : "rounds"]] : [];
+  const note =
+    (winnerOf(game) === player && "★ Winner") ||
+    (turn === player ? `▶\ufe0e ${prompts[player] ?? "To play"}` : prompts[player]);
+  return el(
+    "div",
+    { id: `score-${player}`, class: "score", "data-player": player },
+    seatBadge(player),
+    el("p", { class: "name" }, el("span", {}, playerName(game, player)), note && el("small", {}, note)),
+    [...counts(game, player), ...rounds].map(([number, label]) =>
+      el("p", { class: "figure" }, el("b", {}, String(number)), el("small", {}, label)),
+    ),
+  );
+}
+
 export function drawScores(game) {
-  const { turn, round, rounds_won, stock, winner, prompts, piles } = game.standing;
+  const { round, stock, piles } = game.standing;
   const { rounds } = game.description;
-  for (const player of ["A", "B"]) {
-    const figures = [...counts(game, player), ...(rounds ? [[rounds_won[player] ?? 0, "rounds"]] : [])];
-    const note =
-      (winner === player && "★ Winner") ||
-      (turn === player ? `▶\ufe0e ${prompts[player] ?? "To play"}` : prompts[player]);
-    fill(
-      byId(`score-${player}`),
-      el("b", { class: "seat" }, player),
-      el("p", { class: "name" }, el("span", {}, playerName(game, player)), note && el("small", {}, note)),
-      figures.map(([number, label]) =>
-        el("p", { class: "figure" }, el("b", {}, String(number)), el("small", {}, label)),
-      ),
-    );
-  }
+  const players = playersOf(game);
+  byId("board").classList.toggle("party", players.length > 2);
+  fill(
+    byId("scores"),
+    players.map((player) => scoreLine(game, player)),
+  );
   const inCentre = Object.entries(piles)
     .filter(([name]) => name[0] === "C")
     .map(([, pile]) => pile.count);
@@ -52,7 +64,9 @@ export function pilesNow({ game, view }) {
 export function drawPiles(table, piles, options, now) {
   const { game } = table;
   const gist = JSON.stringify([
-    piles.map(({ name, state, card, covered, needs }) => [name, state, card, covered, needs]),
+    diagramRows(game, piles).map(([, row]) =>
+      row.map(({ name, state, card, covered, needs }) => [name, state, card, covered, needs]),
+    ),
     options,
     game.info.settings.names,
   ]);
@@ -77,4 +91,7 @@ export function drawLog(table) {
   fill(list, [...rows.values()]);
   focused?.focus({ preventScroll: true });
   byId("undo").disabled = game.corrections === 0;
+  byId("undo").title = game.undo ?? "";
+  byId("redo").hidden = !game.redo;
+  byId("redo").title = game.redo ?? "";
 }

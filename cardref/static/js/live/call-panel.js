@@ -81,6 +81,7 @@ function quietWords(game, view) {
 function reason(game, call) {
   const result =
     call.kind === "slap" &&
+    call.player &&
     game.verdicts.findLast((each) => ["pile_won", "round_over"].includes(each.kind) && !each.withdrawn);
   if (!result?.cards || result.t < call.t) return call.sentence;
   const totals = Object.entries(result.cards).map(
@@ -154,7 +155,7 @@ function finishPanel(game, slap) {
     drawTakeover(game);
   };
   const button = el("button", { type: "button", class: "small", onclick: close }, "Back to the table");
-  const buttons = el("div", { class: "row" }, saveFinishButton(game, slap, "small"), button);
+  const buttons = el("div", { class: "row" }, saveFinishButton(game, slap, "small owners"), button);
   return [
     el("div", { class: "dialog-head" }, el("h2", {}, "Photo finish"), buttons),
     photoFinish(game, slap),
@@ -174,7 +175,7 @@ export function drawTakeover(game) {
   const shows = fouls.length ? "stop" : finish && finish !== dismissed ? "finish" : "";
   node.hidden = !shows;
   node.dataset.shows = shows;
-  redraw(node, [shows, fouls, finish, game.info.settings.names], () =>
+  redraw(node, [shows, fouls, finish, finish && slap, game.info.settings.names], () =>
     shows === "stop" ? putBack(game, fouls) : shows && finishPanel(game, slap),
   );
 }

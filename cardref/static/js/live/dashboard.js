@@ -13,9 +13,11 @@ import {
   undo,
 } from "../corrections.js";
 import { byId, onKeys, reporting } from "../dom.js";
+import { SEATS } from "../players.js";
+import { playerName, playersOf } from "../report.js";
 import { drawLog, drawPiles, drawScores, pilesNow } from "./board.js";
 import { drawCall, drawTakeover, pressingFoul, shownCall } from "./call-panel.js";
-import { followPictures, followTable } from "./connection.js";
+import { followPictures, followTable, isOwner } from "./connection.js";
 import { createCountdown, hasSpits } from "./countdown.js";
 import { openMenu } from "./menu.js";
 import { drawNoGame, NO_GAME, toggleNoGame } from "./no-game.js";
@@ -25,6 +27,7 @@ import { createSetup } from "./setup.js";
 import { createSound } from "./sound.js";
 import { createStage } from "./stage.js";
 import { highlights, isStalled } from "./standing.js";
+import { followUnjudged } from "./unjudged.js";
 import { keepAwake } from "./wake.js";
 
 hideToken();
@@ -32,10 +35,11 @@ keepAwake();
 
 const table = followTable(onChange);
 const stage = createStage(byId("stage"));
-const sound = createSound(table, () => table.send("can-speak"));
+const sound = createSound(table, { onReady: () => table.send("can-speak") });
 const countdown = createCountdown(sound, draw);
 const sender = createSender(draw);
 const setup = createSetup(table, sender);
+const checkUnjudged = followUnjudged(table);
 let wasAskedToSetUp = false;
 let picture = null;
 
@@ -57,9 +61,11 @@ function onChange(part, fresh) {
     showPicture();
     sender.follow(game.info.settings.camera === "browser");
   }
+  if (game && part !== "view") checkUnjudged();
+  if (part === "status" && (status.paused || status.no_game)) countdown.stop();
   if (part === "online" && table.online && sound.isReady()) table.send("can-speak");
   if (part === "status" && (status.muted || !status.speaker)) sound.hush();
-  if (part === "status" && status.needs_setup && !wasAskedToSetUp) {
+  if (part === "status" && status.needs_setup && isOwner(table) && !wasAskedToSetUp) {
     wasAskedToSetUp = true;
     openSetup();
   }
@@ -75,7 +81,8 @@ function draw() {
   if (!status.no_game) drawPiles(table, piles, marked, now);
   drawNoGame(table);
   drawStatus(table);
-  drawNotices(table, sender);
+  drawNotices(table, sender, { openSetup, recount });
+  document.body.classList.toggle("guest", !isOwner(table));
   const isCurrent = view?.piles.length && (status.is_file || !status.paused);
   stage.showMarks(isCurrent ? { ...view, piles } : null, marked, game.info.settings.crop);
   setup.draw();
@@ -100,6 +107,10 @@ async function openSetup() {
   showPicture();
 }
 
+function recount() {
+  openCounts(table.game, table.game.standing, now());
+}
+
 function toggleSound() {
   const { muted, speaker } = table.status;
   if (muted || speaker) flip({ muted: !muted });
@@ -117,32 +128,25 @@ const ACTIONS = [
   { key: "m", id: "sound", does: "Mute or unmute", act: toggleSound },
   { key: "o", does: "Overrule the call", act: onCall(canOverrule, overrule) },
   { key: "e", does: "See the call's evidence", act: onCall(() => true, openVerdict) },
-  {
-    key: "1",
-    does: "Give a close slap to the bottom player",
-    act: onCall(isTooClose, (game, call) => settleSlap(game, call, "A")),
-  },
-  {
-    key: "2",
-    does: "Give a close slap to the top player",
-    act: onCall(isTooClose, (game, call) => settleSlap(game, call, "B")),
-  },
+  ...SEATS.map((seat, n) => ({
+    key: String(n + 1),
+    get does() {
+      return `Give a close slap to ${playerName(table.game, seat)}`;
+    },
+    applies: () => playersOf(table.game).includes(seat),
+    act: onCall(isTooClose, (game, call) => settleSlap(game, call, seat)),
+  })),
   { key: "a", id: "add-move", does: "Add a missed move", act: () => openAddMove(table.game, now()) },
-  {
-    key: "c",
-    id: "counts",
-    does: "Correct the counts",
-    act: () => openCounts(table.game, table.game.standing, now()),
-  },
+  { key: "c", id: "counts", does: "Correct the counts", act: recount },
   { key: "u", id: "undo", does: "Undo the last change", act: () => undo(table.game) },
   {
     key: "r",
     does: "Count down to a spit",
-    applies: () => hasSpits(table.game.description),
+    applies: () => hasSpits(table.game.description) && !table.status.paused,
     act: () => countdown.start(true),
   },
   { key: "n", does: NO_GAME, act: () => toggleNoGame(table) },
-  { key: "s", id: "setup", does: "Setup", act: openSetup },
+  { key: "s", id: "setup", does: "Setup", applies: () => isOwner(table), act: openSetup },
   { key: "?", id: "more", does: "This menu", act: () => openMenu(table, ACTIONS.filter(isOffered)) },
 ];
 

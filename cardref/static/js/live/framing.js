@@ -10,7 +10,10 @@ const HINTS = {
   crop: "Drag across the picture. Leave room for the players' hands.",
 };
 
-/** `onCrop` is given the new crop, or null for the whole picture. */
+/**
+ * `onCrop` is given the new crop, or null for the whole picture.
+ * The result's `onTap` is given each tap, in fractions of the picture, and says whether it has used it.
+ */
 export function createFraming(table, onCrop) {
   const screen = el("div", { class: "stage framing" });
   const stage = createStage(screen);
@@ -82,7 +85,9 @@ export function createFraming(table, onCrop) {
 
   screen.onpointerdown = (event) => {
     const mark = event.target.closest(".mark");
-    if (!table.view || !(isCropping || mark)) return;
+    if (!table.view) return;
+    if (!isCropping && framing.onTap(pointOf(event).map((at, axis) => at / table.view.size[axis]))) return;
+    if (!(isCropping || mark)) return;
     const drag = isCropping ? cropDrag(pointOf(event)) : pileDrag(mark, pointOf(event));
     isDragging = true;
     screen.setPointerCapture(event.pointerId);
@@ -105,5 +110,12 @@ export function createFraming(table, onCrop) {
 
   setCropping(false);
   const tools = el("div", { class: "row" }, cropButton, wholeButton, hint);
-  return { nodes: [screen, tools], draw, showPicture: stage.showPicture };
+  const framing = {
+    nodes: [screen, tools],
+    screen,
+    draw,
+    showPicture: stage.showPicture,
+    onTap: () => false,
+  };
+  return framing;
 }

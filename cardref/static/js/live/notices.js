@@ -3,17 +3,30 @@
 import { api } from "../api.js";
 import { byId, el, fill, reporting } from "../dom.js";
 import { newGame } from "./changing.js";
+import { isOwner } from "./connection.js";
 import { NO_GAME, toggleNoGame } from "./no-game.js";
 import { openPhone } from "./sharing.js";
+import { isOver } from "./standing.js";
 
 let drawn = "";
+// The games' house rules in words. Without them, Setup still shows what was assumed.
+let known = null;
+api("GET", "/api/choices").then(
+  (choices) => (known = choices),
+  () => {},
+);
+
+/** A terminal's backticks, as quotation marks. */
+export const forPages = (text) => text.replace(/`([^`]*)`/g, "“$1”");
 
 const button = (label, onclick, kind = "") =>
   el("button", { type: "button", class: `small ${kind}`, onclick }, label);
-const notice = (text, ...buttons) => el("p", { class: "notice" }, el("span", {}, text), buttons);
+const notice = (text, ...buttons) => el("p", { class: "notice" }, el("span", {}, forPages(text)), buttons);
 
 const resume = reporting(({ id }) => api("POST", "/api/live/game", { resume: id }));
 const decline = reporting(() => api("DELETE", "/api/live/resumable"));
+const recognise = reporting(() => api("POST", "/api/live/recognise"));
+const confirm = reporting(() => api("PATCH", "/api/live/settings", { assumed: [] }));
 
 export function drawStatus({ game, status, online }) {
   const state = !online ? "offline" : status.paused ? "paused" : status.state;
@@ -47,19 +60,53 @@ export function cameraButtons(sender) {
   ];
 }
 
-function notices(table, sender) {
+function otherGame({ status, game }) {
+  const titles = Object.values(status.other_games);
+  if (!titles.length || status.recognises) return undefined;
+  const shown = titles.length > 1 ? "a slapping game" : titles[0];
+  return notice(
+    `This looks like ${shown}, not ${game.description.title}, so nothing is judged.`,
+    button(`Referee ${shown}`, recognise, "primary owners"),
+  );
+}
+
+/** Asked once play has begun, since a deal in the making can look like another game. */
+function guesses(table, openSetup) {
+  const { game } = table;
+  const { assumed, rules } = game.info.settings;
+  if (!assumed.length || !game.verdicts.length || !known) return undefined;
+  const { house_rules: houseRules } = known.games.find(({ name }) => name === game.info.settings.game);
+  const guessed = houseRules
+    .filter(({ name }) => assumed.includes(name))
+    .map(({ name, title, values }) => `${title}: ${values[rules[name]]}.`);
+  const title = `${assumed.includes("game") ? "Is this" : "This is"} ${game.description.title}`;
+  return notice(
+    `${title}${guessed.length ? ", with these rules?" : "?"} ${guessed.join(" ")} Until you say, no foul that hangs on it is called.`,
+    button("Yes", confirm, "primary owners"),
+    button("No, change it", openSetup, "owners"),
+  );
+}
+
+function lostCounts({ game }, recount) {
+  const why = game.verdicts.length > 0 && !isOver(game) && game.standing.why_uncounted;
+  return why && notice(why, button("Give the counts", recount, "primary"));
+}
+
+function notices(table, sender, { openSetup, recount }) {
   const { status, game, view, online } = table;
-  if (!online) return [notice("cardref is not answering. This page reconnects by itself.")];
-  const wantsBrowser = game.info.settings.camera === "browser" && !status.size && !sender.isSending;
+  const guests = !isOwner(table) && el("span", {}, "After 12 hours a phone needs a new code.");
+  if (!online) return [notice("cardref is not answering. This page reconnects by itself.", guests)];
+  const wantsBrowser =
+    isOwner(table) && game.info.settings.camera === "browser" && !status.size && !sender.isSending;
   const hasNoCamera = status.state === "trouble" && !status.size && !status.is_file;
-  const phone = hasNoCamera && button("Use a phone", () => openPhone(), "primary");
+  const phone = hasNoCamera && button("Use a phone", () => openPhone(), "primary owners");
   const ending = status.is_sample
     ? `That was a sample game of ${game.description.title}. To referee your own table, run “cardref watch”.`
     : game.standing.game_over
       ? "The game is over."
       : "The video has ended.";
   const justShow = button(NO_GAME, () => toggleNoGame(table));
-  const isOver = status.state === "ended" || game.standing.game_over || game.info.declared !== null;
+  const advice = view?.advice.filter(({ topic }) => topic !== "other-game" && !otherGame(table)) ?? [];
   return [
     sender.problem && notice(sender.problem),
     wantsBrowser
@@ -67,24 +114,26 @@ function notices(table, sender) {
       : status.problems.map((text, index) => notice(text, index === 0 && phone)),
     status.state === "live" &&
       !status.paused &&
-      view?.advice.slice(0, 2).map(({ topic, message }) => notice(message, topic === "no-table" && justShow)),
-    status.resumable &&
+      advice.slice(0, 2).map(({ topic, message }) => notice(message, topic === "no-table" && justShow)),
+    !status.no_game && [otherGame(table), guesses(table, openSetup), lostCounts(table, recount)],
+    isOwner(table) &&
+      status.resumable &&
       notice(
         `${status.resumable.title} was left unfinished.`,
         button("Resume it", () => resume(status.resumable), "primary"),
         button("No, that game is over", decline),
       ),
-    isOver &&
+    (status.state === "ended" || isOver(game)) &&
       notice(
         ending,
         button(status.is_file ? "Play it again" : "New game", () => newGame(table), "primary"),
-        el("a", { class: "button small", href: `/review?game=${game.info.id}` }, "Review it"),
+        el("a", { class: "button small owners", href: `/review?game=${game.info.id}` }, "Review it"),
       ),
   ];
 }
 
-export function drawNotices(table, sender) {
-  const nodes = notices(table, sender).flat().filter(Boolean);
+export function drawNotices(table, sender, actions) {
+  const nodes = notices(table, sender, actions).flat().filter(Boolean);
   const gist = table.game.info.id + nodes.map((node) => node.textContent).join();
   if (gist !== drawn) fill(byId("notices"), nodes);
   drawn = gist;

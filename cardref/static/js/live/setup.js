@@ -1,13 +1,14 @@
 // Setting the table up: the camera and its picture on one side, the game on the other.
 
 import { api } from "../api.js";
-import { checkbox, el, field, fill, openDialog, reporting, select } from "../dom.js";
+import { asSentence, checkbox, el, field, fill, openDialog, reporting, select } from "../dom.js";
 import { gameForm } from "../game-form.js";
 import { whichGame } from "./changing.js";
 import { checkupButton } from "./checkup.js";
 import { hasSpits } from "./countdown.js";
 import { createFraming } from "./framing.js";
-import { cameraButtons } from "./notices.js";
+import { cameraButtons, forPages } from "./notices.js";
+import { createSeating } from "./seating.js";
 import { silencingForm } from "./silencing.js";
 import { deckChooser } from "./teaching.js";
 
@@ -17,9 +18,12 @@ const OPTIONS = {
   stop_on_foul: "Stop on a foul, and show how to put it back",
 };
 
+/** At once, and without ending a first run. */
+const adjust = (changes) => api("PATCH", "/api/live/settings", changes);
+
 const heading = (number, text) => el("h3", { class: "step" }, el("b", {}, String(number)), text);
 
-function cameraChooser(cameras, { game, status }, save) {
+function cameraChooser(cameras, { game, status }) {
   const { camera } = game.info.settings;
   const choices = [
     ...cameras.map((each) => [each.camera, each.name]),
@@ -28,7 +32,7 @@ function cameraChooser(cameras, { game, status }, save) {
   if (!choices.some(([value]) => value === camera))
     choices.unshift([camera ?? "", `In use: ${status.source}`]);
   const chooser = select("camera", choices, camera ?? "");
-  chooser.onchange = reporting(() => save({ camera: chooser.value || null, crop: null }));
+  chooser.onchange = reporting(() => adjust({ camera: chooser.value || null }));
   return field("Camera", chooser);
 }
 
@@ -38,21 +42,26 @@ function findings({ status, view, game }, sender) {
   if (status.problems.length || !view) return status.problems.map((text) => ["!", text]);
   const advice = view.advice.map(({ message }) => ["!", message]);
   const found = view.piles.length;
-  return found ? [["✓", `${found} ${found > 1 ? "piles" : "pile"} found.`], ...advice] : advice;
+  const unread = view.piles.filter(({ state, card, covered }) => state === "face_up" && !card && !covered);
+  const tally = `${found} ${found > 1 ? "piles" : "pile"} found`;
+  const piles = unread.length ? ["!", `${tally}, but ${unread.length} cannot be read.`] : ["✓", `${tally}.`];
+  return found ? [piles, ...advice] : advice;
 }
 
 export function createSetup(table, sender) {
   let page = null;
   let isOpening = false;
 
-  const save = (changes, isNewGame = false) =>
-    api("PUT", `/api/live/settings?new_game=${isNewGame}`, { ...table.game.info.settings, ...changes });
+  async function saveAndPlay(chosen, isNewGame) {
+    await api("PUT", `/api/live/settings?new_game=${isNewGame}`, { ...table.game.info.settings, ...chosen });
+    await api("PATCH", "/api/live", { no_game: false });
+  }
 
   function build(choices, cameras) {
     const { settings } = table.game.info;
     const framing = createFraming(
       table,
-      reporting((crop) => save({ crop })),
+      reporting((crop) => adjust({ crop })),
     );
     const found = el("ul", { class: "findings", role: "status" });
     const senders = el("div", { class: "row" }, cameraButtons(sender));
@@ -68,14 +77,25 @@ export function createSetup(table, sender) {
       calls.showGame(chosen);
       options.countdown.hidden = !hasSpits(chosen.description);
     };
-    const game = gameForm(choices, settings, { onGame });
+    const { recognises } = table.status;
+    const game = gameForm(choices, recognises ? { ...settings, game: null } : settings, {
+      onGame,
+      recognise: true,
+    });
+    const seating = createSeating(table, framing, () => game.read().names);
+    game.expect(settings);
+    for (const type of ["input", "change"]) game.node.addEventListener(type, seating.draw);
     const error = el("p", { class: "error", role: "alert" });
 
     async function submit(event) {
       event.preventDefault();
       const ticked = Object.keys(OPTIONS).map((name) => [name, form.elements[name].checked]);
+      const read = game.read();
       const chosen = {
-        ...game.read(),
+        ...read,
+        game: read.game ?? table.game.info.settings.game,
+        assumed: read.game ? [] : ["game"],
+        seats: seating.read(),
         ...Object.fromEntries(ticked),
         silenced: calls.read(),
         deck: deck.read(),
@@ -83,10 +103,10 @@ export function createSetup(table, sender) {
       const meant = await whichGame(table, chosen);
       if (!meant) return;
       try {
-        await save(chosen, meant === "new");
+        await saveAndPlay(chosen, meant === "new");
         dialog.close();
       } catch (refusal) {
-        error.textContent = refusal.message;
+        error.textContent = asSentence(refusal.message);
       }
     }
 
@@ -102,9 +122,10 @@ export function createSetup(table, sender) {
         "section",
         { class: "stack" },
         heading(1, "Point the camera, and deal"),
-        !table.status.is_file && cameraChooser(cameras, table, save),
+        !table.status.is_file && cameraChooser(cameras, table),
         senders,
         framing.nodes,
+        seating.node,
         found,
         checkupButton(),
         placement,
@@ -123,12 +144,14 @@ export function createSetup(table, sender) {
     );
     const dialog = openDialog("Set up the table", form, { wide: true });
     dialog.addEventListener("close", () => (page = null));
-    return { framing, found, senders, listed: "" };
+    return { framing, seating, game, found, senders, listed: "" };
   }
 
   function draw() {
     if (!page) return;
+    page.game.expect(table.game.info.settings);
     page.framing.draw();
+    page.seating.draw();
     page.senders.hidden = table.game.info.settings.camera !== "browser" || sender.isSending;
     const lines = findings(table, sender);
     if (page.listed === lines.join()) return;
@@ -140,7 +163,7 @@ export function createSetup(table, sender) {
           "li",
           { "data-tone": mark === "✓" ? "result" : "stall" },
           el("span", { class: "sign" }, mark),
-          text,
+          forPages(text),
         ),
       ),
     );

@@ -1,7 +1,7 @@
-// Links for a phone and for OBS. One that holds the token stays hidden until asked for: this screen may be on air.
+// Links for a phone. They hold tokens, so they stay hidden until asked for: this screen may be on air.
 
 import { api } from "../api.js";
-import { checkbox, el, field, fill, openDialog, reporting, select, toast } from "../dom.js";
+import { el, field, fill, openDialog, reporting, select, toast } from "../dom.js";
 
 const PHONE_HELP = [
   [
@@ -10,7 +10,7 @@ const PHONE_HELP = [
   ],
   [
     "The page does not load",
-    "Put both on the same Wi-Fi, and not a guest network, which keeps devices apart; the phone's hotspot works too. Turn off any VPN. If the firewall asks, allow Python on private networks.",
+    "Put both on the same Wi-Fi, and not a guest network, which keeps devices apart; the phone's hotspot works too. Turn off any VPN. If the firewall asks, allow Python. Windows marks a new network Public and then keeps the phone out: in Settings, Network & internet, open the Properties of your Wi-Fi and choose Private network.",
   ],
   ["The camera is denied", "Tap the icon beside the phone's address bar, allow Camera, and reload."],
 ];
@@ -56,64 +56,17 @@ export function openPhone() {
     el(
       "p",
       {},
-      "This opens cardref to your local network until it stops. Anyone there who has the code can watch and overrule.",
+      "This opens cardref to your local network. A camera's code lets a phone send its picture. A second screen's lets it watch and correct the game in play. Neither reaches your saved games, and both end after 12 hours.",
     ),
     button("Show the QR code", () => show(), "primary"),
   );
   const help = PHONE_HELP.map(([problem, advice], n) =>
     el("details", { open: n === 0 }, el("summary", {}, problem), el("p", {}, advice)),
   );
-  openDialog("Join with a phone", [codes, help]);
-}
-
-export function openOverlay() {
-  const address = el("input", { readonly: true, "aria-label": "The overlay's address" });
-  const file = el("a", { class: "button" }, "Save it as a file");
-  let isRevealed = false;
-  let url = "";
-
-  const update = reporting(async () => {
-    const chosen = [...new FormData(form)].filter(([, value]) => value && value !== "0");
-    const query = new URLSearchParams({ options: new URLSearchParams(chosen) });
-    const link = await api("GET", `/api/live/overlay-link?${query}`);
-    url = link.url;
-    reveal.hidden = isRevealed || !link.has_token;
-    address.value = reveal.hidden ? url : url.replace(/token=\w+/, "token=••••");
-    file.href = `/api/live/overlay-file?${query}`;
+  const shutOut = reporting(async () => {
+    await api("DELETE", "/api/live/phone");
+    dialog.close();
+    toast("Every phone is shut out. A new code lets one back in.");
   });
-  const reveal = button("Show the token", () => {
-    isRevealed = true;
-    update();
-  });
-  const copy = reporting(async () => {
-    if (!navigator.clipboard) throw new Error("Show the token, then select the address and copy it.");
-    await navigator.clipboard.writeText(url);
-    toast("Copied");
-  });
-  const form = el(
-    "form",
-    { class: "stack", onchange: update, onsubmit: (event) => event.preventDefault() },
-    el("p", {}, "In OBS, add a browser source with this address, at the camera's size."),
-    address,
-    el("div", { class: "row" }, button("Copy", copy, "primary"), reveal, file),
-    el(
-      "p",
-      { class: "muted" },
-      "If OBS may start before cardref, choose the saved file as the source's local file.",
-    ),
-    el(
-      "div",
-      {},
-      checkbox("Calls only", { name: "calls", value: 1 }),
-      checkbox("Include the camera picture", { name: "picture", value: 1 }),
-      checkbox("No replay of a photo finish", { name: "replay", value: "off" }),
-      checkbox("Flip left and right", { name: "flip", value: 1 }),
-    ),
-    field(
-      "Delay in milliseconds",
-      el("input", { name: "delay", type: "number", min: 0, max: 30000, step: 50, value: 0 }),
-    ),
-  );
-  openDialog("Stream overlay", form);
-  update();
+  const dialog = openDialog("Join with a phone", [codes, help, button("Shut every phone out now", shutOut)]);
 }

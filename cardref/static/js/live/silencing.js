@@ -39,8 +39,11 @@ export function silencingForm(silenced, games) {
   );
   return {
     node: el("div", { class: "stack" }, el("div", { class: "row" }, buttons, about), each),
-    showGame({ fouls }) {
-      for (const box of boxes) box.parentNode.hidden = !(box.value in fouls || box.value in ANNOUNCEMENTS);
+    showGame({ fouls, description }) {
+      for (const box of boxes)
+        box.parentNode.hidden = !(
+          box.value in fouls || (description.calls ?? Object.keys(ANNOUNCEMENTS)).includes(box.value)
+        );
       const [main] = Object.values(fouls);
       family.about = main ? `${main} is the only foul.` : "No fouls.";
       showPreset();

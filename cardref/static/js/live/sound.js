@@ -1,4 +1,4 @@
-// Tones and a few spoken words. The server says which one page makes them.
+// Tones and a few spoken words. The server says which one dashboard makes them.
 
 import { isSilenced } from "../calls.js";
 import { cardName } from "../cards.js";
@@ -52,15 +52,15 @@ function words(game, verdict) {
 }
 
 /** `onReady` is called once the browser lets this page make sound, which usually takes a click. */
-export function createSound(table, onReady) {
+export function createSound(table, { onReady, isSpeaker = () => table.status.speaker }) {
   const context = new AudioContext();
   const speech = window.speechSynthesis;
   const isReady = () => context.state === "running";
-  const isOn = () => isReady() && table.status?.speaker && !table.status.muted;
+  const isOn = () => isReady() && table.status && isSpeaker() && !table.status.muted;
   let timers = [];
   let hasSpoken = false;
 
-  context.onstatechange = () => isReady() && onReady();
+  context.onstatechange = () => isReady() && onReady?.();
   for (const gesture of ["click", "keydown"]) document.addEventListener(gesture, unlock);
   // Some browsers load their voices only once asked.
   speech?.getVoices();

@@ -20,6 +20,10 @@ export function latestCall(game) {
   return endsBySlap ? before : last;
 }
 
+export const winnerOf = ({ info, standing }) => (info.declared ?? standing).winner;
+
+export const isOver = ({ info, standing }) => standing.game_over || info.declared !== null;
+
 export const isStalled = (game) => game.standing.stalled && !game.info.settings.silenced.includes("stall");
 
 /** The cards that should go back, each with the call that says so. */
@@ -36,7 +40,7 @@ export function disputes(game) {
 export function highlights(game, piles = [], foul = undefined) {
   const plays = game.standing.legal_moves.filter((move) => move.target[0] === "C");
   const moves = plays.length ? plays : game.standing.legal_moves;
-  const source = (move) => (/^[AB]/.test(move.source) ? move.source : `${move.player} ${move.source}`);
+  const source = (move) => (/^[A-G]/.test(move.source) ? move.source : `${move.player} ${move.source}`);
   const back = disputes(game).map((dispute) => dispute.pile);
   return {
     back,
