@@ -8,10 +8,10 @@ from itertools import islice
 from operator import attrgetter
 
 from referee.cards import Card, Player
-from referee.corrections import Correction, Overrule, SettleSlap, Waive
+from referee.corrections import Assume, Correction, Overrule, SettleSlap, Waive
 from referee.errors import Impossible
 from referee.events import Blind, Event
-from referee.verdicts import Foul, Kind, Verdict
+from referee.verdicts import Foul, Kind, SlapTime, Verdict
 
 # People can wave these away, though nothing depends on them.
 _DISMISSIBLE = (Kind.UNSURE, Kind.RESYNC, Kind.STALL)
@@ -37,6 +37,7 @@ class Calls:
         self._verdicts: dict[str, Verdict] = {}
         self._overruled: set[str] = set()
         self._waived: set[Foul] = set()
+        self._assumed: set[str] = set()
         self.settled: dict[str, Player] = {}  # who won, by the id of a slap
         self.blind_until = -math.inf
         for correction in corrections:
@@ -44,6 +45,8 @@ class Calls:
                 self._overruled.add(correction.verdict_id)
             elif isinstance(correction, Waive):
                 self._waived.add(correction.rule)
+            elif isinstance(correction, Assume):
+                self._assumed.update(correction.names)
             elif isinstance(correction, SettleSlap):
                 self.settled[correction.event_id] = correction.player
 
@@ -78,6 +81,14 @@ class Calls:
                 return fault
         return None
 
+    def first_foul(self, fouls: Iterable[Foul]) -> Foul | None:
+        """The first that this table enforces."""
+        return next((foul for foul in fouls if foul not in self._waived), None)
+
+    def is_guessed(self, *names: str) -> bool:
+        """Whether any of these house rules, or the "game" itself, was only assumed."""
+        return not self._assumed.isdisjoint(names)
+
     def say(
         self,
         event: Event,
@@ -91,6 +102,8 @@ class Calls:
         cards: Mapping[Player, int] | None = None,
         margin_ms: int | None = None,
         reaction_ms: int | None = None,
+        hands: tuple[SlapTime, ...] = (),
+        settled: bool = False,
         grounds: Sequence[Event | None] = (),
         tag: str = "",
     ) -> Verdict:
@@ -117,6 +130,8 @@ class Calls:
             confidence,
             wording,
             reaction_ms,
+            hands,
+            settled,
         )
         return verdict
 

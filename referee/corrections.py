@@ -75,4 +75,11 @@ class Waive:
     rule: Foul
 
 
-Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts | Waive
+@dataclass(frozen=True, slots=True)
+class Assume:
+    """Nobody chose these: "game", "players", "finish" or "payoff". What hangs on them is not called."""
+
+    names: tuple[str, ...]
+
+
+Correction = Overrule | FixCard | AddEvent | RemoveEvent | SettleSlap | SetCounts | Waive | Assume

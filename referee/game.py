@@ -12,6 +12,7 @@ from referee.house_rules import HouseRule, complete
 from referee.layout import Layout as Layout
 from referee.presentation import Presentation
 from referee.prior import Prior
+from referee.rulebook import Rulebook
 from referee.standing import Standing
 from referee.verdicts import Foul
 
@@ -46,6 +47,7 @@ class Game:
     prior: Callable[[Layout, Mapping[str, str]], Prior] = Prior  # how likely each move is, for the tracker
     fouls: Mapping[Foul, str] = field(default_factory=dict)  # each that it calls, in a few words
     presentation: Presentation = field(default_factory=Presentation)
+    rulebook: Callable[[Layout, Mapping[str, str]], Rulebook] = Rulebook
 
     def rules(self, chosen: Mapping[str, str | int] | None = None) -> dict[str, str]:
         """Every house rule's value: the chosen ones, checked, and the defaults for the rest."""

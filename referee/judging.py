@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from operator import attrgetter
 
 from referee.amending import corrected
@@ -12,6 +13,7 @@ from referee.errors import BadInput, BadRecord, Impossible
 from referee.events import Blind, Event, See
 from referee.game import Setup
 from referee.games import find_game
+from referee.layout import LONGEST_ROW, Layout
 from referee.record import Record
 from referee.returns import going_back
 from referee.standing import Standing
@@ -61,7 +63,7 @@ class Hearing:
         game = find_game(record.game)
         rules = game.rules(record.rules)
         self._camera, self._lines = record.camera, record.lines
-        layout = game.lay_out(rules)
+        layout = _with_every_place(game.lay_out(rules))
         self._players = layout.players
         corrections = (
             each
@@ -104,6 +106,12 @@ class Hearing:
         except BadInput as error:
             if not self._camera:
                 raise _located(error, self._lines.get(f"cards {counts.t}")) from None
+
+
+@cache
+def _with_every_place(layout: Layout) -> Layout:
+    """A record may name any pile up to the ninth, and the rulebook must see them all."""
+    return replace(layout, spares=LONGEST_ROW)
 
 
 def _located(error: BadInput, line: int | None) -> BadInput:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import cast
 
 from referee.calls import Fault
 from referee.cards import Card, Player
 from referee.events import Move
 from referee.piles import Claim, Laid, Pile
+from referee.rulebook import Land, Lying, source_fouls
 from referee.standing import Dispute
 from referee.table import Table
 from referee.verdicts import Foul, Kind, Rule, Verdict
@@ -38,6 +40,11 @@ class Lifted:
     @property
     def owner(self) -> Player:
         return self.source.owner or self.move.player
+
+    def as_action(self, table: Table) -> Land:
+        """As a rulebook reads it."""
+        t, card = table.time_of(self.move), cast(Lying, self.laid)
+        return Land(t, self.move.player, card, self.source.zone, self.target.zone, self.cover is not None)
 
 
 def route(table: Table, move: Move) -> tuple[Pile, Pile] | None:
@@ -167,7 +174,7 @@ def _remove(table: Table, move: Move, laid: Laid) -> None:
 
 
 def place(table: Table, move: Move, laid: Laid, target: Pile) -> None:
-    laid.move = move
+    laid.move, laid.source = move, laid.pile.zone
     target.taken -= 1
     if move.id in table.calls.going_back and not laid.claim:
         # Nobody is accused, but the card is awaited at home like one whose foul was in doubt.
@@ -182,25 +189,24 @@ def place(table: Table, move: Move, laid: Laid, target: Pile) -> None:
 
 def source_fault(table: Table, lifted: Lifted) -> Fault | None:
     """The rule, if any, that is broken by where the card came from."""
-    player, source, card = lifted.move.player, lifted.source, lifted.card
-    if not source.owner and not (lifted.cover and not lifted.laid.fair):
+    fouls = source_fouls(lifted.move.player, lifted.source.zone, lifted.cover is not None)
+    return next((worded(lifted, foul) for foul in fouls), None)
+
+
+def worded(lifted: Lifted, foul: Foul) -> Fault:
+    """One of the `SOURCE_FOULS`, in words."""
+    player, card, owner = lifted.move.player, lifted.card, lifted.source.owner
+    if foul is Rule.NO_TAKE_BACK and owner:
+        return Fault(foul, f"{whose(player, card)} can't go back into the hand.")
+    if foul is Rule.NO_TAKE_BACK:
         wording = f"{who(player)} can't take {the(card)} back: a card that is played stays in the centre."
-        return Fault(Rule.NO_TAKE_BACK, wording, lifted.laid.fair, (lifted.laid.move,))
-    if source.owner and source.owner is not player:
-        return Fault(
-            Rule.OPPONENTS_PILE, f"{who(player)} can't use {the(card)}: it is {who(source.owner)}'s."
-        )
-    if lifted.cover:
+        return Fault(foul, wording, lifted.laid.fair, (lifted.laid.move,))
+    if foul is Rule.BURIED_CARD and lifted.cover:
         wording = f"{who(player)} can't use {the(card)}: it is under {the(lifted.cover.card)}."
-        return Fault(Rule.BURIED_CARD, wording, grounds=(lifted.cover.event,))
-    return None
-
-
-def target_fault(lifted: Lifted) -> Fault | None:
-    player, owner = lifted.move.player, lifted.target.owner
+        return Fault(foul, wording, grounds=(lifted.cover.event,))
     if owner and owner is not player:
-        return Fault(Rule.OPPONENTS_PILE, f"{whose(player, lifted.card)} can't go on {who(owner)}'s pile.")
-    return None
+        return Fault(foul, f"{who(player)} can't use {the(card)}: it is {who(owner)}'s.")
+    return Fault(foul, f"{whose(player, card)} can't go on {who(lifted.target.owner or player)}'s pile.")
 
 
 def accuse(table: Table, lifted: Lifted, fault: Fault) -> Verdict | None:

@@ -1,13 +1,20 @@
 """Piles, their names, and what the referee knows of the cards in them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar, cast
 
 from referee.cards import Card, Player
 from referee.errors import BadInput, quoted
 from referee.events import Event, Face, Move
+from referee.layout import Zone
+from referee.rulebook import Landing, Lying
 from referee.verdicts import Kind, Verdict
 
+# No honest pile has more face-up cards worth searching, and a broken log must not make judging quadratic.
+SEARCH_DEPTH = 52
+_UNCOUNTED = Lying(None, face_up=False, uncounted=True)
 _NUMBERED = re.compile(r"[a-g][1-9]")
 _NAMED = re.compile(r"(?:([abd-g])[ .:_-])?([a-z]{3,20})")
 
@@ -49,18 +56,37 @@ class Laid:
     fair: bool = False  # whether it is known to have a right to stay
     claim: Claim | None = None
     value: int | None = None  # the rank that it stands for, in games that have wild cards
+    source: Zone | None = None  # where `move` took it from
+
+    # With these two it has every field of a `Lying`, so a rulebook can read a pile as it is.
+    uncounted: ClassVar[bool] = False
+
+    @property
+    def landing(self) -> Landing | None:
+        move, source = self.move, self.source
+        return Landing(move.player, move.t, source, bool(self.claim), self.value) if move and source else None
 
 
 @dataclass(slots=True, eq=False)
 class Pile:
     name: str
-    owner: Player | None  # None for a centre pile
+    zone: Zone
     number: int = 0  # 0 for a pile with a name, such as "A payoff"
-    hidden: bool = False
     cards: list[Laid] = field(default_factory=list)  # from the bottom
     counted: bool = False  # if not, any number of cards may lie under `cards`
     emptied: Event | None = None  # what plainly showed it to be empty
     taken: int = 0  # how many more cards have left a hidden pile than went back to it
+    owner: Player | None = field(init=False)  # None in the centre
+    hidden: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.owner, self.hidden = self.zone.owner, self.zone.hidden
+
+    @property
+    def lying(self) -> Sequence[Lying]:
+        """As a rulebook reads it."""
+        cards = cast(list[Lying], self.cards)
+        return cards if self.counted else [_UNCOUNTED, *cards[-SEARCH_DEPTH:]]
 
     @property
     def top(self) -> Laid | None:

@@ -51,3 +51,4 @@ class Standing:
     game_over: bool = False
     winner: Player | None = None
     prompts: Mapping[Player, str] = field(default_factory=dict)  # what each must do: "2 chances left"
+    why_uncounted: str = ""  # a sentence, if any of `counts` is None

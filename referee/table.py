@@ -1,16 +1,22 @@
 """What lies where, how sure the referee is of it, and what to do when the table says otherwise."""
 
+import math
+from collections.abc import Sequence
+
 from referee.calls import Calls
 from referee.cards import JOKER, Card, Player
 from referee.errors import Impossible, quoted
 from referee.events import Event, Face, See, Turn
 from referee.game import Setup
-from referee.piles import Laid, Pile
+from referee.layout import Zone
+from referee.open_calls import OpenCall, OpenCalls
+from referee.piles import SEARCH_DEPTH, Laid, Pile
+from referee.rulebook import Lying, Piles
 from referee.verdicts import Kind
 from referee.wording import the
 
-# No honest pile has more face-up cards worth searching, and a broken log must not make judging quadratic.
-SEARCH_DEPTH = 52
+# The number of a zone that the game's layout does not have.
+_NOWHERE = -1
 _NUMBERS = tuple("123456789")
 
 
@@ -25,12 +31,14 @@ class Table:
         self.disputed: list[Laid] = []
         self.piles: dict[str, Pile] = {}
         self.centre: list[Pile] = []
-        self.players = players = setup.layout.players
+        layout = setup.layout
+        self.players = players = layout.players
         self.rows: dict[Player, list[Pile]] = {player: [] for player in players}
-        self.hidden = {p: Pile(f"{p} {setup.layout.hidden_source}", p, hidden=True) for p in players}
-        self.other_sources = [
-            Pile(f"{p} {name}", p, hidden=True) for p in players for name in setup.layout.other_sources
-        ]
+        self._unseen = {name: Pile(name, zone) for name, zone in layout.named.items() if zone.hidden}
+        self.hidden = {player: self._unseen[f"{player} {layout.hidden_source}"] for player in players}
+        self.other_sources = [self._unseen[f"{p} {name}"] for p in players for name in layout.other_sources]
+        self.has_twins, self.has_jokers = layout.decks > 1, layout.jokers
+        self.why_uncounted = ""  # the first thing that made hidden cards uncountable
         self._where: dict[Card, Laid] = {}  # kept only if there is one of each card
         self._resynced: Event | None = None
         for name in setup.layout.piles:
@@ -38,7 +46,8 @@ class Table:
 
     def _add(self, name: str) -> Pile:
         owner = None if name[0] == "C" else Player(name[0])
-        pile = self.piles[name] = Pile(name, owner, int(name[1]) if len(name) == 2 else 0)
+        zone = self.setup.layout.named.get(name) or Zone(_NOWHERE, owner, spare=True)
+        pile = self.piles[name] = Pile(name, zone, int(name[1]) if len(name) == 2 else 0)
         if pile.number:
             (self.rows[owner] if owner else self.centre).append(pile)
         return pile
@@ -48,15 +57,37 @@ class Table:
         if pile := self.piles.get(name):
             return pile
         full_name = name if " " in name else f"{player} {name}"
-        for pile in (self.piles.get(full_name), *self.hidden.values(), *self.other_sources):
-            if pile and pile.name == full_name:
-                return pile
+        if pile := self.piles.get(full_name) or self._unseen.get(full_name) or self._unseen.get(name):
+            return pile
         if name[:1] in ("C", *self.players) and name[1:] in _NUMBERS:
             pile = self._add(name)
             pile.counted, pile.emptied = True, event
             return pile
         self.nonsense(event, f"this game has no pile called {quoted(name)}")
         return None
+
+    def pile_in(self, zone: Zone) -> Pile:
+        return next(pile for pile in (*self.piles.values(), *self._unseen.values()) if pile.zone is zone)
+
+    def lying(self) -> Piles:
+        """The piles, as a rulebook reads them."""
+        piles: list[Sequence[Lying]] = [()] * len(self.setup.layout.zones)
+        for pile in self.piles.values():
+            if pile.zone.number != _NOWHERE:
+                piles[pile.zone.number] = pile.lying
+        return piles
+
+    def open_calls(self) -> OpenCalls:
+        """The disputed cards, for a rulebook's state."""
+        return tuple(
+            OpenCall(laid.pile.zone, claim.home.zone, claim.verdict.kind is Kind.LATE, claim.last)
+            for laid in self.disputed
+            if (claim := laid.claim)
+        )
+
+    def time_of(self, event: Event) -> float:
+        """For a rulebook, to which NaN means that the record has no times."""
+        return event.t if self.setup.timed else math.nan
 
     def vouches(self, laid: Laid) -> bool:
         """Whether a foul may rest on this card being where, and what, the referee thinks."""
@@ -79,21 +110,23 @@ class Table:
         self.resync(event, cause)
 
     def resync(self, event: Event, cause: str) -> None:
-        self.shake()
+        self.shake("A move was missed or misread.")
         if self._resynced is not event:
             self._resynced = event
             self.calls.say(event, Kind.RESYNC, f"Something was missed: {cause}. Going by the table.")
 
-    def shake(self) -> None:
+    def shake(self, cause: str = "") -> None:
+        """Something has been missed. The `cause` is a sentence for the players."""
         self.exact, self.shaken = False, True
+        self.why_uncounted = self.why_uncounted or cause
 
     def show(self, laid: Laid, card: Card | None, event: Event) -> None:
         """Records that `event` showed this card face up."""
         sure = card is not None and self.calls.trusts(event)
         self.exact &= sure
-        if card == JOKER and not self.setup.layout.jokers and not self.setup.camera:
+        if card == JOKER and not self.has_jokers and not self.setup.camera:
             raise Impossible(event.id, "this game is played without jokers")
-        if card and card != laid.card and self.setup.layout.decks == 1:
+        if card and card != laid.card and card != JOKER and not self.has_twins:
             if twin := self._where.get(card):
                 if self.exact and not isinstance(event, See):
                     raise Impossible(

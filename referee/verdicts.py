@@ -1,7 +1,7 @@
 """What the referee says."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, TypeAlias
 
@@ -24,6 +24,8 @@ class Kind(StrEnum):
     PILE_WON = "pile_won"
     ROUND_OVER = "round_over"
     GAME_OVER = "game_over"
+    DRAW = "draw"  # a card is drawn. A drawn game is a `game_over` with no player.
+    DECLARE = "declare"
 
 
 class Rule(StrEnum):
@@ -66,6 +68,15 @@ _NULLABLE = {
 
 
 @dataclass(frozen=True, slots=True)
+class SlapTime(Frozen):
+    """One hand of a race."""
+
+    player: Player
+    reaction_ms: int | None  # since the card that could be slapped; None if either was not timed
+    behind_ms: int | None  # since the first hand
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict(Frozen):
     """One call. Two verdicts are equal when they make the same call, whatever their ids and wording."""
 
@@ -82,6 +93,8 @@ class Verdict(Frozen):
     confidence: float = field(default=1.0, compare=False, repr=False)
     wording: str = field(default="", compare=False, repr=False)  # {A}, {B} and so on stand for the names
     reaction_ms: int | None = None  # from the card that could be slapped to the hand that slapped it
+    hands: tuple[SlapTime, ...] = ()  # of a slap, in order. Empty unless the referee could tell who won.
+    settled: bool = False  # whether the players said who was first
 
     def sentence(self, names: Mapping[Player, str] | Mapping[str, str] | None = None) -> str:
         """The call in words, with the players' names where they have them."""
@@ -97,6 +110,8 @@ class Verdict(Frozen):
             "cards": {player.value: count for player, count in self.cards.items()} if self.cards else None,
             "margin_ms": self.margin_ms,
             "reaction_ms": self.reaction_ms,
+            "hands": [asdict(hand) | {"player": hand.player.value} for hand in self.hands] or None,
+            "settled": self.settled or None,
         }
         always = _NULLABLE.get(self.kind, ())
         return {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from referee.cards import Card, Player, Rank
+from referee.events import Blind
 
 _OWN_PILES = {"payoff": "pay-off pile", "spit": "spit cards", "hand": "hand"}
 _PILE = re.compile(r"(?:pile )?\b(?:([A-G])([1-9])|([ABD-G]) (payoff|spit|hand))\b")
@@ -30,6 +31,11 @@ def either(ranks: Sequence[Rank]) -> str:
 
 def so_many(count: int) -> str:
     return {0: "no cards", 1: "1 card"}.get(count, f"{count} cards")
+
+
+def out_of_sight(blind: Blind) -> str:
+    """Why the cards can no longer be counted."""
+    return f"Some play could not be followed: {blind.cause or 'the table could not be seen'}."
 
 
 def in_plain_words(wording: str) -> str:

@@ -60,7 +60,7 @@ def test_only_the_tables_patterns_may_be_slapped(head, cards, wins):
 
 def test_an_unknown_pattern_is_refused():
     with pytest.raises(BadRecord, match=r"line 2.*choose any of doubles"):
-        cardref.judge("game snap\nrule slaps doubles,tens")
+        cardref.judge("game snap\nrule slaps doubles,nines")
 
 
 def test_the_first_hand_wins_and_later_hands_and_the_take_are_ignored():

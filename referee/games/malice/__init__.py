@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from referee.cards import Rank
 from referee.game import Game, Layout
+from referee.games.malice.malice_rulebook import MaliceRulebook
 from referee.games.malice.prior import MalicePrior
 from referee.games.malice.referee import MaliceReferee
 from referee.house_rules import HouseRule
@@ -112,6 +113,7 @@ SPITE_AND_MALICE = Game(
     lay_out,
     MaliceReferee,
     MalicePrior,
-    FOULS,
-    PRESENTATION,
+    fouls=FOULS,
+    presentation=PRESENTATION,
+    rulebook=MaliceRulebook,
 )

@@ -2,29 +2,27 @@
 
 from referee import moving
 from referee.calls import Calls, Fault
-from referee.cards import PLAYERS, A, B, Card, Player, Rank
+from referee.cards import PLAYERS, Player, Rank
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Turn
 from referee.game import Setup
-from referee.games.malice.stacks import Stacks, wild_ranks
+from referee.games.malice.malice_rulebook import MaliceRulebook, MaliceState, is_discard
+from referee.games.malice.malice_rulebook import starting_rank as starting_rank
+from referee.games.malice.stacks import Stacks
 from referee.games.malice.stock import Stock
-from referee.layout import Layout
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
+from referee.rulebook import Lift
 from referee.table import Table
 from referee.verdicts import Kind, Rule, Verdict
-from referee.wording import the, who
-
-
-def starting_rank(card: Card, layout: Layout) -> int:
-    """Ace low, and a wild card below the ace."""
-    return 0 if card.rank in wild_ranks(layout) else card.rank
+from referee.wording import out_of_sight, the, who
 
 
 class Match:
     def __init__(self, setup: Setup, calls: Calls) -> None:
         self._setup, self._calls = setup, calls
         self.table = Table(setup, calls)
-        self.stacks = Stacks(self.table)
+        self._book = MaliceRulebook(setup.layout, setup.rules)
+        self.stacks = Stacks(self.table, self._book)
         self.stock = Stock(self.table)
         self.payoffs = {player: self.table.piles[f"{player} payoff"] for player in PLAYERS}
         self.turn: Player | None = None
@@ -48,7 +46,7 @@ class Match:
             case Handle():
                 self._handle(event)
             case Blind():
-                self.table.shake()
+                self.table.shake(out_of_sight(event))
                 self._turn_sure = False
             case Deal():
                 self.table.nonsense(event, "Spite and Malice has no deal line: turn each pay-off card up")
@@ -89,28 +87,22 @@ class Match:
         """A pay-off card is turned up before the first move, to find who starts."""
         if not self._dealt and not any(pile.cards for pile in self._common_piles):
             self._deal(turn)
-        if self._lead() == 0:  # both shuffle, and turn again
+        if self._book.lead(self.table.lying()) == 0:  # both shuffle, and turn again
             for pile in self.payoffs.values():
                 pile.cards[-1] = Laid(pile)
         self.table.look(turn)
-        lead = self._lead()
-        decides = self._dealt and self._setup.rules["first"] == "high-card"
-        self.turn = (A if lead > 0 else B) if lead and decides else None
+        self.turn = self._book.starter(self.table.lying()) if self._dealt else None
         self._turn_sure = all(map(self.table.firm, self.payoffs.values())) and not self.table.shaken
-
-    def _lead(self) -> int | None:
-        """How much higher A's pay-off card is than B's."""
-        a, b = (pile.top_card for pile in self.payoffs.values())
-        layout = self._setup.layout
-        return starting_rank(a, layout) - starting_rank(b, layout) if a and b else None
 
     def _handle(self, handle: Handle) -> None:
         pile = self.table.find(handle, handle.pile, handle.player)
-        may_be_shuffling = not self._moved and not self._lead()
-        if pile and pile in self.payoffs.values() and not may_be_shuffling:
+        if pile is None:
+            return
+        lift = Lift(handle.t, handle.player, pile.zone)
+        if foul := self._book.lift(self.table.lying(), MaliceState(moved=self._moved), lift).foul:
             wording = f"{who(handle.player)} can't look through a pay-off pile."
             firm = self._moved or all(map(self.table.firm, self.payoffs.values()))
-            self._calls.accuse(handle, handle.player, Fault(Rule.HANDLED_PILE, wording, firm), pile=pile.name)
+            self._calls.accuse(handle, handle.player, Fault(foul, wording, firm), pile=pile.name)
 
     def _look(self, event: See | Turn) -> None:
         table, known = self.table, self.table.piles.get(event.pile)
@@ -149,7 +141,7 @@ class Match:
         if moving.take_back(table, move, source, target):
             self._foul = None
             return
-        if target.owner and not target.number and (source.hidden or not target.hidden) and source.owner:
+        if not self._book.means_something(source.zone, target.zone):
             table.nonsense(move, f"a card cannot go from {source.name} to {target.name}")
             return
         self._carry_on(move, source)
@@ -199,16 +191,15 @@ class Match:
 
     def _judge(self, lifted: Lifted) -> None:
         table, move, target, laid = self.table, lifted.move, lifted.target, lifted.laid
-        misplaced = self.stacks.fault(lifted) if lifted.source.owner or not target.owner else None
         # If the move may be out of turn, no lesser foul is named in its place.
         lifted.firm &= self._turn_sure or self.turn in (None, move.player)
         if self._may_be_a_wild_twin(lifted):
             lifted.firm = False
             table.unsettle(lifted.source)
-        fault = self._calls.first_fault(self._turn_fault(move), moving.source_fault(table, lifted), misplaced)
+        fault = self._fault(lifted)
         firm = lifted.firm and (bool(target.owner) or self.stacks.firm(target))
-        discard = bool(target.owner and target.number and not lifted.source.number)
-        laid.value = None if target.owner else self.stacks.value(lifted.card, target)
+        discard = is_discard(lifted.as_action(table))
+        laid.value = None if target.owner else self._book.value(lifted.card, self.stacks.height(target))
         self._foul = moving.accuse(table, lifted, fault) if fault else None
         if not self._foul:
             laid.fair = firm
@@ -231,18 +222,24 @@ class Match:
         """To a camera, uncovering a wild card looks just like playing its twin from the hand."""
         below = lifted.source.top_card
         to_hand = lifted.target.hidden and not lifted.source.owner
-        return self._setup.camera and to_hand and below is not None and below.rank in self.stacks.wild
+        return self._setup.camera and to_hand and below is not None and below.rank in self._book.wild
 
-    def _turn_fault(self, move: Move) -> Fault | None:
-        if self.turn is move.player:
-            return None
-        if self.turn and self._turn_sure:
-            return Fault(Rule.OUT_OF_TURN, f"{who(move.player)} must wait: it is {who(self.turn)}'s turn.")
+    def _fault(self, lifted: Lifted) -> Fault | None:
+        table, player = self.table, lifted.move.player
+        if self.turn is not player and not (self.turn and self._turn_sure):
+            self._believe_turn(lifted.move)
+        state = MaliceState(self.turn, calls=table.open_calls())
+        foul = self._calls.first_foul(self._book.fouls(table.lying(), state, lifted.as_action(table)))
+        if foul is Rule.OUT_OF_TURN:
+            return Fault(foul, f"{who(player)} must wait: it is {who(player.opponent)}'s turn.")
+        return self.stacks.worded(lifted, foul) if foul else None
+
+    def _believe_turn(self, move: Move) -> None:
+        """Where the referee is not sure whose turn it is, it is the turn of whoever moves."""
         if self.turn:
             self.table.resync(move, f"it is {who(move.player)}'s turn")
         starts_freely = self.turn is None and self._setup.rules["first"] == "anyone"
         self.turn, self._turn_sure = move.player, self._turn_sure and starts_freely
-        return None
 
     def _announce(self, lifted: Lifted, *, discard: bool) -> None:
         move, card, target = lifted.move, lifted.card, lifted.target
@@ -254,9 +251,9 @@ class Match:
             elif not lifted.laid.pile.owner:
                 moving.announce_return(self.table, move, target.owner, lifted.laid)
         elif card and (target.empty or target.top_card):
-            wild = card.rank in self.stacks.wild
-            acting = f" as {Rank(value).spoken}" if wild and value and value <= self.stacks.last else ""
-            completes = (value if wild else card.rank) == self.stacks.last
+            wild = card.rank in self._book.wild
+            acting = f" as {Rank(value).spoken}" if wild and value and value <= self._book.last else ""
+            completes = value == self._book.last
             ending = ", which completes the stack" if completes else ""
             wording = f"{who(player)} plays {the(card)}{acting}{ending}."
             grounds = [laid.event for laid in target.cards[-1:]]

@@ -118,4 +118,5 @@ class MaliceReferee:
             round_over=result is not None,
             game_over=result is not None,
             winner=result.player if result else None,
+            why_uncounted=table.why_uncounted,
         )

@@ -7,7 +7,8 @@ from referee.cards import SEATS
 from referee.game import Game, Layout
 from referee.games.slapping.patterns import PATTERNS
 from referee.games.slapping.prior import SlappingPrior
-from referee.games.slapping.referee import SlapFoul, SlappingReferee
+from referee.games.slapping.referee import SlappingReferee
+from referee.games.slapping.slapping_rulebook import SlapFoul, SlappingRulebook
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS
 from referee.presentation import Presentation
@@ -33,10 +34,18 @@ FOULS = {
 
 
 def _lay_out(rules: Mapping[str, str]) -> Layout:
-    return replace(LAYOUT, players=SEATS[: int(rules["players"])])
+    return replace(LAYOUT, players=SEATS[: int(rules["players"])], jokers="jokers" in rules["slaps"])
 
 
-def _game(name: str, title: str, summary: str, slaps: str, challenges: str) -> Game:
+def _game(
+    name: str,
+    title: str,
+    summary: str,
+    slaps: str,
+    challenges: str,
+    penalty: str = "burn",
+    out_of_cards: str = "slap-in",
+) -> Game:
     patterns = {value: pattern.meaning for value, pattern in PATTERNS.items()}
     house_rules = (
         HouseRule(
@@ -68,14 +77,14 @@ def _game(name: str, title: str, summary: str, slaps: str, challenges: str) -> G
             "penalty",
             "Where a false slap's cards go",
             "Whether they go under the pile, or to whoever turned the top card.",
-            "burn",
+            penalty,
             {"burn": "Under the pile", "pay": "To whoever turned the top card"},
         ),
         HouseRule(
             "out-of-cards",
             "Out of cards",
             "For how long a player with no cards may slap their way back in.",
-            "slap-in",
+            out_of_cards,
             {"slap-in": "May always slap back in", "last-chance": "Out once another player wins a pile"},
         ),
     )
@@ -97,6 +106,7 @@ def _game(name: str, title: str, summary: str, slaps: str, challenges: str) -> G
         SlappingPrior,
         fouls=FOULS,
         presentation=presentation,
+        rulebook=SlappingRulebook,
     )
 
 
@@ -107,5 +117,5 @@ RATSCREW = _game(
     "doubles,sandwiches",
     "on",
 )
-SLAPJACK = _game("slapjack", "Slapjack", "Slap the jacks.", "jacks", "off")
+SLAPJACK = _game("slapjack", "Slapjack", "Slap the jacks.", "jacks", "off", "pay", "last-chance")
 SNAP = _game("snap", "Snap", "Slap two of a rank.", "doubles", "off")

@@ -9,31 +9,46 @@ T = TypeVar("T")
 
 # A slap this soon after the card that spoiled a pattern was already on its way.
 SPOILED_SECONDS = 0.3
+# No pattern but top-bottom looks further down the pile than this.
+DEEPEST = 3
 
 
 class Pattern(NamedTuple):
     spoken: str
     meaning: str
-    partner: int  # which card of the pile goes with the top one, as an index
-    holds: Callable[[Rank, Rank], bool]
+    places: tuple[int, ...]  # the cards of the pile that decide it, as indices
+    holds: Callable[..., bool]  # of their ranks
 
-    def among(self, pile: Sequence[T]) -> tuple[T, T] | None:
-        """The two cards that decide it, if the pile is deep enough."""
-        return (pile[-1], pile[self.partner]) if len(pile) >= (-self.partner or 2) else None
+    @property
+    def depth(self) -> int:
+        """The fewest cards that can make it."""
+        return max(len(self.places), -min(self.places))
+
+    def among(self, pile: Sequence[T]) -> list[T]:
+        return [pile[place] for place in self.places] if len(pile) >= self.depth else []
 
 
-def _alike(top: Rank, other: Rank) -> bool:
-    return top is other
+def _alike(one: Rank, other: Rank) -> bool:
+    return one is other
+
+
+def _is_run(*ranks: Rank) -> bool:
+    """The ace is low or high, but not both."""
+    letters = "".join(rank.letter for rank in ranks)
+    return any(each in "A23456789TJQKA" for each in (letters, letters[::-1]))
 
 
 PATTERNS = {
-    "doubles": Pattern("a double", "Two of a rank", -2, _alike),
-    "sandwiches": Pattern("a sandwich", "Two of a rank with one card between", -3, _alike),
-    "jacks": Pattern("a jack", "Any jack", -1, lambda top, _: top is Rank.JACK),
+    "doubles": Pattern("a double", "Two of a rank", (-2, -1), _alike),
+    "sandwiches": Pattern("a sandwich", "Two of a rank with one card between", (-3, -1), _alike),
+    "jacks": Pattern("a jack", "Any jack", (-1,), lambda top: top is Rank.JACK),
     "marriages": Pattern(
-        "a marriage", "A king and a queen", -2, lambda *pair: {*pair} == {Rank.KING, Rank.QUEEN}
+        "a marriage", "A king and a queen", (-2, -1), lambda *pair: {*pair} == {Rank.KING, Rank.QUEEN}
     ),
-    "top-bottom": Pattern("top and bottom", "The same rank as the first card", 0, _alike),
+    "top-bottom": Pattern("top and bottom", "The same rank as the first card", (0, -1), _alike),
+    "tens": Pattern("a ten", "Two cards that add up to ten", (-2, -1), lambda *pair: sum(pair) == 10),
+    "runs": Pattern("a run", "Three ranks in a row, up or down", (-3, -2, -1), _is_run),
+    "jokers": Pattern("a joker", "Any joker", (-1,), lambda top: top is Rank.JOKER),
 }
 
 
@@ -45,16 +60,16 @@ class Patterns:
 
     def on(self, pile: Sequence[Card | None]) -> Pattern | None:
         for pattern in self._patterns:
-            top, other = pattern.among(pile) or (None, None)
-            if top and other and pattern.holds(top.rank, other.rank):
+            ranks = [card.rank for card in pattern.among(pile) if card]
+            if len(ranks) == len(pattern.places) and pattern.holds(*ranks):
                 return pattern
         return None
 
     def deciding(self, pile: Sequence[T]) -> Iterator[T]:
         """The cards that must have been read rightly to know whether there is one."""
         for pattern in self._patterns:
-            yield from pattern.among(pile) or ()
+            yield from pattern.among(pile)
 
     def may_reach_under(self, depth: int) -> bool:
         """Whether one could include a card below so many known ones."""
-        return any(pattern.partner == 0 or depth < -pattern.partner for pattern in self._patterns)
+        return any(0 in pattern.places or depth < pattern.depth for pattern in self._patterns)

@@ -13,32 +13,22 @@ class Course(NamedTuple):
     turn: Player | None = None  # None while either may be next
     chances: int | None = None  # how many cards that player has left to answer a challenge with
     sure: bool = True  # whether a foul may rest on it
-    leader: Player | None = None  # the challenger, or else whoever turned the last card
 
     @property
     def claimant(self) -> Player | None:
         """Whose challenge has gone unanswered."""
-        return self.leader if self.chances == 0 else None
+        return self.turn.opponent if self.turn and self.chances == 0 else None
 
-    def after(
-        self,
-        player: Player,
-        card: Card | None,
-        *,
-        challenges: bool,
-        sure: bool = True,
-        following: Player | None = None,
-    ) -> "Course":
-        following = following or player.opponent
+    def after(self, player: Player, card: Card | None, *, challenges: bool, sure: bool = True) -> "Course":
         if not challenges:
-            return Course(following, None, sure, player)
+            return Course(player.opponent, sure=sure)
         if card and card.rank in CHANCES:
-            return Course(following, CHANCES[card.rank], sure, player)
+            return Course(player.opponent, CHANCES[card.rank], sure)
         sure = sure and self.sure and card is not None
         if self.chances is None:
-            return Course(following, None, sure, player)
+            return Course(player.opponent, sure=sure)
         # A plain card of the challenger's that stands uses up no chance.
-        return Course(self.turn, max(self.chances - (player is self.turn), 0), sure, self.leader)
+        return Course(self.turn, max(self.chances - (player is self.turn), 0), sure)
 
 
 UNKNOWN = Course(sure=False)

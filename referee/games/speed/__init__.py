@@ -3,6 +3,7 @@
 from referee.game import Game, Layout
 from referee.games.speed.prior import SpeedPrior
 from referee.games.speed.referee import SpeedReferee
+from referee.games.speed.speed_rulebook import SpeedRulebook
 from referee.games.spit import CENTRE_FOULS, EQUAL_RANK
 from referee.moving import SOURCE_FOULS
 from referee.presentation import Presentation
@@ -36,4 +37,5 @@ SPEED = Game(
     SpeedPrior,
     fouls=CENTRE_FOULS | SOURCE_FOULS,
     presentation=PRESENTATION,
+    rulebook=SpeedRulebook,
 )

@@ -1,22 +1,23 @@
 """Games of Speed, one after another."""
 
 from referee import moving
-from referee.calls import Calls, Fault
-from referee.cards import PLAYERS, A, B, Player
+from referee.calls import Calls
+from referee.cards import PLAYERS, Player
 from referee.corrections import SetCounts
 from referee.errors import BadInput
-from referee.events import Blind, Event, Face, Handle, Move, See, TwoHands
+from referee.events import Blind, Declare, Draw, Event, Face, Handle, Move, See, TwoHands
 from referee.game import Setup
-from referee.games.spit import landings
+from referee.games.speed.speed_rulebook import SpeedRulebook
+from referee.games.spit.centre_rulebook import SpitState
+from referee.games.spit.landings import Landings
 from referee.games.spit.lone_spits import LoneSpits
-from referee.games.spit.play import Play
 from referee.games.spit.referee import DEALING_SECONDS
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.standing import PileStanding, Standing
 from referee.table import Table
-from referee.verdicts import Kind, Rule, Verdict
-from referee.wording import the, who
+from referee.verdicts import Kind, Verdict
+from referee.wording import out_of_sight, the, who
 
 CARDS_EACH = 20
 # The single card, and a side pile of five.
@@ -30,10 +31,10 @@ class SpeedReferee:
 
     def _start(self) -> None:
         self._table = Table(self._setup, self._calls)
-        self._play, self._lone = Play(self._table), LoneSpits(self._table)
+        self._landings = Landings(self._table, SpeedRulebook(self._setup.layout, self._setup.rules))
+        self._lone = LoneSpits(self._table)
         self._dealt: dict[Player, int] | None = dict.fromkeys(PLAYERS, CARDS_EACH)  # None once count is lost
         self._begun = self._spat = False
-        self._last_move: dict[Player, Move] = {}
         self._latest_card: dict[Player, Laid] = {}
         self._result: Verdict | None = None
 
@@ -48,8 +49,8 @@ class SpeedReferee:
             case See():
                 self._look(event)
             case Blind():
-                self._lose_count()
-            case TwoHands() | Handle():
+                self._lose_count(out_of_sight(event))
+            case TwoHands() | Handle() | Draw() | Declare():
                 pass
             case _:
                 table.nonsense(event, "Speed has only moves: from the hand, or a spit")
@@ -65,18 +66,18 @@ class SpeedReferee:
         elif self._setup.camera and (event.player is result.player or event.source == "spit" or is_later):
             self._calls.withdraw(result)
             self._result = None
-            self._lose_count()
+            self._lose_count("Play went on after the last card by the referee's count.")
         return self._result is None
 
-    def _lose_count(self) -> None:
-        self._table.shake()
+    def _lose_count(self, cause: str = "") -> None:
+        self._table.shake(cause)
         self._dealt, self._begun, self._spat = None, True, True
 
     def _look(self, see: See) -> None:
         pile = self._table.piles.get(see.pile)
         if pile and isinstance(see.top, Face):  # it is yet to be turned up, or has gone to make side piles
             if pile.cards and all(side.taken < SPIT_CARDS_EACH for side in self._table.other_sources):
-                self._lose_count()
+                self._lose_count("A centre pile was taken away before the side piles had run out.")
             self._table.clear(pile, see)
         elif pile and pile.top and see.top in (None, pile.top_card):
             self._table.look(see)
@@ -101,7 +102,7 @@ class SpeedReferee:
             if not target.owner:
                 self._lone.played_on(move)
             self._judge(moving.lift(table, move, source, target))
-        self._last_move[move.player] = move
+        self._landings.last_move[move.player] = move
 
     def _makes_sense(self, move: Move, source: Pile, target: Pile) -> bool:
         if any(not pile.hidden and pile.name not in self._setup.layout.piles for pile in (source, target)):
@@ -137,32 +138,11 @@ class SpeedReferee:
             pile.counted = False
 
     def _judge(self, lifted: Lifted) -> None:
-        table, move, target = self._table, lifted.move, lifted.target
         if lifted.source.owner:
             self._latest_card[lifted.source.owner] = lifted.laid
-        fault = self._calls.first_fault(
-            self._too_soon(lifted),
-            landings.hurried(table, lifted, self._last_move.get(move.player)),
-            moving.source_fault(table, lifted),
-        )
-        rival = None if fault or target.owner else self._play.beaten_by(lifted)
-        if rival and not self._calls.overruled(move, Kind.LATE):
-            landings.call_late(table, lifted, rival)
-        else:
-            if not (fault or rival or target.owner):
-                fault = self._play.rank_fault(lifted)
-            firm = lifted.firm and table.firm(target)
-            moving.let_stand(table, [laid for laid in table.disputed if laid.pile is target], firmly=firm)
-            if not (fault and moving.accuse(table, lifted, fault)):
-                landings.allow(table, lifted)
-                lifted.laid.fair = firm
-        moving.place(table, move, lifted.laid, target)
-
-    def _too_soon(self, lifted: Lifted) -> Fault | None:
-        if lifted.target.owner or (self._spat and not (lifted.target.empty and self._lone.unanswered)):
-            return None
-        wording = f"{who(lifted.move.player)} played {the(lifted.card)} too soon: wait for both centre cards."
-        return Fault(Rule.BEFORE_SPIT, wording, self._table.exact)
+        first = self._lone.unanswered
+        state = SpitState(self._spat, first.player, first.t) if first else SpitState(self._spat)
+        self._landings.judge(lifted, state, saw_every_spit=self._table.exact)
 
     def _left(self, player: Player) -> int | None:
         return max(self._dealt[player] - self._table.hidden[player].taken, 0) if self._dealt else None
@@ -182,21 +162,21 @@ class SpeedReferee:
                 self._result = self._calls.say(event, Kind.GAME_OVER, wording, player)
 
     def set_counts(self, counts: SetCounts) -> None:
-        left = {A: counts.a, B: counts.b}
+        left = counts.cards
         if max(left.values()) > CARDS_EACH or not any(left.values()):
             raise BadInput(f"each player has up to {CARDS_EACH} cards, and only the winner has none")
         self._dealt = {player: left[player] + self._table.hidden[player].taken for player in PLAYERS}
         if self._result:
             self._calls.withdraw(self._result)
             self._result = None
-        if self._last_move:
-            self._look_for_end(max(self._last_move.values(), key=lambda move: move.t))
+        if self._landings.last_move:
+            self._look_for_end(max(self._landings.last_move.values(), key=lambda move: move.t))
 
     def standing(self) -> Standing:
         result = self._result
         return Standing(
             piles={
-                name: PileStanding(pile.shows, pile.count, self._play.needs(pile))
+                name: PileStanding(pile.shows, pile.count, self._landings.needs(pile))
                 for name, pile in self._table.piles.items()
             },
             counts={player: {"cards": self._left(player)} for player in PLAYERS},
@@ -204,4 +184,5 @@ class SpeedReferee:
             round_over=result is not None,
             game_over=result is not None,
             winner=result.player if result else None,
+            why_uncounted=self._table.why_uncounted,
         )

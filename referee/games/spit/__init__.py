@@ -3,6 +3,7 @@
 from referee.game import Game, Layout
 from referee.games.spit.prior import SpitPrior
 from referee.games.spit.referee import SpitReferee
+from referee.games.spit.spit_rulebook import SpitRulebook
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS
 from referee.presentation import Presentation
@@ -83,4 +84,14 @@ PRESENTATION = Presentation(
     figures=("overlooked", "races_won", "slaps_won"),
 )
 
-SPIT = Game("spit", "Spit", HOUSE_RULES, lambda rules: LAYOUT, SpitReferee, SpitPrior, FOULS, PRESENTATION)
+SPIT = Game(
+    "spit",
+    "Spit",
+    HOUSE_RULES,
+    lambda rules: LAYOUT,
+    SpitReferee,
+    SpitPrior,
+    fouls=FOULS,
+    presentation=PRESENTATION,
+    rulebook=SpitRulebook,
+)

@@ -3,18 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from referee.cards import PLAYERS, A, Player
+from referee.games.spit.spit_rulebook import FULL_DEAL as FULL_DEAL
+from referee.games.spit.spit_rulebook import STOCKPILES as STOCKPILES
+from referee.games.spit.spit_rulebook import stockpile_sizes as stockpile_sizes
 from referee.table import Table
 
 DECK_SIZE = 52
-STOCKPILES = 5
-FULL_DEAL = 15
 ANY_SHARE = tuple(range(1, DECK_SIZE))
-
-
-def stockpile_sizes(total: int) -> list[int]:
-    """Deals row by row from the left, as far as the cards go."""
-    places = [pile for row in range(STOCKPILES) for pile in range(row, STOCKPILES)][:total]
-    return [places.count(pile) for pile in range(STOCKPILES)]
 
 
 class Counts:

@@ -53,12 +53,13 @@ class Endings:
             self._end_by_slap(slap)
         if self.finish:
             self.finish.slap(slap)
-            return
+        elif rule := self._play.book.slap_foul(None, slap.player):
+            self._call_early(slap, rule)
+
+    def _call_early(self, slap: Slap, rule: Rule) -> None:
         wording = f"{who(slap.player)} slapped too soon: the round is not over."
         firm = self._table.exact or (all(map(self._surely_holds, PLAYERS)) and self._surely_goes_on())
-        if foul := self._calls.accuse(
-            slap, slap.player, Fault(Rule.EARLY_SLAP, wording, firm), pile=slap.pile
-        ):
+        if foul := self._calls.accuse(slap, slap.player, Fault(rule, wording, firm), pile=slap.pile):
             self._early_slaps.append((slap, foul))
 
     def is_undone_by(self, event: Event) -> bool:
@@ -96,7 +97,7 @@ class Endings:
         return finish
 
     def _end(self, ending: Ending) -> Finish:
-        self.finish = Finish(self._table, self._counts, ending)
+        self.finish = Finish(self._table, self._play.book, self._counts, ending)
         return self.finish
 
     def _go_out(self, event: Event, player: Player | None) -> None:
@@ -136,8 +137,7 @@ class Endings:
         return self._spits.turn_over_due or self._cards_left() != self._left_at_turn_over
 
     def _end_stalled(self, event: Event, *, presumed: bool) -> None:
-        a, b = map(self._counts.stock_cards, PLAYERS)
-        ahead = None if a is None or b is None or a == b else PLAYERS[b < a]
+        ahead = self._play.book.end_by_stall([self._counts.stock_cards(each) for each in PLAYERS]).out
         self._end(Ending(event, ahead, self._table.exact and not presumed, stalled=True, presumed=presumed))
 
     def _end_by_slap(self, slap: Slap) -> None:

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 
 from referee.calls import Fault
 from referee.cards import PLAYERS, A, B, Player
-from referee.events import Event, Handle, Slap
-from referee.games.spit.counts import ANY_SHARE, DECK_SIZE, FULL_DEAL, Counts
-from referee.games.spit.play import ROUNDING_SECONDS
+from referee.events import Event, Handle, Move, Slap
+from referee.games.spit.counts import ANY_SHARE, DECK_SIZE, Counts
+from referee.games.spit.spit_rulebook import FULL_DEAL, RoundEnd, SpitRulebook
 from referee.piles import Pile
+from referee.slap_races import RACE_SECONDS as RACE_SECONDS
+from referee.slap_races import UNTIMED_SECONDS, slap_times, too_close
 from referee.table import Table
-from referee.verdicts import Kind, Rule, Verdict
+from referee.verdicts import Kind, Verdict
 from referee.wording import so_many, the, who
 
-# A second hand that comes down within this time was racing the first.
-RACE_SECONDS = 1.0
-# A hand whose time is this uncertain came down unseen, and there is no margin to give.
-UNTIMED_SECONDS = 0.25
 # A doubtful slap gives way to a plain one that follows within this time.
 SECOND_THOUGHTS_SECONDS = 3.0
 
@@ -31,12 +29,8 @@ class Ending:
     presumed: bool = False  # only a slap showed that it had
 
 
-def too_close(first: Slap, second: Slap) -> bool:
-    return abs(second.t - first.t) <= first.uncertainty + second.uncertainty + ROUNDING_SECONDS
-
-
 class Finish:
-    def __init__(self, table: Table, counts: Counts, ending: Ending) -> None:
+    def __init__(self, table: Table, book: SpitRulebook, counts: Counts, ending: Ending) -> None:
         self._table, self._calls, self._counts = table, table.calls, counts
         self.ending = ending
         self.first: Slap | None = None
@@ -50,7 +44,10 @@ class Finish:
         self._one_pile = self._has_one_pile()
         rules = table.setup.rules
         self._first_out_wins = self._one_pile and rules["endgame"] == "first-out"
-        self._chooser = ending.out if rules["finish"] == "choice" else None
+        # Until it is known whether this table races or chooses, the first hand is heard, whoever's it is.
+        self._is_guess = self._calls.is_guessed("game", "finish")
+        self._book, self._end = book, RoundEnd(None if self._is_guess else ending.out)
+        self._chooser = book.chooser(self._end)
         if ending.out and self._first_out_wins:
             self._win(ending.event, ending.out)
         elif self._chooser and self._one_pile:
@@ -75,9 +72,10 @@ class Finish:
         self._said, self.closed_by, self.totals, self.winner = [], None, None, None
 
     def handle(self, handle: Handle) -> None:
-        if handle.player is self._chooser and not self.first and not self.closed_by:
+        rule = self._book.handling_foul(self._end, handle.player)
+        if rule and not self.first and not self.closed_by:
             wording = f"{who(handle.player)} must choose a pile without counting or moving it."
-            fault = Fault(Rule.HANDLED_PILE, wording, self.ending.firm, (self.ending.event,))
+            fault = Fault(rule, wording, self.ending.firm, (self.ending.event,))
             self._calls.accuse(handle, handle.player, fault, pile=handle.pile)
 
     def slap(self, slap: Slap) -> None:
@@ -91,10 +89,11 @@ class Finish:
             self._decide(slap)
 
     def _is_refused(self, slap: Slap) -> bool:
-        if self._chooser in (None, slap.player):
+        rule = self._book.slap_foul(self._end, slap.player)
+        if rule is None:
             return False
         wording = f"{who(slap.player)} can't choose a pile: {who(slap.player.opponent)} went out."
-        fault = Fault(Rule.NOT_YOUR_CHOICE, wording, self.ending.firm, (self.ending.event,))
+        fault = Fault(rule, wording, self.ending.firm, (self.ending.event,))
         foul = self._calls.accuse(slap, slap.player, fault, pile=slap.pile)
         if foul:
             self._out_of_turn.append((slap, foul))
@@ -121,46 +120,57 @@ class Finish:
         self.withdraw()
         second, settled = self._second, self._calls.settled
         hands = [first, second] if second else [first]
-        winner = next((settled[hand.id] for hand in hands if hand.id in settled), None)
-        tied = second is not None and not winner and not self._chooser and too_close(first, second)
-        shared = tied and second is not None and (self._one_pile or second.pile == first.pile)
-        is_settled, winner = winner is not None, winner or first.player
+        named = next((settled[hand.id] for hand in hands if hand.id in settled), None)
+        tied = second is not None and not named and not self._chooser and too_close(first, second)
+        is_open = tied and second is not None and (self._one_pile or second.pile == first.pile)
+        hangs_on_guess = self._is_guess and not named and self.ending.out is first.player.opponent
+        winner = named or first.player
         pile = self._slapped(next((hand for hand in hands if hand.player is winner), first))
-        margin_ms = (
-            round((second.t - first.t) * 1000) if second and first.uncertainty < UNTIMED_SECONDS else None
-        )
-        if shared:
+        is_measured = not (tied or named or hangs_on_guess)
+        times = slap_times(hands, self._ended_at) if is_measured else ()
+        is_timed = first.uncertainty < UNTIMED_SECONDS
+        margin_ms = round((second.t - first.t) * 1000) if second and is_timed else None
+        prize = "so does not take the pile" if self._one_pile else f"and takes {_described(pile)}"
+        if is_open:
             wording = "Too close to call: you decide who was first."
+        elif hangs_on_guess:
+            wording = f"{who(winner)} slapped, but {who(winner.opponent)} went out: you decide who picks."
         elif tied:
             wording = "Both hands came down together, on different piles: each takes their own."
+        elif named:
+            wording = f"The players settled it: {who(winner)} was first, {prize}."
+        elif self._chooser:
+            wording = f"{who(winner)} chooses {_described(pile)}."
         else:
-            lead = f", {margin_ms} ms ahead" if margin_ms and winner is first.player else ""
-            prize = "so does not take the pile" if self._one_pile else f"and takes {_described(pile)}"
-            wording = f"{who(winner)} slaps first{lead}, {prize}."
-            if is_settled:
-                wording = f"The players settled it: {who(winner)} was first, {prize}."
-            elif self._chooser:
-                wording = f"{who(winner)} chooses {_described(pile)}."
-        player = None if shared else winner
+            wording = f"{who(winner)} slaps first{f', {margin_ms} ms ahead' if margin_ms else ''}, {prize}."
+        is_open |= hangs_on_guess
         self._said.append(
             self._calls.say(
                 first,
                 Kind.SLAP,
                 wording,
-                player,
+                None if is_open else winner,
                 pile.top_card,
                 pile.name,
                 margin_ms=margin_ms,
+                hands=times,
+                settled=named is not None,
                 grounds=hands,
             )
         )
-        if shared:
+        if is_open:
             return
         self.leader = self.ending.out or winner
         if self._first_out_wins:
             self._win(first, winner)
         else:
             self.close(first, self._share(winner, None if self._one_pile else pile))
+
+    @property
+    def _ended_at(self) -> float | None:
+        """When the card landed that ended the round, if that was seen."""
+        event = self.ending.event
+        return event.t if isinstance(event, Move) and self._table.setup.timed else None
 
     def _slapped(self, slap: Slap) -> Pile:
         """With one pile, a hand on the empty place beside it counts as a hand on the pile."""

@@ -3,13 +3,11 @@
 from referee.calls import Fault
 from referee.cards import Player
 from referee.events import Move
-from referee.games.spit.play import CAMERA_SLACK_SECONDS, ROUNDING_SECONDS
+from referee.games.spit.centre_rulebook import leaves_alone
+from referee.games.spit.play import CAMERA_SLACK_SECONDS
 from referee.table import Table
 from referee.verdicts import Rule
 from referee.wording import the, who
-
-# Play may begin this soon after a spit card, while the answer to it is still on its way.
-ANSWER_SECONDS = 1.0
 
 
 class LoneSpits:
@@ -27,19 +25,20 @@ class LoneSpits:
     def spat(self, spit: Move, *, answerable: bool) -> None:
         """To be told before the card's own verdict. It is `answerable` if the opponent surely has a card."""
         is_answer = self.is_answer(spit)
-        if self.unanswered and not is_answer:
+        if self.unanswered and self._is_alone(self.unanswered, spit, spit=True):
             self._call(self.unanswered, spit, firm=True)
         self._firm = self._table.calls.trusts(spit) and not self._table.shaken
         self.unanswered, self.owed_by = spit if answerable and not is_answer else None, None
 
     def played_on(self, move: Move) -> None:
         """To be told of each other card that goes to the centre, before its own verdict."""
-        spit, setup = self.unanswered, self._table.setup
-        if spit and setup.timed and move.t - spit.t >= ANSWER_SECONDS - ROUNDING_SECONDS:
-            self._call(
-                spit, move, firm=move.t - spit.t >= ANSWER_SECONDS + CAMERA_SLACK_SECONDS or not setup.camera
-            )
+        spit, slack = self.unanswered, CAMERA_SLACK_SECONDS * self._table.setup.camera
+        if spit and self._is_alone(spit, move, spit=False):
+            self._call(spit, move, firm=self._is_alone(spit, move, spit=False, slack=slack))
             self.unanswered, self.owed_by = None, spit.player.opponent
+
+    def _is_alone(self, first: Move, move: Move, *, spit: bool, slack: float = 0.0) -> bool:
+        return leaves_alone(first.player, first.t + slack, move.player, self._table.time_of(move), spit=spit)
 
     def _call(self, spit: Move, later: Move, *, firm: bool) -> None:
         player = spit.player

@@ -10,8 +10,9 @@ from referee.corrections import SetCounts
 from referee.errors import BadInput
 from referee.events import Deal, Event, Face, Move, See, Turn
 from referee.game import Setup
-from referee.games.spit.counts import ANY_SHARE, DECK_SIZE, STOCKPILES
+from referee.games.spit.counts import ANY_SHARE, DECK_SIZE
 from referee.games.spit.round import Round
+from referee.games.spit.spit_rulebook import STOCKPILES
 from referee.moving import disputes
 from referee.standing import PileStanding, Standing
 from referee.verdicts import Kind
@@ -172,7 +173,7 @@ class SpitReferee:
         leader = finish.leader if finish else None
         return Standing(
             piles={
-                name: PileStanding(pile.shows, pile.count, None if pile.owner else now.play.needs(pile))
+                name: PileStanding(pile.shows, pile.count, None if pile.owner else now.landings.needs(pile))
                 for name, pile in now.table.piles.items()
             },
             counts=counts,
@@ -186,4 +187,6 @@ class SpitReferee:
             round_over=now.closed,
             game_over=finish is not None and finish.winner is not None,
             winner=finish.winner if finish else None,
+            why_uncounted=now.table.why_uncounted
+            or ("The last round's cards could not be counted." if self._number > 1 else ""),
         )

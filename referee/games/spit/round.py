@@ -7,17 +7,19 @@ from referee.calls import Calls, Fault
 from referee.cards import Player
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.game import Setup
-from referee.games.spit import landings
-from referee.games.spit.counts import STOCKPILES, Counts, stockpile_sizes
+from referee.games.spit.centre_rulebook import SpitState
+from referee.games.spit.counts import Counts
 from referee.games.spit.endings import Endings
 from referee.games.spit.finish import Finish
+from referee.games.spit.landings import Landings
 from referee.games.spit.play import Play
+from referee.games.spit.spit_rulebook import STOCKPILES, stockpile_sizes
 from referee.games.spit.spits import Spits
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
+from referee.rulebook import BothHands
 from referee.table import Table
-from referee.verdicts import Kind, Rule
-from referee.wording import so_many, the, who
+from referee.wording import out_of_sight, so_many, who
 
 # In less time than this, no card can be laid and covered again, so a camera's counts still hold.
 BRIEF_BLIND_SECONDS = 1.0
@@ -31,12 +33,12 @@ class Round:
         self.table = Table(setup, calls)
         self.counts = Counts(self.table, shares)
         self.play = Play(self.table)
+        self.landings = Landings(self.table, self.play.book)
         self._spits = Spits(self.table, self.counts, self.play)
         self.endings = Endings(self.table, self.counts, self.play, self._spits)
         self.dealt: set[Player] = set()
         self.centre_moves = 0
         self._from_right = from_right
-        self._last_move: dict[Player, Move] = {}
 
     @property
     def finish(self) -> Finish | None:
@@ -72,7 +74,7 @@ class Round:
             case Take() if not self.finish:
                 self.table.nonsense(event, "in Spit a pile is won by a slap, not taken")
             case Blind() if not self._setup.camera or event.until - event.t > BRIEF_BLIND_SECONDS:
-                self.table.shake()
+                self.table.shake(out_of_sight(event))
                 self.counts.from_deal = False
         self.endings.look(event)
 
@@ -125,10 +127,11 @@ class Round:
             self.table.look(event)
 
     def _two_hands(self, event: TwoHands) -> None:
-        if self._setup.rules["hands"] == "1":
+        action = BothHands(event.t, event.player)
+        if foul := self.play.book.both_hands(self.table.lying(), SpitState(self._has_spat()), action).foul:
             wording = f"{who(event.player)} moved cards with both hands: use only one."
             firm = self.table.exact or self.finish is None  # afterwards they may be gathering cards up
-            self._calls.accuse(event, event.player, Fault(Rule.TWO_HANDS, wording, firm))
+            self._calls.accuse(event, event.player, Fault(foul, wording, firm))
 
     def _in_centre(self, event: Slap | Handle) -> bool:
         if event.pile not in ("C1", "C2"):
@@ -153,7 +156,7 @@ class Round:
                 self._spits.lone.played_on(move)
             self._judge(moving.lift(self.table, move, source, target))
             self._spits.note_move()
-        self._last_move[move.player] = move
+        self.landings.last_move[move.player] = move
         self.centre_moves += not target.owner
 
     def _makes_sense(self, move: Move, source: Pile, target: Pile) -> bool:
@@ -169,46 +172,22 @@ class Round:
         return False
 
     def _judge(self, lifted: Lifted) -> None:
-        table, move, target, laid = self.table, lifted.move, lifted.target, lifted.laid
+        table, spits = self.table, self._spits
         if lifted.source.owner:
-            self.endings.latest_card[lifted.source.owner] = laid
-        fault = self._calls.first_fault(
-            self._timing_fault(lifted), moving.source_fault(table, lifted), moving.target_fault(lifted)
+            self.endings.latest_card[lifted.source.owner] = lifted.laid
+        first = spits.first if spits.under_way(lifted.move) and not spits.lone.owed_by else None
+        state = SpitState(self._has_spat(), first.player, first.t) if first else SpitState(self._has_spat())
+        saw_all = (
+            self.counts.from_deal and (table.exact or not spits.made) and all(map(table.firm, table.centre))
         )
-        rival = None if fault or target.owner else self.play.beaten_by(lifted)
-        if rival and not self._calls.overruled(move, Kind.LATE):
-            landings.call_late(table, lifted, rival)
-        else:
-            if not fault and not rival and lifted.source.owner:
-                misfit = self.play.stockpile_fault if target.owner else self.play.rank_fault
-                fault = misfit(lifted)
-            self._land(lifted, fault)
-        moving.place(table, move, laid, target)
+        self.endings.stalls.changed |= self.landings.judge(lifted, state, saw_every_spit=saw_all)
 
-    def _land(self, lifted: Lifted, fault: Fault | None) -> None:
-        """A card that is not late makes the disputed cards under it stand."""
-        table, stalls = self.table, self.endings.stalls
-        firm = lifted.firm and table.firm(lifted.target)
-        if covered := [laid for laid in table.disputed if laid.pile is lifted.target]:
-            stalls.changed |= bool(moving.let_stand(table, covered, firmly=firm))
-        if not (fault and moving.accuse(table, lifted, fault)):
-            landings.allow(table, lifted)
-            lifted.laid.fair, stalls.changed = firm, True
-
-    def _timing_fault(self, lifted: Lifted) -> Fault | None:
-        table, move = self.table, lifted.move
-        if not lifted.target.owner and lifted.source.owner and self._awaits_first_spit(lifted):
-            wording = f"{who(move.player)} played {the(lifted.card)} too soon: wait for the spit."
-            firm = self.counts.from_deal and (table.exact or not self._spits.made)
-            return Fault(Rule.BEFORE_SPIT, wording, firm and all(map(table.firm, table.centre)))
-        return landings.hurried(table, lifted, self._last_move.get(move.player))
-
-    def _awaits_first_spit(self, lifted: Lifted) -> bool:
+    def _has_spat(self) -> bool:
         if self._spits.made:
-            return self._spits.made == 1 and lifted.target.empty and self._spits.under_way(lifted.move)
+            return True
         # Any other card in the centre shows that there was a spit, which was missed.
         played_too_soon = (top.move and (top.claim or self.table.exact) for top in self._centre_tops())
-        return all(pile.counted for pile in self.table.centre) and all(played_too_soon)
+        return not (all(pile.counted for pile in self.table.centre) and all(played_too_soon))
 
     def _centre_tops(self) -> list[Laid]:
         return [pile.cards[-1] for pile in self.table.centre if pile.cards]

@@ -3,9 +3,10 @@
 from referee.calls import Fault
 from referee.cards import PLAYERS, Card, Player
 from referee.events import Event, Move
+from referee.games.spit.centre_rulebook import LATE_SECONDS
 from referee.games.spit.counts import Counts
 from referee.games.spit.lone_spits import LoneSpits
-from referee.games.spit.play import LATE_SECONDS, Play
+from referee.games.spit.play import Play
 from referee.moving import let_stand, lift, place
 from referee.piles import Laid, Pile
 from referee.table import Table
