@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import cv2
@@ -56,7 +57,8 @@ class Still:
 class Broadcast:
     """Has every frame of a feed, even those that the referee skips. Any thread may call."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
+        self._clock = clock
         self._waiting: deque[tuple[float, Frame]] = deque(maxlen=MOST_FRAMES)
         self._views: deque[tuple[float, TableView | None]] = deque()
         self._ready: deque[Still] = deque(maxlen=BACKLOG)
@@ -65,7 +67,7 @@ class Broadcast:
 
     def receive(self, frame: Frame) -> None:
         with self._lock:
-            self._waiting.append((time.perf_counter() + AHEAD_SECONDS, frame))
+            self._waiting.append((self._clock() + AHEAD_SECONDS, frame))
             self._release()
 
     def see(self, t: float, view: TableView | None) -> None:
@@ -98,7 +100,7 @@ class Broadcast:
         return veiled(image, views[-1], views) if views else blur_all(image)
 
     def _release(self) -> None:
-        now = time.perf_counter()
+        now = self._clock()
         while self._waiting and self._views:
             due, frame = self._waiting[0]
             if due > now or frame.t > self._views[-1][0]:

@@ -20,7 +20,7 @@ from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_
 from cardref.pipeline import WatcherMaker
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
-from cardref.settings import Settings, remember_settings
+from cardref.settings import Settings, remember_settings, remembered_settings
 from cardref.shapes import GameInfo
 from referee.errors import BadInput, quoted
 from referee.events import Move
@@ -199,11 +199,15 @@ class LiveTable:
         self._ask(adjust)
 
     def remember(self) -> None:
-        """This table's settings, for the next run."""
+        """This table's settings, for the next run. A guess does not take the place of what was chosen."""
+        settings = self.game.settings
+        if settings.assumed and (chosen := next(iter(self._set_up), remembered_settings(self._name))):
+            names = settings.names if settings.players == chosen.players else chosen.names
+            settings = settings.changed(game=chosen.game, rules=chosen.rules, names=names)
         if not self.is_playback:
             # The game has them already, and a full disk is reported there.
             with suppress(OSError):
-                remember_settings(self.game.settings, self._name)
+                remember_settings(settings, self._name)
 
     def move_pile(self, name: str, point: Point) -> None:
         def move() -> None:

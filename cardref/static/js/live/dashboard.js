@@ -9,6 +9,7 @@ import {
   openCounts,
   openVerdict,
   overrule,
+  redo,
   settleSlap,
   undo,
 } from "../corrections.js";
@@ -139,6 +140,7 @@ const ACTIONS = [
   { key: "a", id: "add-move", does: "Add a missed move", act: () => openAddMove(table.game, now()) },
   { key: "c", id: "counts", does: "Correct the counts", act: recount },
   { key: "u", id: "undo", does: "Undo the last change", act: () => undo(table.game) },
+  { key: "y", id: "redo", does: "Redo it", act: () => redo(table.game) },
   {
     key: "r",
     does: "Count down to a spit",

@@ -20,9 +20,9 @@ export function latestCall(game) {
   return endsBySlap ? before : last;
 }
 
-export const winnerOf = ({ info, standing }) => (info.declared ?? standing).winner;
+export const winnerOf = ({ result }) => result.winner;
 
-export const isOver = ({ info, standing }) => standing.game_over || info.declared !== null;
+export const isOver = ({ result }) => result.how !== "unfinished";
 
 export const isStalled = (game) => game.standing.stalled && !game.info.settings.silenced.includes("stall");
 
