@@ -23,7 +23,7 @@ from cardref.saved.library import Library
 from cardref.saved.sightings import sighting_files
 from cardref.settings import Settings
 from cardref.shapes import Shape, VerdictJson
-from referee.corrections import Waive
+from referee.corrections import Assume, Correction, Waive
 from referee.errors import BadInput, quoted
 from referee.events import Event
 from referee.judging import judge_log
@@ -122,8 +122,8 @@ def write_report(file: IO[bytes], library: Library, settings: Settings, complain
 
 def uncorrected_verdicts(settings: Settings, log: Iterable[Event]) -> tuple[Verdict, ...]:
     """The camera's own calls, as they were before anyone put them right."""
-    waivers = map(Waive, settings.waived)
-    return judge_log(settings.game, settings.rules, log, waivers).verdicts
+    rulings: list[Correction] = [*map(Waive, settings.waived), Assume(settings.assumed)]
+    return judge_log(settings.game, settings.rules, log, rulings).verdicts
 
 
 def _call(game: SavedGame, verdict_id: str) -> VerdictJson:

@@ -21,7 +21,7 @@ from cardref.doctor import checkup, installation
 from cardref.doctor.checkup import Tally
 from cardref.inspection.glance import glance_at
 from cardref.logfile import keeping_log
-from cardref.server.listener import access_token
+from cardref.server.access import access_token
 from cardref.settings import Settings
 from tests.browsers.checking import checked_page
 from tests.live.hosting import decoded, hosted, kinds, live_table, wind

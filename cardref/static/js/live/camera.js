@@ -42,10 +42,6 @@ function draw() {
 
 byId("toggle").onclick = reporting(async () => {
   if (sender.isSending) return sender.stop();
-  const { settings } = table.game.info;
-  if (table.status.is_file)
-    throw new Error("cardref is playing a file. To use this camera, run: cardref watch browser");
-  if (settings.camera !== "browser")
-    await api("PUT", "/api/live/settings", { ...settings, camera: "browser", crop: null });
+  await api("POST", "/api/live/camera");
   await sender.start();
 });
