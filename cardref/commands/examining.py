@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from cardref.commands.serving import say
-from cardref.commands.watch import with_options
+from cardref.commands.watch import with_game
+from cardref.decks import readable_deck
 from cardref.doctor.bug_report import Complaint, write_report
 from cardref.doctor.checkup import Checkup, check_table
 from cardref.home import replace_file
@@ -21,6 +22,7 @@ from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.settings import Settings, remembered_settings
 from referee.errors import BadInput
+from referee.house_rules import parse_rules
 from vision.media.playback import Playback
 from vision.media.remote import RemoteCamera
 from vision.media.video import Video
@@ -41,7 +43,8 @@ def examine(
     """A report holds the game in the file, if the source is one, and else the last saved game."""
     opened = None if typed is None else open_source(typed)
     video = opened.video if isinstance(opened, Playback) else None
-    settings = with_options((not video and remembered_settings()) or Settings(), game, rule, None)
+    settings = with_game((not video and remembered_settings()) or Settings(), game, parse_rules(rule or ()))
+    settings = settings.changed(deck=readable_deck(settings.deck))
     if typed and not video:
         settings = settings.with_camera(typed if names_camera(typed) else None)
     source = opened or camera_source(settings.camera)
