@@ -1,12 +1,14 @@
 """Pictures of the moments at which calls were made."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from cardref.saved.game import ROUTINE
 from referee.verdicts import Kind, Verdict
+from vision.drawing.veil import veiled
 from vision.media.frames import Frame
 from vision.view import PileView, TableView
 
@@ -18,6 +20,8 @@ KEPT_PIXELS = 24 * 1920 * 1080
 SETTLE_SECONDS = 0.08
 # A later frame could show a later card.
 LATEST_SECONDS = 1.5
+# A held card is found a little late, and lost now and then for up to this long.
+VEILED_SECONDS = 0.7
 MAX_SIDE = 960
 # Every fair move may be kept too, so those are smaller.
 ROUTINE_SIDE = 560
@@ -26,9 +30,13 @@ RING_COLOUR = (107, 223, 255)
 
 
 class RecentFrames:
-    """The last few seconds, from which to picture a call that the tracker reports a little late."""
+    """The last few seconds, from which to picture a call that the tracker reports a little late.
 
-    def __init__(self) -> None:
+    With `veil`, the cards that players hold are blurred, since the picture may be shown while they play.
+    """
+
+    def __init__(self, veil: bool = False) -> None:
+        self._veil = veil
         self._kept: deque[tuple[Frame, TableView]] = deque()
         self._newest: list[tuple[Frame, TableView]] = []
 
@@ -53,13 +61,19 @@ class RecentFrames:
         if not soon_after:
             return None
         if not shows_card:
-            return ringed_picture(*soon_after[0], verdict)
+            return self._picture(*soon_after[0], verdict)
         clear = (
             (frame, view)
             for frame, view in soon_after
             if frame.t - verdict.t >= SETTLE_SECONDS and _shows(view, verdict)
         )
-        return ringed_picture(*next(clear, soon_after[-1]), verdict)
+        return self._picture(*next(clear, soon_after[-1]), verdict)
+
+    def _picture(self, frame: Frame, view: TableView, verdict: Verdict) -> bytes:
+        nearby = [
+            seen for each, seen in (*self._kept, *self._newest) if abs(each.t - frame.t) <= VEILED_SECONDS
+        ]
+        return ringed_picture(frame, view, verdict, nearby if self._veil else None)
 
 
 def _pile(view: TableView, verdict: Verdict) -> PileView | None:
@@ -80,9 +94,14 @@ def called_piles(view: TableView, verdict: Verdict) -> list[PileView]:
     return [pile for pile in own if verdict.card and pile.card == verdict.card] or own
 
 
-def ringed_picture(frame: Frame, view: TableView, verdict: Verdict) -> bytes:
+def ringed_picture(
+    frame: Frame, view: TableView, verdict: Verdict, veiling: Sequence[TableView] | None = None
+) -> bytes:
+    """`veiling` are the views whose held cards are blurred."""
     scale = min((ROUTINE_SIDE if verdict.kind in ROUTINE else MAX_SIDE) / max(frame.size), 1)
     image = frame.resized(round(frame.size[0] * scale), round(frame.size[1] * scale)).copy()
+    if veiling is not None:
+        image = veiled(image, view, veiling)
     if view.piles:
         corners = np.array([point for pile in view.piles for point in pile.outline]) * scale
         card_size = np.ptp(np.array(view.piles[0].outline), axis=0).max() * scale

@@ -1,25 +1,33 @@
 """H.264 MP4 with AAC sound: the one form of video that every phone and browser plays."""
 
 import math
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 import av
-import av.filter
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace
 
+from cardref.exports.sound import SoundTrack, has_sound
 from vision.media.frames import Image
 from vision.media.video import Video
 
 TICK = Fraction(1, 90_000)
-SAMPLE_RATE = 48_000
 BT709 = 1
 # A key frame each second or so keeps seeking, and stepping backwards, quick.
 # Without force-cfr, the stream claims one frame each tick, and WebKitGTK then seeks one frame too far.
 X264_OPTIONS = {"preset": "veryfast", "crf": "22", "g": "30", "x264-params": "force-cfr=1"}
+# Sound that is further than this from its picture is cut afresh.
+IN_STEP_SECONDS = 0.05
+
+
+class Shot(NamedTuple):
+    image: Image
+    frames: int  # how long it stays
+    heard: float | None = None  # the time in the video whose sound goes with it
 
 
 def encode(
@@ -39,16 +47,13 @@ def encode(
     """
     width, height = _even_size(video.size, longest_side)
     count = 0
+    rate = Fraction(min(video.frame_rate, max_rate)).limit_denominator(1001)
     with (
-        _open(target) as output,
+        _film(target, (width, height), rate, video if with_sound else None) as (write, sound),
         closing(video.frames(start, end)) as frames,
-        closing(_sound(video, start)) as sound,
     ):
-        rate = Fraction(min(video.frame_rate, max_rate)).limit_denominator(1001)
-        pictures = _picture_track(output, (width, height), rate)
-        samples = next(sound, None) if with_sound else None
-        track = output.add_stream("aac", SAMPLE_RATE, layout="stereo") if samples else None
-
+        if sound:
+            sound.play(start)
         due = 0.0
         for frame in frames:
             if count and frame.t < due:
@@ -57,38 +62,55 @@ def encode(
             due = frame.t + 0.75 / max_rate
             image = frame.resized(width, height)
             on_frame(image, frame.t)
-            picture = _as_yuv(image)
-            picture.pts, picture.time_base = round((frame.t - start) / TICK) if count else 0, TICK
-            output.mux(pictures.encode(picture))
+            write(_as_yuv(image), frame.t - start if count else 0)
             count += 1
-            while track and samples and (samples.time or 0) <= frame.t - start:
-                output.mux(track.encode(samples))
-                samples = next(sound, None)
-        if count:
-            output.mux(pictures.encode())
-            output.mux(track.encode() if track else [])
+            if sound:
+                sound.fill(frame.t - start + 1 / rate)
     return count
 
 
-def encode_pictures(
-    images: Iterable[tuple[Image, int]], size: tuple[int, int], rate: int, target: Path
+def encode_shots(
+    shots: Iterable[Shot], size: tuple[int, int], rate: int, target: Path, video: Video | None
 ) -> int:
-    """Writes a silent film in which each image stays for its count of frames, and returns their sum."""
+    """Writes a film whose sound, if any, is cut from `video`. Returns how many frames that took."""
     count = 0
-    with _open(target) as output:
-        pictures = _picture_track(output, size, Fraction(rate))
-        for image, frames in images:
+    playing: float | None = None
+    with _film(target, size, Fraction(rate), video) as (write, sound):
+        for image, frames, heard in shots:
+            if sound and (heard is None or playing is None or abs(heard - playing) > IN_STEP_SECONDS):
+                sound.play(playing := heard)
             picture = _as_yuv(image)
             for _ in range(frames):
-                picture.pts, picture.time_base = round(count / TICK / rate), TICK
-                output.mux(pictures.encode(picture))
+                write(picture, count / rate)
                 count += 1
-        output.mux(pictures.encode())
+            if sound:
+                sound.fill(count / rate)
+            playing = None if playing is None else playing + frames / rate
     return count
 
 
-def _open(target: Path) -> OutputContainer:
-    return av.open(str(target.absolute()), "w", format="mp4", options={"movflags": "faststart"})
+@contextmanager
+def _film(
+    target: Path, size: tuple[int, int], rate: Fraction, video: Video | None
+) -> Iterator[tuple[Callable[[av.VideoFrame, float], None], SoundTrack | None]]:
+    """A way to write a picture at a time, and a sound track if `video` has sound."""
+
+    def write(picture: av.VideoFrame, t: float) -> None:
+        picture.pts, picture.time_base = round(t / TICK), TICK
+        output.mux(pictures.encode(picture))
+
+    with av.open(str(target.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as output:
+        pictures = _picture_track(output, size, rate)
+        sound = SoundTrack(output, video) if video and has_sound(video) else None
+        try:
+            yield write, sound
+            if pictures.codec_context.is_open:
+                output.mux(pictures.encode())
+                if sound:
+                    sound.finish()
+        finally:
+            if sound:
+                sound.close()
 
 
 def _picture_track(output: OutputContainer, size: tuple[int, int], rate: Fraction) -> av.VideoStream:
@@ -110,31 +132,3 @@ def _as_yuv(image: Image) -> av.VideoFrame:
 def _even_size(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
     scale = min(longest_side / max(size), 1)
     return max(round(size[0] * scale) // 2 * 2, 2), max(round(size[1] * scale) // 2 * 2, 2)
-
-
-def _sound(video: Video, start: float) -> Generator[av.AudioFrame, None, None]:
-    """Stereo sound whose zero is the video's `start`: trimmed, or padded with silence, to stay in step."""
-    # Sound that cannot be decoded ends there, and the picture goes on.
-    with video.open() as container, suppress(av.FFmpegError):
-        stream = next((each for each in container.streams.audio if each.codec_context), None)
-        if stream is None or video.slowed != 1:
-            return
-        zero = video.origin + start
-        if start > 1:
-            container.seek(int((zero - 1) * av.time_base))
-        graph = av.filter.Graph()
-        graph.link_nodes(
-            graph.add_abuffer(template=stream),
-            graph.add("aresample", f"{SAMPLE_RATE}:async=1:min_hard_comp=0.03:first_pts=0"),
-            graph.add("aformat", "sample_fmts=fltp:channel_layouts=stereo"),
-            graph.add("abuffersink"),
-        ).configure()
-        for samples in container.decode(stream):
-            if samples.pts is not None and samples.time_base:
-                samples.pts -= round(zero / samples.time_base)
-                if samples.pts * samples.time_base + samples.samples / samples.sample_rate < 0:
-                    continue
-            graph.push(samples)
-            with suppress(av.BlockingIOError):
-                while isinstance(ready := graph.pull(), av.AudioFrame):
-                    yield ready

@@ -9,6 +9,7 @@ import numpy as np
 
 from vision.arrays import Picture, Points
 from vision.drawing.lettering import lettering
+from vision.media.frames import fitted_box
 from vision.view import PileState, Point, TableView
 
 # Blue, green, red.
@@ -22,7 +23,15 @@ FOUL: Colour = (112, 122, 255)
 STALL: Colour = (107, 223, 255)
 SLAP: Colour = (255, 178, 205)
 GOOD: Colour = (168, 224, 127)
-PLAYER_COLOURS: Mapping[str, Colour] = {"A": (255, 207, 124), "B": (120, 180, 255)}
+# Any two stay apart under each kind of colour blindness.
+PLAYER_COLOURS: Mapping[str, Colour] = {
+    "A": (255, 207, 124),
+    "B": (120, 180, 255),
+    "D": (255, 102, 170),
+    "E": (51, 238, 238),
+    "F": (136, 34, 255),
+    "G": (255, 255, 221),
+}
 
 # Letters are this share of the picture's shorter side, to be read on a phone.
 TEXT_SHARE = 1 / 30
@@ -53,11 +62,10 @@ def mark_cards(image: Picture, cards: Iterable[tuple[str, Sequence[float]]]) -> 
 
 def draw_table(image: Picture, view: TableView, captions: Sequence[Caption] = ()) -> None:
     """Outlines and names the piles on `image`, which may be the view's frame at another size."""
-    scale = np.array(image.shape[1::-1]) / view.size
     size = _text_size(image)
     called = {caption.pile: caption.colour for caption in captions}
     for pile in view.piles:
-        corners = np.array(pile.outline) * scale
+        corners = _placed(pile.outline, view, image)
         if pile.name in called:
             _outline(image, corners, called[pile.name], size / 4)
         elif not pile.covered:
@@ -66,6 +74,17 @@ def draw_table(image: Picture, view: TableView, captions: Sequence[Caption] = ()
         if pile.state is PileState.FACE_UP and not pile.covered:
             below = (corners[:, 0].mean(), corners[:, 1].max() + size * 0.3)
             _card_label(image, pile.card.pretty if pile.card else "?", below, round(size * 0.8))
+
+
+def draw_held(image: Picture, view: TableView) -> None:
+    """Names the faces that players hold. Only for a game that is over: it shows each the other's hand."""
+    size = _text_size(image)
+    for held in view.held:
+        if held.face_up and held.card:
+            corners = _placed(held.outline, view, image)
+            _outline(image, corners, PLAYER_COLOURS.get(held.player or "", MUTED), size / 20)
+            above = (corners[:, 0].mean(), corners[:, 1].min() - size * 0.4)
+            _card_label(image, held.card.pretty, above, round(size * 0.6))
 
 
 def draw_captions(image: Picture, captions: Sequence[Caption]) -> None:
@@ -82,15 +101,24 @@ def draw_captions(image: Picture, captions: Sequence[Caption]) -> None:
 
 
 def draw_footer(image: Picture, parts: Sequence[tuple[str, Colour]]) -> None:
-    """A row of tags in the bottom left corner, such as the time and the players' names."""
+    """Tags from the bottom left corner, such as the time and the players' names. Rows stack upwards."""
     size = round(_text_size(image) * 0.8)
-    left = size // 2
+    left, top = size // 2, image.shape[0] - 2 * size
     for text, colour in parts:
-        left += _tag(image, text, left, image.shape[0] - 2 * size, size, colour, INK)
+        height, width = lettering(text, size).shape
+        if left > size and left + width + size > image.shape[1]:
+            left, top = size // 2, top - height
+        left += _tag(image, text, left, top, size, colour, INK)
 
 
 def _text_size(image: Picture) -> int:
     return max(round(min(image.shape[0], image.shape[1]) * TEXT_SHARE), 11)
+
+
+def _placed(outline: Sequence[Point], view: TableView, image: Picture) -> Points:
+    """A phone that was turned while it recorded fills only the middle of the picture."""
+    left, top, width, height = fitted_box(view.size, (image.shape[1], image.shape[0]))
+    return np.asarray(np.multiply(outline, np.divide((width, height), view.size)) + np.array((left, top)))
 
 
 def _outline(image: Picture, corners: Sequence[Point] | Points, colour: Colour, thickness: float) -> None:
