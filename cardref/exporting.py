@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from cardref.exports.documents import DOCUMENTS
-from cardref.exports.movies import stills, write_annotated
-from cardref.highlights.films import FilmFormat, write_highlight
-from cardref.reviews.reviewing import Progress, video_of
+from cardref.exports.movies import Annotator, stills, write_annotated
+from cardref.highlights.films import FilmFormat, footage_of, write_highlight
+from cardref.reviews.reviewing import Progress
+from cardref.reviews.videos import video_of
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
@@ -19,15 +20,19 @@ from cardref.wording import clock
 from referee.errors import BadInput, unknown
 from referee.verdicts import Kind, Verdict
 from vision.media.video import Video
+from vision.media.video_file import is_folder
 
 OF_THE_VIDEO = ("video", "clips")
 HIGHLIGHTS: dict[str, FilmFormat] = {"highlights": "mp4", "slaps": "mp4", "gifs": "gif"}
+OF_EACH_CALL = ("clips", "slaps", "gifs")
 FORMATS = (*OF_THE_VIDEO, *HIGHLIGHTS, *DOCUMENTS)
 CLIPPED = (Kind.ILLEGAL, Kind.SLAP, Kind.UNSURE)
 # In the name of every video that is exported, so that reviewing its folder again passes over it.
 MARKED = "refereed"
 # File systems allow 255 bytes, and a letter takes up to four.
 MAX_STEM_LENGTH = 48
+
+Writer = Callable[[Path], object]
 
 
 def movie_name(stem: str, call: Verdict | None = None) -> str:
@@ -54,9 +59,13 @@ def formats_named(chosen: Iterable[str]) -> tuple[str, ...]:
 
 
 def footage_for(library: Library, game: SavedGame, formats: Collection[str] = ()) -> Video | None:
+    return video_for(game, formats)
+
+
+def video_for(game: SavedGame, formats: Collection[str] = ()) -> Video | None:
     """The game's video. That it has none is an error only if one of `formats` cannot do without."""
     try:
-        return video_of(library, game)
+        return video_of(game)
     except BadInput:
         if {*formats} & {*OF_THE_VIDEO}:
             raise
@@ -72,32 +81,56 @@ def export(
     *,
     upright: bool = False,
 ) -> Iterator[Path]:
-    stem, verdicts = stem_of(game), game.judgement.verdicts
-    for name in formats:
-        if name in DOCUMENTS:
-            with _new_file(folder, f"{stem}.{name}") as path:
-                path.write_bytes(DOCUMENTS[name].text(game).encode())
+    for form in formats:
+        for name, write in _files(game, video, form, progress, upright):
+            # The name is claimed last, so that an export that is killed leaves nothing in the folder.
+            with _written(write, folder / name) as whole, _new_file(folder, name) as path:
+                shutil.move(whole, path)
             yield path
-        elif name in HIGHLIGHTS:
-            form = HIGHLIGHTS[name]
-            for slap in [None] if name == "highlights" else [v for v in verdicts if v.kind is Kind.SLAP]:
-                film = partial(
-                    write_highlight, game, video, progress=progress, slap=slap, form=form, upright=upright
-                )
-                yield _new_film(folder, highlight_name(stem, slap, form, upright), film)
-        elif video:
-            for call in [None] if name == "video" else [v for v in verdicts if v.kind in CLIPPED]:
-                clip = partial(write_annotated, game, video, progress=progress, call=call)
-                yield _new_film(folder, movie_name(stem, call), clip)
 
 
-def _new_film(folder: Path, name: str, write: Callable[[Path], None]) -> Path:
-    # The name is claimed last, so that an export that is killed leaves nothing in the folder.
-    with draft() as film:
-        write(film)
-        with _new_file(folder, name) as path:
-            shutil.move(film, path)
-    return path
+def export_to(game: SavedGame, form: str, target: Path, *, upright: bool = False) -> list[Path]:
+    """Writes over `target`. That is a folder for the formats that make a file of each call."""
+    form, *more = formats = formats_named([form])
+    video = video_for(game, formats)
+    if more or form in OF_EACH_CALL or is_folder(target):
+        return list(export(game, video, formats, target, lambda share: None, upright=upright))
+    for _, write in _files(game, video, form, lambda share: None, upright):
+        with _written(write, target) as whole:
+            shutil.move(whole, target)
+    return [target]
+
+
+def _files(
+    game: SavedGame, video: Video | None, form: str, progress: Progress, upright: bool
+) -> Iterator[tuple[str, Writer]]:
+    """Each file's name, and a way to write it."""
+    stem, verdicts = stem_of(game), game.judgement.verdicts
+    if form in DOCUMENTS:
+        yield f"{stem}.{form}", lambda path: path.write_bytes(DOCUMENTS[form].text(game).encode())
+    elif form in HIGHLIGHTS:
+        kind = HIGHLIGHTS[form]
+        footage = footage_of(game, video, kind, upright)
+        for slap in [v for v in verdicts if v.kind is Kind.SLAP] if form in OF_EACH_CALL else [None]:
+            film = partial(write_highlight, footage, progress=progress, slap=slap, form=kind)
+            yield highlight_name(stem, slap, kind, upright), film
+    elif video:
+        annotator = Annotator(game)
+        for call in [v for v in verdicts if v.kind in CLIPPED] if form in OF_EACH_CALL else [None]:
+            yield (
+                movie_name(stem, call),
+                partial(write_annotated, annotator, video, progress=progress, call=call),
+            )
+
+
+@contextmanager
+def _written(write: Writer, wanted: Path) -> Iterator[Path]:
+    try:
+        with draft() as path:
+            write(path)
+            yield path
+    except OSError as error:
+        raise BadInput(f"cannot write {wanted}: {error.strerror}") from None
 
 
 def export_stills(game: SavedGame, video: Video, t: float, folder: Path) -> Path:

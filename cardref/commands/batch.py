@@ -5,22 +5,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from queue import Queue
 
-from cardref import pipeline
 from cardref.announcements import Announcement, Announcer
 from cardref.exporting import MARKED, export, export_stills
 from cardref.reviews.moment import Ruling, settle
-from cardref.reviews.reviewing import review, title_of
+from cardref.reviews.reviewing import Reading, WrongGame, open_video, played_before, review_video, title_of
 from cardref.reviews.summary import Summary, summarise
+from cardref.reviews.unsaved import unsaved_game
 from cardref.saved.library import Library
 from cardref.settings import Settings
 from referee.errors import BadInput
 from referee.verdicts import Verdict
-from vision.media.video import SUFFIXES, Video, is_folder
+from vision.media.video import SUFFIXES, Video
+from vision.media.video_file import is_folder
 
 # What follows a moment can still change how the tracker reads it.
 LOOK_AHEAD_SECONDS = 6.0
@@ -35,14 +36,14 @@ class Plan:
     """What to do with each file."""
 
     settings: Settings
-    weights: Path | None = None
+    reading: Reading
     start: float = 0
-    end: float | None = None
     at: float | None = None
     exports: tuple[str, ...] = ()
-    folder: Path | None = None
-    as_live: bool = False
-    slowed: float = 1
+    folder: Path = Path()
+    upright: bool = False
+    slowed: float | None = None
+    parts: tuple[Path, ...] = ()  # the files that follow it in one recording
 
 
 @dataclass
@@ -51,6 +52,7 @@ class Outcome:
 
     path: Path
     problem: str | None = None
+    settings: Settings | None = None  # as the game was recognised
     verdicts: tuple[Verdict, ...] = ()
     announcements: list[Announcement] = field(default_factory=list)  # only as live
     summary: Summary | None = None
@@ -89,44 +91,56 @@ def review_all(paths: Sequence[Path], plan: Plan, jobs: int, progress: BatchProg
 def review_file(path: Path, plan: Plan, progress: BatchProgress) -> Outcome:
     outcome = Outcome(path)
     try:
-        if is_folder(path):
-            raise BadInput(f"the folder {path} holds no videos")
-        if any("\ud800" <= letter <= "\udfff" for letter in str(path.absolute())):
-            raise BadInput(f"the path of {path} is not valid Unicode, so it cannot be saved: rename it")
-        video = Video(path, str(path), plan.slowed)
+        for each in (path, *plan.parts):
+            if is_folder(each):
+                raise BadInput(f"the folder {each} holds no videos")
+            if any("\ud800" <= letter <= "\udfff" for letter in str(each.absolute())):
+                raise BadInput(f"the path of {each} is not valid Unicode, so it cannot be saved: rename it")
+        video = open_video([path, *plan.parts] if plan.parts else path, plan.slowed)
         with closing(Library()) as library:
-            _review(library, video, plan, outcome, progress)
+            _review(library, video, plan, outcome, partial(progress, path))
+    except WrongGame as error:
+        outcome.problem = f"{error}. Leave out --game, or give --game {error.games[0]}"
     except BadInput as error:
         outcome.problem = str(error)
     return outcome
 
 
-def _review(library: Library, video: Video, plan: Plan, outcome: Outcome, progress: BatchProgress) -> None:
-    watcher = pipeline.table_watcher(plan.settings, plan.weights, plan.as_live)
-    end = plan.at + LOOK_AHEAD_SECONDS if plan.end is None and plan.at is not None else plan.end
-    game = library.create(
-        plan.settings, title_of(video.path.name), live=False, video=video.path, start=plan.start
-    )
-    library.hold(game.id)
-    if plan.as_live:
+def _review(
+    library: Library,
+    video: Video,
+    plan: Plan,
+    outcome: Outcome,
+    progress: Callable[[str, float | None], None],
+) -> None:
+    reading = plan.reading
+    if plan.at is None:
+        title = title_of(video.path.name)
+        game = library.create(plan.settings, title, live=False, video=video.path, start=plan.start)
+        library.hold(game.id)
+    else:
+        game = unsaved_game(plan.settings, video, plan.start)
+        reading = replace(reading, end=reading.end or plan.at + LOOK_AHEAD_SECONDS)
+    if reading.as_live:
         announcer = Announcer()
         game.listeners.append(lambda report: outcome.announcements.extend(announcer.announcements(report)))
     try:
-        review(game, video, watcher, partial(progress, video.path, "Reviewing"), end)
-        outcome.ruling = None if plan.at is None else settle(game, plan.at)
+        review_video(game, video, reading, partial(progress, "Reviewing"), played_before(library))
     except BaseException:
         # What was judged before Ctrl+C or a full disk is kept.
-        if game.info.finished or not game.log:
+        if plan.at is None and (game.info.finished or not game.log):
             library.delete(game.id)
         raise
-    outcome.verdicts, outcome.summary = game.judgement.verdicts, summarise(game)
-    if outcome.ruling:
-        outcome.stills = export_stills(
-            game, video, outcome.ruling.t, plan.folder or library.game_folder(game.id)
-        )
-    outcome.files += export(
-        game, video, plan.exports, plan.folder or Path(), partial(progress, video.path, "Exporting")
+    outcome.ruling = None if plan.at is None else settle(game, plan.at)
+    outcome.settings, outcome.verdicts, outcome.summary = (
+        game.settings,
+        game.judgement.verdicts,
+        summarise(game),
     )
+    if outcome.ruling:
+        outcome.stills = export_stills(game, video, outcome.ruling.t, plan.folder)
+    exporting = partial(progress, "Exporting")
+    outcome.files += export(game, video, plan.exports, plan.folder, exporting, upright=plan.upright)
 
 
 def _is_recording(path: Path, folder: Path) -> bool:

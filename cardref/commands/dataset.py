@@ -13,8 +13,8 @@ from referee.errors import BadInput
 def dataset(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]) -> None:
     """Export the corrected frames of saved games as an Ultralytics dataset."""
     from cardref.exports.dataset import corrected_frames, write_description, write_frame
-    from cardref.reviews.reviewing import video_of
     from cardref.reviews.summary import counted
+    from cardref.reviews.videos import video_of
     from cardref.saved.library import Library
 
     count = 0
@@ -25,7 +25,7 @@ def dataset(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new
             for game in (library.open(info.id) for info in library.games()):
                 try:
                     for view in corrected_frames(game):
-                        write_frame(folder, game, video_of(library, game), view)
+                        write_frame(folder, game, video_of(game), view)
                         count += 1
                 except BadInput as error:
                     say(f"Left out {game.info.title}: {error}")

@@ -8,12 +8,10 @@ from typing import Annotated
 import typer
 
 from cardref.wording import clock
-from referee.cards import Player
-from referee.games import find_game, known_games
-from referee.house_rules import parse_rules
+from referee.cards import SEATS, Player
+from referee.errors import BadInput
+from referee.games import known_games
 from referee.verdicts import Kind, Verdict
-
-DEFAULT_GAME = "spit"
 
 _RULE_HELP = "A house rule; repeat for more. " + " ".join(
     f"{game.title}: {', '.join(f'{rule.name}={rule.default}' for rule in game.house_rules)}."
@@ -26,19 +24,34 @@ _COLOURS = {
     **dict.fromkeys((Kind.PILE_WON, Kind.ROUND_OVER, Kind.GAME_OVER), "green"),
 }
 
-GameOption = Annotated[str, typer.Option("--game", metavar="GAME", help=f"{', '.join(known_games())}.")]
+GameOption = Annotated[
+    str | None,
+    typer.Option("--game", metavar="GAME", help=f"{', '.join(known_games())}. Default: as the table shows."),
+]
 RuleOption = Annotated[list[str] | None, typer.Option("--rule", metavar="NAME=VALUE", help=_RULE_HELP)]
 NamesOption = Annotated[
     tuple[str, str] | None,
     typer.Option("--names", metavar="A B", help="The players at the bottom (or left) and opposite."),
 ]
+PlayersOption = Annotated[
+    str | None,
+    typer.Option("--players", metavar="A,B,…", help="Two to six names, clockwise from the bottom."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else.")]
 
 
-def chosen_game(game: str, rule: Iterable[str] | None) -> tuple[str, dict[str, str]]:
-    """The game's proper name and every house rule's value, from --game and --rule."""
-    found = find_game(game)
-    return found.name, found.rules(parse_rules(rule or ()))
+def seated(names: tuple[str, str] | None, players: str | None) -> dict[Player, str]:
+    """Each seat's name, from --names or --players."""
+    if players is None:
+        return dict(zip(SEATS, names or (), strict=False))
+    if names:
+        raise BadInput("give --names or --players, not both")
+    listed = [name.strip() for name in players.strip(", ").split(",")]
+    if not 2 <= len(listed) <= len(SEATS):
+        raise BadInput(
+            f"--players takes 2 to {len(SEATS)} names, as in Ann,Bob,Cy. For a count: --rule players=3"
+        )
+    return dict(zip(SEATS, listed, strict=False))
 
 
 def print_verdicts(

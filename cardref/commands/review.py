@@ -10,33 +10,36 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cardref.commands.options import (
-    DEFAULT_GAME,
     GameOption,
     JsonOption,
     NamesOption,
+    PlayersOption,
     RuleOption,
-    chosen_game,
     print_verdicts,
+    seated,
 )
 from cardref.commands.serving import say
 from cardref.wording import clock
 from referee.errors import BadInput
+from referee.house_rules import parse_rules
 
 if TYPE_CHECKING:
     from cardref.commands.batch import Outcome, Plan
 
 BAD_INPUT = 2
-# Phones film at up to 960 frames a second, and play that at 30.
-SLOWEST = 32
 
 
 def review(
     videos: Annotated[
         list[Path], typer.Argument(metavar="VIDEO...", help="Files, or folders of them.", readable=False)
     ],
-    game: GameOption = DEFAULT_GAME,
+    game: GameOption = None,
     rule: RuleOption = None,
     names: NamesOption = None,
+    players: PlayersOption = None,
+    join: Annotated[
+        bool, typer.Option("--join", help="Take the files as the parts of one recording, in this order.")
+    ] = False,
     start: Annotated[
         str | None, typer.Option("--from", metavar="TIME", help="Start here, as in 1:30.")
     ] = None,
@@ -51,8 +54,9 @@ def review(
             help="highlights, slaps, gifs, video, clips, html, csv, jsonl or game; repeat for more.",
         ),
     ] = None,
+    upright: Annotated[bool, typer.Option("--upright", help="Shape the highlights for a phone.")] = False,
     out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="For the exports. Default: here.")
+        Path | None, typer.Option(metavar="FOLDER", help="For the exports, and --at's frames. Default: here.")
     ] = None,
     jobs: Annotated[int, typer.Option(min=1, metavar="N", help="How many files to review at once.")] = 1,
     deck: Annotated[str | None, typer.Option(metavar="NAME", help="A deck taught by `deck learn`.")] = None,
@@ -60,38 +64,47 @@ def review(
         Path | None, typer.Option(metavar="FILE", help="Your own 52-class card model.")
     ] = None,
     slowed: Annotated[
-        float, typer.Option(metavar="N", help="For slow motion: how many times slower than life it plays.")
-    ] = 1,
+        float | None,
+        typer.Option(
+            metavar="N",
+            help="For slow motion: how many times slower than life it plays. Android's is recognised. "
+            "Of an iPhone's, which changes speed, use the original and leave this out.",
+        ),
+    ] = None,
     as_live: Annotated[
         bool, typer.Option("--as-live", help="Look no further ahead than a live table; print as it would.")
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Referee recordings as fast as the machine allows."""
-    game, rules = chosen_game(game, rule)
-
+    from cardref.choosing import chosen_or_not, with_seats
     from cardref.commands.batch import Plan, videos_in
     from cardref.decks import deck_path
     from cardref.exporting import formats_named
-    from cardref.settings import Settings
+    from cardref.reviews.reviewing import Reading, check_slowed
 
-    if not 1 <= slowed <= SLOWEST:
-        raise BadInput(f"--slowed must be from 1 to {SLOWEST}")
+    seats = seated(names, players)
+    rules = with_seats(parse_rules(rule or ()), seats)
+    settings = chosen_or_not(game, rules, seats).changed(deck=deck)
+    check_slowed(slowed)
     if deck:
         deck_path(deck)
     if weights and not os.path.isfile(weights):  # noqa: PTH113 (Path's raises on too long a name)
         raise BadInput(f"there is no model file {weights}")
-    settings = Settings().changed(game=game, rules=rules, deck=deck).with_names(*(names or (None, None)))
+    first, last, moment = _times(start, end, at)
+    paths = videos_in(videos)
+    paths, parts = (paths[:1], tuple(paths[1:])) if join else (paths, ())
     plan = Plan(
         settings,
-        weights,
-        *_times(start, end, at),
+        Reading(last, weights, as_live, rules),
+        first,
+        moment,
         exports=formats_named(export or []),
-        folder=out,
-        as_live=as_live,
+        folder=out or Path(),
+        upright=upright,
         slowed=slowed,
+        parts=parts,
     )
-    paths = videos_in(videos)
 
     failures = 0
     for outcome in _with_progress_bars(paths, plan, jobs):
@@ -99,7 +112,7 @@ def review(
         if outcome.problem:
             failures += 1
             print("cardref:", *outcome.problem.split(), file=sys.stderr)
-    if failures < len(paths):
+    if failures < len(paths) and plan.at is None:
         say("Saved: `cardref serve` shows the evidence and statistics.")
     if failures:
         raise typer.Exit(BAD_INPUT)
@@ -154,16 +167,16 @@ def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Itera
 
 
 def _print(outcome: "Outcome", plan: "Plan", as_json: bool, one_of_many: bool) -> None:
-    summary, ruling = outcome.summary, outcome.ruling
-    if summary is None:
+    summary, ruling, settings = outcome.summary, outcome.ruling, outcome.settings
+    if summary is None or settings is None:
         return
     tell = say if as_json else typer.echo
     if one_of_many:
         tell(f"== {outcome.path}")
     file = {"file": str(outcome.path)}
-    if not plan.as_live:
+    if not plan.reading.as_live:
         shown = ruling.nearby if ruling else outcome.verdicts
-        print_verdicts(shown, as_json=as_json, names=plan.settings.names, extra=file)
+        print_verdicts(shown, as_json=as_json, names=settings.names, extra=file)
     for announcement in outcome.announcements:
         if as_json:
             print(json.dumps(announcement.to_json() | {"shown": announcement.shown} | file))
@@ -173,11 +186,13 @@ def _print(outcome: "Outcome", plan: "Plan", as_json: bool, one_of_many: bool) -
         tell("\n".join(["", *summary.lines()]))
     elif as_json:
         fields = {"t": plan.at, "kind": "ruling", "finding": ruling.finding, "sentence": ruling.reason}
-        frames = outcome.stills and str(outcome.stills)
-        print(json.dumps(fields | {"rules": plan.settings.rules, "frames": frames} | file))
+        terms = {"game": settings.game, "rules": settings.rules, "assumed": settings.assumed}
+        print(json.dumps(fields | terms | {"frames": outcome.stills and str(outcome.stills)} | file))
     else:
         tell(f"\n{clock(ruling.t)} {typer.style(ruling.finding.upper(), bold=True)}. {ruling.reason}")
-        tell(f"Rules: {summary.rules}" + (f"\nFrames: {outcome.stills}" if outcome.stills else ""))
+        tell("\n".join([*summary.rule_lines(), *[f"Frames: {outcome.stills}"] * bool(outcome.stills)]))
+    if settings.assumed:
+        say("To choose for yourself, give --game, and --rule NAME=VALUE.")
     for path in outcome.files:
         tell(f"Wrote {path}")
     if one_of_many:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardref.reviews.corrected import corrected_views, mends
 from cardref.saved.game import SavedGame
-from cardref.shapes import PileJson, ViewJson
+from cardref.shapes import OpenViewJson, PileJson
 from referee.cards import DECK, Card
 from vision.media.video import Video
 from vision.view import PileState
@@ -17,7 +17,7 @@ CLASSES = [str(card) for card in DECK]
 VALIDATION_EVERY = 5
 
 
-def corrected_frames(game: SavedGame) -> list[ViewJson]:
+def corrected_frames(game: SavedGame) -> list[OpenViewJson]:
     """For each card that was put right, the best moment at which it lay in plain view."""
     if not game.corrections:
         return []
@@ -38,7 +38,7 @@ def corrected_frames(game: SavedGame) -> list[ViewJson]:
     return list(chosen.values())
 
 
-def write_frame(folder: Path, game: SavedGame, video: Video, view: ViewJson) -> None:
+def write_frame(folder: Path, game: SavedGame, video: Video, view: OpenViewJson) -> None:
     image = video.frame_at(view.t).image()
     labels = []
     for pile in _on_show(view):
@@ -65,5 +65,5 @@ def write_description(folder: Path) -> Path:
     return path
 
 
-def _on_show(view: ViewJson) -> list[PileJson]:
+def _on_show(view: OpenViewJson) -> list[PileJson]:
     return [pile for pile in view.piles if pile.state is PileState.FACE_UP and not pile.covered]

@@ -6,12 +6,15 @@ import json
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cardref.exports.report import report
+from cardref.reviews.coverage import unjudged
+from cardref.reviews.summary import DECLARED, final_verdicts
 from cardref.saved.game import SavedGame
-from referee.cards import A, B
-from referee.record import Record, write_record
-from referee.record.labels import DRAW
+from cardref.saved.records import record_of
+from referee.cards import SEATS
+from referee.record import write_record
 
 CSV_COLUMNS = (
     "t",
@@ -26,6 +29,10 @@ CSV_COLUMNS = (
     "cards_b",
     "confidence",
     "sentence",
+    *(f"cards_{seat.lower()}" for seat in SEATS[2:]),
+    "reaction_ms",
+    "until",
+    "declared",
 )
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -47,35 +54,38 @@ def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> st
 
 
 def as_csv(game: SavedGame) -> str:
-    rows = []
-    for verdict in game.judgement.verdicts:
-        row = verdict.to_json(game.settings.names)
-        if verdict.player:
-            row["name"] = game.settings.names[verdict.player]
-        if verdict.cards:
-            row["cards_a"], row["cards_b"] = verdict.cards[A], verdict.cards[B]
-        rows.append(row)
+    rows = (
+        line
+        | {"name": game.settings.names.get(line.get("player", ""))}
+        | {f"cards_{seat.lower()}": count for seat, count in (line.get("cards") or {}).items()}
+        for line in _lines(game)
+    )
     return csv_text(CSV_COLUMNS, rows)
 
 
 def as_json_lines(game: SavedGame) -> str:
-    return "".join(json.dumps(each.to_json(game.settings.names)) + "\n" for each in game.judgement.verdicts)
+    return "".join(json.dumps(line) + "\n" for line in _lines(game))
+
+
+def _lines(game: SavedGame) -> list[dict[str, Any]]:
+    """The verdicts, and the stretches that could not be judged, in time order."""
+    verdicts = [
+        each.to_json(game.settings.names) | ({"declared": True} if each.id == DECLARED else {})
+        for each in final_verdicts(game)
+    ]
+    # A doubtful move is among the verdicts already.
+    gaps = [
+        {"t": round(gap.start, 3), "kind": "unjudged", "until": round(gap.end, 3)}
+        | {"sentence": f"Not judged: {gap.reason}.", "confidence": 1.0, "id": f"unjudged-{n}", "events": []}
+        for n, gap in enumerate(unjudged(game))
+        if gap.end > gap.start
+    ]
+    lines: list[dict[str, Any]] = [*verdicts, *gaps]
+    return sorted(lines, key=lambda line: line["t"])
 
 
 def as_record(game: SavedGame, named: bool = True) -> str:
-    info, settings = game.info, game.settings
-    record = Record(
-        settings.game,
-        settings.rules,
-        game.log,
-        corrections=game.rulings,
-        camera=True,
-        timed=info.timed,
-        names=settings.names if named else {},
-        played=info.played.astimezone(),
-        winner=(info.declared.winner or DRAW) if info.declared else None,
-    )
-    return write_record(record)
+    return write_record(record_of(game.state, named))
 
 
 DOCUMENTS = {

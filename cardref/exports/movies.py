@@ -11,12 +11,12 @@ import numpy as np
 
 from cardref.exports.encoding import encode
 from cardref.reviews.corrected import corrected_views
+from cardref.reviews.coverage import unjudged
 from cardref.reviews.reviewing import Progress
-from cardref.reviews.summary import unjudged
+from cardref.reviews.summary import final_verdicts
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.wording import clock
-from referee.cards import PLAYERS
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict
 from vision.drawing import marking
@@ -48,22 +48,25 @@ class Annotator:
     """Draws on a picture what the referee saw and said at that time."""
 
     def __init__(self, game: SavedGame) -> None:
-        self._names = game.settings.names
+        self.game, self._names = game, game.settings.names
         self._views = corrected_views(game)
-        self._calls = [verdict for verdict in game.judgement.verdicts if verdict.kind in HEADINGS]
+        self._calls = [verdict for verdict in final_verdicts(game) if verdict.kind in HEADINGS]
         self._gaps = [gap for gap in unjudged(game) if gap.end > gap.start]
 
     def draw(self, image: Image, t: float) -> None:
-        captions = [
-            self._caption(call, t) for call in self._calls if 0 <= t - call.t + 1e-3 < CAPTION_SECONDS
-        ]
-        captions += [
-            Caption("Not judged", gap.reason, marking.MUTED) for gap in self._gaps if gap.start <= t < gap.end
-        ]
+        first, last = (
+            bisect_right(self._calls, t + 1e-3 - ago, key=lambda call: call.t) for ago in (CAPTION_SECONDS, 0)
+        )
+        captions = [self._caption(call, t) for call in self._calls[first:last]]
+        begun = bisect_right(self._gaps, t, key=lambda gap: gap.start)
+        if begun and t < (gap := self._gaps[begun - 1]).end:
+            captions.append(Caption("Not judged", gap.reason, marking.MUTED))
         if seen := bisect_right(self._views, t, key=lambda view: view.t):
-            marking.draw_table(image, self._views[seen - 1].as_seen(), captions)
+            view = self._views[seen - 1].as_seen()
+            marking.draw_table(image, view, captions)
+            marking.draw_held(image, view)
         marking.draw_captions(image, captions[-MOST_CAPTIONS:])
-        names = [(self._names[player], marking.PLAYER_COLOURS[player]) for player in PLAYERS]
+        names = [(name, marking.PLAYER_COLOURS[player]) for player, name in self._names.items()]
         marking.draw_footer(image, [(clock(t), marking.PAPER), *names])
 
     def _caption(self, call: Verdict, t: float) -> Caption:
@@ -74,13 +77,12 @@ class Annotator:
 
 
 def write_annotated(
-    game: SavedGame, video: Video, target: Path, progress: Progress, call: Verdict | None = None
+    annotator: Annotator, video: Video, target: Path, progress: Progress, call: Verdict | None = None
 ) -> None:
     """All that was judged, or only the seconds around `call`."""
-    start, end = game.info.start, game.info.end
+    start, end = annotator.game.info.start, annotator.game.info.end
     if call:
         start, end = max(call.t - CLIP_BEFORE_SECONDS, 0), call.t + CLIP_AFTER_SECONDS
-    annotator = Annotator(game)
 
     def on_frame(image: Image, t: float) -> None:
         annotator.draw(image, t)
@@ -93,15 +95,15 @@ def write_annotated(
 
 def plays_in_browsers(video: Video) -> bool:
     """Whether every browser shows it as it was judged, and on the same clock."""
-    is_plain = (video.codec, video.pixel_format) in (("h264", "yuv420p"), ("h264", "yuvj420p"))
-    turn = video.orientation
+    file = video.parts[0].file
+    is_plain = (file.codec, file.pixel_format) in (("h264", "yuv420p"), ("h264", "yuvj420p"))
+    turn = file.orientation
     is_mirrored = turn.swap_axes ^ turn.flip_x ^ turn.flip_y
     return (
         is_plain
-        and "mp4" in video.container
-        and video.sound_codec in (None, "aac", "mp3")
-        and abs(video.origin) < 1e-3
-        and video.slowed == 1
+        and "mp4" in file.container
+        and file.sound_codec in (None, "aac", "mp3")
+        and video.plays_as_stored
         and not is_mirrored
     )
 

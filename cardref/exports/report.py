@@ -1,18 +1,19 @@
 """A game as one HTML file that needs nothing else: no script, no network."""
 
 import base64
+from collections.abc import Iterator, Mapping
 from importlib import resources
 from xml.etree.ElementTree import Element
 
 from cardref.exports.movies import HEADINGS
-from cardref.reviews.call_pictures import picture_of
+from cardref.reviews.call_pictures import CallPictures
 from cardref.reviews.charts import charts
 from cardref.reviews.markup import html, tag
-from cardref.reviews.summary import Summary, counted, summarise
+from cardref.reviews.summary import DECLARED, Summary, counted, final_verdicts, summarise
 from cardref.saved.game import SavedGame
-from cardref.saved.statistics import measure
+from cardref.saved.statistics import statistics_of
 from cardref.wording import clock
-from referee.cards import A, B
+from referee.cards import Player
 from referee.games import find_game
 from referee.verdicts import Kind, Verdict
 
@@ -30,7 +31,7 @@ SHOWN_WITH_EVIDENCE = (Kind.ILLEGAL, Kind.SLAP, Kind.UNSURE, Kind.LATE, Kind.STA
 
 
 def report(game: SavedGame) -> str:
-    info, settings, verdicts = game.info, game.settings, game.judgement.verdicts
+    info, settings, verdicts = game.info, game.settings, final_verdicts(game)
     folder = resources.files("cardref") / "static" / "css"
     head = tag(
         "head",
@@ -49,15 +50,14 @@ def report(game: SavedGame) -> str:
             class_="eyebrow",
         ),
         tag("h1", info.title),
-        tag(
-            "p",
-            tag("b", settings.names[A], data_player=A),
-            " against ",
-            tag("b", settings.names[B], data_player=B),
-        ),
+        tag("p", _players(settings.names)),
     )
-    statistics = measure(settings.game, settings.rules, game.log, game.rulings)
-    calls = [_call(game, verdict) for verdict in verdicts if verdict.kind in SHOWN_WITH_EVIDENCE]
+    statistics, pictures = statistics_of(game.state), CallPictures(game)
+    calls = [
+        _call(game, verdict, pictures.of(verdict.id))
+        for verdict in verdicts
+        if verdict.kind in SHOWN_WITH_EVIDENCE
+    ]
     main = tag(
         "main",
         heading,
@@ -68,6 +68,13 @@ def report(game: SavedGame) -> str:
         class_="report",
     )
     return f"<!doctype html>\n{html(tag('html', head, tag('body', main), lang='en'))}\n"
+
+
+def _players(names: Mapping[Player, str]) -> Iterator[Element | str]:
+    last_join = " against " if len(names) == 2 else " and "
+    joins = ["", *[", "] * (len(names) - 2), last_join]
+    for join, (player, name) in zip(joins, names.items(), strict=True):
+        yield from (join, tag("b", name, data_player=player))
 
 
 def _section(title: str, *content: Element) -> Element:
@@ -83,11 +90,11 @@ def _summary(summary: Summary, corrections: int) -> list[Element]:
         tag("h3", "Could not be judged" if gaps else "Every stretch could be judged", class_="eyebrow"),
         *([tag("ul", gaps)] if gaps else []),
         tag("p", f"Rules: {summary.rules}.{corrected}", class_="muted"),
+        *([tag("p", summary.assumed, class_="muted")] if summary.assumed else []),
     ]
 
 
-def _call(game: SavedGame, verdict: Verdict) -> Element:
-    jpeg = picture_of(game, verdict.id)
+def _call(game: SavedGame, verdict: Verdict, jpeg: bytes | None) -> Element:
     source = jpeg and f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
     heading = tag("b", f"{HEADINGS[verdict.kind][0]} at {clock(verdict.t)}")
     return tag(
@@ -100,5 +107,6 @@ def _call(game: SavedGame, verdict: Verdict) -> Element:
 
 def _row(game: SavedGame, verdict: Verdict) -> Element:
     word = "foul" if verdict.kind is Kind.ILLEGAL else verdict.kind.replace("_", " ")
+    word = "declared" if verdict.id == DECLARED else word
     cells = (clock(verdict.t), word, verdict.sentence(game.settings.names))
     return tag("tr", (tag("td", cell) for cell in cells), data_tone=TONES.get(verdict.kind, "quiet"))

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from cardref.exports.encoding import encode_pictures
+from cardref.exports.encoding import Shot, encode_shots
 from cardref.exports.movies import whole_or_nothing
 from cardref.highlights.footage import FRAME_RATE, Footage
 from cardref.highlights.reel import moments_of
@@ -20,7 +20,6 @@ from cardref.reviews.reviewing import Progress
 from cardref.saved.game import SavedGame
 from referee.cards import A, B
 from referee.verdicts import Verdict
-from vision.arrays import Picture
 from vision.media.video import Video
 
 FilmFormat = Literal["mp4", "gif"]
@@ -32,19 +31,17 @@ NOISE_LEVELS = 8
 FADE_FRAMES = 6
 
 
+def footage_of(game: SavedGame, video: Video | None, form: FilmFormat, upright: bool) -> Footage:
+    """With no video, saved pictures serve."""
+    far = A if game.settings.swap_sides else B
+    return Footage(game, video, Screen(game.settings.names, upright, SHORT_SIDES[form], far))
+
+
 def write_highlight(
-    game: SavedGame,
-    video: Video | None,
-    target: Path,
-    progress: Progress,
-    slap: Verdict | None = None,
-    *,
-    form: FilmFormat = "mp4",
-    upright: bool = False,
+    footage: Footage, target: Path, progress: Progress, slap: Verdict | None = None, form: FilmFormat = "mp4"
 ) -> None:
-    """The photo finish of `slap`, or else the reel of the whole game. With no video, saved pictures serve."""
-    screen = Screen(game.settings.names, upright, SHORT_SIDES[form], A if game.settings.swap_sides else B)
-    footage = Footage(game, video, screen)
+    """The photo finish of `slap`, or else the reel of the whole game."""
+    screen = footage.screen
 
     def scenes() -> Iterator[Scene]:
         parts = [slap_scenes(footage, slap)] if slap else [each.scenes() for each in moments_of(footage)]
@@ -56,7 +53,8 @@ def write_highlight(
     def write(part: Path) -> int:
         if form == "gif":
             return _write_gif(_in_frames(scenes(), screen, GIF_RATE), part)
-        return encode_pictures(_in_frames(scenes(), screen, FRAME_RATE), screen.size, FRAME_RATE, part)
+        shots = _in_frames(scenes(), screen, FRAME_RATE)
+        return encode_shots(shots, screen.size, FRAME_RATE, part, footage.video)
 
     whole_or_nothing(target, write)
 
@@ -67,24 +65,24 @@ def _faded_in(scenes: Iterator[Scene]) -> Iterator[Scene]:
         if first.picture is not None:
             for step in range(FADE_FRAMES):
                 dimmed = cv2.convertScaleAbs(first.picture, alpha=step / FADE_FRAMES)
-                yield replace(first, picture=dimmed, seconds=1 / FRAME_RATE)
+                yield replace(first, picture=dimmed, seconds=1 / FRAME_RATE, heard=None)
         yield first
     yield from scenes
 
 
-def _in_frames(scenes: Iterable[Scene], screen: Screen, rate: int) -> Iterator[tuple[Picture, int]]:
-    """Each picture, and for how many frames it stays. Rounding never adds up, so full speed is true."""
+def _in_frames(scenes: Iterable[Scene], screen: Screen, rate: int) -> Iterator[Shot]:
+    """Rounding never adds up, so full speed is true."""
     seconds, frames = 0.0, 0
     for scene in scenes:
         seconds += scene.seconds
         if count := round(seconds * rate) - frames:
             frames += count
-            yield screen.show(scene), count
+            yield Shot(screen.show(scene), count, scene.heard)
 
 
-def _write_gif(shots: Iterable[tuple[Picture, int]], target: Path) -> int:
+def _write_gif(shots: Iterable[Shot], target: Path) -> int:
     """With one palette and no noise, what stands still is stored only once."""
-    pictures, counts = zip(*shots, strict=True)
+    pictures, counts, _ = zip(*shots, strict=True)
     samples = PIL.Image.fromarray(np.vstack([picture[::4, ::4, ::-1] for picture in pictures]))
     # One colour is kept free, to stand for a pixel that has not changed.
     palette = samples.quantize(255, PIL.Image.Quantize.FASTOCTREE)

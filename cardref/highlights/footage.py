@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from cardref.highlights.screen import Billing, Scene, Screen
-from cardref.reviews.call_pictures import picture_of
+from cardref.reviews.call_pictures import CallPictures
 from cardref.reviews.corrected import corrected_views
 from cardref.saved.game import SavedGame
 from referee.verdicts import Verdict
@@ -28,6 +28,7 @@ class Footage:
     def __init__(self, game: SavedGame, video: Video | None, screen: Screen) -> None:
         self.game, self.video, self.screen = game, video, screen
         self._views = corrected_views(game) if video else []
+        self._pictures = CallPictures(game)
 
     def filmed(
         self, start: float, end: float, speed: float = 1, call: Verdict | None = None, colour: Colour = BRASS
@@ -50,22 +51,22 @@ class Footage:
                     captions = [marking.Caption("", "", colour, each.name) for each in pile]
                     marking.draw_table(picture, replace(view, piles=pile), captions)
                 while frame.t >= due - 1e-3:
-                    yield frame.t, picture[window]
+                    yield due, picture[window]
                     due += speed / FRAME_RATE
 
     def of_call(self, call: Verdict, before: float, after: float, billing: Billing) -> Iterator[Scene]:
         """The seconds round a call."""
         is_filmed = False
-        for _, picture in self.filmed(call.t - before, call.t + after, call=call, colour=billing.colour):
+        for t, picture in self.filmed(call.t - before, call.t + after, call=call, colour=billing.colour):
             is_filmed = True
-            yield Scene(picture, billing, 1 / FRAME_RATE)
+            yield Scene(picture, billing, 1 / FRAME_RATE, t)
         if not is_filmed:
             yield Scene(self.still([call]), billing, before + after)
 
     def still(self, verdicts: Sequence[Verdict]) -> Picture | None:
         """Of the last of these that has one."""
         for verdict in reversed(verdicts):
-            if jpeg := self.game.snapshot(verdict.events[0]) or picture_of(self.game, verdict.id):
+            if jpeg := self.game.snapshot(verdict.events[0]) or self._pictures.of(verdict.id):
                 return from_jpeg(jpeg)
         return None
 

@@ -8,7 +8,6 @@ from functools import partial
 from cardref.highlights.footage import FRAME_RATE, Footage
 from cardref.highlights.screen import Billing, Scene
 from cardref.highlights.slap import slap_scenes
-from cardref.saved.results import PlayedGame, result_of
 from cardref.wording import clock
 from referee.events import Move
 from referee.games import find_game
@@ -53,7 +52,8 @@ def longest_run(verdicts: Sequence[Verdict]) -> list[Verdict]:
     for verdict in verdicts:
         is_theirs = bool(run) and run[-1].player is verdict.player
         if verdict.kind is Kind.PLAY:
-            run = [*run, verdict] if is_theirs else [verdict]
+            run = run if is_theirs else []
+            run.append(verdict)
             longest = max(longest, run, key=len)
         elif verdict.kind is Kind.ROUND_OVER or (is_theirs and verdict.kind in (Kind.SPIT, Kind.DISCARD)):
             run = []
@@ -61,10 +61,10 @@ def longest_run(verdicts: Sequence[Verdict]) -> list[Verdict]:
 
 
 def _closeness(slap: Verdict) -> float:
-    """A slap that nobody raced for comes last."""
+    """One that was too close to call comes first, and one that nobody raced for last."""
     if slap.margin_ms is not None:
         return slap.margin_ms
-    return math.inf if slap.player else 0
+    return math.inf if slap.player and not slap.settled else 0
 
 
 def _title(footage: Footage) -> Iterator[Scene]:
@@ -96,21 +96,21 @@ def _run(footage: Footage, run: Sequence[Verdict]) -> Iterator[Scene]:
         return replace(billing, notes={player: f"{count} in a row"} if count else {}, lit=(player,))
 
     for t, picture in footage.filmed(start, end, speed):
-        yield Scene(picture, at(t), 1 / FRAME_RATE)
+        yield Scene(picture, at(t), 1 / FRAME_RATE, t if speed == 1 else None)
     if footage.video is None:
         for count, play in enumerate(run, 1):
             yield Scene(footage.still(run[:count]), at(play.t), min(STILL_SECONDS, RUN_SECONDS / len(run)))
 
 
 def _ending(footage: Footage, slaps: Sequence[Verdict]) -> Iterator[Scene]:
-    state = footage.game.state
-    result, verdicts, names = result_of(state), state.judgement.verdicts, state.info.settings.names
+    game = footage.game
+    result, verdicts, names = game.result, game.judgement.verdicts, game.settings.names
     last = next((each for each in reversed(verdicts) if each.kind in (Kind.GAME_OVER, Kind.ROUND_OVER)), None)
-    is_as_seen = last is not None and not state.info.declared
+    is_as_seen = last is not None and not result.is_declared
     billing = Billing(
         f"{names[result.winner]} wins" if result.winner else "A draw" if result.is_over else "So far",
         marking.GOOD,
-        sentence=last.sentence(names) if last and is_as_seen else PlayedGame(state.info, result).outcome,
+        sentence=last.sentence(names) if last and is_as_seen else game.outcome,
         scores=result.score_lines(),
         lit=(result.winner,) if result.winner else (),
     )
@@ -119,7 +119,7 @@ def _ending(footage: Footage, slaps: Sequence[Verdict]) -> Iterator[Scene]:
         start, end = last.t - 2 * LEAD_IN_SECONDS, last.t + LEAD_IN_SECONDS
         # A slap that ended it has just been shown twice.
         is_news = not any(start <= slap.t <= end for slap in slaps)
-        for _, picture in footage.filmed(start, end):
+        for t, picture in footage.filmed(start, end):
             if is_news:
-                yield Scene(picture, billing, 1 / FRAME_RATE)
+                yield Scene(picture, billing, 1 / FRAME_RATE, t)
     yield Scene(picture, billing, ENDING_SECONDS)

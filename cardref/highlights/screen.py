@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -17,7 +17,9 @@ FELT: Colour = (15, 19, 8)
 PANEL: Colour = (33, 39, 19)
 # Everything is laid out in 720ths of the screen's shorter side.
 UNITS = 720
-SENTENCE_SIZE, SENTENCE_LINES = 23, 5
+SENTENCE_SIZE = 23
+# A player's box has three lines, if it is this tall, and else two.
+FULL_BOX = 150
 
 Box = tuple[int, int, int, int]  # left, top, width, height
 Line = tuple[int, int, int]  # left, top, width
@@ -28,8 +30,9 @@ class Arrangement:
     size: tuple[int, int]
     picture: Box
     heading: Line
-    players: tuple[Box, Box]  # the far one first
+    players: tuple[Box, ...]  # of two, the far one first
     sentence: Line
+    sentence_lines: int = 5
 
 
 WIDE = Arrangement(
@@ -48,6 +51,23 @@ UPRIGHT = Arrangement(
 )
 
 
+def _arranged(upright: bool, players: int) -> Arrangement:
+    """More than two share the column beside the picture, or the rows above and below it."""
+    if players == 2:
+        return UPRIGHT if upright else WIDE
+    if not upright:
+        step = min(450 // players, 100)
+        boxes = tuple((980, 126 + step * n, 280, step - 6) for n in range(players))
+        return replace(WIDE, players=boxes, sentence=(980, 578, 280), sentence_lines=3)
+    rows = zip(UPRIGHT.players, ((players + 1) // 2, players // 2), strict=True)
+    boxes = tuple(
+        (left + (width + 10) * n // count, top, (width + 10) // count - 10, height)
+        for (left, top, width, height), count in rows
+        for n in range(count)
+    )
+    return replace(UPRIGHT, players=boxes)
+
+
 @dataclass(frozen=True)
 class Billing:
     """The words of one shot. A player in `lit` is picked out in their own colour."""
@@ -59,6 +79,7 @@ class Billing:
     notes: Mapping[Player, str] = field(default_factory=dict)
     scores: Mapping[Player, str] = field(default_factory=dict)
     lit: tuple[Player, ...] = ()
+    reactions: Mapping[Player, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -68,13 +89,15 @@ class Scene:
     picture: Picture | None
     billing: Billing
     seconds: float
+    heard: float | None = None  # its time in the video, if it is shown at full speed and so with its sound
 
 
 class Screen:
     def __init__(self, names: Mapping[Player, str], upright: bool, short_side: int, far: Player = B) -> None:
-        """`far` sits at the top of the picture."""
-        self._names, self._seats = names, (far, far.opponent)
-        self._arrangement = UPRIGHT if upright else WIDE
+        """Of two players, `far` sits at the top of the picture."""
+        self._names = names
+        self._seats = (far, far.opponent) if len(names) == 2 else tuple(names)
+        self._arrangement = _arranged(upright, len(names))
         self._scale = short_side / UNITS
         width, height = self._arrangement.size
         self.size = self._pixels(width), self._pixels(height)
@@ -121,14 +144,22 @@ class Screen:
         colour, is_lit = marking.PLAYER_COLOURS[player], player in billing.lit
         canvas[top : top + height, left : left + width] = colour if is_lit else PANEL
         canvas[top : top + height, left : left + self._pixels(6)] = colour
-        lines = (
-            (self._names[player], 8, 34, colour),
-            (billing.notes.get(player, ""), 54, 36, marking.PAPER),
-            (billing.scores.get(player, ""), 108, 22, marking.MUTED),
+        name, note = (self._names[player], colour), (billing.notes.get(player, ""), marking.PAPER)
+        reaction, score = (
+            (each.get(player, ""), marking.MUTED) for each in (billing.reactions, billing.scores)
         )
-        for text, down, size, ink in lines:
+        x, y, room = box[0] + 22, box[1], box[2] - 36
+        half = room // 2
+        if box[3] >= FULL_BOX:
+            lines = [(name, 0, 4, room, 32), (note, 0, 46, room, 32)]
+            lines += [(reaction, 0, 92, room, 19), (score, 0, 118 if reaction[0] else 104, room, 19)]
+        else:
+            y += (box[3] - 68) // 2
+            lines = [(name, 0, 0, half if score[0] else room, 24), (note, 0, 34, half, 22)]
+            lines += [(score, half + 8, 8, half, 16), (reaction, half + 8, 40, half, 16)]
+        for (text, ink), across, down, line_width, size in lines:
             self._write(
-                canvas, text, (box[0] + 22, box[1] + down, box[2] - 36), size, marking.INK if is_lit else ink
+                canvas, text, (x + across, y + down, line_width), size, marking.INK if is_lit else ink
             )
 
     def _lines(self, sentence: str, width: int) -> list[str]:
@@ -138,11 +169,8 @@ class Screen:
             longer = f"{lines[-1]} {word}".strip()
             fits = lettering(longer, SENTENCE_SIZE).shape[1] <= width
             lines[-1:] = [longer] if fits or not lines[-1] else [lines[-1], word]
-        return (
-            lines
-            if len(lines) <= SENTENCE_LINES
-            else [*lines[: SENTENCE_LINES - 1], f"{lines[SENTENCE_LINES - 1]} …"]
-        )
+        most = self._arrangement.sentence_lines
+        return lines if len(lines) <= most else [*lines[: most - 1], f"{lines[most - 1]} …"]
 
     def _write(
         self, canvas: Picture, text: str, box: Line, size: int, ink: Colour, centred: bool = False

@@ -1,7 +1,8 @@
 """A photo finish as a film: at full speed, and then slowly, stopping as each hand lands."""
 
 import base64
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,9 +10,8 @@ import cv2
 import numpy as np
 
 from cardref.highlights.footage import FRAME_RATE, Footage, from_jpeg
-from cardref.highlights.screen import Billing, Scene, Screen, paint
+from cardref.highlights.screen import Billing, Scene, paint
 from cardref.saved.game import SavedGame
-from cardref.saved.results import result_of
 from cardref.shapes import FinishFrameJson, FinishJson
 from referee.cards import Player
 from referee.verdicts import Kind, Verdict
@@ -27,6 +27,7 @@ BEFORE_SECONDS, AFTER_SECONDS = 1.5, 0.6
 READY_SECONDS, LANDING_SECONDS, RESULT_SECONDS = 0.6, 0.9, 2.5
 # The count that a slap leads to is given within this long.
 COUNTED_WITHIN_SECONDS = 3.0
+PLACES = ("first", "2nd", "3rd", "4th", "5th", "6th")
 
 
 def finish_event(game: SavedGame, slap: Verdict) -> str | None:
@@ -48,28 +49,31 @@ def slap_scenes(footage: Footage, slap: Verdict) -> Iterator[Scene]:
 
     first = min(finish.contacts.values(), default=slap.t)
     start, end = first - APPROACH_SECONDS, max(finish.contacts.values(), default=first) + SETTLING_SECONDS
-    slow = [pair for pair in pairwise(finish.frames) if start <= pair[1].t and pair[0].t <= end]
+    times = [frame.t for frame in finish.frames]
+    ends = [*times[1:], 2 * times[-1] - times[-2]]
+    slow = [(f, until) for f, until in zip(finish.frames, ends, strict=True) if start <= until and f.t <= end]
+    # No order is shown where the referee gave none: it could not tell, or the players decided.
+    contacts = {hand.player: first + (hand.behind_ms or 0) / 1000 for hand in slap.hands}
+    contacts |= {player: t for player, t in finish.contacts.items() if player in contacts}
     down: dict[Player, str] = {}
-    for frame, following in slow:
-        landed = {player: _lead(t - first, slap) for player, t in finish.contacts.items() if t <= frame.t}
+    for frame, until in slow:
+        landed = {player: note for player, note in result.notes.items() if contacts[player] <= frame.t}
         pause = LANDING_SECONDS if landed != down else 0
         down = landed
-        timer = f"{SLOW_MOTION}× slower  ·  {_signed_ms(frame.t - first)}"
-        shown = replace(billing, subheading=timer, notes=down, lit=tuple(down))
-        yield Scene(
-            _marked(footage.screen, finish, frame, game), shown, (following.t - frame.t) * SLOW_MOTION + pause
-        )
-    # The decisive picture is the first in which a hand is down.
-    decisive = next((frame for frame in finish.frames if frame.t >= first), finish.frames[-1])
-    notes = {player: _lead(t - first, slap) for player, t in finish.contacts.items()}
-    yield Scene(_marked(footage.screen, finish, decisive, game), replace(result, notes=notes), RESULT_SECONDS)
+        timer = f"  ·  {_signed_ms(frame.t - first)}" if contacts else ""
+        shown = replace(billing, subheading=f"{SLOW_MOTION}× slower{timer}", notes=down, lit=tuple(down))
+        yield Scene(_marked(footage, frame, contacts), shown, (until - frame.t) * SLOW_MOTION + pause)
+    # The decisive picture is the first in which a hand is down. With no order, it is one in which all are.
+    moment = first if contacts else end - SETTLING_SECONDS
+    decisive = next((frame for frame in finish.frames if frame.t >= moment), finish.frames[-1])
+    yield Scene(_marked(footage, decisive, contacts), result, RESULT_SECONDS)
 
 
 def _at_full_speed(footage: Footage, slap: Verdict, finish: FinishJson, billing: Billing) -> Iterator[Scene]:
     is_filmed = False
-    for _, picture in footage.filmed(slap.t - BEFORE_SECONDS, slap.t + AFTER_SECONDS):
+    for t, picture in footage.filmed(slap.t - BEFORE_SECONDS, slap.t + AFTER_SECONDS):
         is_filmed = True
-        yield Scene(picture, billing, 1 / FRAME_RATE)
+        yield Scene(picture, billing, 1 / FRAME_RATE, t)
     if not is_filmed:
         yield Scene(_picture(finish.frames[0]), billing, READY_SECONDS)
         for frame, following in pairwise(finish.frames):
@@ -78,30 +82,44 @@ def _at_full_speed(footage: Footage, slap: Verdict, finish: FinishJson, billing:
 
 
 def _result(game: SavedGame, slap: Verdict) -> Billing:
-    margin = "" if slap.margin_ms is None or slap.player is None else f"Won by {slap.margin_ms} ms"
+    heading = "Photo finish" if finish_event(game, slap) else "Slap"
+    sentence, lit = slap.sentence(game.settings.names), (slap.player,) if slap.player else ()
+    if slap.player is None or slap.settled:
+        return Billing(
+            heading, marking.SLAP, "The players' word" if lit else "Too close to call", sentence, lit=lit
+        )
     return Billing(
-        "Photo finish" if finish_event(game, slap) else "Slap",
+        heading,
         marking.SLAP,
-        margin if slap.player else "Too close to call",
-        slap.sentence(game.settings.names),
+        "" if slap.margin_ms is None else f"Won by {slap.margin_ms} ms",
+        sentence,
+        notes=_places(slap),
         scores=_scores_after(game, slap),
-        lit=(slap.player,) if slap.player else (),
+        lit=lit,
+        reactions={
+            hand.player: f"Reaction: {hand.reaction_ms / 1000:.2f} s"
+            for hand in slap.hands
+            if hand.reaction_ms is not None
+        },
     )
+
+
+def _places(slap: Verdict) -> dict[Player, str]:
+    notes: dict[Player, str] = {}
+    for place, hand in zip(PLACES, slap.hands, strict=False):
+        behind = f"+{hand.behind_ms} ms" if notes and hand.behind_ms is not None else ""
+        notes[hand.player] = f"{place} {behind}".strip() if len(slap.hands) > 2 else behind or place
+    return notes
 
 
 def _scores_after(game: SavedGame, slap: Verdict) -> dict[Player, str]:
     """The cards that each then held, or the game's score if the slap ended it."""
-    following = [each for each in game.judgement.verdicts if 0 <= each.t - slap.t < COUNTED_WITHIN_SECONDS]
+    verdicts = game.judgement.verdicts
+    times = slap.t, slap.t + COUNTED_WITHIN_SECONDS
+    following = verdicts[slice(*(bisect_left(verdicts, t, key=lambda each: each.t) for t in times))]
     if counts := next((each.cards for each in following if each.cards), None):
         return {player: f"Cards now: {count}" for player, count in counts.items()}
-    return result_of(game.state).score_lines() if any(v.kind is Kind.GAME_OVER for v in following) else {}
-
-
-def _lead(seconds: float, slap: Verdict) -> str:
-    """No order is claimed where the referee gave no margin: it could not tell, or the players decided."""
-    if slap.margin_ms is None or slap.player is None:
-        return "down"
-    return f"+{slap.margin_ms} ms" if seconds else "first"
+    return game.result.score_lines() if any(each.kind is Kind.GAME_OVER for each in following) else {}
 
 
 def _signed_ms(seconds: float) -> str:
@@ -109,38 +127,35 @@ def _signed_ms(seconds: float) -> str:
 
 
 def _initial(game: SavedGame, player: Player) -> str:
-    """Their seat's letter, if both names begin alike."""
-    own, other = (game.settings.names[each][0].upper() for each in (player, player.opponent))
-    return player.value if own == other else own
+    """Their seat's letter, if any two names begin alike."""
+    initials = {seat: name[0].upper() for seat, name in game.settings.names.items()}
+    return initials[player] if len({*initials.values()}) == len(initials) else player.value
 
 
 def _picture(frame: FinishFrameJson) -> Picture | None:
     return from_jpeg(base64.b64decode(frame.jpeg))
 
 
-def _marked(screen: Screen, finish: FinishJson, frame: FinishFrameJson, game: SavedGame) -> Picture | None:
+def _marked(footage: Footage, frame: FinishFrameJson, contacts: Mapping[Player, float]) -> Picture | None:
     """A player's initial is ringed until their hand is down. It sits on the wrist, as fingers overlap."""
     crop = _picture(frame)
     if crop is None:
         return None
-    size = screen.fitting((crop.shape[1], crop.shape[0]))
+    size = footage.screen.fitting((crop.shape[1], crop.shape[0]))
     picture, scale = cv2.resize(crop, size, interpolation=cv2.INTER_CUBIC), size[0] / crop.shape[1]
     radius = max(size) // 22
     stroke = max(radius // 9, 1)
     for hand in frame.hands:
-        if hand.player is None:
+        if hand.player is None or hand.player not in footage.game.settings.names:
             continue
-        colour, is_down = (
-            marking.PLAYER_COLOURS[hand.player],
-            frame.t >= finish.contacts.get(hand.player, np.inf),
-        )
+        colour, is_down = marking.PLAYER_COLOURS[hand.player], frame.t >= contacts.get(hand.player, np.inf)
         x, y = np.clip(np.array(hand.wrist) * scale, radius, np.array(size) - radius).astype(int).tolist()
         tips = (np.array(hand.fingertips) * scale).astype(int).tolist()
         cv2.line(picture, (x, y), tips, colour, stroke, cv2.LINE_AA)
         cv2.circle(picture, tips, stroke * 2, colour, cv2.FILLED, cv2.LINE_AA)
         cv2.circle(picture, (x, y), radius, colour if is_down else marking.INK, cv2.FILLED, cv2.LINE_AA)
         cv2.circle(picture, (x, y), radius, colour, stroke, cv2.LINE_AA)
-        initial = lettering(_initial(game, hand.player), radius)
+        initial = lettering(_initial(footage.game, hand.player), radius)
         left, top = max(x - initial.shape[1] // 2, 0), max(y - initial.shape[0] // 2, 0)
         paint(picture, initial, left, top, marking.INK if is_down else colour)
     return picture

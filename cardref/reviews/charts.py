@@ -1,12 +1,14 @@
 """Statistics as charts, the same on the review page and in the report. Styled by statistics.css."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from xml.etree.ElementTree import Element
 
 from cardref.reviews.markup import tag
 from cardref.saved.statistics import Figures, Statistics
-from referee.cards import PLAYERS, A, Player
+from referee.cards import A, Player
 from referee.verdicts import Kind, Verdict
 
 # Each figure's field, label, format and meaning.
@@ -19,7 +21,7 @@ ROWS = (
         "{:.2f} s",
         "The typical wait to play a card that fits, or to slap",
     ),
-    ("longest_run", "Longest run", "{}", "Plays in a row, with none by the other player"),
+    ("longest_run", "Longest run", "{}", "Plays in a row, with none by another player"),
     ("overlooked", "Playable cards overlooked", "{}", "A card fitted for 2 s or more, and the chance went"),
     ("races_won", "Races won", "{}", "Both went for one pile, and the other's card came too late"),
     ("slaps_won", "Slaps won", "{}", "Slaps that decided who took a pile"),
@@ -38,10 +40,10 @@ def charts(statistics: Statistics, verdicts: Sequence[Verdict], names: Mapping[P
     if not statistics.rounds:
         return tag("p", "No card was played, so there are no statistics.", class_="muted")
 
+    fouls = [verdict for verdict in verdicts if verdict.kind is Kind.ILLEGAL]
+
     def both(figures: Figures) -> Element:
-        return tag(
-            "div", _cards_left(figures, verdicts, names), _comparison(figures, names), class_="figures"
-        )
+        return tag("div", _cards_left(figures, fouls, names), _comparison(figures, names), class_="figures")
 
     rounds = statistics.rounds if len(statistics.rounds) > 1 else ()
     details = (tag("details", tag("summary", f"Round {n}"), both(each)) for n, each in enumerate(rounds, 1))
@@ -49,28 +51,38 @@ def charts(statistics: Statistics, verdicts: Sequence[Verdict], names: Mapping[P
 
 
 def _comparison(figures: Figures, names: Mapping[Player, str]) -> Element:
+    """Two players face each other across the labels. More stand side by side, under them."""
+    is_duel = len(figures.players) == 2
+    columns = len(figures.players) + is_duel
+
     def row(field: str, label: str, form: str, meaning: str) -> Element | None:
-        values = {player: getattr(figures.players[player], field) for player in PLAYERS}
+        values = {player: getattr(each, field) for player, each in figures.players.items()}
         if all(value is None for value in values.values()):
             return None
         most = max(value or 0 for value in values.values()) or 1
-        a, b = (cell(player, value, form, most) for player, value in values.items())
-        figures_row = tag("tr", a, tag("th", label, scope="row"), b, data_figure=field)
-        return tag("tbody", figures_row, tag("tr", tag("td", meaning, colspan=3), class_="meaning"))
+        cells = [cell(player, value, form, most) for player, value in values.items()]
+        heading = None if is_duel else tag("tr", tag("th", label, scope="rowgroup", colspan=columns))
+        if is_duel:
+            cells.insert(1, tag("th", label, scope="row"))
+        note = tag("tr", tag("td", meaning, colspan=columns), class_="meaning")
+        return tag("tbody", heading, tag("tr", cells, data_figure=field), note)
 
     def cell(player: Player, value: float | None, form: str, most: float) -> Element:
         length = round(100 * (value or 0) / most)
-        bar = tag("rect", x=f"{100 - length if player is A else 0}%", width=f"{length}%", height="100%", rx=4)
+        left = 100 - length if is_duel and player is A else 0
+        bar = tag("rect", x=f"{left}%", width=f"{length}%", height="100%", rx=4)
         number = tag("b", "–" if value is None else form.format(value))
         return tag("td", tag("div", number, tag("svg", bar, aria_hidden="true")), data_player=player)
 
-    a, b = (tag("th", names[player], scope="col", data_player=player) for player in PLAYERS)
-    head = tag("thead", tag("tr", a, tag("td"), b))
-    return tag("table", head, (row(*each) for each in ROWS), class_="comparison")
+    heads = [tag("th", names[player], scope="col", data_player=player) for player in figures.players]
+    if is_duel:
+        heads.insert(1, tag("td"))
+    kind = "comparison" if is_duel else "comparison party"
+    return tag("table", tag("thead", tag("tr", heads)), (row(*each) for each in ROWS), class_=kind)
 
 
-def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
-    series = {player: figures.players[player].cards_left for player in PLAYERS}
+def _cards_left(figures: Figures, fouls: Sequence[Verdict], names: Mapping[Player, str]) -> Element:
+    series = {player: each.cards_left for player, each in figures.players.items()}
     title = figures.count_title
     known = {player: [(t, n) for t, n in each if n is not None] for player, each in series.items()}
     points = [point for each in known.values() for point in each]
@@ -107,15 +119,22 @@ def _cards_left(figures: Figures, verdicts: Sequence[Verdict], names: Mapping[Pl
         marks.append(
             tag("path", d=f"{line}H{RIGHT}" if pen_down else line, class_="line", data_player=player)
         )
-    for foul in verdicts:
-        if foul.kind is Kind.ILLEGAL and start <= foul.t <= end:
-            note = tag("title", foul.sentence(names))
-            marks.append(tag("text", "✕", note, x=x(foul.t), y=TOP - 8, text_anchor="middle", class_="foul"))
+    called = fouls[
+        bisect_left(fouls, start, key=attrgetter("t")) : bisect_right(fouls, end, key=attrgetter("t"))
+    ]
+    for foul in called:
+        note = tag("title", foul.sentence(names))
+        marks.append(tag("text", "✕", note, x=x(foul.t), y=TOP - 8, text_anchor="middle", class_="foul"))
 
     told = [f"{names[player]} from {each[0][1]} to {each[-1][1]}" for player, each in known.items() if each]
-    key = (tag("span", names[player], data_player=player) for player in PLAYERS)
-    fouls = tag("small", "✕ a foul") if any(mark.get("class") == "foul" for mark in marks) else None
+    key = (tag("span", _stroke(player), names[player]) for player in series)
+    foul_key = tag("small", "✕ a foul") if called else None
     chart = tag(
         "svg", marks, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=f"{title}: {', '.join(told)}"
     )
-    return tag("figure", tag("figcaption", tag("b", title), key, fouls), chart, class_="cards-left")
+    return tag("figure", tag("figcaption", tag("b", title), key, foul_key), chart, class_="cards-left")
+
+
+def _stroke(player: Player) -> Element:
+    """A piece of the player's line, whose dashes are their own too."""
+    return tag("svg", tag("path", d="M0 4H34", class_="line", data_player=player), aria_hidden="true")

@@ -1,11 +1,12 @@
 """The piles as the camera saw them, with the cards that the players put right."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from cardref.saved.game import SavedGame
-from cardref.shapes import PileJson, ViewJson
+from cardref.shapes import OpenViewJson, PileJson
 from referee.cards import Card
 from referee.events import Deal, Event, Face, Move, See, Turn
 from vision.view import PileState
@@ -25,17 +26,18 @@ class Mend:
     top: Card | Face | None
 
 
-def corrected_views(game: SavedGame) -> list[ViewJson]:
+def corrected_views(game: SavedGame) -> list[OpenViewJson]:
     views = game.views()
-    for mend in mends(game, views):
+    for mend in list(mends(game, views)):
         later = bisect_right(views, mend.start, key=lambda view: view.t)
         if views[later - 1].t < mend.start:
             views.insert(later, views[later - 1].model_copy(update={"t": mend.start}))
-        views = [_mended(view, mend) if mend.start <= view.t < mend.end else view for view in views]
+        first, last = (bisect_left(views, t, key=lambda view: view.t) for t in (mend.start, mend.end))
+        views[first:last] = [_mended(view, mend) for view in views[first:last]]
     return views
 
 
-def mends(game: SavedGame, views: list[ViewJson]) -> Iterator[Mend]:
+def mends(game: SavedGame, views: list[OpenViewJson]) -> Iterator[Mend]:
     """Each lasts until the camera sees that pile change."""
     log = {event.id: event for event in game.log}
     for event in game.judgement.events:
@@ -63,23 +65,25 @@ def _shown_by(event: Event, position: int) -> tuple[str, Card | Face | None] | N
 
 
 def _mend(
-    views: list[ViewJson], t: float, name: str, top: Card | Face | None, misread: object = None
+    views: list[OpenViewJson], t: float, name: str, top: Card | Face | None, misread: object = None
 ) -> Iterator[Mend]:
-    def reading(view: ViewJson) -> str | None:
+    def reading(view: OpenViewJson) -> str | None:
         pile = next((pile for pile in view.piles if pile.name == name), None)
         if pile is None:
             return None
         return (pile.card or "unread") if pile.state is PileState.FACE_UP else pile.state
 
-    following = views[max(bisect_right(views, t, key=lambda view: view.t) - 1, 0) :]
-    soon = (view for view in following if view.t <= t + SHOWN_WITHIN_SECONDS and reading(view))
+    following = range(max(bisect_right(views, t, key=lambda view: view.t) - 1, 0), len(views))
+    within = takewhile(lambda view: view.t <= t + SHOWN_WITHIN_SECONDS, (views[n] for n in following))
+    soon = (view for view in within if reading(view))
     first = next((view for view in soon if misread is None or reading(view) == str(misread)), None)
     if first:
-        changes = (view.t for view in following if view.t > first.t and reading(view) != reading(first))
+        later = (views[n] for n in following)
+        changes = (view.t for view in later if view.t > first.t and reading(view) != reading(first))
         yield Mend(max(first.t, t), next(changes, float("inf")), name, top)
 
 
-def _mended(view: ViewJson, mend: Mend) -> ViewJson:
+def _mended(view: OpenViewJson, mend: Mend) -> OpenViewJson:
     def mended(pile: PileJson) -> PileJson:
         if isinstance(mend.top, Face):
             return pile.model_copy(update={"state": STATES[mend.top], "card": None})

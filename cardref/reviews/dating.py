@@ -13,8 +13,7 @@ FIRST_LIKELY_YEAR = 2001
 
 def filmed_at(video: Video) -> datetime:
     """By the camera's own tag, or else by when the file was last changed."""
-    with video.open() as container:
-        tags = {name.lower(): value for name, value in container.metadata.items()}
+    tags = video.parts[0].file.tags
     for name in DATE_TAGS:
         with suppress(KeyError, ValueError, OverflowError, OSError):
             when = datetime.fromisoformat(tags[name]).astimezone(UTC)

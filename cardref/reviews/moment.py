@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from cardref.reviews.summary import unjudged
+from cardref.reviews.coverage import NO_GAME, unjudged
 from cardref.saved.game import SavedGame
 from cardref.wording import clock
 from referee.errors import BadInput, quoted
@@ -62,6 +62,8 @@ def settle(game: SavedGame, t: float) -> Ruling:
     moves = [verdict for verdict in moves if distance(verdict.t, verdict.t) == nearest]
     if fouls := [verdict for verdict in moves if verdict.kind is Kind.ILLEGAL]:
         return Ruling(fouls[0].t, Finding.ILLEGAL, told(fouls), nearby)
+    # A game was in view at any move, even if it had not been a moment before.
+    gaps = [gap for gap in gaps if not (moves and gap.reason == NO_GAME)]
     if gap := next((gap for gap in gaps if distance(gap.start, gap.end) == nearest), None):
         return Ruling(min(max(t, gap.start), gap.end), Finding.NOT_VISIBLE, f"{gap}.", nearby)
     if moves:

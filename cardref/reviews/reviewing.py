@@ -1,31 +1,115 @@
-"""Referees a video into a saved game, and finds that video again later."""
+"""Referees a video into a saved game, finding out first which game it shows if nobody said."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from cardref import pipeline
+from cardref.choosing import GAME, GameCheck, Recogniser, game_by_play, settle_game
 from cardref.pipeline import Pipeline, Watcher
+from cardref.reviews import videos
 from cardref.reviews.dating import filmed_at
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
-from cardref.settings import Settings, one_line
+from cardref.settings import Settings, one_line, remembered_settings
 from cardref.wording import clock
 from referee.errors import BadInput
 from referee.games import find_game
-from vision.media.video import LENGTH_SLACK_SECONDS, Video
+from vision.media.frames import Frame
+from vision.media.video import Video
 
 MAX_TITLE_LENGTH = 120
+# Phones film at up to 960 frames a second, and play that at 30.
+SLOWEST = 32
 
 #: Is given the share that is done, or None if the length is unknown. It may raise to stop the work.
 Progress = Callable[[float | None], None]
 
 
-class VideoMoved(BadInput):
-    """A game's video is not where it was."""
+class WrongGame(BadInput):
+    """The video plainly shows one of `games`, and not the one that was chosen."""
+
+    def __init__(self, video: str, chosen: str, games: Sequence[str]) -> None:
+        *others, last = (find_game(name).title for name in games)
+        shown = f"{', '.join(others)} or {last}" if others else last
+        super().__init__(f"{video} shows {shown}, not {find_game(chosen).title}, so no call was kept")
+        self.games = tuple(games)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a video."""
+
+    end: float | None = None
+    weights: Path | None = None
+    as_live: bool = False
+    #: The house rules that people gave, for whichever game is recognised.
+    rules: Mapping[str, str] = field(default_factory=dict)
 
 
 def title_of(file_name: str) -> str:
     return one_line(Path(file_name).stem)[:MAX_TITLE_LENGTH] or "Untitled game"
+
+
+def open_video(path: Path | Sequence[Path], slowed: float | None = None) -> Video:
+    """Errors call it by its path. With no `slowed`, the file's own tag says whether it is slow motion."""
+    check_slowed(slowed)
+    return Video(path, str(path) if isinstance(path, Path) else None, slowed)
+
+
+def check_slowed(slowed: float | None) -> None:
+    if slowed is not None and not 1 <= slowed <= SLOWEST:
+        raise BadInput(f"slow motion must be slowed from 1 to {SLOWEST} times")
+
+
+def played_before(library: Library) -> Iterator[Settings | None]:
+    """The newest first."""
+    unreviewed = set(library.queued())
+    yield from (info.settings for info in library.games() if info.id not in unreviewed)
+    yield remembered_settings()
+
+
+def review_video(
+    game: SavedGame,
+    video: Video,
+    reading: Reading,
+    progress: Progress = lambda share: None,
+    history: Iterable[Settings | None] = (),
+) -> None:
+    """As `review`, but if the game is only assumed, as the one that the table shows."""
+
+    def watcher() -> Watcher:
+        return pipeline.table_watcher(game.settings, reading.weights, reading.as_live)
+
+    wanted = game.settings
+    if GAME not in wanted.assumed:
+        review(game, video, watcher(), progress, reading.end)
+        return
+    history = list(history)
+    scout = watcher().without_game()
+    with closing(video.frames(game.info.start, reading.end, scout.prepare)) as frames:
+        games, t = _recognised(frames, scout, progress)
+    if games and reading.as_live:
+        game.update(start=t)
+    players = len(scout.view.seats) if games else 0
+    game.start_over(settle_game(games, wanted, history, reading.rules, players))
+    try:
+        review(game, video, watcher(), progress, reading.end)
+    except WrongGame as wrong:
+        game.start_over(settle_game(wrong.games, wanted, history, reading.rules, players))
+        review(game, video, watcher(), progress, reading.end)
+
+
+def _recognised(frames: Iterable[Frame], scout: Watcher, progress: Progress) -> tuple[tuple[str, ...], float]:
+    """The first games that the table plainly shows, and when it did."""
+    recogniser, t = Recogniser(), 0.0
+    for frame in frames:
+        scout.update(frame)
+        progress(None)
+        if games := recogniser.see(t := frame.t, scout.games_in_view):
+            return games, t
+    return scout.games_in_view, t
 
 
 def review(
@@ -35,55 +119,46 @@ def review(
     progress: Progress = lambda share: None,
     end: float | None = None,
 ) -> None:
-    """Referees from the game's start until `end`. Raises BadInput if that part holds no game."""
-    start = game.info.start
+    """Referees from the game's start until `end`. Raises BadInput if that part holds no such game."""
+    start, settings = game.info.start, game.settings
     last = min((t for t in (end, video.duration) if t is not None), default=None)
-    game.update(slowed=video.slowed, played=filmed_at(video))
-    pipeline = Pipeline(game, watcher)
+    parts = tuple(path.absolute() for path in video.paths[1:])
+    game.update(slowed=video.slowed, parts=parts, played=filmed_at(video))
+    steps, check = Pipeline(game, watcher), GameCheck(settings.game)
     frame = None
-    with closing(video.frames(start, end, watcher.prepare)) as frames:
-        for frame in frames:
-            pipeline.step(frame)
-            progress(min((frame.t - start) / (last - start), 1) if last and last > start else None)
-    if frame is None:
-        length = f": it lasts {clock(video.duration)}" if video.duration else ""
-        raise BadInput(f"{video.name} has no frames from {clock(start)}{length}")
-    pipeline.finish()
+    try:
+        with closing(video.frames(start, end, watcher.prepare)) as frames:
+            for frame in frames:
+                steps.step(frame)
+                check.see(frame.t, watcher.games_in_view)
+                if check.is_certain:
+                    break
+                progress(min((frame.t - start) / (last - start), 1) if last and last > start else None)
+        if frame is None:
+            length = f": it lasts {clock(video.duration)}" if video.duration else ""
+            raise BadInput(f"{video.name} has no frames from {clock(start)}{length}")
+        steps.flush()
+    finally:
+        # Even if the review is stopped, nothing is kept of a game that was not played.
+        if other := check.other or game_by_play(settings, game.log):
+            game.start_over()
+    game.update(finished=True)
+    if other:
+        raise WrongGame(video.name, settings.game, other)
     if not watcher.found_game:
-        advice = "".join(f". {each.message.rstrip('.')}" for each in watcher.view.advice[:1])
-        title = find_game(game.settings.game).title
-        seen = _picture_hint(video, (start + frame.t) / 2, game.settings)
-        raise BadInput(f"no game of {title} was found in {video.name}{advice}{seen}")
+        raise BadInput(_not_found(video, settings, watcher))
     stopped_early = end is not None and end < (video.duration or float("inf")) and not video.warnings
     rest = [f"The video after {clock(frame.t)} was not reviewed"] if stopped_early else []
     game.update(warnings=(*video.warnings, *rest))
 
 
-def _picture_hint(video: Video, t: float, settings: Settings) -> str:
-    from cardref.inspection.glance import picture_of_video
-
-    path = picture_of_video(video, t, settings)
-    return f". What it saw at {clock(t)} is marked in {path}" if path else ""
+def _not_found(video: Video, settings: Settings, watcher: Watcher) -> str:
+    is_guess = GAME in settings.assumed
+    what = "no game" if is_guess else f"no game of {find_game(settings.game).title}"
+    advice = [each.message for each in watcher.view.advice if not (is_guess and each.topic == "no-table")]
+    cause = f". {advice[0].rstrip('.')}" if advice else ""
+    return f"{what} was found in {video.name}{cause}. `cardref doctor` on the file shows what is seen"
 
 
 def video_of(library: Library, game: SavedGame) -> Video:
-    path = game.info.video
-    if path is None:
-        raise BadInput("this game was not recorded, so it has no video")
-    # A video that the game keeps for itself moves along with the data folder.
-    for place in (path, library.folder_of(game.id) / path.name):
-        if place.is_file():
-            return matching(game, Video(place, slowed=game.info.slowed))
-    raise VideoMoved(f"{path.name} is no longer in {path.parent}")
-
-
-def matching(game: SavedGame, video: Video) -> Video:
-    """Refuses a video that cannot be the one that was judged, as its calls would be shown on it."""
-    if game.info.live:
-        return video
-    views = game.views(end=game.info.start + LENGTH_SLACK_SECONDS)
-    if views and views[-1].size != video.size:
-        raise VideoMoved(f"{video.name} is not this game's video: its picture is another size")
-    if video.duration and video.duration < game.info.end - LENGTH_SLACK_SECONDS:
-        raise VideoMoved(f"{video.name} is not this game's video: it is too short")
-    return video
+    return videos.video_of(game)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from referee.cards import PLAYERS, Card, Player
+from cardref.saved.state import GameState
+from referee.cards import Card, Player
 from referee.corrections import Correction
 from referee.events import Blind, Event, Move, See
 from referee.game import Game
@@ -67,8 +68,8 @@ class _Tally:
 
 
 class _Round:
-    def __init__(self, game: Game) -> None:
-        self.tallies = {player: _Tally() for player in PLAYERS}
+    def __init__(self, game: Game, players: Sequence[Player]) -> None:
+        self.tallies = {player: _Tally() for player in players}
         self.start: float | None = None
         self.end = 0.0
         self._count_name = next(iter(game.presentation.counts), "")
@@ -93,20 +94,22 @@ class _Round:
         if verdict.kind in (Kind.SPIT, Kind.PLAY, Kind.DISCARD, Kind.LATE, Kind.ILLEGAL):
             self.start = verdict.t if self.start is None else self.start
             self.end = verdict.t
-        if verdict.player is None:
+        for hand in verdict.hands:
+            if hand.reaction_ms is not None:
+                self.tallies[hand.player].reactions.append(hand.reaction_ms / 1000)
+        if verdict.player not in self.tallies:
             return
-        own, other = self.tallies[verdict.player], self.tallies[verdict.player.opponent]
+        own = self.tallies[verdict.player]
         own.counts[verdict.kind] += 1
         if verdict.kind is Kind.PLAY and isinstance(event, Move):
-            own.run, other.run = own.run + 1, 0
+            for tally in self.tallies.values():
+                tally.run = tally.run + 1 if tally is own else 0
             own.longest_run = max(own.longest_run, own.run)
             own.counts["payoff played"] += event.source.endswith("payoff")
             if event.card and (since := own.chances.get((event.card, event.source))) is not None:
                 own.reactions.append(verdict.t - since)
-        elif verdict.reaction_ms is not None:
-            own.reactions.append(verdict.reaction_ms / 1000)
         elif verdict.kind is Kind.LATE:
-            other.counts["races"] += 1
+            self.tallies[verdict.player.opponent].counts["races"] += 1
         elif verdict.kind in (Kind.SPIT, Kind.DISCARD):
             own.run = 0
             if verdict.kind is Kind.DISCARD:
@@ -124,20 +127,27 @@ class _Round:
         tally.chances = {chance: tally.chances.get(chance, event.t) for chance in now}
 
 
+def statistics_of(state: GameState) -> Statistics:
+    settings = state.info.settings
+    return measure(settings.game, settings.rules, state.log.values(), state.rulings)
+
+
 def measure(
     game: str, rules: dict[str, str], log: Iterable[Event], corrections: Iterable[Correction] = ()
 ) -> Statistics:
     played = find_game(game)
+    players = played.layout(rules).players
     by_number: dict[int, _Round] = {}
     for event, verdicts, standing in replay(game, rules, log, corrections):
         if standing.round not in by_number:
-            by_number[standing.round] = _Round(played)
+            by_number[standing.round] = _Round(played, players)
         by_number[standing.round].follow(event, verdicts, standing)
     rounds = [each for each in by_number.values() if each.start is not None]
-    return Statistics(_figures(rounds, played), tuple(_figures([each], played) for each in rounds))
+    whole = _figures(rounds, played, players)
+    return Statistics(whole, tuple(_figures([each], played, players) for each in rounds))
 
 
-def _figures(rounds: Sequence[_Round], game: Game) -> Figures:
+def _figures(rounds: Sequence[_Round], game: Game, players: Sequence[Player]) -> Figures:
     minutes = sum(each.end - (each.start or 0) for each in rounds) / 60
 
     def of(player: Player) -> PlayerFigures:
@@ -164,4 +174,4 @@ def _figures(rounds: Sequence[_Round], game: Game) -> Figures:
         )
 
     start, end = (rounds[0].start or 0, rounds[-1].end) if rounds else (0, 0)
-    return Figures(start, end, {player: of(player) for player in PLAYERS}, game.presentation.count_title)
+    return Figures(start, end, {player: of(player) for player in players}, game.presentation.count_title)

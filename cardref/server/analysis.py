@@ -9,17 +9,18 @@ from fastapi.responses import HTMLResponse
 
 from cardref.exporting import movie_name, stem_of
 from cardref.exports.documents import DOCUMENTS
-from cardref.exports.movies import write_annotated
+from cardref.exports.movies import Annotator, write_annotated
 from cardref.reviews.charts import charts
 from cardref.reviews.corrected import corrected_views
+from cardref.reviews.coverage import Stretch, unjudged
 from cardref.reviews.markup import html
-from cardref.reviews.reviewing import video_of
 from cardref.reviews.summary import Summary, summarise
+from cardref.reviews.videos import video_of
 from cardref.saved.rows import NotFound
-from cardref.saved.statistics import Statistics, measure
+from cardref.saved.statistics import Statistics, statistics_of
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
-from cardref.shapes import Shape, StandingJson, ViewJson
+from cardref.shapes import OpenViewJson, Shape, StandingJson
 from referee.record import Record
 from referee.rejudging import step_through
 
@@ -32,8 +33,14 @@ def summary(game: TheGame) -> Summary:
     return summarise(game)
 
 
+@router.get("/unjudged")
+def unjudged_stretches(game: TheGame) -> tuple[Stretch, ...]:
+    """What could not be judged, and why."""
+    return unjudged(game)
+
+
 @router.get("/corrected-views")
-def views(game: TheGame) -> list[ViewJson]:
+def views(game: TheGame) -> list[OpenViewJson]:
     """The piles after each change, with the cards that the players put right."""
     return corrected_views(game)
 
@@ -56,7 +63,7 @@ def standings(game: TheGame) -> list[TimedStanding]:
 @router.get("/statistics")
 def statistics(game: TheGame) -> Statistics:
     """Each player's figures, for the whole game and for each round."""
-    return measure(game.settings.game, game.settings.rules, game.log, game.rulings)
+    return statistics_of(game.state)
 
 
 @router.get("/charts", response_class=HTMLResponse)
@@ -81,11 +88,11 @@ def export_video(
     call = next((each for each in game.judgement.verdicts if each.id == verdict), None)
     if verdict is not None and call is None:
         raise NotFound("there is no such call in this game")
-    video = video_of(library, game)
+    video = video_of(game)
 
     def work(job: Job) -> Path:
         target = library.game_folder(game.id) / movie_name("export", call)
-        write_annotated(game, video, target, job.report, call)
+        write_annotated(Annotator(game), video, target, job.report, call)
         return target
 
     return JobJson.model_validate(jobs.start("export", game.id, movie_name(stem_of(game), call), work))

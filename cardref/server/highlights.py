@@ -5,8 +5,8 @@ from pathlib import Path
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from cardref.exporting import footage_for, highlight_name, stem_of
-from cardref.highlights.films import FilmFormat, write_highlight
+from cardref.exporting import highlight_name, stem_of, video_for
+from cardref.highlights.films import FilmFormat, footage_of, write_highlight
 from cardref.saved.rows import NotFound
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
@@ -37,8 +37,9 @@ def export_highlight(library: TheLibrary, jobs: TheJobs, game: TheGame, wanted: 
         return highlight_name(stem, slap, wanted.format, wanted.upright)
 
     def work(job: Job) -> Path:
-        target, video = library.game_folder(game.id) / name("export"), footage_for(library, game)
-        write_highlight(game, video, target, job.report, slap, form=wanted.format, upright=wanted.upright)
+        target = library.game_folder(game.id) / name("export")
+        footage = footage_of(game, video_for(game), wanted.format, wanted.upright)
+        write_highlight(footage, target, job.report, slap, wanted.format)
         return target
 
     return JobJson.model_validate(jobs.start("export", game.id, name(stem_of(game)), work))

@@ -10,7 +10,7 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from cardref.exports.movies import plays_in_browsers, write_playable
-from cardref.reviews.reviewing import matching, video_of
+from cardref.reviews.videos import matching, video_of
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
@@ -55,7 +55,7 @@ def video(library: TheLibrary, game: TheGame) -> FileResponse:
 @router.post("/api/games/{game_id}/playable", status_code=202)
 def make_playable(library: TheLibrary, jobs: TheJobs, game: TheGame) -> JobJson:
     """Make a copy that every browser plays, unless one is on its way."""
-    source = video_of(library, game)
+    source = video_of(game)
 
     def work(job: Job) -> None:
         write_playable(source, _playable(library, game, source), job.report)
@@ -81,7 +81,10 @@ def locate(
         place = place.expanduser()
     if game.info.video and is_folder(place):
         place /= game.info.video.name
-    game.update(video=matching(game, Video(place)).path.absolute())
+    # The later parts of a recording are sought beside the first.
+    first, *parts = (each.absolute() for each in (place, *(place.parent / p.name for p in game.info.parts)))
+    matching(game, Video([first, *parts], slowed=game.info.slowed))
+    game.update(video=first, parts=parts)
 
 
 @router.put(f"{UPLOADS}/games/{{game_id}}/video", status_code=204)
@@ -89,9 +92,9 @@ async def upload_again(request: Request, library: TheLibrary, game: TheGame, nam
     """Give a game a copy of its video, which is the body of this request."""
     with draft() as path:
         await receive_video(request, path)
-        await run_in_threadpool(lambda: matching(game, Video(path, one_line(name))))
+        await run_in_threadpool(lambda: matching(game, Video(path, one_line(name), game.info.slowed)))
         kept = path.replace(library.game_folder(game.id) / kept_name(name))
-    await run_in_threadpool(game.update, video=kept)
+    await run_in_threadpool(game.update, video=kept, parts=())
 
 
 def _playable(library: Library, game: SavedGame, original: Video) -> Path:
@@ -101,6 +104,6 @@ def _playable(library: Library, game: SavedGame, original: Video) -> Path:
 
 def _to_play(library: Library, game: SavedGame) -> Video:
     # Even with a copy to play, exports need the original, so a moved one is asked for.
-    original = video_of(library, game)
+    original = video_of(game)
     copy = _playable(library, game, original)
-    return Video(copy) if copy.is_file() else original
+    return Video(copy, slowed=1) if copy.is_file() else original

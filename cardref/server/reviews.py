@@ -7,8 +7,8 @@ from pathlib import Path
 
 from fastapi import APIRouter
 
-from cardref import pipeline
-from cardref.reviews.reviewing import review, video_of
+from cardref.reviews.reviewing import Reading, check_slowed, played_before, review_video
+from cardref.reviews.videos import video_of
 from cardref.saved.database import CannotSave
 from cardref.saved.drafts import sweep_drafts
 from cardref.saved.game import SavedGame
@@ -17,7 +17,10 @@ from cardref.saved.rows import NotFound
 from cardref.server.jobs import Job, JobJson, Jobs, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
 from cardref.settings import Settings
+from cardref.shapes import GameInfo
 from referee.errors import BadInput
+from referee.games import find_game
+from vision.media.video import Video
 
 router = APIRouter(tags=["library"])
 
@@ -29,14 +32,22 @@ def queue_review(
     title: str,
     video: Path,
     kept_as: str | None,
-    slowed: float = 1,
+    slowed: float | None = None,
+    again: GameInfo | None = None,
 ) -> JobJson:
-    """A new game of `video`. With `kept_as`, the game has the video in its own folder under that name."""
-    game = library.create(settings, title, live=False)
+    """A new game of `video`. With `kept_as`, the game has the video in its own folder under that name.
+
+    With no `slowed`, the file's own tag says. `again` is the game that this one reviews afresh.
+    """
+    check_slowed(slowed)
+    slowed = slowed or Video(video, title).slowed
+    game = library.create(settings, title, live=False, start=again.start if again else 0, review_of=again)
     try:
         library.hold(game.id)
         library.set_queued(game.id, True)
         game.update(video=_linked(video, library, game, kept_as) if kept_as else video, slowed=slowed)
+        if again:
+            game.update(parts=again.parts)
     except BaseException:
         _discard(library, game.id)
         raise
@@ -46,10 +57,6 @@ def queue_review(
 def take_up_reviews(library: Library, jobs: Jobs) -> None:
     """Starts again what a server left waiting or running when it stopped, and clears up after it."""
     sweep_drafts()
-    # Version 0.1.0 wrote its drafts beside the games.
-    for part in library.folder.glob("games/*/*.mp4.part"):
-        with suppress(OSError):
-            part.unlink()
     # The library still opens if it is damaged or full, or another server is at work in it.
     with suppress(BadInput):
         for game_id in library.queued():
@@ -65,12 +72,14 @@ def take_up_reviews(library: Library, jobs: Jobs) -> None:
 @router.post("/api/games/{game_id}/review", status_code=202)
 def review_again(library: TheLibrary, jobs: TheJobs, game: TheGame, settings: Settings) -> JobJson:
     """Review a game's video afresh, into a new game. The old one stays, unless its own review never ended."""
-    info, video = game.info, video_of(library, game).path
+    info, video = game.info, video_of(game).path
     if not info.finished and library.is_held(game.id):
         raise InUse("this game is being played or reviewed: wait until it is over")
     kept_as = video.name if video.parent == library.folder_of(game.id) else None
-    job = queue_review(library, jobs, settings, info.title, video, kept_as, info.slowed)
-    if not (info.live or game.corrections or (info.finished and game.id not in library.queued())):
+    job = queue_review(library, jobs, settings, info.title, video, kept_as, info.slowed, info)
+    if not (
+        info.live or info.declared or game.state.steps or (info.finished and game.id not in library.queued())
+    ):
         jobs.remove_all(game.id)
         _discard(library, game.id)
     return job
@@ -80,9 +89,12 @@ def _start(library: Library, jobs: Jobs, game: SavedGame) -> Job:
     def work(job: Job) -> None:
         try:
             game.start_over()
-            video = video_of(library, game)
+            video = video_of(game)
             video.name = game.info.title
-            review(game, video, pipeline.table_watcher(game.settings), job.report)
+            # Settings give every rule a value, and only those that differ from the default were chosen.
+            defaults = find_game(game.settings.game).rules()
+            given = {name: value for name, value in game.settings.rules.items() if value != defaults[name]}
+            review_video(game, video, Reading(rules=given), job.report, played_before(library))
             library.set_queued(game.id, False)
         finally:
             library.release(game.id)

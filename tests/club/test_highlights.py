@@ -47,14 +47,14 @@ def test_a_race_that_was_not_recorded_is_shown_fast_then_slowly(library):
     last = scenes[-1]
     assert (last.billing.subheading, last.billing.notes) == ("Won by 67 ms", {B: "first", A: "+67 ms"})
     assert last.billing.scores == {A: "Cards now: 52", B: "Cards now: 0"}
-    for colour in PLAYER_COLOURS.values():
+    for colour in (PLAYER_COLOURS[A], PLAYER_COLOURS[B]):
         assert (np.abs(last.picture.astype(int) - colour).max(axis=2) < 40).any()
 
 
 def test_a_slap_that_was_too_close_names_no_winner(library):
     game = played(library, CLOSE_SLAP, seconds=3)
     last = list(slap_scenes(footage(game), slap_of(game)))[-1].billing
-    assert (last.subheading, last.lit, set(last.notes.values())) == ("Too close to call", (), {"down"})
+    assert (last.subheading, last.lit, last.notes) == ("Too close to call", (), {})
 
 
 def test_a_reel_tells_the_game_in_order_with_or_without_video(library, tmp_path):

@@ -5,8 +5,9 @@ import pytest
 
 from cardref import pipeline
 from cardref.saved.library import Library
-from tests.live.scripted import ScriptedWatcher, frames
+from tests.live.scripted import frames
 from tests.media.filming import Form, film
+from tests.review.saving import Showing
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,7 @@ def library(home):
 @pytest.fixture
 def scripted(monkeypatch):
     """Every review sees tests.live.scripted.ROUND, whatever its video shows."""
-    monkeypatch.setattr(pipeline, "table_watcher", lambda *_: ScriptedWatcher())
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_: Showing())
 
 
 @pytest.fixture(scope="session")

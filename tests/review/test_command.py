@@ -2,13 +2,16 @@ import json
 import shutil
 from pathlib import Path
 
+import av
 import pytest
 
 from cardref import pipeline
 from cardref.cli import main
-from cardref.reviews.reviewing import video_of
+from cardref.highlights import films
+from cardref.reviews.videos import video_of
 from tests.live.scripted import ScriptedWatcher, frames
 from tests.media.filming import Form, film
+from tests.media.test_encoding import first_loud_moment
 from vision.media.photos import read_photo
 from vision.media.video import Video
 from vision.view import News
@@ -19,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("scripted")
 @pytest.fixture
 def run(capsys):
     def run(*arguments):
-        status = main(["review", *map(str, arguments)])
+        status = main(["review", "--game", "spit", *map(str, arguments)])
         return status, *capsys.readouterr()
 
     return run
@@ -56,11 +59,27 @@ def test_as_live_prints_each_call_when_it_was_shown_and_when_it_was_withdrawn(ru
     assert [line["shown"] for line in lines] == sorted(line["shown"] for line in lines)
 
 
+def test_tagged_slow_motion_needs_no_flag(run, tmp_path, library):
+    path = film(tmp_path / "slow", [(each.t, each.image()) for each in frames(4)], Form(rate=10))
+    with (
+        av.open(path) as source,
+        av.open("tagged.mp4", "w", options={"movflags": "use_metadata_tags"}) as copy,
+    ):
+        copy.metadata["com.android.capture.fps"] = "40"
+        track = copy.add_stream_from_template(source.streams.video[0])
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = track
+                copy.mux(packet)
+    assert run("tagged.mp4")[0] == 0
+    assert (library.games()[0].slowed, library.games()[0].end) == pytest.approx((4, 1))
+
+
 def test_slow_motion_is_judged_and_kept_in_real_seconds(run, video, library):
     assert run(video, "--slowed", "2")[0] == 0
     game = library.open(library.games()[0].id)
     assert game.info.end == pytest.approx(2.5)
-    assert video_of(library, game).frame_times()[-1] == pytest.approx(2.5)
+    assert video_of(game).frame_times()[-1] == pytest.approx(2.5)
     assert run(video, "--slowed", "nan")[0] == run(video, "--slowed", "0")[0] == 2
 
 
@@ -73,12 +92,13 @@ def test_a_part_keeps_the_videos_clock_and_says_what_was_left_out(run, video, mo
     assert "The video after 0:03.0 was not reviewed" in out
 
 
-def test_one_moment_is_settled_with_its_frames_and_rules(run, video):
+def test_one_moment_is_settled_with_its_frames_and_rules_and_saves_no_game(run, video, library):
     _, out, _ = run(video, "--at", "0:01", "--rule", "finish=race")
     assert "0:01.4 ILLEGAL" in out and "the first hand down chooses" in out
     ruling = json.loads(run(video, "--at", "2.6", "--json")[1].splitlines()[-1])
     assert (ruling["kind"], ruling["finding"], ruling["rules"]["finish"]) == ("ruling", "legal", "choice")
     assert read_photo(Path(ruling["frames"])).shape == (2 * 184, 3 * 324, 3)
+    assert library.games() == []
 
 
 def test_exports_never_replace_a_file_and_the_video_is_never_changed(run, video, tmp_path):
@@ -90,6 +110,25 @@ def test_exports_never_replace_a_file_and_the_video_is_never_changed(run, video,
     assert (tmp_path / "Café match.csv").read_text(encoding="utf-8") == "mine"
     assert Video(tmp_path / "Café match illegal 0m01.4s.refereed.mp4").duration == pytest.approx(4, abs=0.15)
     assert video.read_bytes() == original
+
+
+def test_parts_are_joined_into_one_game_whose_films_keep_the_sound_in_step(run, tmp_path, library):
+    shots = [(frame.t, frame.image()) for frame in frames(2.4)]
+    parts = [film(tmp_path / name, shots, Form(sound=name == "a", rate=10)) for name in "ba"]
+    status, out, _ = run(*parts, "--join", "--export", "video")
+    assert (status, "2 plays in 0:04.9" in out) == (0, True)
+    [info] = library.games()
+    assert video_of(library.open(info.id)).paths == tuple(parts)
+    assert first_loud_moment(tmp_path / "b.refereed.mp4") == pytest.approx(3.5, abs=0.035)
+
+
+def test_highlights_are_made_upright_with_the_sound_of_their_moments(run, video, tmp_path, monkeypatch):
+    monkeypatch.setattr(films, "SHORT_SIDES", {"mp4": 72})
+    assert run(video, "--export", "highlights", "--upright")[0] == 0
+    reel = tmp_path / "Café match highlights upright.refereed.mp4"
+    assert Video(reel).size == (72, 128)
+    # The title and a fade take 1.7 s. The foul is then shown from 0.2 s, and the video is silent until 1 s.
+    assert first_loud_moment(reel) == pytest.approx(2.5, abs=0.05)
 
 
 def test_verdicts_are_still_given_when_an_export_cannot_be_written(run, video):
@@ -134,6 +173,8 @@ def test_a_cut_off_file_is_judged_as_far_as_it_goes(run, tmp_path):
         (["--deck", "tarot"], "there is no deck"),
         (["--weights", "lost.onnx"], "there is no model file"),
         (["--names", "x" * 99, "Bob"], "at most 40"),
+        (["--players", "Ann"], "2 to 6 names"),
+        (["--players", "Ann,Bob,Cy"], "players"),
         (["--jobs", "0"], "--jobs"),
     ],
 )

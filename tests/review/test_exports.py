@@ -2,24 +2,36 @@ import csv
 import io
 import json
 from html.parser import HTMLParser
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
 import pytest
 
 from cardref.cli import main
+from cardref.evidence import RecentFrames
+from cardref.exporting import export_to
 from cardref.exports.dataset import CLASSES
 from cardref.exports.documents import as_csv, as_json_lines, as_record
-from cardref.exports.movies import write_annotated
+from cardref.exports.movies import Annotator, write_annotated
 from cardref.exports.report import report
+from cardref.highlights.footage import from_jpeg
 from cardref.reviews.corrected import corrected_views
-from referee.cards import card
+from cardref.saved.library import new_info
+from cardref.settings import Settings
+from cardref.shapes import Declared, OpenViewJson
+from referee.cards import A, B, card
 from referee.corrections import AddEvent, FixCard, Overrule
-from referee.events import Face, See
-from referee.verdicts import Kind
+from referee.errors import BadInput
+from referee.events import Blind, Face, See, TwoHands
+from referee.verdicts import Kind, Verdict
+from tests.club.playing import played, won_by
+from tests.live.scripted import ROUND, felt
 from tests.review.saving import reviewed
 from vision.drawing import marking
+from vision.media.frames import ImageFrame
 from vision.media.video import Video
+from vision.view import HeldView, News, TableView
 
 
 def foul_of(game):
@@ -53,6 +65,66 @@ def test_the_record_is_judged_to_the_same_verdicts(library, video, tmp_path, cap
     assert calls(capsys.readouterr().out) == calls(as_json_lines(game)) != []
 
 
+def test_every_export_gives_the_declared_result_and_marks_it(library):
+    game = played(library, won_by(A))
+    game.update(declared=Declared(winner=B))
+    lines = [json.loads(line) for line in as_json_lines(game).splitlines()]
+    rows = csv.DictReader(io.StringIO(as_csv(game)))
+    assert [(each["player"], each["declared"]) for each in lines if each["kind"] == "game_over"] == [
+        ("B", True)
+    ]
+    assert [(row["name"], row["declared"]) for row in rows if row["kind"] == "game_over"] == [("Bob", "True")]
+    assert "Bob won, as declared" in report(game) and "Ann wins" not in report(game)
+
+
+def test_every_export_lists_what_was_not_judged(library, video):
+    game = reviewed(library, video, (*ROUND, Blind(4, 4.8, "the lamp went out", id="dark")))
+    [gap] = (line for line in map(json.loads, as_json_lines(game).splitlines()) if line["kind"] == "unjudged")
+    assert (gap["t"], gap["until"]) == (4, 4.8)
+    assert all("the lamp went out" in export(game) for export in (as_json_lines, as_csv, report))
+
+
+def test_the_report_reads_a_game_as_often_for_many_fouls_as_for_few(library, monkeypatch):
+    def readings(fouls):
+        clumsy = (TwoHands(5 + 3 * n, A, id=str(n)) for n in range(fouls))
+        game = library.add(new_info(Settings(), "Clumsy", finished=True), [*ROUND, *clumsy])
+        spies = {name: Mock(wraps=getattr(game, name)) for name in ("report", "each_view")}
+        vars(game).update(spies)
+        assert report(game).count("<img") == fouls + 1
+        return [spy.call_count for spy in spies.values()]
+
+    assert readings(1) == readings(5)
+
+
+def test_one_export_goes_to_the_very_path_and_those_of_each_call_to_a_folder(library, video, tmp_path):
+    game = reviewed(library, video)
+    assert export_to(game, "csv", tmp_path / "mine.txt") == [tmp_path / "mine.txt"]
+    assert (tmp_path / "mine.txt").read_bytes() == as_csv(game).encode()
+    assert [path.parent for path in export_to(game, "clips", tmp_path / "cut")] == [tmp_path / "cut"]
+    with pytest.raises(BadInput, match="cannot write"):
+        export_to(game, "csv", tmp_path / "no/such/folder.csv")
+
+
+def test_held_cards_are_named_in_a_review_and_blurred_in_the_evidence_of_live_play(library):
+    corners = ((20, 60), (60, 60), (60, 120), (20, 120))
+    view = TableView(1, (320, 180), held=(HeldView(corners, card("9H"), player=A),))
+
+    def marked(views):
+        game = library.create(Settings(), "Fans", live=False)
+        game.record(News(), 2, views)
+        Annotator(game).draw(picture := felt(), 1)
+        return picture[40:130, :64]
+
+    def detail(veil):
+        noise = np.random.default_rng(0).integers(0, 255, (180, 320, 3), np.uint8)
+        recent = RecentFrames(veil)
+        recent.add(ImageFrame(1, noise), view)
+        return from_jpeg(recent.photograph(Verdict(1, Kind.SLAP)))[70:110, 25:55].std()
+
+    assert (marked([OpenViewJson.model_validate(view)]) != marked([])).any()
+    assert detail(veil=True) < detail(veil=False) / 3
+
+
 def test_the_report_needs_nothing_else_and_keeps_text_as_text(library, video):
     page = report(reviewed(library, video, names={"A": "<script>x</script>"}, title="</title><img src=x>"))
     tags = []
@@ -68,7 +140,9 @@ def test_the_annotated_video_shows_the_foul_when_it_happens_and_keeps_its_sound(
     def foul_colour(t):
         return int((np.abs(marked.frame_at(t).image() - np.array(marking.FOUL)).max(axis=2) < 30).sum())
 
-    write_annotated(reviewed(library, video), Video(video), tmp_path / "marked.mp4", lambda share: None)
+    write_annotated(
+        Annotator(reviewed(library, video)), Video(video), tmp_path / "marked.mp4", lambda share: None
+    )
     marked = Video(tmp_path / "marked.mp4")
     assert (marked.codec, marked.sound_codec, len(marked.frame_times())) == ("h264", "aac", 51)
     assert max(foul_colour(1.3), foul_colour(4.5)) < 20
@@ -81,7 +155,7 @@ def test_an_export_that_is_stopped_leaves_no_file(library, video, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write_annotated(reviewed(library, video), Video(video), tmp_path / "marked.mp4", stop)
+        write_annotated(Annotator(reviewed(library, video)), Video(video), tmp_path / "marked.mp4", stop)
     assert not list(tmp_path.glob("marked*"))
 
 

@@ -87,7 +87,7 @@ def expected(plain):
 def review(*arguments, status=0):
     """The verdicts, and what was said on standard error."""
     with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
-        assert main(["review", *map(str, arguments), "--json"]) == status
+        assert main(["review", *map(str, arguments), "--game", "spit", "--json"]) == status
     return [json.loads(line) for line in out.getvalue().splitlines()], err.getvalue()
 
 

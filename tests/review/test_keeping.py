@@ -61,7 +61,7 @@ def test_reviews_that_ran_or_waited_go_on_at_the_next_start(library, video, monk
 
     begun = threading.Event()
     with monkeypatch.context() as patch, serving() as http:
-        patch.setattr(pipeline, "table_watcher", lambda settings: Slow())
+        patch.setattr(pipeline, "table_watcher", lambda *_: Slow())
         jobs = [upload(http, video.read_bytes()).json() for _ in range(2)]
         assert begun.wait(60)
         with serving() as second:
@@ -85,7 +85,7 @@ def test_a_video_that_was_refused_is_reviewed_as_another_game_without_a_second_u
     video, home, monkeypatch
 ):
     monkeypatch.setattr(
-        pipeline, "table_watcher", lambda s: ScriptedWatcher(ROUND if s.game == "spit" else ())
+        pipeline, "table_watcher", lambda s, *_: ScriptedWatcher(ROUND if s.game == "spit" else ())
     )
     with serving() as http:
         refused = ended(http, upload(http, video.read_bytes(), game="spite-and-malice"))

@@ -13,14 +13,16 @@ from cardref.reviews.reviewing import review
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
 from cardref.settings import Settings
-from referee.cards import A
+from cardref.shapes import Declared
+from referee.cards import A, B
 from referee.corrections import AddEvent
-from referee.events import TwoHands
+from referee.events import Blind, TwoHands
 from referee.record import read_record
 from tests.browsers.checking import checked_page, choose_file, type_over
+from tests.club.playing import RACE, won_by
 from tests.live.scripted import ROUND, ScriptedWatcher, felt, frames
 from tests.media.filming import FAST, Form, film
-from tests.review.saving import reviewed
+from tests.review.saving import FAMILY, party, reviewed
 from vision.media.video import Video
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("scripted")]
@@ -138,6 +140,8 @@ def test_a_correction_changes_the_verdicts_and_can_be_undone(page, library, vide
     expect(page.locator("#diagram [data-pile=C2]")).to_have_attribute("aria-label", re.compile("3 of spades"))
     click(page, "Undo")
     expect(page.locator(".headline")).to_contain_text("1 foul")
+    page.keyboard.press("r")
+    expect(page.locator(".headline")).to_contain_text("No fouls")
 
 
 def test_a_rule_change_is_judged_at_once_without_the_video(page, library, video):
@@ -174,6 +178,31 @@ def test_every_export_downloads(page, library, video, tmp_path):
     assert "move A 2S A4 C2" in text("Game record")
     whole = Video(download(page.get_by_role("button", name="Annotated video")))
     assert (whole.sound_codec, whole.duration) == ("aac", pytest.approx(5.1, abs=0.15))
+
+
+def test_a_party_has_a_line_a_lane_and_a_column_each(page, library, video):
+    open_review(page, party(library, video, 6))
+    page.keyboard.press("n")
+    expect(page.locator(".held b")).to_have_text(list(FAMILY.values()))
+    expect(page.locator(".comparison thead th")).to_have_text(list(FAMILY.values()))
+    first, second = (tick.bounding_box()["y"] for tick in page.locator(".lanes i").all())
+    assert first > second
+
+
+def test_the_page_follows_a_declared_result_and_says_what_was_not_judged(page, library, video):
+    events = (*won_by(A), Blind(1.8, 3, "the lamp went out", id="dark"))
+    game = reviewed(library, video, events, rules=RACE, assumed=("finish",))
+    open_review(page, game)
+    expect(page.locator("#assumed")).to_contain_text("finish=race")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#captions")).to_contain_text("the lamp went out")
+    game.change_settings(game.settings.changed(assumed=()))
+    game.update(declared=Declared(winner=B))
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#summary")).to_contain_text("Bob won, as declared")
+    expect(page.locator("#verdicts [data-kind=game_over]")).to_contain_text(["Bob won, as declared"])
+    expect(page.locator("#review")).not_to_contain_text("Ann wins")
+    expect(page.locator("#assumed")).to_be_hidden()
 
 
 def test_a_moved_video_is_asked_for(page, library, video, tmp_path):
@@ -236,7 +265,7 @@ def test_a_refusal_offers_the_other_game_and_cancelling_says_so(page, video, mon
             return super().update(frame)
 
     monkeypatch.setattr(
-        pipeline, "table_watcher", lambda s: ScriptedWatcher(()) if s.game == "spit" else Endless()
+        pipeline, "table_watcher", lambda s, *_: ScriptedWatcher(()) if s.game == "spit" else Endless()
     )
     page.goto("/")
     expect(page.locator("#nothing")).to_be_visible()

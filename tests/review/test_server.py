@@ -28,7 +28,9 @@ def client(library):
 
 def upload(client, content, name="match.mp4", **settings):
     return client.post(
-        "/uploads/video", params={"name": name, "settings": json.dumps(settings)}, content=content
+        "/uploads/video",
+        params={"name": name, "settings": json.dumps({"game": "spit"} | settings)},
+        content=content,
     )
 
 
@@ -73,7 +75,7 @@ def test_deleting_a_game_leaves_the_users_own_video(client, library, video):
 def test_refused_uploads_leave_nothing_behind(client, video, library, home, monkeypatch):
     assert upload(client, b"words", "notes.mp4").json()["detail"] == "notes.mp4 is not a video"
     assert "finish" in upload(client, b"", rules={"finish": "never"}).json()["detail"]
-    monkeypatch.setattr(pipeline, "table_watcher", lambda settings: ScriptedWatcher(()))
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_: ScriptedWatcher(()))
     refused = ended(client, upload(client, video.read_bytes()))
     assert "no game of Spit was found in match" in refused["problem"]
     client.delete(f"/jobs/{refused['id']}")
@@ -95,7 +97,7 @@ def test_reviews_take_turns_and_can_be_cancelled_waiting_or_running(
             return super().update(frame)
 
     begun = threading.Event()
-    monkeypatch.setattr(pipeline, "table_watcher", lambda settings: Slow())
+    monkeypatch.setattr(pipeline, "table_watcher", lambda *_: Slow())
     for _ in range(2):
         upload(client, video.read_bytes())
     assert begun.wait(60)

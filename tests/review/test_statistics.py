@@ -97,7 +97,7 @@ def test_the_line_of_cards_left_breaks_while_the_count_is_not_known():
     statistics = measured(DEALT + SPIT)
     players = statistics.whole.players
     players[A] = replace(players[A], cards_left=((1, 15), (2, None), (4, 12)))
-    line = charts(statistics, (), {A: "Ann", B: "Bob"}).find(".//path[@data-player='A']").get("d")
+    line = charts(statistics, (), {A: "Ann", B: "Bob"}).find(".//figure/svg/path[@data-player='A']").get("d")
     assert [letter for letter in line if letter.isalpha()] == ["M", "H", "M", "H"]
 
 

@@ -4,11 +4,12 @@ import pytest
 
 from cardref.reviews.moment import Finding, read_time, settle
 from cardref.reviews.summary import summarise
+from referee.cards import card
 from referee.errors import BadInput
-from referee.events import Blind
+from referee.events import Blind, See
 from tests.live.scripted import ROUND, ScriptedWatcher
 from tests.review.saving import reviewed
-from vision.view import Advice
+from vision.view import Advice, News, TableView
 
 FAIR = tuple(event for event in ROUND if event.id not in ("foul", "back"))
 
@@ -16,6 +17,35 @@ FAIR = tuple(event for event in ROUND if event.id not in ("foul", "back"))
 class HandOnTheCentre(ScriptedWatcher):
     def _pile(self, name, size):
         return replace(super()._pile(name, size), covered=name == "C2" and 1 <= self.seen[-1] < 4.5)
+
+
+class EndsUnderAHand(ScriptedWatcher):
+    def _pile(self, name, size):
+        return replace(super()._pile(name, size), covered=name == "A1" and self.seen[-1] > 4.7)
+
+
+class FindsItLate(ScriptedWatcher):
+    """It then reports all that it had seen before."""
+
+    def update(self, frame):
+        self.view = TableView(frame.t, frame.size)
+        return super().update(frame) if frame.t >= 4.6 else News()
+
+
+def test_no_game_is_never_said_of_a_moment_that_has_a_verdict(library, video):
+    game = reviewed(library, video, watcher=FindsItLate([replace(each, t=each.t + 1) for each in FAIR]))
+    assert list(map(str, summarise(game).unjudged)) == ["0:00.0 to 0:01.5: no game was in view"]
+    assert [settle(game, t).finding for t in (0.3, 1.6, 3.6)] == ["not visible", "legal", "legal"]
+
+
+def test_stretches_that_overlap_are_listed_once_each_under_its_own_cause(library, video):
+    events = (*FAIR, Blind(2, 3, "the lamp went out", id="dark"), Blind(2.9, 3.2, id="too"))
+    gaps = summarise(reviewed(library, video, watcher=HandOnTheCentre(events))).unjudged
+    assert [(gap.start, gap.end, gap.reason[:8]) for gap in gaps] == [
+        (1, 2, "centre p"),
+        (2, 3.2, "the lamp"),
+        (3.2, 4.5, "centre p"),
+    ]
 
 
 def test_no_fouls_is_said_outright_only_when_everything_was_judged(library, video):
@@ -29,9 +59,22 @@ def test_no_fouls_is_said_outright_only_when_everything_was_judged(library, vide
         (ScriptedWatcher((*FAIR, Blind(4, 4.8, id="dark"))), "0:04.0 to 0:04.8: the table could not be seen"),
         (HandOnTheCentre(FAIR), "0:01.0 to 0:04.5: centre pile 2 was hidden"),
         (ScriptedWatcher([replace(e, t=e.t + 2) for e in FAIR]), "0:00.0 to 0:02.3: no game was in view"),
+        (
+            ScriptedWatcher((*FAIR, Blind(4, 4.8, "C1 ran off the picture", id="x"))),
+            "0:04.0 to 0:04.8: centre pile 1 ran off",
+        ),
+        (
+            ScriptedWatcher((*FAIR, See(4.5, "C1", card("3C"), id="x"))),
+            "0:03.4 to 0:04.5: centre pile 1 changed",
+        ),
+        (
+            ScriptedWatcher((See(0.2, "C1", card("3C"), id="x"), *FAIR[2:3])),
+            "0:00.0 to 0:00.5: the video begins during",
+        ),
+        (EndsUnderAHand(FAIR), "0:04.0 to 0:05.0: the video ends during play"),
         (ScriptedWatcher([replace(e, doubtful=e.id == "foul") for e in ROUND]), "0:01.4: Not sure"),
     ],
-    ids=["blind", "covered", "empty table", "doubtful"],
+    ids=["blind", "covered", "empty table", "cause", "resync", "cut start", "cut end", "doubtful"],
 )
 def test_what_could_not_be_judged_is_listed_and_qualifies_no_fouls(library, video, watcher, stretch):
     headline, heading, listed, *_ = summarise(reviewed(library, video, watcher=watcher)).lines()

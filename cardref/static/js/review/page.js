@@ -2,16 +2,17 @@
 
 import { api, hideToken } from "../api.js";
 import { headline, isRoutine, kindOf, sign, verdictRow } from "../calls.js";
-import { openAddMove, openCounts, openPile, openVerdict, undo } from "../corrections.js";
+import { cardText } from "../cards.js";
+import { openAddMove, openCounts, openPile, openVerdict, redo, undo } from "../corrections.js";
 import { drawDiagram } from "../diagram.js";
 import { byId, clock, el, fill, onKeys, reporting } from "../dom.js";
 import { drawMarks } from "../marks.js";
 import { counts, fouledPiles, pilesToShow } from "../piles.js";
-import { gamePath, playerName } from "../report.js";
+import { gamePath, playerName, playersOf } from "../report.js";
 import { exportVideo, openExports, openKeys, openRules } from "./dialogs.js";
 import { lastAtOrBefore, Player, SPEEDS } from "./player.js";
 import { loadVideo } from "./source.js";
-import { showSummary } from "./summary.js";
+import { showAssumed, showSummary, withResult } from "./summary.js";
 import { isMarked, timeline } from "./timeline.js";
 
 const CAPTION_SECONDS = 2.5;
@@ -26,6 +27,8 @@ let standings = [];
 let player;
 let line;
 let listed = [];
+let marked = [];
+let gaps = [];
 let chosen;
 const drawn = new Map();
 
@@ -38,10 +41,15 @@ function whenChanged(part, shows, draw) {
 }
 
 const showGame = reporting(async (report) => {
-  game = report;
+  const shown = withResult(report);
+  game = shown;
+  marked = game.verdicts.filter(isMarked);
   document.title = `${game.info.title} · cardref`;
   byId("title").textContent = game.info.title;
-  byId("undo").hidden = game.corrections === 0;
+  for (const step of ["undo", "redo"]) {
+    byId(step).hidden = !game[step];
+    byId(step).title = game[step] ?? "";
+  }
   listVerdicts();
   const [summary, charts, corrected, stood] = await Promise.all([
     api("GET", `${gamePath(game)}/summary`),
@@ -49,8 +57,10 @@ const showGame = reporting(async (report) => {
     api("GET", `${gamePath(game)}/corrected-views`),
     api("GET", `${gamePath(game)}/standings`),
   ]);
-  if (game !== report) return;
+  if (game !== shown) return;
   [views, standings] = [corrected, stood];
+  gaps = summary.unjudged.filter(({ start, end }) => end > start);
+  showAssumed(byId("assumed"), summary, () => openRules(game, showGame));
   line.show(game, summary.unjudged);
   showSummary(byId("summary"), summary, (t) => jumpTo(t));
   // The server builds this from elements, so names in it are text; and the page's policy runs no inline script.
@@ -96,11 +106,18 @@ function notesOn(seat, standing, t) {
   return [...figures, ...notes.filter(Boolean)];
 }
 
-function showCounts(standing, t) {
-  for (const seat of ["A", "B"]) {
+function showPlayers(standing, view, t) {
+  const lines = playersOf(game).map((seat) => {
     const notes = standing ? notesOn(seat, standing, t) : [];
-    fill(byId(`held-${seat}`), el("b", {}, playerName(game, seat)), notes.join(" · "));
-  }
+    const held = view?.held.filter(({ player, card }) => player === seat && card) ?? [];
+    if (held.length) notes.push(`holds ${held.map(({ card }) => cardText(card)).join(" ")}`);
+    const name = el("b", {}, playerName(game, seat));
+    return el("p", { id: `held-${seat}`, class: "held", "data-player": seat }, name, notes.join(" · "));
+  });
+  // Two face each other across the piles. More are listed under them.
+  fill(byId("far-players"), lines.length === 2 && lines.pop());
+  fill(byId("near-players"), lines);
+  byId("near-players").classList.toggle("party", lines.length > 1);
 }
 
 function showMoment() {
@@ -116,9 +133,15 @@ function showMoment() {
     fill(byId("speed"), `Speed ${player.speed}×`, el("kbd", {}, "[ ]"));
   });
 
-  const calls = game.verdicts.filter((call) => isMarked(call) && call.t <= t && t - call.t < CAPTION_SECONDS);
+  const calls = marked.slice(
+    ...[t - CAPTION_SECONDS, t].map((until) => lastAtOrBefore(marked, until, (call) => call.t) + 1),
+  );
   const shown = calls.slice(-MOST_CAPTIONS);
-  whenChanged("captions", shown, () => fill(byId("captions"), shown.map(caption)));
+  const latest = gaps[lastAtOrBefore(gaps, t, ({ start }) => start)];
+  const gap = latest?.end > t && latest;
+  whenChanged("captions", [gap, ...shown], () =>
+    fill(byId("captions"), shown.map(caption), gap && gapCaption(gap)),
+  );
 
   const view = views[lastAtOrBefore(views, t, (each) => each.t)];
   const fouls = calls.filter(({ kind }) => kind === "illegal");
@@ -128,8 +151,8 @@ function showMoment() {
     const piles = pilesToShow(game, standing, view?.piles ?? []);
     const fouled = fouls.flatMap((foul) => fouledPiles(foul, piles));
     const onPile = (pile) => openPile(game, pile, player.t, showGame);
-    drawMarks(byId("marks"), view && { ...view, piles }, { fouled });
-    showCounts(hasBegun && standing, t);
+    drawMarks(byId("marks"), view && { ...view, piles }, { fouled, held: true });
+    showPlayers(hasBegun && standing, view, t);
     if (piles.length) drawDiagram(byId("diagram"), game, piles, { onPile, fouled });
     else fill(byId("diagram"), el("p", { class: "muted" }, "No piles are in view."));
   });
@@ -143,6 +166,11 @@ function caption(verdict) {
   return el("p", { "data-tone": kindOf(verdict).tone }, sign(verdict), words);
 }
 
+function gapCaption({ reason }) {
+  const words = el("span", {}, el("b", {}, "Not judged"), reason);
+  return el("p", { "data-tone": "quiet" }, sign({ kind: "unsure" }), words);
+}
+
 function showCurrent(current) {
   const list = byId("verdicts");
   const row = list.children[listed.indexOf(current)];
@@ -150,6 +178,7 @@ function showCurrent(current) {
   row?.setAttribute("aria-current", "true");
 
   const verdict = chosen ?? current;
+  const isCall = verdict && !verdict.declared;
   const button = (id, label, disabled, action) =>
     el(
       "button",
@@ -158,8 +187,8 @@ function showCurrent(current) {
     );
   fill(
     byId("chosen"),
-    button("evidence", ["Evidence and corrections", el("kbd", {}, "E")], !verdict, openVerdict),
-    button("clip", "Save a clip", !verdict || verdict.withdrawn || !game.info.video, exportVideo),
+    button("evidence", ["Evidence and corrections", el("kbd", {}, "E")], !isCall, openVerdict),
+    button("clip", "Save a clip", !isCall || verdict.withdrawn || !game.info.video, exportVideo),
   );
   // scrollIntoView would scroll the page as well.
   const isInView =
@@ -170,10 +199,15 @@ function showCurrent(current) {
 }
 
 function nextCall(way) {
-  const calls = game.verdicts.filter(isMarked);
-  if (calls.includes(chosen)) choose(calls[calls.indexOf(chosen) + way]);
-  else choose(way > 0 ? calls.find(({ t }) => t > player.t) : calls.findLast(({ t }) => t < player.t));
+  if (marked.includes(chosen)) choose(marked[marked.indexOf(chosen) + way]);
+  else choose(way > 0 ? marked.find(({ t }) => t > player.t) : marked.findLast(({ t }) => t < player.t));
 }
+
+/** A player may have been renamed, or a result declared, on another page. */
+const catchUp = reporting(async () => {
+  const [before, report] = [game, await api("GET", gamePath(game))];
+  if (game === before && JSON.stringify(withResult(report)) !== JSON.stringify(game)) await showGame(report);
+});
 
 function listen() {
   const changeSpeed = (way) => player.setSpeed(SPEEDS[SPEEDS.indexOf(player.speed) + way] ?? player.speed);
@@ -185,7 +219,8 @@ function listen() {
     speed: () => player.setSpeed(SPEEDS.at(SPEEDS.indexOf(player.speed) - 1)),
     "next-call": () => nextCall(1),
     keys: openKeys,
-    undo: () => game.corrections > 0 && undo(game, showGame),
+    undo: () => game.undo && undo(game, showGame),
+    redo: () => game.redo && redo(game, showGame),
     rules: () => openRules(game, showGame),
     export: () => openExports(game),
     "add-move": () => openAddMove(game, player.t, showGame),
@@ -193,6 +228,7 @@ function listen() {
     "every-play": listVerdicts,
   };
   for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
+  addEventListener("focus", catchUp);
   // Shortcuts rest while an input has the focus.
   byId("every-play").addEventListener("click", (event) => event.pointerType && event.target.blur());
   onKeys({
@@ -208,6 +244,7 @@ function listen() {
     e: () => byId("evidence").click(),
     m: () => byId("captions").parentElement.classList.toggle("bare"),
     u: clicks.undo,
+    r: clicks.redo,
     "?": openKeys,
   });
 }

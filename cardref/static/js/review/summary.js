@@ -2,6 +2,23 @@
 
 import { clock, el, fill } from "../dom.js";
 
+/** The report, with a result that people declared in place of the referee's. */
+export function withResult(report) {
+  const { declared, end } = report.info;
+  if (!declared) return report;
+  const verdicts = report.verdicts.filter(({ kind }) => kind !== "game_over");
+  const t = Math.max(end, verdicts.at(-1)?.t ?? 0);
+  const words = { player: declared.winner, sentence: `${report.outcome}.` };
+  const result = { id: "declared", t, kind: "game_over", events: [], declared: true, ...words };
+  return { ...report, verdicts: [...verdicts, result] };
+}
+
+/** Asks, once, for what the table could not tell. */
+export function showAssumed(node, { assumed }, onChoose) {
+  node.hidden = !assumed;
+  fill(node, assumed, el("button", { type: "button", class: "small", onclick: onChoose }, "Check the rules"));
+}
+
 export function showSummary(node, summary, onTime) {
   const stretch = ({ start, end, reason }) => {
     const when = start === end ? clock(start) : `${clock(start)} to ${clock(end)}`;

@@ -2,6 +2,7 @@
 
 import { headline, isRoutine, kindOf, sign } from "../calls.js";
 import { clock, el, fill } from "../dom.js";
+import { playersOf } from "../report.js";
 
 const MARKED = ["illegal", "stall", "slap", "unsure", "round_over", "game_over"];
 // Where marks overlap, these lie on top, the last uppermost.
@@ -38,6 +39,12 @@ export function timeline(node, { start, end }, { onSeek, onVerdict }) {
     return at(verdict.t, mark);
   }
 
+  function playMark({ t, player }, seats) {
+    const mark = at(t, el("i", { "data-player": player }));
+    mark.style.setProperty("--lane", seats.indexOf(player));
+    return mark;
+  }
+
   function gapMark(gap) {
     const mark = at(gap.start, el("span", { class: "gap" }));
     mark.style.width = percent(Math.min(gap.end, end) - Math.max(gap.start, start));
@@ -47,6 +54,8 @@ export function timeline(node, { start, end }, { onSeek, onVerdict }) {
   return {
     show(game, unjudged) {
       const plays = game.verdicts.filter(isRoutine);
+      const seats = playersOf(game);
+      node.style.setProperty("--lanes", seats.length);
       fill(
         calls,
         game.verdicts.filter(isMarked).map((verdict) => callMark(game, verdict)),
@@ -54,7 +63,7 @@ export function timeline(node, { start, end }, { onSeek, onVerdict }) {
       fill(
         lanes,
         unjudged.filter((gap) => gap.end > start).map(gapMark),
-        plays.map((play) => at(play.t, el("i", { "data-player": play.player }))),
+        plays.map((play) => playMark(play, seats)),
       );
     },
     moveTo(t) {
