@@ -1,15 +1,19 @@
 """A camera referee for Spit, Speed, Spite and Malice, Egyptian Ratscrew, Slapjack and Snap.
 
-These names are the Python API, which docs/python.md and docs/python-video.md describe.
+These names are the Python API, which docs/python.md, docs/python-video.md and docs/adding-a-game.md describe.
 Importing them loads no vision code.
 """
 
 from cardref.api.detecting import Detections, detect
 from cardref.api.refereeing import Table, Update, review
 from cardref.judging import judge, write_record
-from referee.cards import Card, Player, Rank, Suit, card
+from referee import moving
+from referee import wording as phrases
+from referee.calls import Calls, Fault
+from referee.cards import SEATS, Card, Player, Rank, Suit, card
 from referee.corrections import (
     AddEvent,
+    Assume,
     Correction,
     FixCard,
     Overrule,
@@ -19,40 +23,109 @@ from referee.corrections import (
     Waive,
 )
 from referee.errors import BadInput, BadRecord
-from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
+from referee.events import (
+    Blind,
+    Deal,
+    Declare,
+    Draw,
+    Event,
+    Face,
+    Handle,
+    Move,
+    See,
+    Slap,
+    Take,
+    Turn,
+    TwoHands,
+)
+from referee.game import Game, Referee, Setup
+from referee.house_rules import HouseRule
 from referee.judging import Judgement
+from referee.layout import Layout, Zone
+from referee.presentation import Presentation
 from referee.record import Record, read_record
-from referee.standing import Standing
-from referee.verdicts import Kind, Rule, Verdict
+from referee.rulebook import (
+    Action,
+    ActionKind,
+    Announce,
+    BothHands,
+    Gather,
+    Hit,
+    Land,
+    Lift,
+    Lying,
+    Piles,
+    Position,
+    Pull,
+    Rulebook,
+    Ruling,
+    top_of,
+)
+from referee.shedding import SheddingReferee
+from referee.standing import Dispute, LegalMove, PileStanding, Standing
+from referee.table import Table as KnownTable
+from referee.verdicts import Kind, Rule, SlapTime, Verdict
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "SEATS",
+    "Action",
+    "ActionKind",
     "AddEvent",
+    "Announce",
+    "Assume",
     "BadInput",
     "BadRecord",
     "Blind",
+    "BothHands",
+    "Calls",
     "Card",
     "Correction",
     "Deal",
+    "Declare",
     "Detections",
+    "Dispute",
+    "Draw",
     "Event",
     "Face",
+    "Fault",
     "FixCard",
+    "Game",
+    "Gather",
     "Handle",
+    "Hit",
+    "HouseRule",
     "Judgement",
     "Kind",
+    "KnownTable",
+    "Land",
+    "Layout",
+    "LegalMove",
+    "Lift",
+    "Lying",
     "Move",
     "Overrule",
+    "PileStanding",
+    "Piles",
     "Player",
+    "Position",
+    "Presentation",
+    "Pull",
     "Rank",
     "Record",
+    "Referee",
     "RemoveEvent",
     "Rule",
+    "Rulebook",
+    "Ruling",
     "See",
     "SetCounts",
     "SettleSlap",
+    "Setup",
+    "SheddingReferee",
     "Slap",
+    "SlapTime",
     "Standing",
     "Suit",
     "Table",
@@ -62,10 +135,14 @@ __all__ = [
     "Update",
     "Verdict",
     "Waive",
+    "Zone",
     "card",
     "detect",
     "judge",
+    "moving",
+    "phrases",
     "read_record",
     "review",
+    "top_of",
     "write_record",
 ]

@@ -17,7 +17,7 @@ _ACCEPTED: dict[object, type] = {float: Real, int: Integral, Foul: str, bool: ob
 
 def check_fields(item: Any) -> None:
     """Raises BadInput unless each field of this dataclass, however deep, is as its annotation says."""
-    for name, hint in _hints(type(item)):
+    for name, hint in _hints(item.__class__):
         value = getattr(item, name)
         if not _fits(value, hint):
             raise BadInput(f"{type(item).__name__}.{name} must be {_named(hint)}, not {quoted(str(value))}")

@@ -97,7 +97,8 @@ class EventLine:
         name, *pile = words
         table = self._table
         if not pile and not table.turned:
-            return self._move(t, who, words)  # in the slapping games, people say that they turn a card
+            # People say that they turn a card on to the centre: a starter, or a slapping game's next.
+            return self._move(t, who, [name, "stock", "centre"] if table.layout.stock else words)
         shown = _card(name)
         if not pile:
             (only,) = table.turned

@@ -5,7 +5,7 @@ from referee.layout import Layout
 from referee.record.model import FORMAT_VERSION
 from referee.record.vocabulary import Vocabulary
 
-HEADINGS = ("game", "format", "source", "rule", "players", "waive", "cards", "best-of", "scoring")
+HEADINGS = ("game", "format", "source", "rule", "players", "waive", "assume", "cards", "best-of", "scoring")
 # These may come after the events, where people think of them.
 RESULTS = ("winner", "forfeit", "cards-left")
 EVENTS = ("deal", "move", "turn", "twohands", "handle", "slap", "take", "draw", "declare", "see", "blind")
@@ -24,6 +24,7 @@ def example(keyword: str, game: Game, layout: Layout) -> str:
         "rule": next(iter(rules), "NAME VALUE"),
         "players": seats,
         "waive": next(iter(game.fouls), "rank"),
+        "assume": "game",
         "cards": " ".join(map(str, counts)),
         "best-of": 3,
         "scoring": "cards",

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from referee.cards import PLAYERS, SEATS, Player, player
-from referee.corrections import Correction, SetCounts, Waive
+from referee.corrections import Assume, Correction, SetCounts, Waive
 from referee.errors import BadInput, BadRecord, expect, unknown
 from referee.events import Event
-from referee.games import find_game, find_rule
+from referee.games import find_game, find_rule, known_games
 from referee.house_rules import spelling
 from referee.record.event_lines import EventLine
 from referee.record.examples import EVENTS, HEADINGS, KEYWORDS, RESULTS, example
@@ -59,7 +59,7 @@ def read_record(
     seated = {player(str(seat)): name for seat, name in (names or {}).items()}
     labels = Labels()
     lines = list(_lines(decode(data), labels))
-    if all(line.keyword in ("format", "source", "waive") for line in lines):
+    if all(line.keyword in ("format", "source", "waive", "assume") for line in lines):
         raise BadInput("this is not a game record: it has no game line and no events")
     return _Reader(lines, labels, game).read(rules or {}, seated)
 
@@ -153,7 +153,10 @@ class _Reader:
                 self._read_rule(words)
             case "players" if words != [str(len(self._layout.players))] or self._seats_vary:
                 self._read_rule(["players", *words])
-            case "waive" if not words:
+            case "assume" if words:
+                known = ("game", *(rule.name for game in known_games().values() for rule in game.house_rules))
+                self._corrections.append(Assume(tuple(one_of("guess", word, known) for word in words)))
+            case "waive" | "assume" if not words:
                 raise ValueError
             case "waive":
                 self._corrections.append(Waive(find_rule(" ".join(words))))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from referee.amending import corrected
 from referee.cards import Card
-from referee.corrections import Overrule, SetCounts, SettleSlap, Waive
+from referee.corrections import Assume, Overrule, SetCounts, SettleSlap, Waive
 from referee.events import (
     Blind,
     Deal,
@@ -44,6 +44,8 @@ def write_record(record: Record) -> str:
             marks[correction.event_id].append(f"winner={correction.player}")
         elif isinstance(correction, Waive):
             lines.append(f"waive {correction.rule}")
+        elif isinstance(correction, Assume) and correction.names:
+            lines.append(" ".join(["assume", *correction.names]))
         elif isinstance(correction, SetCounts):
             counts.append(correction)
 

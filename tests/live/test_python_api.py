@@ -12,7 +12,7 @@ import cardref
 from cardref import pipeline
 from cardref.commands.watch import SAMPLE
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
-from tests.referee.test_docs import blocks
+from tests.referee.manual import blocks
 from vision.media.video import Video
 
 # The sample's opening spit has landed by then.

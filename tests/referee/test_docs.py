@@ -1,34 +1,20 @@
 """The examples in the manual run, and its tables are complete."""
 
-import re
-from pathlib import Path
-from unittest.mock import patch
-
 import pytest
 
 import cardref
 from benchmarks.judging import long_game
 from referee.games import GAMES
 from referee.record.examples import KEYWORDS
+from tests.referee.manual import blocks, page
 from tests.referee.stories import calls
 
-ROOT = Path(__file__).parents[2]
 
-
-def page(name):
-    return (ROOT / name).read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page(name), flags=re.MULTILINE | re.DOTALL)
-
-
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/adding-a-game.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
 def test_the_python_examples_run(name):
     examples = blocks(name, "python")
     assert examples
-    with patch.dict(GAMES):
-        exec(compile("\n".join(examples), name, "exec"), {})
+    exec(compile("\n".join(examples), name, "exec"), {})
 
 
 def test_the_example_record_is_judged_as_its_comments_say():

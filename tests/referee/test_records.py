@@ -158,6 +158,7 @@ scoring cards
 winner B
 forfeit match
 cards-left 7
+assume game finish
 cards 20 32
 0.000 deal A 8C ?? 3H 6D TS ?
 1.000 move A 7H spit C2 confidence=0.75 overrule=must-play-A
@@ -213,6 +214,20 @@ winner D
 )
 def test_names_stand_for_seats_and_the_only_pile_may_be_left_out(typed):
     assert read_record(typed) == read_record(PARTY)
+
+
+@pytest.mark.parametrize("players", range(2, 7))
+def test_every_seat_has_a_count_and_can_be_overruled(players):
+    seats = "ABDEFG"[:players]
+    counts = " ".join(["10"] * players)
+    record = read_record(
+        f"game snap\ncards {counts}\n1 move A 5H\n2 slap {seats[-1]} overrule=false-slap-{seats[-1]}"
+        f"\n3 cards {counts}"
+    )
+    judgement = cardref.judge(record)
+    assert [verdict for verdict in judgement.verdicts if verdict.kind == "illegal"] == []
+    assert judgement.standing.counts == {seat: {"cards": 10} for seat in seats}
+    assert read_record(write_record(record)) == record
 
 
 def test_text_from_a_record_cannot_rewrite_a_terminal():
