@@ -22,11 +22,12 @@ SAMPLE = Path(__file__).parent.parent / "cardref" / "sample" / "spit.mp4"
 
 def repeat(video: Video, target: Path, times: int = REPEATS) -> None:
     """Copies the packets, so the long video holds the very same frames."""
-    seconds = video.frame_times()[-1] + 1 / video.frame_rate
+    file = video.parts[0].file
+    seconds = file.length
     with av.open(str(target), "w") as output:
         for turn in range(times):
-            with video.open() as source:
-                track = video.track(source)
+            with file.open() as source:
+                track = file.track(source)
                 if not turn:
                     copy = output.add_stream_from_template(track)
                 for packet in source.demux(track):

@@ -57,17 +57,15 @@ def examine(
                 checkup = check_table(table)
         for finding in checkup.findings:
             print(finding.model_dump_json() if as_json else finding.line(), flush=True)
-        if checkup.jpeg and (path := save_picture(checkup.jpeg, "table")):
+        if checkup.jpeg and (path := save_picture(checkup.jpeg)):
             say(f"What it sees is marked in {path}")
         if report is None:
             return
         with closing(Library()) as saved:
-            library, played = (
-                (scratch, _reviewed(scratch, video, settings)) if video else (saved, _last(saved))
-            )
+            played = _reviewed(scratch, video, settings) if video else _last(saved)
             findings = (*installation, *checkup.findings)
             complaint = Complaint(played, with_video=with_video, findings=findings, seen=checkup.jpeg)
-            write_report(content := io.BytesIO(), library, settings, complaint)
+            write_report(content := io.BytesIO(), settings, complaint)
     try:
         replace_file(report, content.getvalue())
     except OSError as error:

@@ -17,9 +17,8 @@ from cardref.exports.encoding import encode
 from cardref.inspection.findings import Finding
 from cardref.live.sources import BROWSER
 from cardref.logfile import log_tail
-from cardref.reviews.reviewing import video_of
+from cardref.reviews.videos import video_of
 from cardref.saved.game import SavedGame
-from cardref.saved.library import Library
 from cardref.saved.sightings import sighting_files
 from cardref.settings import Settings
 from cardref.shapes import Shape, VerdictJson
@@ -93,7 +92,7 @@ class Complaint:
     seen: bytes | None = None  # a checkup's picture
 
 
-def write_report(file: IO[bytes], library: Library, settings: Settings, complaint: Complaint) -> None:
+def write_report(file: IO[bytes], settings: Settings, complaint: Complaint) -> None:
     game = complaint.game
     call = _call(game, complaint.verdict_id) if game and complaint.verdict_id else None
     info, log = (game.info, game.log) if game else (None, ())
@@ -116,7 +115,7 @@ def write_report(file: IO[bytes], library: Library, settings: Settings, complain
             archive.writestr(CALLS, "".join(json.dumps(verdict.to_json()) + "\n" for verdict in verdicts))
             for path in sighting_files(game.folder):
                 archive.write(path, SIGHTINGS + path.name)
-        for name, content in _pictures(library, complaint, call) if complaint.with_video else ():
+        for name, content in _pictures(complaint, call) if complaint.with_video else ():
             archive.writestr(name, content)
 
 
@@ -133,9 +132,7 @@ def _call(game: SavedGame, verdict_id: str) -> VerdictJson:
     raise BadInput(f"there is no call {quoted(verdict_id)} in this game")
 
 
-def _pictures(
-    library: Library, complaint: Complaint, call: VerdictJson | None
-) -> Iterator[tuple[str, bytes]]:
+def _pictures(complaint: Complaint, call: VerdictJson | None) -> Iterator[tuple[str, bytes]]:
     if complaint.seen:
         yield "seen.jpg", complaint.seen
     if (game := complaint.game) is None:
@@ -146,7 +143,7 @@ def _pictures(
     start = max(t - CLIP_BEFORE_SECONDS, 0)
     # The game may have no video, or it may have moved.
     with suppress(BadInput), tempfile.TemporaryDirectory() as folder:
-        clip, video = Path(folder) / "clip.mp4", video_of(library, game)
+        clip, video = Path(folder) / "clip.mp4", video_of(game)
         if encode(video, clip, lambda *_: None, start=start, end=t + CLIP_AFTER_SECONDS, with_sound=False):
             yield f"video-from-{start:.2f}s.mp4", clip.read_bytes()
 

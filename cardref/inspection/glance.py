@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,6 @@ from referee.errors import BadInput
 from vision.detection.detector import Detector
 from vision.drawing.marking import draw_table
 from vision.media.frames import Frame
-from vision.media.video import Video
 from vision.table.advice import DARKEST_PAPER, MESSAGES, SHORTEST_CARD
 from vision.table.flicker import Deflicker
 from vision.view import Advice, PileState, PileView, TableView
@@ -79,19 +78,12 @@ def glance_at(frames: Iterable[Frame], settings: Settings) -> Glance | None:
     return Glance(findings, cv2.imencode(".jpg", picture)[1].tobytes())
 
 
-def save_picture(jpeg: bytes, name: str) -> Path | None:
+def save_picture(jpeg: bytes) -> Path | None:
     """None if it cannot be saved, which is no reason to withhold the findings."""
     with suppress(BadInput, OSError):
-        replace_file(path := data_folder("seen") / f"{name}.jpg", jpeg)
+        replace_file(path := data_folder("seen") / "table.jpg", jpeg)
         return path
     return None
-
-
-def picture_of_video(video: Video, t: float, settings: Settings) -> Path | None:
-    """Saves what is seen in the seconds up to `t`."""
-    with closing(video.frames(max(t - GLANCE_SECONDS, 0), t + 0.1)) as frames:
-        glance = glance_at(frames, settings)
-    return save_picture(glance.jpeg, video.path.stem[:50]) if glance else None
 
 
 def _paper_level(frame: Frame, view: TableView) -> int | None:

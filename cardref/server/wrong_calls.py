@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from cardref.doctor.bug_report import Complaint, write_report
-from cardref.server.requests import TheGame, TheLibrary
+from cardref.server.requests import TheGame
 
 router = APIRouter(tags=["reports"])
 
@@ -24,9 +24,9 @@ class WrongCall(BaseModel):
     response_class=Response,
     responses={200: {"content": {"application/zip": {}}}},
 )
-def report_wrong_call(library: TheLibrary, game: TheGame, call: WrongCall) -> Response:
+def report_wrong_call(game: TheGame, call: WrongCall) -> Response:
     """A file that `cardref replay` reads. It changes no verdict."""
     file = io.BytesIO()
-    write_report(file, library, game.settings, Complaint(game, call.verdict_id, call.note, call.with_video))
+    write_report(file, game.settings, Complaint(game, call.verdict_id, call.note, call.with_video))
     headers = {"content-disposition": 'attachment; filename="cardref-report.zip"'}
     return Response(file.getvalue(), media_type="application/zip", headers=headers)

@@ -156,13 +156,6 @@ def test_a_missing_camera_is_a_finding_and_a_broken_install_is_named(capsys, mon
     assert "No module named 'not_installed'" in capsys.readouterr().out
 
 
-def test_a_review_that_finds_no_game_shows_what_it_saw(tmp_path, home, capsys):
-    video = write_video(tmp_path / "felt.mp4", [ImageFrame(0, felt())] * 5)
-    assert main(["review", video]) == 2
-    assert capsys.readouterr().err.rstrip().endswith(str(home / "seen" / "felt.jpg"))
-    assert (home / "seen" / "felt.jpg").is_file()
-
-
 def test_the_log_holds_no_text_but_the_programs_own(home):
     typed = "".join(reversed("2retnuh"))
     with suppress(KeyError), keeping_log():
@@ -205,7 +198,13 @@ def test_nothing_that_was_typed_reaches_a_report(tmp_path, home, monkeypatch):
     assert main(["doctor", "Zoe's camera", "--report", str(tmp_path / "report.zip")]) == 0
     with ZipFile(tmp_path / "report.zip") as report:
         text = "".join(report.read(name).decode() for name in report.namelist())
-    assert "Refused" in text and "SourceTrouble" in text and "No usable picture" in text
+    assert (
+        "cardref 0." in text
+        and "BadInput" in text
+        and "Refused" in text
+        and "SourceTrouble" in text
+        and "No usable picture" in text
+    )
     assert "zoe" not in (text + (home / "cardref.log").read_text("utf-8")).lower()
     assert str(tmp_path) not in text and str(home) not in text
 

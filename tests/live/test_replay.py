@@ -37,7 +37,7 @@ def report(tmp_path_factory):
         game.correct(Overrule(fouls[0].id))
         (withdrawn,) = (each for each in game.report().verdicts if each.withdrawn and each.kind == "illegal")
         with (folder / "report.zip").open("wb") as file:
-            write_report(file, library, settings, Complaint(game, withdrawn.id))
+            write_report(file, settings, Complaint(game, withdrawn.id))
     return folder / "report.zip", shown
 
 

@@ -34,7 +34,8 @@ def first_loud_moment(path):
 def test_the_copy_is_plain_h264_with_its_sound_in_step(tmp_path, form, start):
     encode(Video(film(tmp_path / "in", shots(), form)), tmp_path / "out.mp4", leave_alone, start=start)
     copy = Video(tmp_path / "out.mp4")
-    assert (copy.codec, copy.pixel_format, copy.sound_codec, copy.origin) == ("h264", "yuv420p", "aac", 0)
+    file = copy.parts[0].file
+    assert (file.codec, file.pixel_format, file.sound_codec, file.origin) == ("h264", "yuv420p", "aac", 0)
     assert copy.frame_times() == pytest.approx([t - start for t, _ in shots() if t > start - 0.01], abs=0.002)
     assert error(copy.frame_at(0).image(), chart()) <= 6
     assert first_loud_moment(copy.path) == pytest.approx(1 - start, abs=0.035)

@@ -8,14 +8,10 @@ from itertools import accumulate
 from pathlib import Path
 from threading import Event
 
-import av
-from av.container import InputContainer
-
 from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.readahead import read_ahead
-from vision.media.video_file import LENGTH_SLACK_SECONDS as LENGTH_SLACK_SECONDS
-from vision.media.video_file import VideoFile
+from vision.media.video_file import LENGTH_SLACK_SECONDS, VideoFile
 from vision.media.video_file import is_folder as is_folder
 
 # Decoded frames may wait for the tracker up to this many pixels: eight at 1080p, two at 4K.
@@ -51,9 +47,8 @@ class Video:
         starts = accumulate((file.length / self.slowed for file in files[:-1]), initial=0.0)
         self.parts = tuple(map(VideoPart, files, starts))
         self.frame_rate = first.frame_rate * self.slowed
-        self.path, self.size, self.origin = first.path, first.size, first.origin
-        self.codec, self.container, self.orientation = first.codec, first.container, first.orientation
-        self.pixel_format, self.sound_codec = first.pixel_format, first.sound_codec
+        self.path, self.size = first.path, first.size
+        self.codec, self.sound_codec = first.codec, first.sound_codec
         #: What was wrong with the files, once `frames` has come to it.
         self.warnings: list[str] = []
 
@@ -102,12 +97,6 @@ class Video:
         return [
             round(part.start + t / self.slowed, 4) for part in self.parts for t in part.file.frame_times()
         ]
-
-    def open(self) -> InputContainer:
-        return self.parts[0].file.open()
-
-    def track(self, container: InputContainer) -> av.VideoStream:
-        return self.parts[0].file.track(container)
 
     def _decode(self, start: float, end: float) -> Generator[DecodedFrame, None, None]:
         ends = [*(part.start for part in self.parts[1:]), math.inf]
