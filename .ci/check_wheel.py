@@ -1,11 +1,16 @@
-"""An installed cardref must referee the sample video truly, track it, and serve it for seeking."""
+"""An installed cardref must referee the sample video truly, track it, and serve it for seeking.
+
+It must also take a game from another package, which is installed here from the manual's own text.
+"""
 
 import json
 import re
+import runpy
 import subprocess
 import sys
 from importlib import resources, util
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, Request, build_opener
 
 CALLS = {"play", "illegal", "stall", "slap"}
@@ -14,7 +19,7 @@ CARDREF = Path(sys.executable).with_name("cardref")
 
 def printed(*arguments: object) -> list[dict]:
     command = [CARDREF, *map(str, arguments), "--json"]
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout.splitlines()
     return [json.loads(line) for line in lines]
 
 
@@ -39,6 +44,21 @@ def check_demo() -> None:
             demo.kill()
 
 
+def check_added_game() -> None:
+    # By its path, since the checkout must not be importable.
+    manual = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "referee" / "manual.py"))
+    pip = [sys.executable, "-m", "pip"]
+    with TemporaryDirectory() as package, TemporaryDirectory() as elsewhere:
+        program = manual["write_crazy_eights"](Path(package))
+        record = (Path(package) / "eights.game").rename(Path(elsewhere) / "eights.game")
+        subprocess.run([*pip, "install", "--no-deps", package], check=True)
+        try:
+            subprocess.run([sys.executable, "-c", program], check=True, cwd=elsewhere)
+            assert printed("judge", record)[-1]["kind"] == "game_over"
+        finally:
+            subprocess.run([*pip, "uninstall", "--yes", "crazy-eights"], check=True)
+
+
 sample = resources.files("cardref") / "sample"
 seen, true = (
     calls("review", sample / "spit.mp4", "--rule", "finish=race"),
@@ -48,6 +68,7 @@ assert {kind for kind, *_ in true} == CALLS
 assert sorted(seen, key=str) == sorted(true, key=str), f"saw {seen}, but the record has {true}"
 assert max(len(line["piles"]) for line in printed("track", sample / "spit.mp4")) >= 10
 check_demo()
+check_added_game()
 assert not any(util.find_spec(name) for name in ("models", "datasets", "torch"))
 print(
     f"Python {sys.version.split()[0]}: the installed cardref made all {len(true)} calls of the sample game."

@@ -5,7 +5,8 @@ Importing them loads no vision code.
 """
 
 from cardref.api.detecting import Detections, detect
-from cardref.api.refereeing import Table, Update, review
+from cardref.api.feeding import Table, Update
+from cardref.api.recordings import Review, review
 from cardref.judging import judge, write_record
 from referee import moving
 from referee import wording as phrases
@@ -116,6 +117,7 @@ __all__ = [
     "Record",
     "Referee",
     "RemoveEvent",
+    "Review",
     "Rule",
     "Rulebook",
     "Ruling",

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 COLOURS = 3
 
 
-def checked_path(what: str, path: "str | PathLike[str]") -> Path:
-    expect(what, path, str | PathLike, "a string or a Path")
+def checked_path(what: str, path: object) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise BadInput(f"{what} must be a string or a Path, not {type(path).__name__}")
     return Path(path)
 
 

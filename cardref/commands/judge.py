@@ -6,9 +6,15 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, NamesOption, RuleOption, print_verdicts
+from cardref.commands.options import (
+    JsonOption,
+    NamesOption,
+    PlayersOption,
+    RuleOption,
+    print_verdicts,
+    seated,
+)
 from cardref.judging import record_bytes
-from referee.cards import PLAYERS
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 from referee.judging import judge_record
@@ -22,22 +28,22 @@ def judge(
     ] = None,
     rule: RuleOption = None,
     names: NamesOption = None,
+    players: PlayersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Referee a typed game record."""
-    given = dict(zip(PLAYERS, names or (), strict=False))
-    if given:
-        # Settings know what makes a name, but are slow to load.
-        from cardref.settings import Settings
-
-        given = dict(Settings().with_names(*given.values()).names)
-    rules = parse_rules(rule or ())
+    given, rules = seated(names, players), parse_rules(rule or ())
     data = sys.stdin.buffer.read(MAX_RECORD_BYTES + 1) if file == "-" else record_bytes(Path(file))
     try:
         record = read_record(data, game=game, rules=rules, names=given)
         verdicts = judge_record(record).verdicts
     except BadInput as error:
         raise BadInput(f"{'standard input' if file == '-' else file}: {error}") from None
+    if given:
+        # Settings know what makes a name, but are slow to load.
+        from cardref.settings import Settings
+
+        Settings().changed(game=record.game, rules=dict(record.rules)).with_names(*given.values())
     print_verdicts(verdicts, as_json=as_json, names=record.names, timed=record.timed)
     if not verdicts:
         print("Nothing in this record calls for a verdict.", file=sys.stderr)

@@ -7,8 +7,8 @@ from numbers import Integral, Real
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from referee.cards import Card
-from referee.errors import BadInput, quoted
+from referee.cards import Card, Player, player
+from referee.errors import BadInput, expect, quoted
 from referee.verdicts import Foul
 
 # What else will do: NumPy's numbers, a foul's name, and anything that is true or false.
@@ -21,6 +21,13 @@ def check_fields(item: Any) -> None:
         value = getattr(item, name)
         if not _fits(value, hint):
             raise BadInput(f"{type(item).__name__}.{name} must be {_named(hint)}, not {quoted(str(value))}")
+
+
+def checked_names(names: Mapping[Player, str] | Mapping[str, str] | None) -> dict[Player, str]:
+    expect("names", names, Mapping | None, "a dict from seats to names")
+    for name in names.values() if names else ():
+        expect("a name", name, str, "a string")
+    return {player(str(seat)): name for seat, name in (names or {}).items()}
 
 
 @cache

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from referee.cards import PLAYERS, SEATS, Player, player
+from referee.cards import PLAYERS, SEATS, Player
 from referee.corrections import Assume, Correction, SetCounts, Waive
 from referee.errors import BadInput, BadRecord, expect, unknown
 from referee.events import Event
 from referee.games import find_game, find_rule, known_games
 from referee.house_rules import spelling
+from referee.record.checking import checked_names
 from referee.record.event_lines import EventLine
 from referee.record.examples import EVENTS, HEADINGS, KEYWORDS, RESULTS, example
 from referee.record.labels import Labels
@@ -53,15 +54,11 @@ def read_record(
     expect("a record", data, str | bytes | bytearray, "its text or its bytes")
     expect("game", game, str | None, "a game's name")
     expect("rules", rules, Mapping | None, "a dict of house rules")
-    expect("names", names, Mapping | None, "a dict from seats to names")
-    for name in names.values() if names else ():
-        expect("a name", name, str, "a string")
-    seated = {player(str(seat)): name for seat, name in (names or {}).items()}
     labels = Labels()
     lines = list(_lines(decode(data), labels))
     if all(line.keyword in ("format", "source", "waive", "assume") for line in lines):
         raise BadInput("this is not a game record: it has no game line and no events")
-    return _Reader(lines, labels, game).read(rules or {}, seated)
+    return _Reader(lines, labels, game).read(rules or {}, checked_names(names))
 
 
 def _lines(text: str, labels: Labels) -> Iterator[_Line]:
@@ -114,7 +111,7 @@ class _Reader:
         for line in headings:
             with self._blaming(line):
                 self._read_heading(line)
-        self._settle_rules(rules, [*self._labels.names, *names], headings)
+        self._settle_rules(rules, names, headings)
         table = Vocabulary(self._layout, [*self._labels.names.items(), *names.items()])
         for line in later:
             with self._blaming(line):
@@ -193,7 +190,7 @@ class _Reader:
             raise BadInput(f"the house rule {name} is already {self._rules[name]}")
 
     def _settle_rules(
-        self, overrides: Mapping[str, str | int], named: list[Player], headings: list[_Line]
+        self, overrides: Mapping[str, str | int], names: Mapping[Player, str], headings: list[_Line]
     ) -> None:
         checked = self._game.rules(overrides)
         self._rules |= {spelling(name): checked[spelling(name)] for name in overrides}
@@ -201,10 +198,18 @@ class _Reader:
             self._rules = _FORMAT_1_RULES.get(self._game.name, {}) | self._rules
         if self._seats_vary and "players" not in self._rules:
             counted = [len(line.words) for line in headings if line.keyword == "cards"]
-            seats = max([*(SEATS.index(seat) + 1 for seat in named), *counted[:1], len(PLAYERS)])
+            seats = max(
+                [
+                    *(SEATS.index(seat) + 1 for seat in (*self._labels.names, *names)),
+                    *counted[:1],
+                    len(PLAYERS),
+                ]
+            )
             if len(self._layout.players) < seats <= len(SEATS):
                 self._rules["players"] = self._game.rules({"players": seats})["players"]
         self._layout = self._game.layout(self._rules)
+        if len(names) > len(self._layout.players):
+            raise BadInput(f"there are {len(names)} names for {len(self._layout.players)} players")
         for seat, number in self._labels.lines.items():
             if seat not in self._layout.players and not self._record.camera:
                 raise BadRecord(number, f"nobody sits at {seat} in a game for {len(self._layout.players)}")

@@ -52,6 +52,8 @@ def test_options_give_the_game_and_win_over_the_records_rules(record, capsys):
         ("judge FILE --fast", "No such option"),
         ("judge nowhere.game", "cannot read nowhere.game"),
         ("judge .", "it is a folder"),
+        ("judge FILE --players Ann,Bob,Cy", "3 names for 2 players"),
+        ("judge FILE --names Ann ann", "cannot sit"),
         ("judge FILE --rule hands", "NAME=VALUE"),
         ("judge FILE --rule hands=3", "choose 1 or 2"),
         ("judge FILE --game spite-and-malice", "line 1: this record is of spit"),
@@ -106,9 +108,9 @@ def test_typer_is_never_left_to_expand_the_command_line(record, monkeypatch, cap
 
 
 def test_names_from_the_command_line_stand_for_seats_and_win_over_the_records(record, capsys):
-    record.write_text("game snap\nname B Robert\nmove Ann 5H\nmove Robert 6H", encoding="utf-8")
-    assert main(["judge", str(record), "--names", "Ann", "Bob"]) == 0
-    assert [line.split()[2] for line in capsys.readouterr().out.splitlines()] == ["Ann", "Bob"]
+    record.write_text("game snap\nname B Robert\nmove Ann 5H\nmove Robert 6H\nmove Cy 7H", encoding="utf-8")
+    assert main(["judge", str(record), "--players", "Ann,Bob,Cy"]) == 0
+    assert [line.split()[2] for line in capsys.readouterr().out.splitlines()] == ["Ann", "Bob", "Cy"]
 
 
 def test_help_and_judge_load_nothing_heavy(record):

@@ -1,4 +1,4 @@
-"""Refereeing from Python. It takes the commands' own pipeline, into a library that is then thrown away."""
+"""Refereeing frame by frame, by the commands' own pipeline, into a library that is then thrown away."""
 
 import math
 import weakref
@@ -11,9 +11,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from cardref.api.arguments import checked_number, checked_picture, checked_weights
+from cardref.judging import Choices
 from referee.corrections import Correction
 from referee.errors import BadInput, expect
 from referee.judging import Judgement
+from referee.record import Record
 from referee.record.checking import check_fields
 from referee.verdicts import Verdict
 
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
     from cardref.settings import Settings
     from vision.arrays import Picture
     from vision.view import HandView, HeldView, PileView
-
-Rules = Mapping[str, str | int]
 
 
 @dataclass(frozen=True)
@@ -37,34 +37,13 @@ class Update:
     held: "tuple[HeldView, ...]" = ()  # cards in hands, which the other players should not be shown
 
 
-def review(
-    path: str | PathLike[str],
-    game: str = "spit",
-    rules: Rules | None = None,
-    *,
-    deck: str | None = None,
-    weights: str | PathLike[str] | None = None,
-) -> Judgement:
-    """Referees a recording, and saves nothing. Raises BadInput, as when it shows no such game."""
-    from cardref import pipeline
-    from cardref.reviews import reviewing
-    from vision.media.video import Video
-
-    settings, video = _settings(game, rules, deck), Video(Path(path), str(path))
-    watcher = pipeline.table_watcher(settings, checked_weights(deck, weights))
-    with _scratch_library() as library:
-        saved = library.create(settings, "Review", live=False, video=video.path)
-        reviewing.review(saved, video, watcher)
-        return saved.judgement
-
-
 class Table:
     """A referee that is fed one frame at a time. With `game=None` it only follows the piles."""
 
     def __init__(
         self,
         game: str | None = "spit",
-        rules: Rules | None = None,
+        rules: Choices | None = None,
         *,
         deck: str | None = None,
         weights: str | PathLike[str] | None = None,
@@ -87,6 +66,13 @@ class Table:
     def judgement(self) -> Judgement:
         """Every verdict that stands, and how the game does."""
         return self._pipeline.game.judgement
+
+    @property
+    def record(self) -> Record:
+        """The events and corrections so far, from which `judge` gives the same verdicts."""
+        from cardref.saved.records import record_of
+
+        return record_of(self._pipeline.game.state)
 
     def update(self, image: "Picture", t: float) -> Update:
         """Looks at a BGR frame that was taken at `t` seconds, later than the last."""
@@ -133,7 +119,7 @@ class Table:
         )
 
 
-def _settings(game: str, rules: Rules | None, deck: str | None) -> "Settings":
+def _settings(game: str, rules: Choices | None, deck: str | None) -> "Settings":
     from cardref.settings import Settings
 
     expect("game", game, str, "a game's name")
