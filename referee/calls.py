@@ -12,9 +12,11 @@ from referee.corrections import Assume, Correction, Overrule, SettleSlap, Waive
 from referee.errors import Impossible
 from referee.events import Blind, Event
 from referee.verdicts import Foul, Kind, SlapTime, Verdict
+from referee.wording import literally
 
 # People can wave these away, though nothing depends on them.
 _DISMISSIBLE = (Kind.UNSURE, Kind.RESYNC, Kind.STALL)
+_RESULTS = (Kind.SLAP, Kind.PILE_WON, Kind.ROUND_OVER, Kind.GAME_OVER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,7 @@ class Calls:
         self._assumed: set[str] = set()
         self.settled: dict[str, Player] = {}  # who won, by the id of a slap
         self.blind_until = -math.inf
+        self.may_be_another_game = False  # so that no foul is called, and no result given
         for correction in corrections:
             if isinstance(correction, Overrule):
                 self._overruled.add(correction.verdict_id)
@@ -60,6 +63,8 @@ class Calls:
         kept = (
             v for v in self._verdicts.values() if not (v.id in self._overruled and v.kind in _DISMISSIBLE)
         )
+        if self.may_be_another_game:
+            kept = (verdict for verdict in kept if verdict.kind not in _RESULTS)
         return tuple(sorted(kept, key=attrgetter("t")))
 
     def trusts(self, event: Event) -> bool:
@@ -153,7 +158,9 @@ class Calls:
             grounds=fault.grounds,
             tag=tag,
         )
-        return foul if fault.firm and self.trusts(event) else self.soften(foul)
+        return (
+            foul if fault.firm and self.trusts(event) and not self.may_be_another_game else self.soften(foul)
+        )
 
     def soften(self, foul: Verdict) -> Verdict:
         """Turns a foul into `unsure`."""
@@ -170,8 +177,7 @@ class Calls:
         """The event means nothing in this game. In a typed record that is an error."""
         if not camera:
             raise Impossible(event.id, cause)
-        cause = cause.replace("{", "{{").replace("}", "}}")
-        self.say(event, Kind.UNSURE, f"Something could not be judged: {cause}.")
+        self.say(event, Kind.UNSURE, f"Something could not be judged: {literally(cause)}.")
 
     def withdraw(self, *verdicts: Verdict) -> None:
         for verdict in verdicts:
@@ -190,7 +196,6 @@ class Calls:
 
     def go_blind(self, blind: Blind) -> None:
         if blind.t > self.blind_until:
-            self.say(
-                blind, Kind.UNSURE, "The table could not be seen for a while, so nothing there is a foul."
-            )
+            cause = literally(blind.cause) or "the table could not be seen"
+            self.say(blind, Kind.UNSURE, f"For a while {cause}, so nothing there is a foul.")
         self.blind_until = max(self.blind_until, blind.t, blind.until)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
-from referee.errors import BadInput, quoted
+from referee.errors import BadInput, expect, quoted
 from referee.frozen import Frozen
 
 
@@ -99,6 +99,7 @@ _SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\uf
 
 def card(name: str) -> Card:
     """Reads "TH", "10h" or "10♥". A joker is "JK"."""
+    expect("a card", name, str, "text, such as '7D'")
     found = _BY_NAME.get(name) or _BY_NAME.get(
         name.strip().upper().translate(_SUIT_LETTERS).replace("10", "T")
     )

@@ -8,7 +8,7 @@ from referee.calls import Calls
 from referee.corrections import SetCounts
 from referee.events import Event
 from referee.frozen import Frozen
-from referee.house_rules import HouseRule, complete
+from referee.house_rules import ChosenRules, HouseRule, complete
 from referee.layout import Layout as Layout
 from referee.presentation import Presentation
 from referee.prior import Prior
@@ -43,15 +43,18 @@ class Game:
     title: str
     house_rules: tuple[HouseRule, ...]
     lay_out: Callable[[Mapping[str, str]], Layout]
-    referee: Callable[[Setup, Calls], Referee]
+    referee: Callable[[Setup, Calls], Referee] | None = None  # None to judge by the rulebook alone
     prior: Callable[[Layout, Mapping[str, str]], Prior] = Prior  # how likely each move is, for the tracker
     fouls: Mapping[Foul, str] = field(default_factory=dict)  # each that it calls, in a few words
     presentation: Presentation = field(default_factory=Presentation)
     rulebook: Callable[[Layout, Mapping[str, str]], Rulebook] = Rulebook
+    aliases: tuple[str, ...] = ()  # other names that people type
+    #: Games that look the same on the table share one. Their referee knows what holds of them all.
+    family: str = ""
 
-    def rules(self, chosen: Mapping[str, str | int] | None = None) -> dict[str, str]:
+    def rules(self, chosen: ChosenRules | None = None) -> dict[str, str]:
         """Every house rule's value: the chosen ones, checked, and the defaults for the rest."""
-        return complete(self.house_rules, chosen or {})
+        return complete(self.house_rules, {} if chosen is None else chosen)
 
-    def layout(self, rules: Mapping[str, str | int] | None = None) -> Layout:
+    def layout(self, rules: ChosenRules | None = None) -> Layout:
         return self.lay_out(self.rules(rules))

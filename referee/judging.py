@@ -1,7 +1,7 @@
 """The one function from what happened to what the referee says."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
@@ -11,11 +11,13 @@ from referee.calls import Calls
 from referee.corrections import Correction, SetCounts, SettleSlap
 from referee.errors import BadInput, BadRecord, Impossible
 from referee.events import Blind, Event, See
-from referee.game import Setup
+from referee.game import Referee, Setup
 from referee.games import find_game
+from referee.house_rules import ChosenRules
 from referee.layout import LONGEST_ROW, Layout
 from referee.record import Record
 from referee.returns import going_back
+from referee.rulebook_referee import RulebookReferee
 from referee.standing import Standing
 from referee.verdicts import Verdict
 
@@ -29,7 +31,7 @@ class Judgement:
 
 def judge_log(
     game: str,
-    rules: Mapping[str, str | int] | None,
+    rules: ChosenRules | None,
     events: Iterable[Event],
     corrections: Iterable[Correction] = (),
 ) -> Judgement:
@@ -71,7 +73,11 @@ class Hearing:
             if not isinstance(each, SettleSlap) or each.player in layout.players
         )
         self._calls = Calls(corrections, returned)
-        self._referee = game.referee(Setup(rules, layout, record.camera, record.timed), self._calls)
+        self._calls.may_be_another_game = self._calls.is_guessed("game") and not game.family
+        setup = Setup(rules, layout, record.camera, record.timed)
+        self._referee: Referee = (
+            game.referee(setup, self._calls) if game.referee else RulebookReferee(game, setup, self._calls)
+        )
 
     def hear(self, steps: Iterable[Event | SetCounts]) -> None:
         for step in steps:
@@ -88,8 +94,13 @@ class Hearing:
 
     def standing(self) -> Standing:
         standing = self._referee.standing()
-        is_waved_away = standing.stalled and self._calls.stall_is_overruled
-        return replace(standing, stalled=False) if is_waved_away else standing
+        if standing.stalled and self._calls.stall_is_overruled:
+            standing = replace(standing, stalled=False)
+        if self._calls.may_be_another_game:
+            standing = Standing(standing.piles, standing.counts, why_uncounted=standing.why_uncounted)
+        is_lost = any(None in counts.values() for counts in standing.counts.values())
+        why = (standing.why_uncounted or "The deal was not seen.") if is_lost else ""
+        return standing if why == standing.why_uncounted else replace(standing, why_uncounted=why)
 
     def set_counts(self, counts: SetCounts) -> None:
         """Raises BadInput if the players cannot hold these now."""

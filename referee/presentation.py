@@ -19,3 +19,5 @@ class Presentation:
     builds: bool = False  # a centre pile needs one rank next, which is shown under it
     #: The statistics that mean something, besides plays, runs, reactions and fouls.
     figures: tuple[str, ...] = ()
+    #: Which of "stall", "slap" and "late" the game can call, so that people may silence them.
+    announces: tuple[str, ...] = ()

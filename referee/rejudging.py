@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from operator import attrgetter
 
@@ -10,6 +10,7 @@ from referee.amending import corrected
 from referee.corrections import Correction, SetCounts
 from referee.events import Event
 from referee.games import find_game
+from referee.house_rules import ChosenRules
 from referee.judging import Hearing, Judgement, in_order, judge_record
 from referee.record import Record
 from referee.returns import going_back
@@ -31,7 +32,7 @@ class Rejudge:
     def __call__(
         self,
         game: str,
-        rules: Mapping[str, str | int] | None,
+        rules: ChosenRules | None,
         events: Iterable[Event],
         corrections: Iterable[Correction] = (),
     ) -> Judgement:
@@ -52,7 +53,7 @@ class Rejudge:
 
 def replay(
     game: str,
-    rules: Mapping[str, str | int] | None,
+    rules: ChosenRules | None,
     events: Iterable[Event],
     corrections: Iterable[Correction] = (),
 ) -> Iterator[tuple[Event, tuple[Verdict, ...], Standing]]:

@@ -169,6 +169,10 @@ class Rulebook(Frozen):
     def due(self, position: Position) -> Sequence[Due]:
         return ()
 
+    def held(self, state: Any) -> Sequence[int] | None:
+        """How many cards each seat holds, where the rulebook counts them for the pages."""
+        return None
+
     def apply(self, position: Position, action: Action) -> Ruling | None:
         """None if the action means nothing in this game."""
         piles, state = position.piles, position.state

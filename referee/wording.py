@@ -33,6 +33,11 @@ def so_many(count: int) -> str:
     return {0: "no cards", 1: "1 card"}.get(count, f"{count} cards")
 
 
+def literally(text: str) -> str:
+    """Text in which a brace stands for no player."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 def out_of_sight(blind: Blind) -> str:
     """Why the cards can no longer be counted."""
     return f"Some play could not be followed: {blind.cause or 'the table could not be seen'}."

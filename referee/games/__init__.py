@@ -4,7 +4,7 @@ import logging
 from functools import cache
 from importlib.metadata import entry_points
 
-from referee.errors import unknown
+from referee.errors import expect, unknown
 from referee.game import Game
 from referee.games.malice import SPITE_AND_MALICE
 from referee.games.slapping import RATSCREW, SLAPJACK, SNAP
@@ -40,12 +40,13 @@ def _installed() -> list[Game]:
 
 
 def find_game(name: str) -> Game:
-    """By its name or title. Takes any letter case, and spaces for hyphens."""
+    """By its name, title or alias. Takes any letter case, and spaces for hyphens."""
+    expect("a game", name, str, "its name")
     wanted = spelling(name)
     if wanted in GAMES:
         return GAMES[wanted]
     for game in known_games().values():
-        if _letters(wanted) in (_letters(game.name), _letters(game.title)):
+        if _letters(wanted) in map(_letters, (game.name, game.title, *game.aliases)):
             return game
     raise unknown("game", name, GAMES)
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from referee.cards import Rank
 from referee.game import Game, Layout
+from referee.games.malice.malice_referee import MaliceReferee
 from referee.games.malice.malice_rulebook import MaliceRulebook
 from referee.games.malice.prior import MalicePrior
-from referee.games.malice.referee import MaliceReferee
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS
 from referee.presentation import Presentation

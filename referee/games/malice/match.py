@@ -3,6 +3,7 @@
 from referee import moving
 from referee.calls import Calls, Fault
 from referee.cards import PLAYERS, Player, Rank
+from referee.errors import BadInput
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Turn
 from referee.game import Setup
 from referee.games.malice.malice_rulebook import MaliceRulebook, MaliceState, is_discard
@@ -29,6 +30,8 @@ class Match:
         self.result: Verdict | None = None
         self._turn_sure = False
         self._sizes = dict.fromkeys(PLAYERS, int(setup.rules["payoff"]))
+        self._is_size_guessed = calls.is_guessed("payoff")
+        self._last: Event | None = None
         self._dealt = False
         self._moved = False
         self._discarded = False
@@ -50,13 +53,21 @@ class Match:
                 self._turn_sure = False
             case Deal():
                 self.table.nonsense(event, "Spite and Malice has no deal line: turn each pay-off card up")
+        self._last = event
         self._look_for_end(event)
 
     def set_payoffs(self, sizes: dict[Player, int]) -> None:
+        """Whoever has none left has won."""
+        winner = next((player for player, size in sizes.items() if not size), None)
+        if winner and not self._last:
+            raise BadInput("each pay-off pile must start with a card")
+        self._is_size_guessed = False
         if self._moved or any(pile.cards for pile in self.payoffs.values()):
             self._size_payoffs(sizes)
         else:
             self._sizes = sizes
+        if winner and self._last and not self.result:
+            self._win(self._last, winner)
 
     def _size_payoffs(self, sizes: dict[Player, int]) -> None:
         for player, pile in self.payoffs.items():
@@ -78,8 +89,11 @@ class Match:
 
     def _deal(self, event: Event) -> None:
         self._dealt = True
-        self._size_payoffs(self._sizes)
-        self.stock.deal(sum(self._sizes.values()))
+        if self._is_size_guessed:
+            self.table.why_uncounted = "Nobody has said how many cards a pay-off pile starts with."
+        else:
+            self._size_payoffs(self._sizes)
+            self.stock.deal(sum(self._sizes.values()))
         for pile in self._common_piles:
             self.table.clear(pile, event)
 
@@ -273,8 +287,11 @@ class Match:
                     laid.claim.last = True
                     blocked |= laid.claim.called or laid.pile.owner is not None
             if not blocked:
-                wording = f"{who(player)} has played the last pay-off card, and wins!"
-                self.result = self._calls.say(event, Kind.GAME_OVER, wording, player)
+                self._win(event, player)
                 return
         if self.stock.exhausted:
             self.result = self._calls.say(event, Kind.GAME_OVER, "The stock has run out: the game is a draw.")
+
+    def _win(self, event: Event, player: Player) -> None:
+        wording = f"{who(player)} has played the last pay-off card, and wins!"
+        self.result = self._calls.say(event, Kind.GAME_OVER, wording, player)

@@ -23,6 +23,8 @@ class Stock:
         self._size, self._dealt = cards - payoff_cards - HAND_SIZE * len(PLAYERS), True
 
     def lose_count(self) -> None:
+        if self._dealt:
+            self._table.why_uncounted = self._table.why_uncounted or "A move may have been missed."
         self._dealt = self.exhausted = False
 
     @property

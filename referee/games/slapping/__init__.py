@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from referee.cards import SEATS
 from referee.game import Game, Layout
-from referee.games.slapping.patterns import PATTERNS
+from referee.games.slapping.patterns import ALIASES, PATTERNS
 from referee.games.slapping.prior import SlappingPrior
 from referee.games.slapping.referee import SlappingReferee
 from referee.games.slapping.slapping_rulebook import SlapFoul, SlappingRulebook
@@ -32,6 +32,8 @@ FOULS = {
     **SOURCE_FOULS,
 }
 
+_ALIASES = {"ratscrew": ("ERS", "Egyptian Rat Slap", "Rat Slap", "Egyptian War")}
+
 
 def _lay_out(rules: Mapping[str, str]) -> Layout:
     return replace(LAYOUT, players=SEATS[: int(rules["players"])], jokers="jokers" in rules["slaps"])
@@ -57,7 +59,13 @@ def _game(
             question="How many are playing?",
         ),
         HouseRule(
-            "slaps", "What may be slapped", "The patterns that win the pile.", slaps, patterns, several=True
+            "slaps",
+            "What may be slapped",
+            "The patterns that win the pile.",
+            slaps,
+            patterns,
+            several=True,
+            aliases=ALIASES,
         ),
         HouseRule(
             "challenges",
@@ -95,6 +103,7 @@ def _game(
         count_title="Cards held",
         recounted="cards",
         recount_question="How many cards does each player hold, leaving out the pile?",
+        announces=("slap",),
         figures=("slaps_won", "piles_won"),
     )
     return Game(
@@ -107,6 +116,8 @@ def _game(
         fouls=FOULS,
         presentation=presentation,
         rulebook=SlappingRulebook,
+        aliases=_ALIASES.get(name, ()),
+        family="slapping",
     )
 
 

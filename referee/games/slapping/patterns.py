@@ -51,6 +51,17 @@ PATTERNS = {
     "jokers": Pattern("a joker", "Any joker", (-1,), lambda top: top is Rank.JOKER),
 }
 
+ALIASES = {name.removesuffix("s"): name for name in PATTERNS} | {
+    "pair": "doubles",
+    "pairs": "doubles",
+    "sandwich": "sandwiches",
+    "top-and-bottom": "top-bottom",
+    "top-bottoms": "top-bottom",
+    "straight": "runs",
+    "straights": "runs",
+    "10s": "tens",
+}
+
 
 class Patterns:
     """Those of one table. Piles go from the bottom, and leave out burned cards."""

@@ -7,19 +7,18 @@ from referee.corrections import SetCounts
 from referee.errors import BadInput
 from referee.events import Blind, Declare, Draw, Event, Face, Handle, Move, See, Slap, Take, TwoHands
 from referee.game import Setup
-from referee.games.slapping.guesses import Guesses
+from referee.games.slapping.guesses import GAME_UNKNOWN, Guesses
 from referee.games.slapping.heap import Heap
-from referee.games.slapping.races import Race
+from referee.games.slapping.race import Race
 from referee.games.slapping.ring import UNKNOWN
 from referee.games.slapping.slapping_rulebook import SlapFoul as SlapFoul
 from referee.games.slapping.slapping_rulebook import SlappingRulebook
-from referee.games.spit.play import CAMERA_SLACK_SECONDS
-from referee.games.spit.referee import DEALING_SECONDS
 from referee.moving import Lifted
 from referee.piles import Pile
 from referee.rulebook import ActionKind, Gather, Hit
 from referee.standing import PileStanding, Standing
 from referee.table import Table
+from referee.timing import CAMERA_SLACK_SECONDS, DEALING_SECONDS
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import out_of_sight, so_many, the, who
 
@@ -41,6 +40,8 @@ class SlappingReferee:
         self._heap = Heap(self._table, self._book, deck)
         self._guesses = Guesses(self._calls, self._heap)
         self._heap.pile.counted = True
+        if self._calls.is_guessed("players"):
+            self._heap.lose_count("Nobody has said how many are playing.")
         self._result: Verdict | None = None
         self._last: Event | None = None
         self._idle_before = self._heap.idle  # without the last card
@@ -120,6 +121,8 @@ class SlappingReferee:
         is_exact, snatcher = self._table.exact, self._snatcher
         if heap.prize and snatcher is player:
             heap.pass_on(player)
+        elif heap.prize and self._is_unconfirmed:
+            heap.lose_track(move, GAME_UNKNOWN)
         elif heap.prize and heap.prize.winner is not player and not heap.counted:
             heap.lose_count()  # the pile may have gone to this player
         elif snatcher and not heap.prize and (not is_exact or snatcher is player is not heap.next_up):
@@ -135,6 +138,11 @@ class SlappingReferee:
             heap.doubt(cost, may_be_won=player in self._may_take)
         heap.prize = None
         self._forget_hands()
+
+    @property
+    def _is_unconfirmed(self) -> bool:
+        """In a game that was only assumed, a slap is known to have won once its player takes the pile."""
+        return self._calls.is_guessed("game") and self._race is not None and not self._heap.lead.sure
 
     def _is_unexpected(self, player: Player) -> bool:
         heap = self._heap
@@ -221,8 +229,9 @@ class SlappingReferee:
             heap.pass_on(winner)
             self._announce(winner, race.first)
         else:
-            is_in = not self._book.may_be_out(heap.pile.lying, heap.state, winner)
-            self._win(winner, race.first, sure=is_in and heap.is_plain() and self._calls.trusts(race.first))
+            may_not_count = self._book.may_be_out(heap.pile.lying, heap.state, winner)
+            sure = heap.is_plain() and self._calls.trusts(race.first) and not self._calls.is_guessed("game")
+            self._win(winner, race.first, sure=sure and not may_not_count)
         # The players may have seen the race otherwise, until the winner is seen to take the pile.
         heap.lead = heap.lead._replace(sure=heap.lead.sure and not self._setup.camera)
 
@@ -235,13 +244,18 @@ class SlappingReferee:
         heap, player, state = self._heap, slap.player, self._heap.state
         cards, payee = self._book.ring.penalty(state.turns, state.held, state.out, player)
         price = f"give {who(payee)} {so_many(cards)}" if payee else f"burn {so_many(cards)}"
-        wording = f"{who(player)} slapped with nothing to slap" + (f": {price}." if cards else ".")
+        is_guess = self._calls.is_guessed("game")  # and the games differ on where the cards go
+        wording = (
+            f"{who(player)} slapped with nothing to slap{f': {price}' if cards and not is_guess else ''}."
+        )
         firm = plainly and heap.is_plain() and heap.surely_unclaimed(player)
         firm = firm and not (self._setup.camera and self._may_follow_spoiler(slap, CAMERA_SLACK_SECONDS))
         firm = firm and self._guesses.leave_pile_unwon()
         fault = Fault(SlapFoul.FALSE_SLAP, wording, firm, [laid.event for laid in heap.pile.cards[-1:]])
         call = self._calls.accuse(slap, player, fault, pile=slap.pile)
-        if call and call.kind is Kind.ILLEGAL:
+        if call and call.kind is Kind.ILLEGAL and is_guess:
+            heap.lose_count(GAME_UNKNOWN)
+        elif call and call.kind is Kind.ILLEGAL:
             heap.pay(player)
             self._owed[player] += cards
         else:
@@ -255,6 +269,8 @@ class SlappingReferee:
         if heap.prize and kind is ActionKind.TAKE:
             self._snatcher = None
             heap.lead, heap.pile.counted = heap.lead._replace(sure=trusted), trusted or heap.pile.counted
+            if not self._result:
+                self._look_for_end(take)
             return
         # A camera that saw no slap on a pattern has more likely missed one.
         may_have_slapped = self._race or player in self._may_take or (self._setup.camera and heap.pattern())
@@ -290,7 +306,7 @@ class SlappingReferee:
         self._look_for_end(event)
 
     def _look_for_end(self, event: Event) -> None:
-        for player in self._table.players:
+        for player in () if self._is_unconfirmed else self._table.players:
             if self._heap.held(player) == self._heap.deck:
                 self._result = self._calls.say(
                     event, Kind.GAME_OVER, f"{who(player)} has every card, and wins!", player

@@ -58,6 +58,9 @@ class SlappingRulebook(Rulebook):
         held = tuple(cards or self.ring.dealt(len(DECK)))
         return SlapState(UNKNOWN, None) if joined else SlapState(Turns(), held, deck=sum(held))
 
+    def held(self, state: SlapState) -> Held:
+        return state.held
+
     def due(self, position: Position) -> Sequence[Due]:
         state, pile = position.state, position.piles[0]
         due: list[Due] = [(ActionKind.BURN, player) for player in state.owing]

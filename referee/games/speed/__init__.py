@@ -2,7 +2,7 @@
 
 from referee.game import Game, Layout
 from referee.games.speed.prior import SpeedPrior
-from referee.games.speed.referee import SpeedReferee
+from referee.games.speed.speed_referee import SpeedReferee
 from referee.games.speed.speed_rulebook import SpeedRulebook
 from referee.games.spit import CENTRE_FOULS, EQUAL_RANK
 from referee.moving import SOURCE_FOULS
@@ -25,6 +25,7 @@ PRESENTATION = Presentation(
     counts={"cards": "to play"},
     recounted="cards",
     recount_question="How many cards has each player left, in the hand and the pile that refills it?",
+    announces=("late",),
     figures=("races_won",),
 )
 

@@ -2,7 +2,7 @@
 
 from referee.game import Game, Layout
 from referee.games.spit.prior import SpitPrior
-from referee.games.spit.referee import SpitReferee
+from referee.games.spit.spit_referee import SpitReferee
 from referee.games.spit.spit_rulebook import SpitRulebook
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS
@@ -81,6 +81,7 @@ PRESENTATION = Presentation(
     recounted="dealt",
     recount_question="How many cards did each player start this round with?",
     rounds=True,
+    announces=("stall", "slap", "late"),
     figures=("overlooked", "races_won", "slaps_won"),
 )
 

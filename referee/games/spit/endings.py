@@ -5,11 +5,12 @@ from referee.cards import PLAYERS, Player
 from referee.events import Event, Face, Move, See, Slap, Turn
 from referee.games.spit.counts import Counts
 from referee.games.spit.finish import Ending, Finish
-from referee.games.spit.play import CAMERA_SLACK_SECONDS, Play
+from referee.games.spit.play import Play
 from referee.games.spit.spits import Spits
 from referee.games.spit.stalls import Stalls
 from referee.piles import Laid
 from referee.table import Table
+from referee.timing import CAMERA_SLACK_SECONDS
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import who
 

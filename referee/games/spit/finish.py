@@ -45,7 +45,7 @@ class Finish:
         rules = table.setup.rules
         self._first_out_wins = self._one_pile and rules["endgame"] == "first-out"
         # Until it is known whether this table races or chooses, the first hand is heard, whoever's it is.
-        self._is_guess = self._calls.is_guessed("game", "finish")
+        self._is_guess = self._calls.is_guessed("finish")
         self._book, self._end = book, RoundEnd(None if self._is_guess else ending.out)
         self._chooser = book.chooser(self._end)
         if ending.out and self._first_out_wins:

@@ -6,10 +6,10 @@ from referee.cards import Player, Rank
 from referee.events import Move
 from referee.games.spit.centre_rulebook import LATE_SECONDS, CentreRulebook, SpitState, rival
 from referee.games.spit.centre_rulebook import ONE_AT_A_TIME_SECONDS as ONE_AT_A_TIME_SECONDS
-from referee.games.spit.play import CAMERA_SLACK_SECONDS
 from referee.moving import Lifted
 from referee.piles import Pile
 from referee.table import Table
+from referee.timing import CAMERA_SLACK_SECONDS
 from referee.verdicts import Foul, Kind, Rule
 from referee.wording import either, the, who, whose
 

@@ -4,8 +4,8 @@ from referee.calls import Fault
 from referee.cards import Player
 from referee.events import Move
 from referee.games.spit.centre_rulebook import leaves_alone
-from referee.games.spit.play import CAMERA_SLACK_SECONDS
 from referee.table import Table
+from referee.timing import CAMERA_SLACK_SECONDS
 from referee.verdicts import Rule
 from referee.wording import the, who
 

@@ -10,9 +10,7 @@ from referee.piles import Laid
 from referee.rulebook import Land, Lying
 from referee.standing import LegalMove
 from referee.table import Table
-
-# A camera times a landing to within a few frames, so a card this near the limit is not accused.
-CAMERA_SLACK_SECONDS = 0.15
+from referee.timing import CAMERA_SLACK_SECONDS as CAMERA_SLACK_SECONDS
 
 
 class Play:

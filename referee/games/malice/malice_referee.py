@@ -1,7 +1,7 @@
 """Games of Spite and Malice, one after another, and whether each has really ended."""
 
 from referee.calls import Calls
-from referee.cards import PLAYERS, A, B, Card, Player
+from referee.cards import PLAYERS, Card, Player
 from referee.corrections import SetCounts
 from referee.errors import BadInput
 from referee.events import Event, Face, Move, See, Turn
@@ -86,10 +86,12 @@ class MaliceReferee:
             self._match.reopen()
 
     def set_counts(self, counts: SetCounts) -> None:
-        if not all(0 <= size <= MOST_PAYOFF_CARDS for size in (counts.a, counts.b)):
+        sizes, result = counts.cards, self._match.result
+        if not all(0 <= size <= MOST_PAYOFF_CARDS for size in sizes.values()):
             raise BadInput(f"a pay-off pile holds at most {MOST_PAYOFF_CARDS} cards")
-        sizes, result = {A: counts.a, B: counts.b}, self._match.result
-        if result and result.player and sizes[result.player]:
+        if not any(sizes.values()):
+            raise BadInput("only the winner's pay-off pile can be empty")
+        if result and (sizes[result.player] if result.player else 0 in sizes.values()):
             self._reopen()
         self._match.set_payoffs(sizes)
 

@@ -15,11 +15,10 @@ from referee.games.spit.round import Round
 from referee.games.spit.spit_rulebook import STOCKPILES
 from referee.moving import disputes
 from referee.standing import PileStanding, Standing
+from referee.timing import DEALING_SECONDS
 from referee.verdicts import Kind
 
 EVEN_SHARE = (DECK_SIZE // 2,)
-# Gathering, shuffling and dealing take longer than this, so what comes sooner belongs to the old round.
-DEALING_SECONDS = 8.0
 # An undealt round with fewer plays than this was only cards being gathered up.
 REAL_ROUND_MOVES = 3
 # Each try judges the round again, and the first few piles to run out settle the matter.

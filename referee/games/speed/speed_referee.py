@@ -11,11 +11,11 @@ from referee.games.speed.speed_rulebook import SpeedRulebook
 from referee.games.spit.centre_rulebook import SpitState
 from referee.games.spit.landings import Landings
 from referee.games.spit.lone_spits import LoneSpits
-from referee.games.spit.referee import DEALING_SECONDS
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.standing import PileStanding, Standing
 from referee.table import Table
+from referee.timing import DEALING_SECONDS
 from referee.verdicts import Kind, Verdict
 from referee.wording import out_of_sight, the, who
 
@@ -165,6 +165,7 @@ class SpeedReferee:
         left = counts.cards
         if max(left.values()) > CARDS_EACH or not any(left.values()):
             raise BadInput(f"each player has up to {CARDS_EACH} cards, and only the winner has none")
+        self._table.why_uncounted = ""
         self._dealt = {player: left[player] + self._table.hidden[player].taken for player in PLAYERS}
         if self._result:
             self._calls.withdraw(self._result)
