@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from cardref.choosing import GAME
+from cardref.choosing import GAME, PLAYERS_RULE
 from cardref.reviews.coverage import Stretch, coverage
 from cardref.saved.game import SavedGame
 from cardref.settings import Settings
@@ -39,7 +39,8 @@ def summarise(game: SavedGame) -> Summary:
     info, verdicts = game.info, final_verdicts(game)
     seen = coverage(game)
     stopped = () if info.finished else (f"Nothing after {clock(info.end)} has been judged",)
-    warnings = (*info.warnings, *stopped)
+    unrefereed = ("No play was refereed",) if info.finished and not game.log else ()
+    warnings = (*info.warnings, *stopped, *unrefereed)
     fouls = Counter(verdict.player for verdict in verdicts if verdict.kind is Kind.ILLEGAL)
     if fouls:
         shares = ", ".join(f"{name} {fouls[player]}" for player, name in game.settings.names.items())
@@ -74,18 +75,23 @@ def final_verdicts(game: SavedGame) -> tuple[Verdict, ...]:
 def _assumed(settings: Settings) -> str:
     played = find_game(settings.game)
     guesses = [f"the game is {played.title}"] * (GAME in settings.assumed)
-    guesses += [f"{name}={settings.rules[name]}" for name in settings.assumed if name in settings.rules]
+    guesses += [
+        f"{rule.meaning(settings.rules[rule.name])} ({rule.name}={settings.rules[rule.name]})"
+        for rule in played.house_rules
+        if rule.name in settings.assumed
+    ]
     return f"Assumed: {'; '.join(guesses)}. No foul that hangs on a guess is called." if guesses else ""
 
 
 def _rules(settings: Settings) -> str:
     played = find_game(settings.game)
-    chosen = [(rule, settings.rules[rule.name]) for rule in played.house_rules]
+    chosen = [(rule, settings.rules[rule.name]) for rule in played.house_rules if rule.name != PLAYERS_RULE]
     # The first is the one on which tables differ most, so it is always told.
     told = [(rule, value) for n, (rule, value) in enumerate(chosen) if n == 0 or value != rule.default]
     rules = [f"{rule.title}: {rule.meaning(value)}" for rule, value in told]
     waived = ", ".join(each.replace("-", " ") for each in settings.waived)
-    return ". ".join([played.title, *rules, *([f"Not enforced: {waived}"] if waived else [])])
+    title = played.title + f", for {len(settings.players)} players" * (len(settings.players) > 2)
+    return ". ".join([title, *rules, *([f"Not enforced: {waived}"] if waived else [])])
 
 
 def counted(number: int, noun: str) -> str:

@@ -196,13 +196,13 @@ def test_the_page_follows_a_declared_result_and_says_what_was_not_judged(page, l
     expect(page.locator("#assumed")).to_contain_text("finish=race")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#captions")).to_contain_text("the lamp went out")
-    game.change_settings(game.settings.changed(assumed=()))
+    click(page, "That's right")
+    expect(page.locator("#assumed")).to_be_hidden()
     game.update(declared=Declared(winner=B))
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.locator("#summary")).to_contain_text("Bob won, as declared")
     expect(page.locator("#verdicts [data-kind=game_over]")).to_contain_text(["Bob won, as declared"])
     expect(page.locator("#review")).not_to_contain_text("Ann wins")
-    expect(page.locator("#assumed")).to_be_hidden()
 
 
 def test_a_moved_video_is_asked_for(page, library, video, tmp_path):

@@ -64,7 +64,7 @@ def test_everyone_who_slapped_has_a_reaction_time_and_a_place_in_the_exports(lib
     page = report(game)
     assert all(f'<th scope="col" data-player="{seat}">{FAMILY[seat]}</th>' in page for seat in figures)
     assert "Cy</b> and <b" in page and ">Eve<" not in page
-    assert summarise(game).headline.startswith("No fouls")
+    assert summarise(game).rules.startswith("Snap, for 4 players. What may be slapped")
 
 
 @pytest.mark.parametrize(("players", "upright"), [(3, False), (5, True), (6, False)])

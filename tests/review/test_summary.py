@@ -7,6 +7,7 @@ from cardref.reviews.summary import summarise
 from referee.cards import card
 from referee.errors import BadInput
 from referee.events import Blind, See
+from tests.club.playing import entered
 from tests.live.scripted import ROUND, ScriptedWatcher
 from tests.review.saving import reviewed
 from vision.view import Advice, News, TableView
@@ -46,6 +47,10 @@ def test_stretches_that_overlap_are_listed_once_each_under_its_own_cause(library
         (2, 3.2, "the lamp"),
         (3.2, 4.5, "centre p"),
     ]
+
+
+def test_a_result_that_was_only_entered_is_not_said_to_have_been_judged(library):
+    assert "  No play was refereed" in summarise(entered(library, "Ann", "Bob")).lines()
 
 
 def test_no_fouls_is_said_outright_only_when_everything_was_judged(library, video):

@@ -60,7 +60,7 @@ const showGame = reporting(async (report) => {
   if (game !== shown) return;
   [views, standings] = [corrected, stood];
   gaps = summary.unjudged.filter(({ start, end }) => end > start);
-  showAssumed(byId("assumed"), summary, () => openRules(game, showGame));
+  showAssumed(byId("assumed"), game, summary, showGame);
   line.show(game, summary.unjudged);
   showSummary(byId("summary"), summary, (t) => jumpTo(t));
   // The server builds this from elements, so names in it are text; and the page's policy runs no inline script.

@@ -1,6 +1,9 @@
 // The game in a few lines, always with what could not be judged.
 
-import { clock, el, fill } from "../dom.js";
+import { api } from "../api.js";
+import { clock, el, fill, reporting } from "../dom.js";
+import { gamePath } from "../report.js";
+import { openRules } from "./dialogs.js";
 
 /** The report, with a result that people declared in place of the referee's. */
 export function withResult(report) {
@@ -14,9 +17,20 @@ export function withResult(report) {
 }
 
 /** Asks, once, for what the table could not tell. */
-export function showAssumed(node, { assumed }, onChoose) {
+export function showAssumed(node, game, { assumed }, onReport) {
+  const confirm = reporting(async () => {
+    const { settings } = (await api("GET", gamePath(game))).info;
+    onReport(await api("PUT", `${gamePath(game)}/settings`, { ...settings, assumed: [] }));
+  });
+  const button = (label, onclick) => el("button", { type: "button", class: "small", onclick }, label);
   node.hidden = !assumed;
-  fill(node, assumed, el("button", { type: "button", class: "small", onclick: onChoose }, "Check the rules"));
+  fill(
+    node,
+    assumed,
+    button("That's right", confirm),
+    button("Change the rules", () => openRules(game, onReport)),
+    game.info.settings.assumed.includes("game") && el("a", { href: "/library" }, "Review it as another game"),
+  );
 }
 
 export function showSummary(node, summary, onTime) {
