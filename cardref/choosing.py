@@ -114,8 +114,8 @@ def game_by_play(settings: Settings, log: Sequence[Event]) -> tuple[str, ...]:
 
     chosen = find_game(settings.game)
     seated = {name: value for name, value in settings.rules.items() if name == PLAYERS_RULE}
-    alike = [game for game in known_games().values() if game.referee is chosen.referee and game is not chosen]
-    if not alike:
+    alike = [game for game in known_games().values() if game.family == chosen.family and game is not chosen]
+    if not (chosen.family and alike):
         return ()
     own = fouls(chosen, settings.rules)
     fewest, name = min((fouls(game, _own(game, seated)), game.name) for game in alike)

@@ -8,7 +8,6 @@ from pathlib import Path
 from cardref import pipeline
 from cardref.choosing import GAME, GameCheck, Recogniser, game_by_play, settle_game
 from cardref.pipeline import Pipeline, Watcher
-from cardref.reviews import videos
 from cardref.reviews.dating import filmed_at
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
@@ -158,7 +157,3 @@ def _not_found(video: Video, settings: Settings, watcher: Watcher) -> str:
     advice = [each.message for each in watcher.view.advice if not (is_guess and each.topic == "no-table")]
     cause = f". {advice[0].rstrip('.')}" if advice else ""
     return f"{what} was found in {video.name}{cause}. `cardref doctor` on the file shows what is seen"
-
-
-def video_of(library: Library, game: SavedGame) -> Video:
-    return videos.video_of(game)

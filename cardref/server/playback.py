@@ -21,7 +21,8 @@ from cardref.server.requests import TheGame, TheLibrary
 from cardref.settings import one_line
 from cardref.shapes import Shape
 from referee.errors import BadInput
-from vision.media.video import Video, is_folder
+from vision.media.video import Video
+from vision.media.video_file import is_folder
 
 router = APIRouter(tags=["video"])
 

@@ -12,7 +12,6 @@ from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.readahead import read_ahead
 from vision.media.video_file import LENGTH_SLACK_SECONDS, VideoFile
-from vision.media.video_file import is_folder as is_folder
 
 # Decoded frames may wait for the tracker up to this many pixels: eight at 1080p, two at 4K.
 READ_AHEAD_PIXELS = 8 * 1920 * 1080
