@@ -37,12 +37,14 @@ LAST_CARDS_SECONDS = 4.0
 JOINING_SECONDS, LEAVING_SECONDS = 2.5, 1.0
 # Nor to call a stall that the next move ends within this time.
 BRIEF_STALL_SECONDS = 1.5
+FOREARM = 3.5  # card heights from the fingertips, as a camera sees it
 Point = tuple[float, float]  # in the frame's pixels
 
 
 class TrueHand(NamedTuple):
     player: str
     fingertips: Point  # may be outside the picture
+    elbow: Point
     activity: Activity
     plays: bool  # the player's other hand holds cards, or rests
 
@@ -127,10 +129,11 @@ class RenderedGame:
         now, hands = self._start + t, self._stage.hands
         poses = [hand.track.at(now).pose.shifted(*hand.track.wobble(now)) for hand in hands]
         tips = self._in_frame([pose._replace(lift=pose.lift + HAND_HEIGHT) for pose in poses], t)
+        elbows = [hand.along_arm(pose, -FOREARM) for hand, pose in zip(hands, poses, strict=True)]
         playing = [seat.hand for seat in self._stage.seats]
         return [
-            TrueHand(hand.player, tip, hand.activity(now), hand in playing)
-            for hand, tip in zip(hands, tips, strict=True)
+            TrueHand(hand.player, tip, elbow, hand.activity(now), hand in playing)
+            for hand, tip, elbow in zip(hands, tips, self._in_frame(elbows, t), strict=True)
         ]
 
     def _in_frame(self, poses: list[Pose], t: float) -> list[Point]:
@@ -199,13 +202,23 @@ class RenderedGame:
         truth = "".join(json.dumps(line) + "\n" for line in [setup, *self.truth])
         video.with_suffix(".truth.jsonl").write_text(truth, encoding="utf-8", newline="\n")
         video.with_suffix(".game").write_text(self.record, encoding="utf-8", newline="\n")
+        self.film(video, quality=quality, preset=preset)
+
+    def film(
+        self,
+        video: Path,
+        start: float = 0,
+        end: float = math.inf,
+        quality: int = 23,
+        preset: str = "veryfast",
+    ) -> None:
         rate = Fraction(self.settings.fps).limit_denominator(1001)
         with av.open(str(video), "w", options={"movflags": "faststart"}) as container:
             options = {"crf": str(quality), "preset": preset, "colorspace": "smpte170m"}
             stream = container.add_stream("libx264", rate, options)
             assert isinstance(stream, av.VideoStream)
             stream.codec_context.width, stream.codec_context.height = self.settings.size
-            for frame in self.frames():
+            for frame in self.frames(start, end):
                 planes: Image = cv2.cvtColor(frame.image(), cv2.COLOR_BGR2YUV_I420)
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
             container.mux(stream.encode())

@@ -92,7 +92,7 @@ class SlappingTable(Stage):
 
     def _race(self, landed: float) -> Seat:
         """Gives the winner."""
-        racers = [self.seats[index] for index in self.rng.permutation(len(self.seats))]
+        racers: list[Seat] = [self.seats[index] for index in self.rng.permutation(len(self.seats))]
         racers = [seat for seat in racers if seat not in self._out][:MOST_HANDS]
         alone = self.settings.slap_margin is None or self.chance(0.25)
         racers = racers[: 1 if alone else int(self.rng.integers(2, MOST_HANDS + 1))]
