@@ -149,6 +149,11 @@ def test_the_challenger_never_answers_and_wins_when_nobody_is_left():
     assert after("AAH B2C D5S", "4 take A C1", head=head) == ["pile_won A 20 0 0", "game_over A"]
 
 
+def test_a_camera_too_counts_a_slapped_pile_as_its_takers_once_they_lead():
+    lines = "3 slap A C1", "4 take D C1", "5 move D 9C hand C1"
+    assert held(stands(f"{table()}\nsource camera", "A5H B5C", *lines)) == [17, 16, 18]
+
+
 def test_whoever_takes_a_pile_wrongly_and_leads_keeps_it():
     lines = "4 take D C1", "5 move D 9C hand C1"
     assert held(stands(table("ratscrew"), "AJH B5C", *lines)) == [17, 16, 18]

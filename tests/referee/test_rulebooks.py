@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import cardref
 from cardref import BadInput, Deal, Handle, Move, Slap, TwoHands, read_record
-from referee.cards import A, card
+from referee.cards import DECK, JOKER, A, card
 from referee.games import GAMES
-from referee.rulebook import BothHands, Gather, Land, Lying, Rulebook
+from referee.rulebook import BothHands, Gather, Hit, Land, Landing, Lift, Lying, Rulebook
 from tests.referee.replaying import Replay, calls_by_referee, calls_by_rulebook, replayed
 from tests.referee.stories import A_OUT, A_STARTS, AFTER_SPIT, DEALT, MALICE, STALLED
-from tests.referee.test_random_games import examples, games, seeds
+from tests.referee.test_random_games import examples, games, house_rules, seeds
 
 
 def unruly(record, chance):
@@ -138,3 +139,37 @@ def test_the_plain_rulebook_lets_any_card_go_anywhere():
     ruling = replay.act(Land(2, A, Lying(card("2S"), face_up=True), zones["C1"], zones["B3"]))
     assert (ruling.kind, ruling.foul, replay.due()) == ("move", None, [])
     assert replay.act(BothHands(3, A)) is None
+
+
+def stray_action(replay, t, chance):
+    """Anything that a search might try, on a table that it may know little of."""
+    zones, piles, pick = replay.layout.zones, replay.piles, chance.choice
+    player, zone, source = pick(replay.layout.players), pick([pick(zones), zones[0]]), pick(zones)
+    if chance.random() < 0.3:
+        return pick([Hit(t, player, zone), Gather(t, player, zone), Lift(t, player, zone)])
+    lying = piles[source.number][-1] if piles[source.number] else Lying(pick([*DECK, JOKER, None]), True)
+    piles[source.number] = piles[source.number][:-1]
+    return Land(t, player, lying._replace(uncounted=False), source, zone, buried=chance.random() < 0.05)
+
+
+@pytest.mark.parametrize("name", GAMES)
+@examples(10)
+@given(data=st.data(), seed=seeds, joined=st.booleans())
+def test_a_rulebook_answers_any_action_on_any_table(name, data, seed, joined):
+    chance = random.Random(seed)
+    replay = Replay(cardref.Record(name, data.draw(house_rules(name))), joined=joined)
+    for zone in replay.layout.zones:
+        unknown = [Lying(None, False, uncounted=True)] * chance.randint(0, 1)
+        replay.piles[zone.number] = (*unknown, *[Lying(chance.choice(DECK), True)] * chance.randint(0, 1))
+    for step in range(100):
+        action = stray_action(replay, step * 0.3, chance)
+        if (ruling := replay.act(action)) is None:
+            continue
+        assert (ruling.foul is None) or ruling.foul in GAMES[name].fouls
+        assert not (ruling.kind == "foul" and ruling.foul is None)
+        if isinstance(action, Land):
+            landing = Landing(action.player, action.t, action.source, ruling.disputed, ruling.value)
+            replay.piles[action.target.number] += (action.card._replace(landing=landing),)
+        if ruling.clears:
+            replay.piles[(action.target if isinstance(action, Land) else action.zone).number] = ()
+        assert all(player in (None, *replay.layout.players) for _, player in replay.book.due(replay))

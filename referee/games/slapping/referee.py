@@ -287,10 +287,10 @@ class SlappingReferee:
             heap.pass_on(player)
         elif call is None:
             self._win(player, take, sure=trusted)
-        elif not heap.prize or call.kind is Kind.ILLEGAL:
-            self._snatcher = player
         else:
-            heap.lead = UNKNOWN
+            self._snatcher = player
+            if heap.prize and call.kind is Kind.UNSURE:
+                heap.lead = UNKNOWN
 
     def _win(self, player: Player, event: Event, *, sure: bool) -> None:
         self._heap.award(player, event, sure=sure)
