@@ -11,9 +11,9 @@ from cardref.saved.identity import play_digest, record_identity
 from cardref.saved.library import Library, new_info
 from cardref.saved.roster import Roster, named_seats
 from cardref.settings import Settings, first_problem, player_key
-from cardref.shapes import Declared
+from cardref.shapes import Declared, GameInfo
 from cardref.wording import against
-from referee.corrections import SetCounts, Waive
+from referee.corrections import Assume, SetCounts, Waive
 from referee.errors import BadInput, quoted
 from referee.events import Event
 from referee.judging import judge_record
@@ -34,10 +34,15 @@ def enter_result(library: Library, settings: Settings, declared: Declared, day: 
     return library.add(new_info(settings, title, declared=declared, played=_on(day), finished=True))
 
 
+def is_entered(info: GameInfo) -> bool:
+    """Whether it is a bare result, with no play to correct."""
+    return not (info.live or info.video or info.end) and info.finished
+
+
 def edit_entered(game: SavedGame, settings: Settings, declared: Declared, day: date | None) -> None:
     """It keeps its day if none is given."""
     info = game.info
-    if info.live or info.video or game.log or game.corrections:
+    if not is_entered(info) or game.log:
         raise BadInput("only a game that was entered can be edited: correct this one, or declare its result")
     _check_names(settings)
     is_titled = info.title != against(info.settings.names.values())
@@ -89,7 +94,7 @@ def import_record(library: Library, record: Record, title: str) -> SavedGame:
 
     start = record.events[0].t if record.events else 0
     counts = [SetCounts(start - JUST_BEFORE_SECONDS, *record.cards)] if record.cards else []
-    corrections = [*counts, *(each for each in record.corrections if not isinstance(each, Waive))]
+    corrections = [*counts, *(each for each in record.corrections if not isinstance(each, Waive | Assume))]
     return library.add(info, record.events, corrections, refuse_repeat)
 
 
@@ -99,6 +104,7 @@ def _settings(record: Record) -> Settings:
         rules=dict(record.rules),
         names=dict(record.names),
         silenced=tuple(each.rule for each in record.corrections if isinstance(each, Waive)),
+        assumed=[name for each in record.corrections if isinstance(each, Assume) for name in each.names],
         best_of=record.best_of,
         scoring=record.scoring,
     )

@@ -58,13 +58,13 @@ def export_saved(
     upright: Annotated[bool, typer.Option("--upright", help="Highlights and slaps for a phone.")] = False,
 ) -> None:
     """Export a saved game, without refereeing its video again."""
-    from cardref.exporting import export, footage_for, formats_named
+    from cardref.exporting import export, formats_named, video_for
     from cardref.saved.library import Library
 
     wanted = formats_named(formats)
     with closing(Library()) as library:
         game = library.open(game_id)
-        video = footage_for(library, game, wanted)
+        video = video_for(game, wanted)
         count = 0
         for path in export(game, video, wanted, out, lambda share: None, upright=upright):
             print(f"Wrote {path}")

@@ -7,7 +7,7 @@ from cardref.commands.serving import (
     HostOption,
     NoBrowserOption,
     PortOption,
-    announce,
+    dashboard,
     wait_for_interrupt,
 )
 
@@ -17,12 +17,10 @@ def serve(
 ) -> None:
     """Open the dashboard on saved games."""
     from cardref.saved.library import Library
-    from cardref.server.listener import Listener
     from cardref.server.live.app import create_library_app, shut_down
 
     with closing(Library()) as library, ExitStack() as stack:
         app = create_library_app(library)
         stack.callback(shut_down, app)
-        listener = stack.enter_context(Listener(app, host, port))
-        announce(listener.url(), no_browser)
-        wait_for_interrupt()
+        with dashboard(app, host, port, no_browser):
+            wait_for_interrupt()

@@ -4,7 +4,16 @@ from dataclasses import replace
 
 from cardref.saved.state import GameState
 from referee.cards import JOKER, Card
-from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SetCounts, SettleSlap
+from referee.corrections import (
+    AddEvent,
+    Assume,
+    Correction,
+    FixCard,
+    Overrule,
+    RemoveEvent,
+    SetCounts,
+    SettleSlap,
+)
 from referee.errors import BadInput, quoted
 from referee.events import Blind, Deal, Event, Handle, Move, See, Slap, Take, Turn
 from referee.game import Layout
@@ -39,6 +48,8 @@ def check_correction(correction: Correction, state: GameState) -> None:
         case SetCounts():
             _check_time(correction.t, state)
             _check_counts(correction, state)
+        case Assume():
+            raise BadInput("what was assumed is one of the game's settings, and no correction")
         case AddEvent(event=event):
             _check_novelty(event, state)
             _check_numbers(event, state)

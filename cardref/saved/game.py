@@ -77,7 +77,7 @@ class SavedGame:
 
     @property
     def rulings(self) -> tuple[Correction, ...]:
-        """All that the log is judged with: the corrections, silenced rules and withdrawn calls."""
+        """All that the log is judged with: the corrections, silenced rules, guesses and withdrawn calls."""
         return self._state.rulings
 
     @property

@@ -71,11 +71,11 @@ class Roster:
                 present[seat] = member.name
         return present
 
-    def seat(self, game: int, names: Mapping[Player, str]) -> dict[Player, str]:
-        """Notes who plays, and returns their present names."""
+    def seat(self, game: int, names: Mapping[Player, str], like: int | None = None) -> dict[Player, str]:
+        """Notes who plays, and returns their present names. `like` is a game that this one reviews again."""
         present = self.present_names(names)
         # One who was merged keeps their own id in the game, so that the merge can be undone.
-        before = {self._present(player).id: player for player in self._seats(game).values()}
+        before = {self._present(player).id: player for player in self._seats(like or game).values()}
         self.sql.execute("DELETE FROM seats WHERE game = ?", (game,))
         for seat, key in named_seats(names).items():
             player = self._holder(key) or self._enrol(names[seat])

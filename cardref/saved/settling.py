@@ -12,7 +12,8 @@ def settled(rows: Rows, info: GameInfo, old: GameInfo | None, folder: Path) -> G
     """Checked, with its players seated under their present names, and its video recognised."""
     is_reseated = old is None or info.settings.names != old.settings.names
     if is_reseated:
-        info = info.with_names(Roster(rows.sql).seat(rows.game, info.settings.names))
+        like = None if old else info.review_of
+        info = info.with_names(Roster(rows.sql).seat(rows.game, info.settings.names, like))
     if info.declared:
         info.declared.check(info.settings)
     if info.video is None or (old and (info.video, info.finished) == (old.video, old.finished)):

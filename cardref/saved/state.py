@@ -10,7 +10,7 @@ from cardref.saved.rows import Rows
 from cardref.saved.scoring import decide
 from cardref.settings import Settings
 from cardref.shapes import Description, GameInfo, Report, Result, StandingJson, VerdictJson
-from referee.corrections import Correction, Waive
+from referee.corrections import Assume, Correction, Waive
 from referee.events import Event
 from referee.judging import Judgement, judge_log
 from referee.rejudging import Rejudge
@@ -60,7 +60,8 @@ class GameState:
         # Merely hiding such a foul would leave its card in dispute, with nobody told to take it back.
         waivers = map(Waive, self.info.settings.waived)
         called = {v.events[0] for v in self.withdrawn.values() if v.kind in (Kind.ILLEGAL, Kind.LATE)}
-        return *waivers, *self.corrections, *map(once_called, sorted(called))
+        guesses = [Assume(assumed)] if (assumed := self.info.settings.assumed) else []
+        return *waivers, *guesses, *self.corrections, *map(once_called, sorted(called))
 
     @property
     def result(self) -> Result:

@@ -35,6 +35,7 @@ class HouseRuleJson(Shape):
 class PresentationJson(Shape):
     summary: str
     picture: tuple[str, ...]
+    announces: tuple[str, ...]
 
 
 class GameChoice(Shape):

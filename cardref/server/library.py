@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from cardref.choosing import chosen_or_not, with_seats
 from cardref.club.counting import counted_as
+from cardref.club.entering import is_entered
 from cardref.home import write_through
-from cardref.reviews.reviewing import MAX_TITLE_LENGTH, title_of
+from cardref.reviews.reviewing import MAX_TITLE_LENGTH, check_slowed, title_of
 from cardref.saved.database import CannotSave, Damaged
 from cardref.saved.drafts import draft
 from cardref.saved.library import InUse
@@ -25,6 +27,7 @@ from cardref.server.requests import TheGame, TheLibrary, upload_chunks
 from cardref.server.reviews import queue_review
 from cardref.settings import Settings, first_problem, one_line
 from cardref.shapes import GameInfo, Shape
+from referee.cards import Player
 from referee.errors import BadInput
 from vision.media.video import SUFFIXES, Video
 
@@ -41,6 +44,7 @@ class Entry(Shape):
     info: GameInfo
     disk_bytes: int
     keeps_video: bool = Field(description="Whether the video is in the data folder, and goes with the game.")
+    entered: bool = Field(description="Whether it is only a result, which can be edited.")
     in_use: bool = Field(description="Whether it is being played or reviewed now.")
     result: MeasuredResult | None = Field(description="Null if the game is too damaged to judge.")
     outcome: str = Field(description="The result in words.")
@@ -79,6 +83,7 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
                     info=info,
                     disk_bytes=size,
                     keeps_video=keeps_video,
+                    entered=is_entered(info),
                     in_use=in_use,
                     result=played.result if played else None,
                     outcome=played.outcome if played else "No result",
@@ -123,16 +128,17 @@ async def upload(
     library: TheLibrary,
     jobs: TheJobs,
     name: FileName,
-    settings: Annotated[str, Query(description="Game, rules and names, as JSON.")] = "{}",
+    settings: Annotated[str, Query(description="As JSON. With no `game`, the table tells.")] = "{}",
+    slowed: Annotated[float | None, Query(description="Of slow motion. Else the file's tag says.")] = None,
 ) -> JobJson:
     """Review the video that is the body of this request."""
     chosen = _settings(settings)
-    chosen.check_players()
+    check_slowed(slowed)
     with draft() as path:
         await receive_video(request, path)
         await run_in_threadpool(Video, path, one_line(name))
         return await run_in_threadpool(
-            queue_review, library, jobs, chosen, title_of(name), path, kept_name(name)
+            queue_review, library, jobs, chosen, title_of(name), path, kept_name(name), slowed
         )
 
 
@@ -158,8 +164,16 @@ async def receive_video(request: Request, path: Path) -> None:
         raise CannotSave(f"cannot keep the video: {error.strerror}") from None
 
 
+class _Wanted(BaseModel, extra="allow"):
+    game: str | None = None
+    rules: dict[str, str] = {}
+    names: dict[Player, str] = {}
+
+
 def _settings(text: str) -> Settings:
     try:
-        return Settings.model_validate_json(text)
+        wanted = _Wanted.model_validate_json(text)
     except ValidationError as error:
         raise BadInput(first_problem(error.errors())) from None
+    rules = with_seats(wanted.rules, wanted.names)
+    return chosen_or_not(wanted.game, rules, wanted.names).changed(**wanted.model_extra or {})

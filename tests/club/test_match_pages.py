@@ -60,7 +60,7 @@ def test_a_best_of_three_is_in_the_standings_after_a_restart(browser):
             play_best_of_three(page, library)
         with closing(Library()) as library, Listener(create_app(library), port=0) as server:
             page.goto(server.url("/standings"))
-            expect(page.locator("#matches tbody")).to_contain_text(f"best of 3{MARKUP}2–1Bob")
+            expect(page.locator("#matches tbody")).to_contain_text(f"best of 3{MARKUP} 2–1 Bob")
             expect(page.locator("#meetings tbody tr")).to_have_text([f"{MARKUP}·2–1", "Bob1–2·"])
 
             page.click("#enter")

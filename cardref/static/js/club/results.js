@@ -4,6 +4,9 @@ import { api } from "../api.js";
 import { el, field, fill, openDialog, reporting, select } from "../dom.js";
 import { gameForm } from "../game-form.js";
 
+// Games that are typed in one after another were probably played on one day.
+const SITTING_MS = 15 * 60 * 1000;
+
 /** `describe(settings)` fits the choices to the players and the match. `read()` gives the API's `Declared`. */
 function resultFields(declared) {
   const outcome = select("outcome", []);
@@ -12,14 +15,18 @@ function resultFields(declared) {
 
   function describe({ names, rules, best_of: bestOf }) {
     const name = (seat) => names[seat] || seat;
-    const ways = (seat, loser) => [
-      new Option(`${name(seat)} won`, seat),
-      new Option(`${name(loser)} forfeits the game`, `${seat} game`),
-      bestOf > 1 && new Option(`${name(loser)} forfeits the match`, `${seat} match`),
-    ];
+    const seats = Object.keys(names);
+    const ways = (seat) => {
+      const loser = seats.length === 2 && name(seats.find((other) => other !== seat));
+      return [
+        new Option(`${name(seat)} won`, seat),
+        loser && new Option(`${loser} forfeits the game`, `${seat} game`),
+        loser && bestOf > 1 && new Option(`${loser} forfeits the match`, `${seat} match`),
+      ];
+    };
     const given = declared && [declared.winner ?? "draw", declared.forfeit ?? ""].join(" ").trim();
     const chosen = outcome.value || given;
-    fill(outcome, ways("A", "B"), ways("B", "A"), new Option("A draw", "draw"));
+    fill(outcome, seats.map(ways), new Option("A draw", "draw"));
     outcome.value = [...outcome.options].some(({ value }) => value === chosen) ? chosen : "A";
     cards.hidden = !("payoff" in rules);
   }
@@ -63,21 +70,41 @@ export function openDeclare(info, onSaved) {
   const dialog = openSaving("Declare the result", content, () => api("PUT", path, result.read()), onSaved);
 }
 
-export function openEnterGame(choices, onSaved, settings = { game: choices.games[0].name }) {
+// Swedish dates are written as a date field wants them.
+const dayOf = (moment) => new Date(moment).toLocaleDateString("sv");
+
+function openEntry(title, choices, { settings, declared, played }, send, onSaved) {
   const game = gameForm(choices, settings);
-  const result = resultFields();
-  // Swedish dates are written as a date field wants them.
-  const today = new Date().toLocaleDateString("sv");
-  const day = el("input", { type: "date", value: today, max: today, required: true });
-  const save = () =>
-    api("POST", "/api/games", { settings: game.read(), result: result.read(), day: day.value });
-  openSaving(
-    "Enter a game that was not filmed",
-    [game.node, result.nodes, field("Played on", day)],
-    save,
+  const result = resultFields(declared);
+  const day = el("input", { type: "date", value: dayOf(played), max: dayOf(Date.now()), required: true });
+  const save = () => send({ settings: game.read(), result: result.read(), day: day.value });
+  const describe = () => {
+    result.describe(game.read());
+    for (const name of game.node.querySelectorAll("[name^=name-]")) name.required = true;
+  };
+  openSaving(title, [game.node, result.nodes, field("Played on", day)], save, onSaved);
+  for (const type of ["input", "change"]) game.node.addEventListener(type, describe);
+  describe();
+}
+
+/** It starts from the last game, since the next of a match is the likeliest. */
+export const openEnterGame = reporting(async (choices, onSaved) => {
+  const [last] = (await api("GET", "/api/games")).games;
+  const isSameSitting = last?.entered && Date.now() - new Date(last.info.created) < SITTING_MS;
+  const like = {
+    settings: { ...(last?.info.settings ?? { game: choices.games[0].name }), swap_sides: false },
+    played: isSameSitting ? last.info.played : Date.now(),
+  };
+  const send = (entry) => api("POST", "/api/games", entry);
+  openEntry("Enter a game that was not filmed", choices, like, send, onSaved);
+});
+
+export function openEditGame(choices, info, onSaved) {
+  openEntry(
+    "Edit the game",
+    choices,
+    info,
+    (entry) => api("PUT", `/api/games/${info.id}/entry`, entry),
     onSaved,
   );
-  for (const type of ["input", "change"])
-    game.node.addEventListener(type, () => result.describe(game.read()));
-  result.describe(game.read());
 }

@@ -3,14 +3,13 @@
 import { api, hideToken } from "../api.js";
 import { ask } from "../asking.js";
 import { cardFace } from "../cards.js";
-import { openDeclare, openEnterGame } from "../club/results.js";
-import { asSentence, byId, clock, el, field, fill, openDialog, reporting, select, toast } from "../dom.js";
-import { gameForm } from "../game-form.js";
+import { openDeclare, openEditGame, openEnterGame } from "../club/results.js";
+import { asSentence, byId, clock, el, fill, reporting, toast } from "../dom.js";
+import { openAssumed, openDelete, openRetitle, openReviewAgain, openUpload, startAgain } from "./forms.js";
 import { sendFile, showProgress, sizeText } from "./transfers.js";
 
 const BUSY_POLL_MS = 400;
 const IDLE_POLL_MS = 5000;
-const MAX_TITLE_LENGTH = 120;
 
 const button = (label, onclick, kind = "small") =>
   el("button", { type: "button", class: kind, onclick }, label);
@@ -21,6 +20,8 @@ let shownGames;
 let timer;
 let uploads = 0;
 const reviewRows = new Map();
+// The games whose videos were uploaded from this page, until their reviews end.
+const awaited = new Set();
 
 async function refresh() {
   clearTimeout(timer);
@@ -56,7 +57,7 @@ function damagedRow(id) {
     { class: "error" },
     "It is damaged. Delete it, or restore the data folder from a backup.",
   );
-  const remove = button("Delete", () => openDelete({ info: { id, title } }));
+  const remove = button("Delete", () => openDelete({ info: { id, title } }, refresh));
   return el("li", { class: "panel", "data-game": id }, el("div", {}, el("h3", {}, title), advice), remove);
 }
 
@@ -69,37 +70,31 @@ const resume = reporting(async (info) => {
   location.assign((await api("POST", `/api/games/${info.id}/resume`)).page);
 });
 
-const startAgain = (info, settings) => api("POST", `/api/games/${info.id}/review`, settings);
+const titleOf = (game) => choices.games.find(({ name }) => name === game)?.title ?? game;
 
-/** `game` is the one to suggest. */
-function openReviewAgain(info, game = info.settings.game) {
-  const rules = game === info.settings.game ? info.settings.rules : {};
-  const form = reviewForm({ ...info.settings, game, rules });
-  const what = el(
-    "p",
-    { class: "muted" },
-    `The video of “${info.title}” is read afresh, into a new saved game.`,
-  );
-  openForm("Review it again", [what, form.nodes], "Start the review", "primary", () =>
-    startAgain(info, { ...info.settings, ...form.read() }),
-  );
+/** "Ann against Bob", or "Ann, Bob and Cy". */
+function whoPlayed(names) {
+  const seats = Object.keys(names);
+  const joint = (n) => (seats.length === 2 ? " against " : n === seats.length - 1 ? " and " : ", ");
+  return seats.map((seat, n) => [n > 0 && joint(n), el("b", { "data-player": seat }, names[seat])]);
 }
 
 function gameRow(entry) {
   const { info } = entry;
   const { settings } = info;
   const { names, game } = settings;
-  const isBareResult = !info.live && !info.video && info.end === 0;
+  const isBareResult = entry.entered;
+  const isGuess = info.finished && !info.live && settings.assumed.length > 0;
   const facts = [
-    choices.games.find(({ name }) => name === game)?.title ?? game,
-    info.live ? "live" : info.video ? "reviewed" : "entered",
+    titleOf(game) + (settings.assumed.includes("game") ? ", it is assumed" : ""),
+    info.live ? "live" : info.video ? "reviewed" : isBareResult ? "entered" : "imported",
     settings.best_of > 1 && `best of ${settings.best_of}`,
     new Date(info.played).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
     !isBareResult && clock(info.end - info.start),
     !isBareResult && sizeText(entry.disk_bytes),
     !info.finished && (entry.in_use ? "in progress" : "unfinished"),
   ];
-  const player = (seat) => el("b", { "data-player": seat }, names[seat]);
+  const counted = listing.games.find((other) => other.info.id === entry.counted_as);
   return el(
     "li",
     { class: "panel", "data-game": info.id },
@@ -108,60 +103,26 @@ function gameRow(entry) {
       {},
       el("h3", {}, isBareResult ? info.title : el("a", { href: `/review?game=${info.id}` }, info.title)),
       el("p", { class: "outcome" }, entry.outcome),
-      el(
-        "p",
-        { class: "muted" },
-        player("A"),
-        " against ",
-        player("B"),
-        ` · ${facts.filter(Boolean).join(" · ")}`,
-      ),
+      el("p", { class: "muted" }, whoPlayed(names), ` · ${facts.filter(Boolean).join(" · ")}`),
+      counted &&
+        el(
+          "p",
+          { class: "muted" },
+          `Another review of this game, “${counted.info.title}”, counts in its place.`,
+        ),
     ),
     el(
       "div",
       { class: "row" },
       !info.finished && !entry.in_use && button("Resume", () => resume(info), "small primary"),
-      info.video && !entry.in_use && button("Review again", () => openReviewAgain(info)),
-      button("Result", () => openDeclare(info, refresh)),
-      button("Rename", () => openRename(info)),
-      button("Delete", () => openDelete(entry)),
+      isGuess && button("Confirm the rules", () => openAssumed(choices, info, refresh), "small primary"),
+      info.video && !entry.in_use && button("Review again", () => openReviewAgain(choices, info, refresh)),
+      isBareResult
+        ? button("Edit", () => openEditGame(choices, info, refresh))
+        : button("Result", () => openDeclare(info, refresh)),
+      button("Rename", () => openRetitle(info, refresh)),
+      button("Delete", () => openDelete(entry, refresh)),
     ),
-  );
-}
-
-function openForm(title, content, label, kind, action) {
-  const onsubmit = reporting(async (event) => {
-    event.preventDefault();
-    await action();
-    dialog.close();
-    await refresh();
-  });
-  const dialog = openDialog(
-    title,
-    el("form", { class: "stack", onsubmit }, content, el("button", { class: kind }, label)),
-  );
-}
-
-function openRename(info) {
-  const title = el("input", {
-    value: info.title,
-    required: true,
-    maxlength: MAX_TITLE_LENGTH,
-    autofocus: true,
-  });
-  const save = () => api("PATCH", `/api/games/${info.id}`, { title: title.value });
-  openForm("Rename the game", field("Title", title), "Save", "primary", save);
-  title.select();
-}
-
-function openDelete({ info, keeps_video: keepsVideo }) {
-  const copy = info.live
-    ? "So does its recording."
-    : "So does cardref's copy of the video; your own file stays.";
-  const video = keepsVideo ? copy : info.video && "Your video stays where it is.";
-  const warning = el("p", {}, `“${info.title}” goes for good, with its calls and corrections. `, video);
-  openForm("Delete this game?", warning, "Delete for good", "danger", () =>
-    api("DELETE", `/api/games/${info.id}`),
   );
 }
 
@@ -174,15 +135,15 @@ function workRow(title, onCancel, onRetry) {
     await onCancel();
     if (wasRunning) toast(`The review of “${title}” was cancelled.`);
   });
-  const retry = onRetry && button("Review as another game", onRetry, "small primary");
+  const retry = onRetry && button("", onRetry, "small primary");
   const buttons = el("div", { class: "row" }, retry, cancel);
   const node = el("li", { class: "panel" }, el("div", {}, el("h3", {}, title), status, bar), buttons);
   byId("work").append(node);
   return {
     remove: () => node.remove(),
-    show(text, share, hasFailed = false) {
+    show(text, share, hasFailed = false, offer = "another game") {
       if (status.textContent !== asSentence(text)) status.textContent = asSentence(text);
-      if (retry) retry.hidden = !hasFailed;
+      if (retry) Object.assign(retry, { hidden: !hasFailed, textContent: `Review as ${offer}` });
       status.className = hasFailed ? "error" : "muted";
       cancel.textContent = hasFailed ? "Dismiss" : "Cancel";
       bar.hidden = hasFailed;
@@ -191,25 +152,39 @@ function workRow(title, onCancel, onRetry) {
   };
 }
 
+/** Once a review has ended, and only then unasked. */
+function askWhatWasAssumed(game) {
+  const info = listing.games.find((entry) => entry.info.id === game)?.info;
+  if (!info?.finished || !info.settings.assumed.length || document.querySelector("dialog[open]")) return;
+  openAssumed(choices, info, refresh);
+}
+
 function showReviews(jobs) {
   for (const [id, row] of reviewRows) {
     if (jobs.some((job) => job.id === id)) continue;
     row.remove();
     reviewRows.delete(id);
   }
+  for (const game of awaited) {
+    if (jobs.some((job) => job.game === game)) continue;
+    awaited.delete(game);
+    askWhatWasAssumed(game);
+  }
   for (const job of jobs) {
     const cancel = reporting(() => api("DELETE", `/api/jobs/${job.id}`).then(refresh));
     const retry = () => {
       const { info } = listing.games.find((entry) => entry.info.id === job.game);
-      openReviewAgain(info, choices.games.find(({ name }) => name !== info.settings.game).name);
+      const { games } = listing.reviews.find(({ id }) => id === job.id);
+      openReviewAgain(choices, info, refresh, games[0] ?? null);
     };
     if (!reviewRows.has(job.id)) reviewRows.set(job.id, workRow(job.title, cancel, retry));
     const text = job.problem ?? (job.state === "waiting" ? "Waiting for its turn" : "Refereeing");
-    reviewRows.get(job.id).show(text, job.progress, job.state === "failed");
+    const offer = job.games.length === 1 ? titleOf(job.games[0]) : undefined;
+    reviewRows.get(job.id).show(text, job.progress, job.state === "failed", offer);
   }
 }
 
-async function upload(file, settings) {
+async function upload(file, settings, slowed) {
   const stop = new AbortController();
   const row = workRow(file.name, () => {
     stop.abort();
@@ -222,13 +197,15 @@ async function upload(file, settings) {
     }
     row.show("Copying", 0);
     const query = new URLSearchParams({ name: file.name, settings: JSON.stringify(settings) });
-    await sendFile(
+    if (slowed) query.set("slowed", slowed);
+    const job = await sendFile(
       "POST",
       `/api/uploads/video?${query}`,
       file,
       (share) => row.show("Copying", share),
       stop.signal,
     );
+    if (job) awaited.add(job.game);
     await refresh();
     row.remove();
   } catch (error) {
@@ -236,19 +213,6 @@ async function upload(file, settings) {
   } finally {
     uploads -= 1;
   }
-}
-
-function reviewForm(settings) {
-  const form = gameForm(choices, settings);
-  const decks = select(
-    "deck",
-    [["", "An ordinary deck"], ...choices.decks.map((name) => [name, name])],
-    settings.deck,
-  );
-  return {
-    nodes: [form.node, choices.decks.length > 0 && field("Deck", decks)],
-    read: () => ({ ...form.read(), deck: decks.value || null }),
-  };
 }
 
 const importRecord = reporting(async (file) => {
@@ -264,12 +228,7 @@ function openReview(chosen) {
   for (const record of chosen.filter(isRecord)) importRecord(record);
   const files = chosen.filter((file) => !isRecord(file));
   if (!files.length || !listing || document.querySelector("dialog[open]")) return;
-  const last = listing.games[0]?.info.settings ?? { game: choices.games[0].name };
-  const form = reviewForm({ ...last, swap_sides: false });
-  const what = el("p", { class: "muted" }, files.length > 1 ? `${files.length} videos` : files[0].name);
-  openForm("Review a game", [what, form.nodes], "Start the review", "primary", () => {
-    for (const file of files) upload(file, form.read());
-  });
+  openUpload(choices, files, listing.games[0]?.info.settings, upload);
 }
 
 function acceptFiles() {
@@ -298,7 +257,7 @@ try {
   choices = await api("GET", "/api/choices");
   await refresh();
   acceptFiles();
-  byId("enter").onclick = () => openEnterGame(choices, refresh, listing.games[0]?.info.settings);
+  byId("enter").onclick = () => openEnterGame(choices, refresh);
 } catch (error) {
   byId("problem").textContent = error.message;
 }
