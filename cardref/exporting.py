@@ -15,7 +15,6 @@ from cardref.reviews.reviewing import Progress
 from cardref.reviews.videos import video_of
 from cardref.saved.drafts import draft
 from cardref.saved.game import SavedGame
-from cardref.saved.library import Library
 from cardref.wording import clock
 from referee.errors import BadInput, unknown
 from referee.verdicts import Kind, Verdict
@@ -56,10 +55,6 @@ def formats_named(chosen: Iterable[str]) -> tuple[str, ...]:
         if name not in FORMATS:
             raise unknown("export", name, FORMATS)
     return tuple(dict.fromkeys(names))
-
-
-def footage_for(library: Library, game: SavedGame, formats: Collection[str] = ()) -> Video | None:
-    return video_for(game, formats)
 
 
 def video_for(game: SavedGame, formats: Collection[str] = ()) -> Video | None:
