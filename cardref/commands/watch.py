@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, NamesOption, RuleOption
+from cardref.commands.options import GameOption, JsonOption, NamesOption, PlayersOption, RuleOption, seated
 from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption, say
 from cardref.decks import readable_deck
-from referee.cards import SEATS
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 
@@ -26,9 +25,6 @@ SourceArgument = Annotated[
         help="A camera's number or name, a stream's URL, `browser`, or a file. Default: the last camera.",
     ),
 ]
-GameOption = Annotated[
-    str | None, typer.Option("--game", metavar="GAME", help="Default: as the table shows.")
-]
 
 
 def watch(
@@ -36,6 +32,7 @@ def watch(
     game: GameOption = None,
     rule: RuleOption = None,
     names: NamesOption = None,
+    players: PlayersOption = None,
     best_of: Annotated[int | None, typer.Option(metavar="N", help="Play matches of N games.")] = None,
     no_game: Annotated[bool, typer.Option("--no-game", help="Just show the cards; referee nothing.")] = False,
     swap_sides: Annotated[
@@ -64,7 +61,7 @@ def watch(
     from cardref.settings import Settings, remembered_settings
     from vision.media.playback import Playback
 
-    seats = dict(zip(SEATS, names or (), strict=False))
+    seats = seated(names, players)
     rules = with_seats(parse_rules(rule or ()), seats)
     opened = None if source is None else open_source(source)
     # A file shows another table than the one that was set up.

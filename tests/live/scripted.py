@@ -71,7 +71,7 @@ def photo_finish(slaps):
         ]
         return FinishFrame(t, cv2.imencode(".jpg", felt())[1].tobytes(), tuple(hands))
 
-    times = [slaps[0].t + (n - 4.5) / 60 for n in range(10)]
+    times = [slaps[0].t + (n - 4.5) / 60 for n in range(10 + round(60 * (slaps[-1].t - slaps[0].t)))]
     return PhotoFinish(slaps[0].id, tuple(map(frame, times)), {slap.player: slap.t for slap in slaps})
 
 

@@ -153,6 +153,12 @@ def test_spite_and_malice_shows_what_stacks_need_and_whose_turn_it_is_after_a_fo
         expect(page.locator("#diagram [data-pile=C1]")).to_contain_text("=2needs 3")
         expect(page.locator("#diagram [data-pile=C2]")).to_contain_text("needs A")
 
+        # Both pay-off piles lie at the right of the picture, and then both at the left.
+        for x, end in ((0.95, ":last-child"), (0.05, ":first-child")):
+            table.sitting.watcher.places |= {"A payoff": (x, 0.8), "B payoff": (x, 0.2)}
+            wind(table, 0.1)
+            expect(page.locator(f"#diagram [data-pile$=payoff]{end}")).to_have_count(2)
+
 
 def test_with_no_camera_a_phone_is_offered_below_the_picture_and_the_sample_says_what_it_is(browser, library):
     with (

@@ -44,7 +44,11 @@ export function headline(game, verdict) {
       return `${kindOf(verdict).word}, ${name}`;
     case "slap":
       if (verdict.settled) return `Settled: ${name}'s slap`;
-      return name ? `${name}'s slap` : "Too close to call";
+      if (name) return `${name}'s slap`;
+      // One hand may have slapped alone, under a finish that was only guessed.
+      return verdict.margin_ms == null && game.info.settings.assumed.includes("finish")
+        ? "Whose slap?"
+        : "Too close to call";
     case "pile_won":
       return `${name}'s pile`;
     case "game_over":

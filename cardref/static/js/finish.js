@@ -38,14 +38,15 @@ function markedFrame(contacts, frame, [width, height]) {
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, image, hands);
 }
 
-/** The frames just before and just after each hand lands, and then their neighbours. */
+/** The frames just after each hand lands, then those just before, and then their neighbours. */
 function stripOf(finish) {
   const { frames } = finish;
   const landings = Object.values(finish.contacts).map(
-    (t) => frames.findLastIndex((frame) => frame.t < t) + 0.5,
+    (t) => frames.findLastIndex((frame) => frame.t < t) + 0.6,
   );
   const distance = (index) => Math.min(...landings.map((landing) => Math.abs(index - landing)));
-  const nearest = [...frames.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, STRIP_FRAMES);
+  const length = Math.max(STRIP_FRAMES, landings.length + 1);
+  const nearest = [...frames.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, length);
   return nearest.sort((a, b) => a - b);
 }
 

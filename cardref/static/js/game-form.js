@@ -79,7 +79,13 @@ function nameFields(settings, maySwap) {
     );
   }
 
-  return { node, show, read: () => Object.fromEntries(playing.map((seat, n) => [seat, inputs[n].value])) };
+  function reorder(seats) {
+    const names = seats.map((seat) => inputs[SEATS.indexOf(seat)].value);
+    for (const [n, name] of names.entries()) inputs[n].value = name;
+  }
+
+  const read = () => Object.fromEntries(playing.map((seat, n) => [seat, inputs[n].value]));
+  return { node, show, reorder, read };
 }
 
 /** The fields for a game's house rules. Those that it puts as questions, or else its first, are on show. */
@@ -166,6 +172,7 @@ export function gameForm(choices, settings, { fixedGame, maySwap = () => true, o
   );
   return {
     node: el("div", { class: "stack" }, played, count, names.node, rules),
+    reorderNames: names.reorder,
     expect(next) {
       if (games.value || next.game === expected.game) return;
       [expected, counted] = [next, undefined];

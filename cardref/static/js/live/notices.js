@@ -88,8 +88,11 @@ function guesses(table, openSetup) {
 }
 
 function lostCounts({ game }, recount) {
-  const why = game.verdicts.length > 0 && !isOver(game) && game.standing.why_uncounted;
-  return why && notice(why, button("Give the counts", recount, "primary"));
+  const { counts, why_uncounted: why } = game.standing;
+  // Counting cannot bring the others back, such as a hidden hand's.
+  const areLost = Object.values(counts).some((each) => each[game.description.recounted] === null);
+  if (!areLost || !why || !game.verdicts.length || isOver(game)) return undefined;
+  return notice(why, button("Give the counts", recount, "primary"));
 }
 
 function notices(table, sender, { openSetup, recount }) {

@@ -1,9 +1,18 @@
 // Where each player sits: found from the packs, or tapped on Setup's picture.
 
 import { el, fill, svg } from "../dom.js";
+import { centreOf } from "../marks.js";
 
-/** `namesNow()` gives the form's names by seat. `read()` gives the `seats` setting. */
-export function createSeating(table, framing, namesNow) {
+/** The seats in the order in which they go round the real table, from A. */
+function clockwise(seats, mirrored) {
+  const [x, y] = centreOf(Object.values(seats));
+  const angle = (seat) => Math.atan2(seats[seat][1] - y, seats[seat][0] - x) * (mirrored ? -1 : 1);
+  const fromA = (seat) => (angle(seat) - angle("A") + 2 * Math.PI) % (2 * Math.PI);
+  return Object.keys(seats).sort((one, other) => fromA(one) - fromA(other));
+}
+
+/** `form` is the game's, which has the names. `read()` gives the `seats` setting. */
+export function createSeating(table, framing, form) {
   const layer = svg("svg", { class: "marks seats", "aria-hidden": "true" });
   const node = el("div", { class: "row" });
   let tapped = { ...table.game.info.settings.seats };
@@ -12,6 +21,7 @@ export function createSeating(table, framing, namesNow) {
   let drawn = "";
   framing.screen.append(layer);
 
+  const namesNow = () => form.read().names;
   const players = () => Object.keys(namesNow());
   const nameOf = (seat) => namesNow()[seat].trim() || `player ${seat}`;
   const fits = (seats) => Object.keys(seats).sort().join() === players().join();
@@ -44,9 +54,17 @@ export function createSeating(table, framing, namesNow) {
     draw();
   }
 
+  /** Turns go by the letters, so names that were typed in another order would bring false fouls. */
+  function inTurnOrder(seats) {
+    const order = clockwise(seats, table.view.mirrored);
+    form.reorderNames(order);
+    return Object.fromEntries(players().map((seat, n) => [seat, seats[order[n]]]));
+  }
+
   framing.onTap = (point) => {
     if (!queue.length) return false;
-    change({ ...tapped, [queue[0]]: point }, queue.slice(1));
+    const seats = { ...tapped, [queue[0]]: point };
+    change(queue.length > 1 ? seats : inTurnOrder(seats), queue.slice(1));
     return true;
   };
 

@@ -82,7 +82,7 @@ export function createSetup(table, sender) {
       onGame,
       recognise: true,
     });
-    const seating = createSeating(table, framing, () => game.read().names);
+    const seating = createSeating(table, framing, game);
     game.expect(settings);
     for (const type of ["input", "change"]) game.node.addEventListener(type, seating.draw);
     const error = el("p", { class: "error", role: "alert" });

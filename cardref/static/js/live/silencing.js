@@ -39,11 +39,9 @@ export function silencingForm(silenced, games) {
   );
   return {
     node: el("div", { class: "stack" }, el("div", { class: "row" }, buttons, about), each),
-    showGame({ fouls, description }) {
+    showGame({ fouls, presentation }) {
       for (const box of boxes)
-        box.parentNode.hidden = !(
-          box.value in fouls || (description.calls ?? Object.keys(ANNOUNCEMENTS)).includes(box.value)
-        );
+        box.parentNode.hidden = !(box.value in fouls || presentation.announces.includes(box.value));
       const [main] = Object.values(fouls);
       family.about = main ? `${main} is the only foul.` : "No fouls.";
       showPreset();

@@ -1,6 +1,6 @@
 // Tones and a few spoken words. The server says which one dashboard makes them.
 
-import { isSilenced } from "../calls.js";
+import { headline, isSilenced } from "../calls.js";
 import { cardName } from "../cards.js";
 import { playerName } from "../report.js";
 
@@ -44,7 +44,7 @@ function words(game, verdict) {
   return {
     illegal: `Foul, ${name}${verdict.card ? `, ${cardName(verdict.card)}` : ""}.`,
     stall: "Stall.",
-    slap: name ? `${name}'s slap.` : "Too close to call.",
+    slap: `${headline(game, verdict)}.`,
     pile_won: `${name}'s pile.`,
     round_over: "Round over.",
     game_over: name ? `${name} wins.` : "A draw.",
