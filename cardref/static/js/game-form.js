@@ -106,17 +106,18 @@ export function ruleFields(rules, chosen) {
 
 /**
  * `choices` is the answer to GET /api/choices. `read()` gives { game, rules, names, best_of, scoring }.
- * `fixedGame` leaves out the choice of game. `maySwap` is asked before the names change places.
- * `onGame` is given each game as it is chosen.
+ * `fixedGame` leaves out the choice of game, and `noRules` the house rules.
+ * `maySwap` is asked before the names change places. `onGame` is given each game as it is chosen.
  *
  * `recognise` offers to leave the game to the table, which is a `game` of null. The rules on show are then
  * those of the settings given to `expect`, if any have been.
  */
-export function gameForm(choices, settings, { fixedGame, maySwap = () => true, onGame, recognise } = {}) {
+export function gameForm(choices, settings, options = {}) {
+  const { fixedGame, noRules, maySwap = () => true, onGame, recognise } = options;
   const titles = choices.games.map((game) => [game.name, game.title]);
   const games = select("game", [...(recognise ? [["", RECOGNISE]] : []), ...titles], settings.game ?? "");
   const names = nameFields(settings, maySwap);
-  const rules = el("div", { class: "stack" });
+  const rules = el("div", { class: "stack", hidden: noRules });
   const lengths = [...new Set([...MATCH_LENGTHS, settings.best_of ?? 1])];
   const bestOf = select(
     "best-of",
