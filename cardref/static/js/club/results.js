@@ -74,7 +74,7 @@ export function openDeclare(info, onSaved) {
 const dayOf = (moment) => new Date(moment).toLocaleDateString("sv");
 
 function openEntry(title, choices, { settings, declared, played }, send, onSaved) {
-  const game = gameForm(choices, settings);
+  const game = gameForm(choices, settings, { noRules: true });
   const result = resultFields(declared);
   const day = el("input", { type: "date", value: dayOf(played), max: dayOf(Date.now()), required: true });
   const save = () => send({ settings: game.read(), result: result.read(), day: day.value });

@@ -44,12 +44,9 @@ function reviewForm(choices, settings) {
 
 /** `upload(file, settings, slowed)` is called for each. The players are those of the `last` game. */
 export function openUpload(choices, files, last, upload) {
-  const form = reviewForm(choices, {
-    ...last,
-    game: null,
-    rules: { players: last?.rules.players },
-    swap_sides: false,
-  });
+  // A party's names would say how many are playing, which is for the table to tell.
+  const names = last?.names.D ? {} : last?.names;
+  const form = reviewForm(choices, { ...last, names, game: null, rules: {}, swap_sides: false });
   const slowed = select("slowed", SLOWED);
   const content = [
     note(files.length > 1 ? `${files.length} videos` : files[0].name),

@@ -84,9 +84,9 @@ function gameRow(entry) {
   const { settings } = info;
   const { names, game } = settings;
   const isBareResult = entry.entered;
-  const isGuess = info.finished && !info.live && settings.assumed.length > 0;
+  const isGuess = info.finished && !info.live && !entry.counted_as && settings.assumed.length > 0;
   const facts = [
-    titleOf(game) + (settings.assumed.includes("game") ? ", it is assumed" : ""),
+    titleOf(game) + (settings.assumed.includes("game") ? " (assumed)" : ""),
     info.live ? "live" : info.video ? "reviewed" : isBareResult ? "entered" : "imported",
     settings.best_of > 1 && `best of ${settings.best_of}`,
     new Date(info.played).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
