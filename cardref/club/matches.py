@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from cardref.club.counting import counted_once
+from cardref.saved.deciding import PAYOFF_LEFT
 from cardref.saved.results import PlayedGame
-from cardref.saved.scoring import PAYOFF_LEFT
 from cardref.settings import Settings, player_key
 
 # A match that was left undecided for this long has been given up, and the next game starts another.

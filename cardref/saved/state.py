@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import quote
 
+from cardref.saved.deciding import decide
 from cardref.saved.history import UndoStep, in_words
 from cardref.saved.rows import Rows
-from cardref.saved.scoring import decide
 from cardref.settings import Settings
 from cardref.shapes import Description, GameInfo, Report, Result, StandingJson, VerdictJson
 from referee.corrections import Assume, Correction, Waive

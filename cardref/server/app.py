@@ -13,8 +13,17 @@ from cardref.saved.database import CannotSave
 from cardref.saved.game import Overtaken
 from cardref.saved.library import InUse, Library
 from cardref.saved.rows import NotFound
-from cardref.server import analysis, club, games, highlights, jobs, playback, reviews, wrong_calls
-from cardref.server import library as library_routes
+from cardref.server import (
+    analysis,
+    club,
+    game_routes,
+    highlights,
+    jobs,
+    library_routes,
+    playback,
+    reviews,
+    wrong_calls,
+)
 from cardref.settings import first_problem
 from referee.errors import BadInput
 
@@ -35,7 +44,17 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     app.state.library = library
     app.state.jobs = jobs.Jobs()
     reviews.take_up_reviews(library, app.state.jobs)
-    for routes in (games, library_routes, reviews, analysis, playback, jobs, wrong_calls, club, highlights):
+    for routes in (
+        game_routes,
+        library_routes,
+        reviews,
+        analysis,
+        playback,
+        jobs,
+        wrong_calls,
+        club,
+        highlights,
+    ):
         app.include_router(routes.router)
 
     for path, file in {"/": home, **PAGES}.items():

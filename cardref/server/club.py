@@ -16,7 +16,7 @@ from cardref.club.standings import MatchRow, Standings, standings_of
 from cardref.reviews.reviewing import title_of
 from cardref.saved.roster import Renaming
 from cardref.server.guards import UPLOADS
-from cardref.server.library import FileName
+from cardref.server.library_routes import FileName
 from cardref.server.requests import TheGame, TheLibrary, upload_chunks
 from cardref.settings import Name, Settings, player_key
 from cardref.shapes import Declared, GameInfo, Report

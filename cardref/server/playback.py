@@ -16,7 +16,7 @@ from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.server.guards import UPLOADS, is_loopback
 from cardref.server.jobs import Job, JobJson, TheJobs
-from cardref.server.library import FileName, kept_name, receive_video
+from cardref.server.library_routes import FileName, kept_name, receive_video
 from cardref.server.requests import TheGame, TheLibrary
 from cardref.settings import one_line
 from cardref.shapes import Shape

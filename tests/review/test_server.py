@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from cardref import pipeline
-from cardref.server import library as library_routes
+from cardref.server import library_routes
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
 from tests.live.scripted import ScriptedWatcher, felt, frames

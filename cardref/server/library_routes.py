@@ -102,6 +102,7 @@ def list_games(library: TheLibrary, jobs: TheJobs) -> Listing:
 
 @router.patch("/api/games/{game_id}")
 def rename(game: TheGame, title: Annotated[str, Body(embed=True, max_length=MAX_TITLE_LENGTH)]) -> GameInfo:
+    """Give a game another title."""
     if not one_line(title):
         raise BadInput("a game needs a title")
     game.update(title=one_line(title))
