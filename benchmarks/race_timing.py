@@ -35,6 +35,7 @@ FRAME_RATES = 30, 30, 30, 60, 60
 BEFORE_SECONDS, AFTER_SECONDS = 0.6, 1.0
 # Whoever asks for a race to be timed knows the time, the places and the size of a card only this well.
 TIME_ERROR, PLACE_ERROR, SIZE_ERROR = 0.06, 0.12, 0.06
+SAME_SIDE_DEGREES = 8
 
 
 @dataclass
@@ -102,17 +103,19 @@ def _frames(game: RenderedGame, first: float, folder: Path) -> Iterator[Frame]:
 
 
 def whose(contact: Contact, race: FilmedRace) -> int:
-    """Which slap a contact is, going only by the side from which its arm comes."""
+    """Which slap a contact is, by the side from which its arm comes. Time parts arms from the same side."""
 
-    def likeness(number: int) -> float:
+    def bend(number: int) -> float:
         t, player = race.slaps[number]
         shot = min(race.shots, key=lambda shot: abs(shot.t - t))
         hand = next(hand for hand in race.game.hands(t) if hand.player == player and hand.plays)
         tips, elbow = shot.on_table(np.array([hand.fingertips, hand.elbow]))
         seen = contact.entry - tips
-        return float(seen @ (elbow - tips) / math.dist(elbow, tips))
+        return abs(np.angle(complex(*seen) / complex(*elbow - tips), deg=True))
 
-    return max(range(len(race.slaps)), key=likeness)
+    bends = [bend(number) for number in range(len(race.slaps))]
+    nearest = [number for number, each in enumerate(bends) if each < min(bends) + SAME_SIDE_DEGREES]
+    return min(nearest, key=lambda number: abs(race.slaps[number][0] - contact.t))
 
 
 def main(arguments: list[str] | None = None) -> None:

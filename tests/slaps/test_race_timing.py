@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.race_timing import filmed_race, whose
+from benchmarks.race_timing import filmed_race, settings_of, whose
 from datasets.art import Art
 from datasets.games import Settings
 from referee.cards import A, B
@@ -68,3 +68,12 @@ def test_nothing_is_timed_at_a_spot_that_no_hand_reaches_or_no_shot_shows(tmp_pa
     for spot, around in ((30, 30), filmed.around), ((-900, 0), filmed.around), (filmed.spots[0], 0):
         race = time_race(filmed.shots, SURVEYOR, [np.array(spot)], around)
         assert (race.contacts, race.is_clear) == ((), False)
+
+
+@pytest.mark.parametrize("seed", [81001, 81049, 81075])
+def test_a_winner_who_slides_under_a_neighbour_or_faces_a_hovering_hand_is_not_beaten(tmp_path, seed):
+    filmed = filmed_race(settings_of(seed, {"size": (640, 360)}), Art(), tmp_path)
+    race = time_race(filmed.shots, SURVEYOR, filmed.spots, filmed.around)
+    owners = [whose(contact, filmed) for contact in race.contacts]
+    assert 0 in owners
+    assert owners[0] == 0 or not race.is_clear

@@ -1,7 +1,7 @@
 """When a hand stopped, to a fraction of a frame, from how far short it was in the shots before."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Halt:
     t: float
     spread: float  # how loosely the places fix the time, in seconds
     misfit: float  # how far they lie from those of a hand that comes fast and stops dead
+    journey: float
 
 
 def follow(arrival: Arrival, shots: Sequence[CloseShot]) -> dict[int, Shift]:
@@ -79,7 +80,7 @@ def halt(times: Numbers, shifts: Sequence[Shift], heading: Points) -> Halt | Non
     back = back / np.hypot(*back)
     if -back @ heading < BACKWARDS:
         return None
-    return fit_halt(times[start:end], places[start:end] @ back, doubts[start:end])
+    return replace(fit_halt(times[start:end], places[start:end] @ back, doubts[start:end]), journey=journey)
 
 
 def fit_halt(times: Numbers, distances: Numbers, doubts: Numbers) -> Halt:
@@ -97,4 +98,4 @@ def fit_halt(times: Numbers, distances: Numbers, doubts: Numbers) -> Halt:
     chances /= chances.sum()
     t = float(chances.sum(axis=1) @ stops)
     spread = float(np.sqrt(chances.sum(axis=1) @ (stops - t) ** 2))
-    return Halt(t, spread, misfit)
+    return Halt(t, spread, misfit, float(distances[0]))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -12,6 +12,7 @@ from vision.detection.networks import Network
 from vision.slaps.area import CloseShot, close_shots
 from vision.slaps.carrying import CARRIED, card_carried
 from vision.slaps.entry import entry
+from vision.slaps.hidden_arms import hidden_arm
 from vision.slaps.race import Contact, Race
 from vision.slaps.reaches import Arrival, Glimpse, arrivals, hand_paths, spot_under
 from vision.slaps.stopping import Halt, follow, halt
@@ -26,8 +27,12 @@ FASTEST_RATE = 125
 # A contact's error is this many times the spread of its fit, and more where the fit is poor. Both numbers
 # are chosen on composited races: see docs/slaps.md.
 ERROR_SPREADS, POOR_FIT = 1.8, 0.8
+# The less far a hand comes, in card lengths, the more of its slap is a drop that cannot be seen from above.
+FULL_JOURNEY, DROP_SECONDS = 1.1, 0.075
 # A hand that was over the pile already may have come down straight, which no overhead camera can time.
 UNSEEN_ERROR_SECONDS = 0.15
+# One that slid in under the first came at about the same time.
+HIDDEN_ERROR_SECONDS = 0.05
 # A second arrival from nearly the same side with so large an error is the first hand, showing again.
 VAGUE_SECONDS, SAME_SIDE = 0.02, math.cos(math.radians(30))
 # In card lengths: a hand has left its place; one that has laid a card goes on to slap; two move as one;
@@ -66,7 +71,14 @@ def time_race(shots: Sequence[Shot], surveyor: Network, spots: Sequence[Points],
     untimed = [path for path in paths if not any(each.arrival.path is path for each in timed)]
     timed = _one_for_each_hand(timed)
     timed += _there_already(untimed, timed, near_spots)
-    return Race(_one_for_each_arm([_contact(each, close, surveyor) for each in timed]), shots, centre)
+    contacts = _one_for_each_arm([_contact(each, close, surveyor) for each in timed])
+    if contacts and (heading := hidden_arm(close, contacts)) is not None:
+        first = contacts[0]
+        shot = min(shots, key=lambda shot: abs(shot.t - first.t))
+        side = entry(shot, surveyor, first.fingertips - (first.heading - heading) * CARD_LENGTH / 2, heading)
+        hidden = replace(first, error=HIDDEN_ERROR_SECONDS, heading=heading, entry=side, path={})
+        contacts = first, hidden, *contacts[1:]
+    return Race(contacts, shots, centre)
 
 
 def _thinned(shots: list[Shot]) -> list[Shot]:
@@ -87,7 +99,8 @@ def _timed(arrival: Arrival, shots: Sequence[CloseShot]) -> _Timed | None:
 
 
 def error_of(stop: Halt) -> float:
-    return ERROR_SPREADS * stop.spread * math.hypot(1, stop.misfit / POOR_FIT)
+    drop = DROP_SECONDS * max(1 - stop.journey / FULL_JOURNEY, 0)
+    return math.hypot(ERROR_SPREADS * stop.spread * math.hypot(1, stop.misfit / POOR_FIT), drop)
 
 
 def _one_for_each_hand(timed: list[_Timed]) -> list[_Timed]:
