@@ -53,6 +53,7 @@ from referee.rulebook import (
     Gather,
     Hit,
     Land,
+    Landing,
     Lift,
     Lying,
     Piles,
@@ -60,9 +61,9 @@ from referee.rulebook import (
     Pull,
     Rulebook,
     Ruling,
+    source_fouls,
     top_of,
 )
-from referee.shedding import SheddingReferee
 from referee.standing import Dispute, LegalMove, PileStanding, Standing
 from referee.table import Table as KnownTable
 from referee.verdicts import Kind, Rule, SlapTime, Verdict
@@ -101,6 +102,7 @@ __all__ = [
     "Kind",
     "KnownTable",
     "Land",
+    "Landing",
     "Layout",
     "LegalMove",
     "Lift",
@@ -125,7 +127,6 @@ __all__ = [
     "SetCounts",
     "SettleSlap",
     "Setup",
-    "SheddingReferee",
     "Slap",
     "SlapTime",
     "Standing",
@@ -145,6 +146,7 @@ __all__ = [
     "phrases",
     "read_record",
     "review",
+    "source_fouls",
     "top_of",
     "write_record",
 ]

@@ -10,19 +10,18 @@ from referee import record as records
 from referee.amending import corrected
 from referee.errors import BadInput, expect
 from referee.games import find_game
+from referee.house_rules import ChosenRules
 from referee.judging import Judgement, judge_record
 from referee.record import MAX_RECORD_BYTES, Record, read_record
 from referee.record.checking import check_fields
 from referee.returns import going_back, once_called
 from referee.verdicts import Kind
 
-Choices = Mapping[str, str | int]
-
 # Only this ending makes a string a path, so that text from a stranger cannot name any file it likes.
 _FILE_NAME = re.compile(r"[^\r\n\0]*\.game", re.IGNORECASE)
 
 
-def judge(record: Record | str | bytes | PathLike[str], *, rules: Choices | None = None) -> Judgement:
+def judge(record: Record | str | bytes | PathLike[str], *, rules: ChosenRules | None = None) -> Judgement:
     """Referees a Record, a record's text or bytes, or a `.game` file. Raises BadInput.
 
     `rules` win over the record's own.
@@ -46,7 +45,7 @@ def _checked(record: Record) -> Record:
     return record
 
 
-def _under(rules: Choices | None, record: Record) -> Record:
+def _under(rules: ChosenRules | None, record: Record) -> Record:
     expect("rules", rules, Mapping | None, "a dict of house rules")
     return replace(record, rules=find_game(record.game).rules({**record.rules, **rules})) if rules else record
 

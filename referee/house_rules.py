@@ -100,12 +100,15 @@ def complete(known: Iterable[HouseRule], chosen: ChosenRules) -> dict[str, str]:
     rules = {name: rule.default for name, rule in by_name.items()}
     for name, value in chosen.items():
         expect("a house rule's name", name, str, "text")
-        alike = (rule for rule in by_name.values() if _stem(rule.name) == _stem(name))
-        rule = by_name.get(name) or next(alike, None)
+        rule = by_name.get(name) or rule_named(by_name.values(), name)
         if rule is None:
             raise unknown("house rule", name, by_name)
         rules[rule.name] = rule.read(value)
     return rules
+
+
+def rule_named(known: Iterable[HouseRule], name: str) -> HouseRule | None:
+    return next((rule for rule in known if _stem(rule.name) == _stem(name)), None)
 
 
 def _stem(name: str) -> str:

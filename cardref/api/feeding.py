@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from cardref.api.arguments import checked_number, checked_picture, checked_weights
-from cardref.judging import Choices
 from referee.corrections import Correction
 from referee.errors import BadInput, expect
+from referee.house_rules import ChosenRules
 from referee.judging import Judgement
 from referee.record import Record
 from referee.record.checking import check_fields
@@ -43,7 +43,7 @@ class Table:
     def __init__(
         self,
         game: str | None = "spit",
-        rules: Choices | None = None,
+        rules: ChosenRules | None = None,
         *,
         deck: str | None = None,
         weights: str | PathLike[str] | None = None,
@@ -119,7 +119,7 @@ class Table:
         )
 
 
-def _settings(game: str, rules: Choices | None, deck: str | None) -> "Settings":
+def _settings(game: str, rules: ChosenRules | None, deck: str | None) -> "Settings":
     from cardref.settings import Settings
 
     expect("game", game, str, "a game's name")

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cardref.api.arguments import checked_number, checked_path, checked_weights
-from cardref.judging import Choices
 from referee.cards import Player
 from referee.errors import BadInput, expect
-from referee.house_rules import spelling
+from referee.house_rules import ChosenRules
 from referee.judging import Judgement
 from referee.record import Record
 from referee.record.checking import checked_names
@@ -49,7 +48,7 @@ class Review(Judgement):
 def review(
     path: str | PathLike[str] | Sequence[str | PathLike[str]],
     game: str | None = None,
-    rules: Choices | None = None,
+    rules: ChosenRules | None = None,
     *,
     names: Mapping[Player, str] | Mapping[str, str] | None = None,
     slowed: float | None = None,
@@ -72,7 +71,7 @@ def review(
     parts = [checked_path("path", part) for part in (path if isinstance(path, list | tuple) else [path])]
     if not parts:
         raise BadInput("a recording needs at least one file")
-    chosen: dict[str, Any] = {spelling(str(name)): value for name, value in (rules or {}).items()}
+    chosen: dict[str, Any] = {str(name): value for name, value in (rules or {}).items()}
     saved = review_unsaved(
         parts,
         game,

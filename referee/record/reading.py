@@ -11,7 +11,7 @@ from referee.corrections import Assume, Correction, SetCounts, Waive
 from referee.errors import BadInput, BadRecord, expect, unknown
 from referee.events import Event
 from referee.games import find_game, find_rule, known_games
-from referee.house_rules import spelling
+from referee.house_rules import ChosenRules, rule_named
 from referee.record.checking import checked_names
 from referee.record.event_lines import EventLine
 from referee.record.examples import EVENTS, HEADINGS, KEYWORDS, RESULTS, example
@@ -47,7 +47,7 @@ def read_record(
     data: str | bytes,
     *,
     game: str | None = None,
-    rules: Mapping[str, str | int] | None = None,
+    rules: ChosenRules | None = None,
     names: Mapping[Player, str] | Mapping[str, str] | None = None,
 ) -> Record:
     """`game` is for a record that names none (else Spit). `rules` and `names` win over the record's own."""
@@ -104,7 +104,7 @@ class _Reader:
         self._timed: bool | None = None
         self._now = -math.inf
 
-    def read(self, rules: Mapping[str, str | int], names: Mapping[Player, str]) -> Record:
+    def read(self, rules: ChosenRules, names: Mapping[Player, str]) -> Record:
         start = next((n for n, line in enumerate(self._lines) if line.keyword in EVENTS), len(self._lines))
         headings = sorted(self._lines[:start], key=lambda line: line.keyword != "game")
         later = [line for line in headings if line.keyword in (*RESULTS, "cards")] + self._lines[start:]
@@ -182,31 +182,29 @@ class _Reader:
         first, second, *others = " ".join(words).replace("=", " ").replace(":", " ").split()
         words = [first, second, *others]
         # Both a rule's name and its value may be several words.
-        known = {rule.name for rule in self._game.house_rules}
-        cut = next((n for n in range(len(words) - 1, 0, -1) if spelling(" ".join(words[:n])) in known), -1)
-        name = spelling(" ".join(words[:cut]))
-        value = self._game.rules({name: " ".join(words[cut:])})[name]
-        if self._rules.setdefault(name, value) != value:
-            raise BadInput(f"the house rule {name} is already {self._rules[name]}")
+        known = self._game.house_rules
+        cut = next((n for n in range(len(words) - 1, 0, -1) if rule_named(known, " ".join(words[:n]))), -1)
+        for name, value in self._checked({" ".join(words[:cut]): " ".join(words[cut:])}).items():
+            if self._rules.setdefault(name, value) != value:
+                raise BadInput(f"the house rule {name} is already {self._rules[name]}")
+
+    def _checked(self, chosen: ChosenRules) -> dict[str, str]:
+        """Only these rules, each with its proper name and value."""
+        values = self._game.rules(chosen)
+        found = (rule_named(self._game.house_rules, name) for name in chosen)
+        return {rule.name: values[rule.name] for rule in found if rule}
 
     def _settle_rules(
-        self, overrides: Mapping[str, str | int], names: Mapping[Player, str], headings: list[_Line]
+        self, overrides: ChosenRules, names: Mapping[Player, str], headings: list[_Line]
     ) -> None:
-        checked = self._game.rules(overrides)
-        self._rules |= {spelling(name): checked[spelling(name)] for name in overrides}
+        self._rules |= self._checked(overrides)
         if self._version == 1:
             self._rules = _FORMAT_1_RULES.get(self._game.name, {}) | self._rules
         if self._seats_vary and "players" not in self._rules:
+            named = [SEATS.index(seat) + 1 for seat in (*self._labels.names, *names)]
             counted = [len(line.words) for line in headings if line.keyword == "cards"]
-            seats = max(
-                [
-                    *(SEATS.index(seat) + 1 for seat in (*self._labels.names, *names)),
-                    *counted[:1],
-                    len(PLAYERS),
-                ]
-            )
-            if len(self._layout.players) < seats <= len(SEATS):
-                self._rules["players"] = self._game.rules({"players": seats})["players"]
+            if len(self._layout.players) < (seats := max([*named, *counted[:1]], default=0)) <= len(SEATS):
+                self._rules |= self._checked({"players": seats})
         self._layout = self._game.layout(self._rules)
         if len(names) > len(self._layout.players):
             raise BadInput(f"there are {len(names)} names for {len(self._layout.players)} players")

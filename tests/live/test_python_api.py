@@ -81,6 +81,11 @@ def test_a_review_may_be_of_parts_in_slow_motion_and_from_a_later_start(scripted
     assert (review.verdicts[-1].kind, review.unjudged[0].reason) == ("illegal", "not reviewed")
 
 
+def test_a_rules_value_may_be_a_list(table):
+    rules = {"players": 3, "slaps": ["pairs", "jacks"]}
+    assert cardref.Table("snap", rules).record.rules.items() >= {("players", "3"), ("slaps", "doubles,jacks")}
+
+
 def test_a_review_can_go_to_another_process(scripted_video, tmp_path):
     review = cardref.review(scripted_video, "spit")
     copy = pickle.loads(pickle.dumps(review))

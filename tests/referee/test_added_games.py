@@ -22,16 +22,16 @@ STARTED = "game crazy-eights\n{}\nturn B 9C\n"
 
 def calls(lines, headings=""):
     verdicts = cardref.judge(STARTED.format(headings) + lines.replace("; ", "\n")).verdicts
-    return "; ".join(" ".join(filter(None, (v.kind, v.player, v.rule))) for v in verdicts)
+    return "; ".join(" ".join(filter(None, (v.kind, v.player, v.rule))) for v in verdicts[1:])
 
 
 def test_the_page_ends_as_it_says(request, capsys):
     exec(request.getfixturevalue("crazy_eights"), {})
     assert main(["judge", "eights.game", "--json"]) == 0
     sentences = [json.loads(line)["sentence"] for line in capsys.readouterr().out.splitlines()]
-    assert sentences[3:7] == [
+    assert sentences[4:8] == [
         "Red says diamonds.",
-        "Blue's K♠ is not of the right rank or suit.",
+        "Blue's K♠ is a foul: wrong rank or suit.",
         "Blue's K♠ goes back.",
         "Blue draws a card.",
     ]
@@ -61,9 +61,13 @@ def test_the_page_ends_as_it_says(request, capsys):
         ),
         ("cards 1 5", "move A 2H; move B 3H", "illegal A rank; play B"),
         ("cards 1 5", "draw A ?; move A 2C; move B 3C; move A 4C", "draw A; play A; play B; play A"),
-        ("cards 1 5", "blind; move A 2C; cards 0 5", "unsure; play A; game_over A"),
+        ("cards 1 5", "blind; cards 1 5; move A 2C", "unsure; play A; game_over A"),
+        ("cards 1 5", "move A 2C; cards 2 5; move B 3C", "play A; play B"),
+        ("cards 1 5", "move A 2C ?", "play A"),
+        ("cards 1 5", "move A 2H overrule=rank-A", "play A; game_over A"),
+        ("cards 1 5", "move A ?? stock hand; move A 2C", "draw A; play A"),
         ("cards 1 5\nsource camera", "move A 2C; move B 3C", "play A; play B"),
-        ("cards 1 5", "move A 2C; turn A 2C; move B 3C", "play A; game_over A; play B"),
+        ("cards 1 5", "move A 2C; turn A 2C; move B 3C", "play A; game_over A; play A; play B"),
         ("cards 25 26", "move A 2C; draw B; move B 9C", "play A; draw B; play B"),
     ],
 )
@@ -77,13 +81,20 @@ def test_a_card_that_goes_back_leaves_the_turn_and_the_suit_as_they_were():
     assert calls(lines + "move B 3S").endswith("take_back B; illegal B rank")
 
 
+def test_the_first_card_is_the_starter_and_comes_from_no_hand():
+    standing = cardref.judge("game crazy-eights\nmove A 9C hand C1").standing
+    assert (standing.counts[cardref.Player.A], standing.stock) == ({"cards": 5}, 41)
+
+
 def test_nobody_is_counted_out_of_a_game_whose_deal_was_not_seen():
     plays = "".join(f"move {'AB'[n % 2]} {rank}C\n" for n, rank in enumerate("234567TJQK"))
     standing = cardref.judge(f"game crazy-eights\nsee C1 9C\n{plays}").standing
     assert (standing.winner, standing.why_uncounted) == (None, "The deal was not seen.")
 
 
-@pytest.mark.parametrize("line", ["declare A hearts", "slap A", "move A 2C stock C1", "move A 9C"])
+@pytest.mark.parametrize(
+    "line", ["declare A hearts", "slap A", "move A 2C stock C1", "move A 9C", "cards 30 30"]
+)
 def test_what_cannot_have_happened_is_refused(line):
     with pytest.raises(cardref.BadRecord, match="line 4"):
         calls(line)

@@ -24,6 +24,11 @@ def test_a_record_may_be_given_in_any_form_and_under_other_rules(tmp_path):
         assert (last_call(form), last_call(form, rules={"Hands": 2})) == ("illegal", "spit")
 
 
+def test_a_rules_value_may_be_a_list_or_a_number():
+    text = "game snap\nmove A 5H\nmove B 5S\nmove D JS\nslap A"
+    assert last_call(text, rules={"players": 3, "slaps": ["doubles", "jacks"]}) == "pile_won"
+
+
 def test_a_missing_file_is_named():
     with pytest.raises(BadInput, match=r"cannot read nowhere\.game"):
         cardref.judge("nowhere.game")

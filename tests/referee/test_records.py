@@ -197,6 +197,8 @@ winner D
 @pytest.mark.parametrize(
     "typed",
     [
+        PARTY.replace("ratscrew", "ERS"),
+        PARTY.replace("rule players 3", "rule player three"),
         PARTY.replace("rule players", "players"),
         PARTY.replace("rule players 3\n", ""),
         "game ratscrew\nPlayers: Mary Ann, Bob and Mary\n" + PARTY.partition("D Mary\n")[2],
