@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from cardref.saved.state import GameState
-from referee.cards import JOKER, Card
+from referee.cards import JOKER, Card, Player
 from referee.corrections import (
     AddEvent,
     Assume,
@@ -43,6 +43,7 @@ def check_correction(correction: Correction, state: GameState) -> None:
         case RemoveEvent():
             _event(correction.event_id, state)
         case SettleSlap():
+            _check_seat(correction.player, state)
             if not isinstance(_event(correction.event_id, state), Slap):
                 raise BadInput(f"the event {quoted(correction.event_id)} is not a slap")
         case SetCounts():
@@ -51,6 +52,8 @@ def check_correction(correction: Correction, state: GameState) -> None:
         case Assume():
             raise BadInput("what was assumed is one of the game's settings, and no correction")
         case AddEvent(event=event):
+            if not isinstance(event, See | Blind):
+                _check_seat(event.player, state)
             _check_novelty(event, state)
             _check_numbers(event, state)
             _check_cards(event, _layout(state))
@@ -73,6 +76,11 @@ def _check_fix(fix: FixCard, event: Event, layout: Layout) -> None:
     if not 0 <= fix.position < cards:
         raise BadInput(f"the event {quoted(event.id)} has no card at position {fix.position}")
     _check_card(fix.card, layout)
+
+
+def _check_seat(seat: Player, state: GameState) -> None:
+    if seat not in state.info.settings.players:
+        raise BadInput(f"nobody sits at {seat} in this game")
 
 
 def _check_time(t: float, state: GameState) -> None:

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from referee.cards import A
+from referee.cards import A, B
+from referee.corrections import SettleSlap
 from tests.club.playing import entered, played, won_by
 from tests.live.scripted import ScriptedWatcher
 
@@ -72,6 +73,23 @@ def test_a_double_click_undoes_one_change_of_name(page, library, http):
     page.get_by_role("button", name="Undo").dblclick(delay=150)
     expect(page.locator("#renaming")).to_contain_text("Ann was renamed Anna.")
     expect(page.locator("#ranking tbody th")).to_have_text(["Anna", "Bob"])
+    page.goto("about:blank")
+
+
+def test_a_double_click_undoes_one_correction_and_says_which(page, library, http):
+    game = played(library, won_by(A))
+    game.correct(SettleSlap("slap-w", B))
+    game.change_settings(game.settings.changed(best_of=3))
+    visit(page, http, f"/review?game={game.id}")
+    undo = page.get_by_role("button", name="Undo")
+    undo.hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(page.locator(".toast")).to_have_text("Undone: the change of match.")
+    page.keyboard.press("r")
+    expect(page.locator(".toast")).to_have_text("Redone: the change of match.")
+    assert (len(game.corrections), game.settings.best_of) == (1, 3)
     page.goto("about:blank")
 
 
