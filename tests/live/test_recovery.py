@@ -64,7 +64,7 @@ def recorded_times(library):
 
 def test_after_kill_9_all_that_was_shown_is_there_and_the_game_resumes(library):
     with mjpeg_camera() as port:
-        with watching(port, 0, 6) as printed:
+        with watching(port, 0, 6, "--game", "spit") as printed:
             shown = [next(printed) for _ in range(4)]
             eventually(lambda: recorded_times(library))
         game = library.open(last_unfinished(library).id)
