@@ -28,7 +28,7 @@ def hidden_arm(shots: Sequence[CloseShot], contacts: Sequence[Contact]) -> Point
         for t in (first.t + AFTER_SECONDS, first.t - BEFORE_SECONDS)
     )
     arm = shot.survey.map[ARM]
-    cells = np.dstack(np.indices(arm.shape)[::-1]) * CELL + corner
+    cells = np.moveaxis(np.indices(arm.shape)[::-1], 0, -1) * CELL + corner
     fingers = first.fingertips - first.heading * CARD_LENGTH / 2
     inwards = fingers - cells
     distance = np.maximum(np.linalg.norm(inwards, axis=-1), 1)

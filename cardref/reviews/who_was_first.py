@@ -1,0 +1,77 @@
+"""Settles each race of hands in a video, with no deal, rules or names."""
+
+import cmath
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from referee.cards import Player
+from referee.events import Slap
+from referee.slap_races import slap_times, too_close
+from referee.verdicts import Kind, Verdict
+from vision.detection.detector import Detector
+from vision.media.video import Video
+from vision.slaps.spotter import RaceSpotter, SpottedRace
+from vision.table.observer import Observer
+from vision.view import PhotoFinish
+
+# Clockwise in the picture.
+SIDES = "right", "bottom right", "bottom", "bottom left", "left", "top left", "top", "top right"
+NO_RACE = "No two hands were seen to race to one spot. Film from above, with both wrists in the picture."
+
+
+@dataclass(frozen=True)
+class SettledRace:
+    verdict: Verdict
+    finish: PhotoFinish
+    sides: Mapping[Player, str]  # of the picture, from which each hand came
+
+    @property
+    def names(self) -> dict[Player, str]:
+        return {player: f"{player} ({side})" for player, side in self.sides.items()}
+
+
+def settle_races(video: Video, report: Callable[[float], None] = lambda t: None) -> list[SettledRace]:
+    """`report` is told how far the video has been read, and may raise to stop it."""
+    detector = Detector.load()
+    observer, spotter = Observer(detector), RaceSpotter(detector.surveyor)
+    races: list[SpottedRace] = []
+    with closing(video.frames(prepare=observer.prepare)) as frames:
+        for frame in frames:
+            report(frame.t)
+            if seen := observer.look(frame):
+                races += spotter.spot(observer.lens.recent, seen.hands)
+    if observer.last:
+        races += spotter.finish(observer.lens.recent)
+    return [_settled(race, spotter) for race in races]
+
+
+def _settled(race: SpottedRace, spotter: RaceSpotter) -> SettledRace:
+    news = spotter.news_of(race)
+    slaps = [event for event in news.events if isinstance(event, Slap)]
+    eighths = [round(cmath.phase(side) / math.tau * len(SIDES)) for side in race.sides]
+    sides = {slap.player: SIDES[eighth] for slap, eighth in zip(slaps, eighths, strict=True)}
+    return SettledRace(race_verdict(slaps), news.finishes[0], dict(sorted(sides.items())))
+
+
+def race_verdict(slaps: Sequence[Slap]) -> Verdict:
+    """For two or more hands of one race, the first first."""
+    first, *others = slaps
+    events = tuple(slap.id for slap in slaps)
+    if any(too_close(first, other) for other in others):
+        return Verdict(
+            first.t, Kind.SLAP, pile=first.pile, id=first.id, events=events, wording="Too close to call."
+        )
+    hands = slap_times(slaps, None)
+    return Verdict(
+        first.t,
+        Kind.SLAP,
+        first.player,
+        pile=first.pile,
+        margin_ms=hands[1].behind_ms,
+        id=first.id,
+        events=events,
+        wording=f"{{{first.player}}} was first, by {hands[1].behind_ms} ms.",
+        hands=hands,
+    )
