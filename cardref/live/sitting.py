@@ -13,11 +13,12 @@ from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.saved.sightings import sighting_files
 from referee.errors import BadInput
-from referee.events import Blind
+from referee.events import Blind, Slap
+from referee.verdicts import Verdict
 from vision.media.decoded import DecodedFrame
 from vision.media.recorder import Recorder
 from vision.media.source import retimed
-from vision.view import News, TableView
+from vision.view import News, PhotoFinish, TableView
 
 # How much time a resumed game, or another camera, is taken to have missed.
 BREAK_SECONDS = 2.0
@@ -41,6 +42,8 @@ class Sitting:
         self.game = game
         self.gate = GameGate(game.settings.game)
         self.trouble: str | None = None
+        #: With the game set aside, the last race of hands. It is not saved.
+        self.race: tuple[Verdict, PhotoFinish] | None = None
         self._library = library
         self._make_watcher = make_watcher
         self._pipeline = Pipeline(game, make_watcher(game.settings))
@@ -72,6 +75,7 @@ class Sitting:
     def set_game_aside(self, aside: bool) -> None:
         """Meanwhile the cards are only shown. To the game, that time is a gap in the frames."""
         self._onlooker = self.watcher.without_game() if aside else None
+        self.race = None
 
     @property
     def is_recording(self) -> bool:
@@ -108,7 +112,7 @@ class Sitting:
             return None
         try:
             if self._onlooker:
-                self._onlooker.update(frame)
+                self._note_race(self._onlooker.update(frame))
                 self.trouble = None
                 return self._onlooker.view
             if self._size not in (None, frame.size):
@@ -178,6 +182,14 @@ class Sitting:
             unseen = Blind(min(self.game.info.end, frame.t), frame.t, id=f"away-{secrets.token_hex(4)}")
             self.game.record(News((unseen,)), frame.t)
         self._was_away, self._is_same_camera = False, True
+
+    def _note_race(self, news: News) -> None:
+        # It loads the networks' runtime, which saved games are opened without.
+        from cardref.reviews.who_was_first import race_verdict
+
+        for finish in news.finishes:
+            slaps = [e for e in news.events if isinstance(e, Slap) and finish.contacts.get(e.player) == e.t]
+            self.race = race_verdict(slaps), finish
 
     def _vet(self, news: News) -> News:
         news = self._interruption.vet(news) if self._interruption else news

@@ -14,7 +14,7 @@ from tests.live.hosting import decoded, eventually, hosted, live_table, next_mes
 from tests.live.scripted import ScriptedWatcher
 from tests.live.test_commands import write_video
 from vision.media.playback import Playback
-from vision.view import Advice, TableView
+from vision.view import Advice, News, TableView
 
 
 @pytest.fixture
@@ -88,6 +88,7 @@ def test_setup_speaks_the_forms_own_words_and_save_and_play_leaves_no_game(page,
             self.view = TableView(
                 frame.t, frame.size, advice=(Advice("unread", "Run `cardref deck learn`."),)
             )
+            return News()
 
     class Watcher(ScriptedWatcher):
         def without_game(self):

@@ -28,7 +28,7 @@ from cardref.server.live.launcher import launcher_page
 from cardref.server.live.phone import PhoneDoor, PhoneLinks
 from cardref.server.live.status import Status
 from cardref.settings import Settings
-from cardref.shapes import Shape
+from cardref.shapes import FinishJson, Shape
 from referee.errors import BadInput
 from vision.media.cameras import list_cameras
 from vision.media.remote import RemoteCamera
@@ -169,6 +169,14 @@ def decline_resuming(live: TheLive) -> Status:
 def move_pile(live: TheLive, place: PilePlace) -> None:
     """Say where a pile really lies, in pixels of the frame."""
     live.table.move_pile(place.pile, (place.x, place.y))
+
+
+@router.get("/race")
+def last_race(live: TheLive) -> FinishJson:
+    """With no game, the photo finish of the last race of hands."""
+    if race := live.table.sitting.race:
+        return FinishJson.of(race[1])
+    raise HTTPException(404, "No hands have raced yet.")
 
 
 @router.get("/cameras")

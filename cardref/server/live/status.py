@@ -6,7 +6,7 @@ from pydantic import Field
 
 from cardref.live.table import LiveTable
 from cardref.server.access import Role
-from cardref.shapes import Shape
+from cardref.shapes import Shape, VerdictJson
 from referee.games import find_game
 from vision.media.feed import State
 
@@ -41,6 +41,7 @@ class Status(Shape):
     other_games: dict[str, str] = Field(
         default={}, description="The names and titles of games that the table shows in place of this one."
     )
+    race: VerdictJson | None = Field(default=None, description="With no game, the last race of hands.")
     role: Role = Field(default=Role.OWNER, description="What this page's token is for.")
     speaker: bool = Field(default=False, description="Whether this page is the one that makes sound.")
 
@@ -64,6 +65,7 @@ def status_of(table: LiveTable, muted: bool, needs_setup: bool) -> Status:
         recording=sitting.is_recording,
         resumable=Resumable.model_validate(table.resumable) if table.resumable else None,
         needs_setup=needs_setup,
+        race=VerdictJson.model_validate(race[0].to_json()) if (race := sitting.race) else None,
         recognises=table.recognises,
         other_games={name: find_game(name).title for name in sitting.gate.other},
     )

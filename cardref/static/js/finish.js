@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { el, fill, svg } from "./dom.js";
 import { seatBadge } from "./players.js";
-import { finishOf, gamePath, playerName, playersOf } from "./report.js";
+import { finishOf, gamePath, playerName } from "./report.js";
 
 const SLOW_MOTION = 10;
 const REST_MS = 1200;
@@ -90,14 +90,18 @@ function handsOf(game, verdict, contacts) {
     );
   if (verdict.settled)
     return [row(verdict.player, "first"), el("li", { class: "muted" }, "The players settled it.")];
-  if (!verdict.player) return playersOf(game).flatMap((seat) => (seat in contacts ? row(seat) : []));
+  if (!verdict.player)
+    return Object.keys(contacts)
+      .sort()
+      .map((seat) => row(seat));
   const hands = verdict.hands?.length ? verdict.hands : [verdict];
   return hands.map(({ player, behind_ms, reaction_ms }, n) =>
     row(player, n ? signedMs(behind_ms / 1000) : "first", reaction_ms),
   );
 }
 
-async function build(game, verdict, finish) {
+/** The children of a <div class="finish">. */
+export async function finishParts(game, verdict, finish) {
   const probe = Object.assign(new Image(), { src: picture(finish.frames[0]) });
   await probe.decode();
   // Marking when each hand came down would give an order that the camera cannot stand by.
@@ -127,7 +131,7 @@ async function build(game, verdict, finish) {
 export function finishAt(path, game, verdict) {
   const node = el("div", { class: "finish" });
   api("GET", path)
-    .then((finish) => (finish.frames.length ? build(game, verdict, finish) : []))
+    .then((finish) => (finish.frames.length ? finishParts(game, verdict, finish) : []))
     .then((parts) => fill(node, parts))
     .catch((error) => fill(node, el("p", { class: "error" }, error.message)));
   return node;
