@@ -9,7 +9,20 @@ from typing import Annotated
 import typer
 
 from cardref import __version__
-from cardref.commands import cameras, dataset, deck, detect, doctor, games, judge, review, serve, track, watch
+from cardref.commands import (
+    cameras,
+    dataset,
+    deck,
+    detect,
+    doctor,
+    games,
+    judge,
+    review,
+    serve,
+    slap,
+    track,
+    watch,
+)
 from cardref.console import command_line, missing_library, write_utf8
 from cardref.logfile import keeping_log
 from referee.errors import BadInput
@@ -33,6 +46,7 @@ app = typer.Typer(
 app.command()(watch.demo)
 app.command()(watch.watch)
 app.command()(review.review)
+app.command()(slap.slap)
 app.command()(judge.judge)
 app.command()(detect.detect)
 app.command()(track.track)

@@ -21,6 +21,7 @@ from cardref.server import (
     jobs,
     library_routes,
     playback,
+    race_routes,
     reviews,
     wrong_calls,
 )
@@ -34,6 +35,7 @@ PAGES = {
     "/review": "review.html",
     "/overlay": "overlay.html",
     "/standings": "standings.html",
+    "/who-was-first": "who-was-first.html",
 }
 
 
@@ -47,6 +49,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     for routes in (
         game_routes,
         library_routes,
+        race_routes,
         reviews,
         analysis,
         playback,
