@@ -28,13 +28,6 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def announce(url: str, no_browser: bool) -> None:
-    say(f"The dashboard is at {url}  (Ctrl+C stops it)")
-    if not no_browser:
-        # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-
-
 @contextmanager
 def dashboard(app: "FastAPI", host: str, port: int | None, no_browser: bool) -> Iterator[None]:
     """Serves `app`, and says where. Other computers get the overlay over HTTP, and the rest over HTTPS."""
@@ -45,7 +38,10 @@ def dashboard(app: "FastAPI", host: str, port: int | None, no_browser: bool) -> 
 
     with ExitStack() as stack:
         plain = stack.enter_context(Listener(app, host, port))
-        announce(plain.url(), no_browser)
+        say(f"The dashboard is at {plain.url()}  (Ctrl+C stops it)")
+        if not no_browser:
+            # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=(plain.url(),), daemon=True).start()
         if not is_loopback(host):
             addresses = network_addresses()
             secure = stack.enter_context(Listener(app, host, None, certificate_for(addresses)))

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -21,6 +22,7 @@ from cardref.server.guards import Guard
 from cardref.server.live import phone
 from cardref.server.live.app import create_live_app
 from cardref.settings import Settings
+from tests.browsers.checking import checked_page
 from tests.live.hosting import PATIENCE_SECONDS, hosted, live_table, next_message, wind
 
 TUNNELS = {"POST /api/live/tunnels", "GET /api/live/tunnels/1", "DELETE /api/live/tunnels/1"}
@@ -83,6 +85,31 @@ def test_a_second_screen_corrects_the_game_in_play_and_reaches_no_other(host, li
             screen.post("/api/live/tunnels", json={"route": "camera"}),
         ]
     assert {answer.status_code for answer in refused} == {403}
+
+
+@pytest.mark.browser
+def test_a_second_screens_page_offers_only_what_its_link_allows(browser, host):
+    wind(host.table, 1.6)
+    with checked_page(browser, ignore_https_errors=True) as page:
+        refused = []
+        page.on("response", lambda answer: answer.status >= 400 and refused.append(answer.url))
+        page.goto(str(invite(host, "dashboard")))
+        expect(page.locator("#stage canvas")).to_have_attribute("width", "320")
+        page.get_by_role("button", name="More").click()
+        expect(page.locator(".menu > *")).to_have_count(4)
+        page.keyboard.press("Escape")
+        page.keyboard.press("e")
+        expect(page.get_by_role("button", name="It never happened")).to_be_visible()
+        expect(page.get_by_role("button", name=re.compile("Setup|This call was wrong"))).to_have_count(0)
+        page.get_by_role("button", name="Overrule: it was fair").click()
+        expect(page.locator("#call")).to_contain_text("Withdrawn")
+        expect(page.locator("dialog")).to_have_count(0)
+        page.keyboard.press("u")
+        expect(page.locator(".toast")).to_be_visible()
+        page.get_by_role("button", name="Redo").click()
+        expect(page.get_by_role("button", name="Redo")).to_be_hidden()
+        expect(page.locator("#call")).to_contain_text("Withdrawn")
+    assert not refused
 
 
 def test_a_camera_is_told_nothing_of_the_game_and_cannot_pause_it(host, home):

@@ -20,7 +20,7 @@ export const saveHighlight = reporting(async (game, slap) => {
   await download(await api("POST", `${gamePath(game)}/export/highlight`, wanted), "Making the film");
 });
 
-export function saveFinishButton(game, slap, kind) {
+export function saveFinishButton(game, slap, kind = "") {
   const onclick = () => saveHighlight(game, slap);
-  return el("button", { type: "button", class: kind, onclick }, "Save the photo finish");
+  return el("button", { type: "button", class: `owners ${kind}`, onclick }, "Save the photo finish");
 }

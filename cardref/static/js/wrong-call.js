@@ -51,4 +51,8 @@ function openWrongCall(game, verdict) {
 }
 
 export const wrongCallButton = (game, verdict) =>
-  el("button", { type: "button", onclick: () => openWrongCall(game, verdict) }, "This call was wrong");
+  el(
+    "button",
+    { type: "button", class: "owners", onclick: () => openWrongCall(game, verdict) },
+    "This call was wrong",
+  );

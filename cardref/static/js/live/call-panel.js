@@ -155,7 +155,7 @@ function finishPanel(game, slap) {
     drawTakeover(game);
   };
   const button = el("button", { type: "button", class: "small", onclick: close }, "Back to the table");
-  const buttons = el("div", { class: "row" }, saveFinishButton(game, slap, "small owners"), button);
+  const buttons = el("div", { class: "row" }, saveFinishButton(game, slap, "small"), button);
   return [
     el("div", { class: "dialog-head" }, el("h2", {}, "Photo finish"), buttons),
     photoFinish(game, slap),
