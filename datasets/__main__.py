@@ -1,4 +1,4 @@
-"""Write a synthetic Ultralytics dataset: python -m datasets indices|tables FOLDER"""
+"""Write a synthetic Ultralytics dataset: python -m datasets indices|faces|tables FOLDER"""
 
 import argparse
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 
 from datasets.art import Art
-from datasets.labels import write_dataset
+from datasets.labels import KINDS, write_dataset
 
 parser = argparse.ArgumentParser(prog="python -m datasets", description=__doc__)
-parser.add_argument("kind", choices=["indices", "tables"])
+parser.add_argument("kind", choices=KINDS)
 parser.add_argument("folder", type=Path)
 parser.add_argument("--art", type=Path, help="the art folder; without it, everything is drawn")
 parser.add_argument("--scenes", type=int, default=1000)

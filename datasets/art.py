@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from datasets.jointed_hands import Rig
 from datasets.printed import PrintedDeck
 from vision.media.frames import Image
 
@@ -35,10 +36,14 @@ class Art:
         return [_read(path, cv2.IMREAD_COLOR) for path in self._paths("backs/*.png")]
 
     @cached_property
-    def scanned_decks(self) -> list[list[Image]]:
-        """Faces whose indices, if they have any, are not labelled."""
+    def scanned_decks(self) -> list[dict[str, Image]]:
+        """Faces by name. Their indices, if they have any, are not labelled."""
         decks = groupby(self._paths("faces/*/*.png"), key=lambda path: path.parent)
-        return [[_read(path, cv2.IMREAD_COLOR) for path in paths] for _, paths in decks]
+        return [{path.stem: _read(path, cv2.IMREAD_COLOR) for path in paths} for _, paths in decks]
+
+    @cached_property
+    def jokers(self) -> list[Image]:
+        return [_read(path, cv2.IMREAD_COLOR) for path in self._paths("jokers/*.png")]
 
     @cached_property
     def pictures(self) -> list[Image]:
@@ -59,6 +64,10 @@ class Art:
     @cached_property
     def hands(self) -> dict[str, Image]:
         return {path.stem: _read_cut_out(path) for path in self._paths("hands/cutouts/*.png")}
+
+    @cached_property
+    def rig(self) -> Rig | None:
+        return next(map(Rig.load, self._paths("hands/webxr/right.glb")), None)
 
 
 def _read_cut_out(path: Path) -> Image:

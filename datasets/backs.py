@@ -18,13 +18,13 @@ WHITE = (250.0, 250.0, 250.0)
 
 def any_back(art: Art, rng: Generator) -> Image:
     """Classic backs, and those of sleeves, souvenirs, advertisements and casinos."""
-    ink, second = paint(rng), paint(rng)
+    ink, second = paint(rng) if rng.random() < 0.85 else near(rng, INKS[2], 8), paint(rng)
     match pick(
         rng,
         ["classic"] * 12
         + ["scanned"] * 4
-        + ["plain", "logo", "fine", "tartan"] * 3
-        + ["picture", "ornate"] * 2,
+        + ["plain", "logo", "fine", "fine", "tartan"] * 3
+        + ["picture", "ornate", "ornate"] * 2,
     ):
         case "classic":
             back = random_back(art, rng)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from datasets.chance import log_uniform
+from datasets.chance import log_uniform, pick
 from datasets.patterns import clouds, shaded
 from vision.media.frames import Image
 
@@ -45,6 +45,23 @@ def misjudge(rng: Generator, image: Image) -> Image:
     return cv2.transform(image, gains[:, None] * (np.eye(3) * vividness + (1 - vividness) / 3))
 
 
+def discolour(rng: Generator, image: Image, how_often: float = 1) -> Image:
+    """Sometimes a camera's night mode, or a coloured lamp. Under a red one, red print fades."""
+    kind = rng.random() / how_often
+    if kind < 0.12:
+        weights = rng.dirichlet((2, 9, 5))
+        return cv2.transform(image, np.tile(weights, (3, 1)))
+    if kind < 0.22:
+        lamp = rng.uniform(0.05, 0.6, 3)
+        strongest = pick(rng, [0, 1, 2, 2, 2])
+        lamp[strongest] = 1
+        purity = rng.random() ** 2  # how far every channel sees only the lamp's own colour
+        return cv2.transform(
+            image, lamp[:, None] * (np.eye(3) * (1 - purity) + np.eye(3)[strongest] * purity)
+        )
+    return image
+
+
 def capture(rng: Generator, image: Image, most_blur: float) -> Image:
     """Blur (a sigma of up to `most_blur` pixels), sharpening, noise and JPEG."""
     height, width = image.shape[:2]
@@ -57,10 +74,8 @@ def capture(rng: Generator, image: Image, most_blur: float) -> Image:
         amount = rng.uniform(0.3, 1.3)
         image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), 1.5), -amount, 0)
     x, y = rng.integers(0, 256, 2)
-    noise, strength = (
-        _noise(width + 256, height + 256)[y : y + height, x : x + width],
-        log_uniform(rng, 0.02, 0.3),
-    )
+    noise = _noise(width + 256, height + 256)[y : y + height, x : x + width]
+    strength = log_uniform(rng, 0.02, 0.3)
     image = cv2.addWeighted(image, 1, noise, strength, -128 * strength)
     if rng.random() < 0.5:
         _, data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 85))])

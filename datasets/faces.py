@@ -1,6 +1,6 @@
 """The faces of cards: a printed deck as it is, or a new deck put together from parts of several."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from numpy.random import Generator
 from datasets.art import Art
 from datasets.backs import random_back
 from datasets.chance import Colour, any_colour, log_uniform, near, pick
-from datasets.glyphs import letter, penned_ranks, penned_suits, typeset_ranks
+from datasets.glyphs import foreign_letters, letter, penned_ranks, penned_suits, typeset_ranks
 from datasets.patterns import pattern
 from datasets.printed import HEIGHT, SUITS, WIDTH, PrintedDeck
 from datasets.sprites import filled, rounded, stamp
@@ -19,6 +19,7 @@ from datasets.tables import write_text
 from vision.media.frames import Image
 
 JOKER = "joker"
+COURTS = "JQK"
 Rectangle = tuple[float, float, float, float]  # centre x, centre y, width, height
 
 # The top half of each card's pips, from -1 to 1 across and down; the rest is the same upside down.
@@ -69,6 +70,8 @@ class DeckStyle:
     four_indices: bool
     pictures: PrintedDeck | None
     as_printed: bool = False
+    letters: dict[str, str] = field(default_factory=dict)  # by rank, where they are not the English ones
+    courts: str = COURTS  # whose pictures the jack, the queen and the king have
     _faces: dict[str, Face] = field(default_factory=dict)
 
     @classmethod
@@ -108,16 +111,27 @@ class DeckStyle:
         style.pictures, style.as_printed = art.decks[name], True
         return style
 
+    def translated(self, rng: Generator, letters: str) -> "DeckStyle":
+        """The same deck with other letters for the ace, jack, queen and king, parted by spaces."""
+        by_rank = {rank: new for rank, new in zip("AJQK", letters.split(), strict=True) if new != rank}
+        glyphs = foreign_letters(rng, self.art.fonts, by_rank.values())
+        (height, width), ranks = self.ranks["8"].shape, dict(self.ranks)
+        for rank, text in by_rank.items():
+            wider = 0.65 if text == "1" else 1.12 if len(text) == 1 else 1.6
+            size = round(width * wider * rng.uniform(0.88, 1.15)), height
+            ranks[rank] = cv2.resize(glyphs[text], size, interpolation=cv2.INTER_AREA)
+        return replace(self, ranks=ranks, letters=by_rank, as_printed=False, _faces={})
+
     @cached_property
     def back(self) -> Image:
         return self._cut(random_back(self.art, np.random.default_rng(self.seed)))
 
     def face(self, name: str) -> Face:
-        """`name` is a card such as "TH", a suit with a foreign rank letter such as "BH", or JOKER."""
+        """`name` is a card such as "TH", or JOKER."""
         if name not in self._faces:
             if name == JOKER:
                 self._faces[name] = Face(self._cut(self._joker()), ())
-            elif self.as_printed and self.pictures and name[0] in self.pictures.ranks:
+            elif self.as_printed and self.pictures:
                 self._faces[name] = self._printed_face(self.pictures, name)
             else:
                 self._faces[name] = self._composed_face(name)
@@ -131,11 +145,9 @@ class DeckStyle:
 
     def _composed_face(self, name: str) -> Face:
         rank, suit = name[0], name[1]
-        glyph = self.ranks[rank] if rank in self.ranks else letter(self.lettering_font, rank)
-        eight = self.ranks["8"].shape
-        scale = self.rank_height / (eight[0] if rank in self.ranks else glyph.shape[0])
-        squeeze = self.squeeze if rank in self.ranks else 0.75
-        size = glyph.shape[1] * scale * squeeze, min(glyph.shape[0] * scale, self.rank_height * 1.2)
+        glyph, eight = self.ranks[rank], self.ranks["8"].shape
+        scale = self.rank_height / eight[0]
+        size = glyph.shape[1] * scale * self.squeeze, min(glyph.shape[0] * scale, self.rank_height * 1.2)
         suit_width = self.suit_height * self.suits[suit].shape[1] / self.suits[suit].shape[0]
         column = max(eight[1] / eight[0] * self.rank_height * self.squeeze * 1.2, self.suit_height * 0.9)
         x, top = self.margins[0] + column / 2, self.margins[1]
@@ -182,7 +194,7 @@ class DeckStyle:
                 write_text(self.art, rng, image[250:310, 70:180], 11, ink)
         elif self.pictures:
             shrink = float(np.clip((WIDTH - 2 * inset) / rng.uniform(165, 190), 0.55, 1))
-            artwork = self.pictures.artwork(name if rank in "AJQK" else "Q" + suit)
+            artwork = self.pictures.artwork(rank.translate(str.maketrans(COURTS, self.courts)) + suit)
             zoom = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 0, shrink)
             image = cv2.warpAffine(artwork, zoom, (WIDTH, HEIGHT), borderValue=(255, 255, 255))
         else:

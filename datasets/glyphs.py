@@ -1,5 +1,6 @@
 """Ranks and suits as ink masks (255 is full ink), from typefaces or from the project's own pen."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -37,14 +38,46 @@ _FORMS = {
           _RING + "|~0,7.5 5,6.5 8,9 11.5,11"],
     "K": ["1,0 1,10|9,0 1,6.3|4,4 9.5,10|_-1,0 3.5,0|_-1,10 3.5,10|_6.5,0 11,0|_6.5,10 11.5,10"],
 }  # fmt: skip
+# The letters of other countries' decks that have a pen-drawn form. The rest are always typeset.
+_FOREIGN_FORMS = {
+    "B": ["1,0 1,10|~1,0 9,0 9,2.3 9,4.6 1,4.6|~1,4.6 10,4.6 10,7.3 10,10 1,10|_-1,0 2,0|_-1,10 2,10"],
+    "D": ["1,0 1,10|~1,0 10,0 10,5 10,10 1,10|_-1,0 2,0|_-1,10 2,10"],
+    "R": ["1,0 1,10|~1,0 9.5,0 9.5,2.6 9.5,5.2 1,5.2|5,5.2 9.5,10|_-1,0 2,0|_-1,10 3.5,10|_8,10 11.5,10"],
+    "V": ["1,0 5,10 9,0|_-1,0 3,0|_7,0 11,0"],
+    "H": ["1,0 1,10|9,0 9,10|1,5 9,5|_-1,0 3,0|_7,0 11,0|_-1,10 3,10|_7,10 11,10"],
+    "E": ["9.5,0 1,0 1,10 9.5,10|1,5 7,5|_-1,0 2,0|_-1,10 2,10|_9.5,0 9.5,2|_9.5,10 9.5,8"],
+    "1": ["5,0 5,10|_2,10 8,10|_2,0 8,0", "1.5,2 5,0 5,10|_1.5,10 8.5,10", "2,1 5,0 5,10|2,10 8,10"],
+    "\N{CYRILLIC CAPITAL LETTER TE}": ["0,0 10,0|5,0 5,10|_0,0 0,2.5|_10,0 10,2.5|_2.5,10 7.5,10"],
+    "\N{CYRILLIC CAPITAL LETTER DE}": ["~3,0 3,7 1,9|3,0 8.5,0 8.5,9|-.5,11 -.5,9 10.5,9 10.5,11|_1,0 10,0",
+                                       "1,9 5,0 9,9|-.5,11 -.5,9 10.5,9 10.5,11"],
+}  # fmt: skip
 
 
 def penned_ranks(rng: Generator) -> dict[str, Image]:
     """A new single-stroke typeface, of the kind that card makers cut for themselves."""
+    return _penned(rng, _FORMS)
+
+
+def foreign_letters(rng: Generator, fonts: list[Path], letters: Iterable[str]) -> dict[str, Image]:
+    """Any letters, in one pen or typeface as far as it has them."""
+    penned, font = _penned(rng, _FOREIGN_FORMS), pick(rng, [None, *fonts])
+    uses_pen = rng.random() < 0.35
+    return {
+        text: penned[text] if text in penned and (uses_pen or not _has(font, text)) else letter(font, text)
+        for text in letters
+    }
+
+
+def _has(font: Path | None, text: str) -> bool:
+    """A typeface draws the same box for every letter that it lacks."""
+    return not np.array_equal(letter(font, text), letter(font, "\uffff"))
+
+
+def _penned(rng: Generator, all_forms: dict[str, list[str]]) -> dict[str, Image]:
     unit = np.array([rng.uniform(3.2, 5.0), 7.0])
     thickness, serifs, roundness = int(rng.integers(5, 12)), rng.random() < 0.7, rng.uniform(0.55, 1)
     ranks = {}
-    for rank, forms in _FORMS.items():
+    for rank, forms in all_forms.items():
         ink = np.zeros((120, 120), np.uint8)
         for stroke in pick(rng, forms).split("|"):
             if stroke[0] == "_" and not serifs:

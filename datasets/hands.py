@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from datasets.art import Art
 from datasets.chance import Colour, any_colour, log_uniform, near, paint, pick
+from datasets.jointed_hands import Rig, draw_jointed
 from datasets.patterns import clouds, pattern, shaded
 from datasets.sprites import filled
 from vision.media.frames import Image
@@ -38,9 +39,7 @@ class Arm:
 
 def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | None = None) -> Arm:
     """`tone` runs from 0 (light) to 1 (dark); `pose` is one of POSES."""
-    tone = rng.random() if tone is None else tone
-    skin = np.array([np.interp(tone * (len(SKIN) - 1), range(len(SKIN)), channel) for channel in SKIN.T])
-    skin *= rng.normal(1, 0.035, 3)
+    skin = _skin(rng, rng.random() if tone is None else tone)
     wanted = {
         "flat": "paper",
         "spread": "paper",
@@ -54,6 +53,21 @@ def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | 
         image, wrist = _photographed(rng, pick(rng, photos), skin)
     else:
         image, wrist = _drawn(rng, pose or pick(rng, POSES), skin)
+    return _dressed(rng, image, wrist)
+
+
+def jointed_arm(rng: Generator, rig: Rig, tone: float) -> Arm:
+    return _dressed(
+        rng, *draw_jointed(rng, rig, _skin(rng, tone), (SPRITE_WIDTH, SPRITE_HEIGHT), CARD_HEIGHT)
+    )
+
+
+def _skin(rng: Generator, tone: float) -> Image:
+    skin = np.array([np.interp(tone * (len(SKIN) - 1), range(len(SKIN)), channel) for channel in SKIN.T])
+    return skin * rng.normal(1, 0.035, 3)
+
+
+def _dressed(rng: Generator, image: Image, wrist: int) -> Arm:
     if rng.random() < 0.65:
         _add_sleeve(rng, image, int(wrist + log_uniform(rng, 12, 220)), any_colour(rng))
     if rng.random() < 0.5:

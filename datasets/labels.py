@@ -1,6 +1,7 @@
 """Scenes as Ultralytics pose datasets, written and read back.
 
-`indices`: a class for each card, and keypoints at the centres of the rank and the suit.
+`indices`: a class for each letter and suit, and keypoints at the centres of the rank and the suit.
+`faces`: one card by its four corners, with a class for each card, the joker and anything else.
 `tables`: faces and backs by their four corners, and hands by fingertips and wrist. Beside its images and
 labels it has masks: which label each pixel belongs to, and the keypoints even where they leave the picture.
 """
@@ -15,15 +16,23 @@ import cv2
 import numpy as np
 
 from datasets.art import Art
+from datasets.faces import JOKER
+from datasets.pile_scenes import SCENES_PER_DECK, pile_scene
+from datasets.printed import SUITS
 from datasets.scenes import CARDS, close_scene
 from datasets.sprites import project
 from datasets.stage import Stage
 from datasets.wide_scenes import wide_scene
+from vision.detection.lettering import LETTERS
 from vision.detection.locator import spans
 from vision.media.frames import Image
 
-INDEX_CLASSES = [*CARDS, "foreign"]
+UNKNOWN = "?"
+INDEX_CLASSES = [letter + suit for letter in (*LETTERS, UNKNOWN) for suit in SUITS]
 TABLE_CLASSES = ["face", "back", "hand"]
+FACE_CLASSES = [*CARDS, JOKER, "none"]
+# Each dataset's classes, and how many keypoints a label has.
+KINDS = {"indices": (INDEX_CLASSES, 2), "tables": (TABLE_CLASSES, 4), "faces": (FACE_CLASSES, 4)}
 HELD_OUT_EVERY = 50
 
 
@@ -43,6 +52,7 @@ class Example:
     # Half the picture's size. For each pixel: 1 + its label's row (0 for none), and 255 times the share of
     # its card that no other card covers.
     mask: Image | None
+    notes: Image | None = None  # see models/teacher.py
 
     def image(self) -> Image:
         return np.asarray(cv2.imdecode(self.jpeg, cv2.IMREAD_COLOR))
@@ -55,7 +65,7 @@ def index_box_side(span: Image) -> Image:
 
 def write_dataset(kind: str, folder: Path, art: Art, scenes: int, seed: int) -> None:
     """Scenes that are already there are kept, so an interrupted run goes on."""
-    names, keypoints = (INDEX_CLASSES, 2) if kind == "indices" else (TABLE_CLASSES, 4)
+    names, keypoints = KINDS[kind]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "data.yaml").write_text(
         f"train: images/train\nval: images/val\nkpt_shape: [{keypoints}, 3]\nnames: {json.dumps(names)}\n",
@@ -67,12 +77,16 @@ def write_dataset(kind: str, folder: Path, art: Art, scenes: int, seed: int) -> 
         if labels.exists():
             continue
         rng = np.random.default_rng([seed, number])
-        stage = close_scene(art, rng) if kind == "indices" else wide_scene(art, rng)
-        _save(folder / "images" / split / f"{labels.stem}.jpg", stage.image)
         if kind == "indices":
+            stage = close_scene(art, rng)
             rows = list(_index_rows(stage))
-        else:
+        elif kind == "tables":
+            stage = wide_scene(art, rng)
             rows = _table_rows(stage, folder / "masks" / split / f"{labels.stem}.npz")
+        else:
+            stage, name, corners = pile_scene(art, rng, deck=(seed, number // SCENES_PER_DECK))
+            rows = [_row(FACE_CLASSES.index(name or "none"), corners, corners, [2] * 4, stage.size[0])]
+        _save(folder / "images" / split / f"{labels.stem}.jpg", stage.image)
         labels.parent.mkdir(parents=True, exist_ok=True)
         labels.write_text("".join(rows), "utf-8")
 
@@ -100,7 +114,9 @@ def _index_rows(stage: Stage) -> Iterator[str]:
             flags = np.digitize(rank, [0.62, 0.9]), np.digitize(suit, [0.45, 0.8])
             half = index_box_side(spans(points)) / 2
             box = points.mean(axis=0) + np.array([[-half], [half]])
-            label = CARDS.index(card.name) if card.name in CARDS else len(CARDS)
+            assert card.name
+            letter = stage.letters.get(card.name[0], card.name[0])
+            label = INDEX_CLASSES.index((letter if letter in LETTERS else UNKNOWN) + card.name[1])
             yield _row(label, box, points, flags, stage.size[0])
 
 

@@ -9,21 +9,22 @@ from numpy.random import Generator
 from datasets.art import Art
 from datasets.backs import WHITE, any_back
 from datasets.chance import pick
-from datasets.faces import JOKER, DeckStyle, Face
+from datasets.faces import DeckStyle, Face
+from datasets.jokers import any_joker
 from datasets.printed import HEIGHT, RANKS, SUITS, WIDTH
 from datasets.sprites import filled, rounded, stamp
 from vision.media.frames import Image
 
 # Drawing faces is most of a scene's cost, so scenes share this many decks, and this many faces of each.
-DECKS, FACES = 400, 12
+DECKS, FACES = 700, 12
 CORNER = 7  # pixels of a half-size card
 
 
 class Pack:
     def __init__(self, art: Art, rng: Generator) -> None:
         self._art, self._rng, self._deck = art, rng, int(rng.integers(DECKS))
-        self.back = _small(any_back(art, rng))
-        self.edge = _small(filled(WIDTH, HEIGHT, (rng.uniform(150, 250),) * 3))
+        self.back = half_size(any_back(art, rng))
+        self.edge = half_size(filled(WIDTH, HEIGHT, (rng.uniform(150, 250),) * 3))
 
     def face(self) -> Face:
         return _numbered_face(self._art, self._deck, int(self._rng.integers(FACES)))
@@ -33,18 +34,22 @@ class Pack:
 def _numbered_face(art: Art, deck: int, number: int) -> Face:
     design, rng = np.random.default_rng(deck), np.random.default_rng([deck, number, 1])
     style, kind = DeckStyle.random(art, design), design.random()
-    name = pick(rng, RANKS) + pick(rng, SUITS)
+    name = pick(rng, RANKS + "A") + pick(rng, SUITS)
     if art.scanned_decks and kind < 0.2:
-        scan = pick(rng, pick(design, art.scanned_decks))
-        paper = np.percentile(scan.reshape(-1, 3), 85, axis=0)
-        return _small(cv2.transform(scan, np.diag((250 / np.maximum(paper, 100)) ** design.uniform(0.5, 1))))
+        return half_size(bleached(design, pick(design, art.scanned_decks)[name]))
     if kind > 0.9:
-        return _small(_giant_face(design, style, name))
-    face = cv2.cvtColor(style.face(JOKER if rng.random() < 0.02 else name).image, cv2.COLOR_BGRA2BGR)
-    return _small(_on_black(face) if kind > 0.88 else face)
+        return half_size(giant_face(design, style, name))
+    face = any_joker(art, rng, style) if rng.random() < 0.02 else style.face(name).image[..., :3]
+    return half_size(_on_black(face) if kind > 0.88 else face)
 
 
-def _giant_face(design: Generator, style: DeckStyle, name: str) -> Image:
+def bleached(rng: Generator, scan: Image) -> Image:
+    """An old card with its paper nearly white again."""
+    paper = np.percentile(scan[::4, ::4].reshape(-1, 3), 85, axis=0)
+    return cv2.transform(scan, np.diag((250 / np.maximum(paper, 100)) ** rng.uniform(0.5, 1)))
+
+
+def giant_face(design: Generator, style: DeckStyle, name: str) -> Image:
     """Decks for television and for poor sight: a huge rank and suit in place of pips and pictures."""
     face, ink = filled(WIDTH, HEIGHT, WHITE), style.inks[name[1]]
     height = design.uniform(85, 135)
@@ -67,7 +72,7 @@ def _on_black(face: Image) -> Image:
     return np.asarray((face + shift) * 0.85 + 20, np.uint8)
 
 
-def _small(card: Image) -> Face:
+def half_size(card: Image) -> Face:
     return Face(
         rounded(cv2.resize(card, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA), CORNER), ()
     )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.art import Art
-from datasets.camera import capture, relight
+from datasets.camera import capture, discolour, relight
 from datasets.chance import any_colour, log_uniform, pick
 from datasets.faces import JOKER, DeckStyle, Face
 from datasets.hands import Arm, random_arm
@@ -16,10 +16,12 @@ from datasets.printed import HEIGHT, RANKS, SUITS
 from datasets.sprites import blend, placement, warp
 from datasets.stage import Point, Stage
 from datasets.tables import clutter, table_texture, write_text
+from vision.detection.lettering import ENGLISH, LETTER_SETS, LETTERED_RANKS, TAUGHT_SHARES
 
 CARDS = [rank + suit for rank in RANKS for suit in SUITS]
-# Other languages' ranks: the locator should find them, so that a deck can be learned.
-FOREIGN_RANKS = "BDVRC1"
+LETTERED = [card for card in CARDS if card[0] in LETTERED_RANKS]
+# Letters that no known deck has. The locator must find them, so that a deck can be taught.
+UNKNOWN_LETTERS = "CFLMNPSUXYZ"
 CLOSE_SIDE = 320
 ARMS = 1200
 BACKS = 0.08  # the share of piles that are face down
@@ -27,17 +29,22 @@ BACKS = 0.08  # the share of piles that are face down
 
 def close_scene(art: Art, rng: Generator) -> Stage:
     style = DeckStyle.random(art, rng)
+    if rng.random() < 0.06:
+        style = style.translated(rng, " ".join(rng.permutation(list(UNKNOWN_LETTERS))[:4]))
+    elif (letters := rng.choice(list(LETTER_SETS), p=TAUGHT_SHARES)) != ENGLISH:
+        style = style.translated(rng, str(letters))
     index_height = 42 if style.as_printed else style.rank_height
     rank_pixels = log_uniform(rng, 8, 34)
     tilt = camera_tilt(rng) * (0.7 if rank_pixels < 12 else 1)
     stage = Stage(rng, _table(art, rng, CLOSE_SIDE), rank_pixels * HEIGHT / index_height, tilt)
+    stage.letters = style.letters
     reach = CLOSE_SIDE / stage.card_height / 2
     _furnish(stage, art, style, reach, piles=int(rng.integers(1, int(3 + 2 * reach**2))))
     if rng.random() < 0.12:
         stage.lay_thing(clutter(art, rng), anywhere(rng, reach + 0.5), rng.uniform(0, 7))
     if rng.random() < 0.3:
         stage.lay_arm(_arm(art, rng), anywhere(rng, reach), rng.uniform(0, 7), rng.uniform(0.7, 1.1))
-    lit = relight(rng, stage.image, stage.card_height)
+    lit = discolour(rng, relight(rng, stage.image, stage.card_height), 0.8)
     stage.image = capture(rng, lit, rank_pixels * np.cos(tilt) * (0.105 if rng.random() < 0.5 else 0.06))
     return stage
 
@@ -84,6 +91,6 @@ def _lay(stage: Stage, style: DeckStyle, down: bool, at: Point, angle: float) ->
     rng = stage.rng
     oddity = rng.random()
     name = JOKER if oddity < 0.015 else pick(rng, CARDS)
-    if oddity > 0.975:
-        name = pick(rng, FOREIGN_RANKS) + pick(rng, SUITS)
+    if style.letters and oddity > 0.65:  # other letters are rare enough already
+        name = pick(rng, LETTERED)
     stage.lay_card(style.face(name), name, at, angle)

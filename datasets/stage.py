@@ -33,6 +33,7 @@ class LaidCard:
 @dataclass(frozen=True)
 class LaidArm:
     number: int
+    matrix: Image
     fingertips: Image
     wrist: Image
 
@@ -40,18 +41,24 @@ class LaidArm:
 class Stage:
     """Positions on the table are in card heights from the middle of the picture."""
 
-    def __init__(self, rng: Generator, table: Image, card_height: float, tilt: float) -> None:
+    def __init__(
+        self, rng: Generator, table: Image, card_height: float, tilt: float, near: bool = False
+    ) -> None:
+        """A `near` camera has a wide lens, which skews a card as well as shortening it."""
         self.rng, self.image, self.card_height = rng, table, card_height
         self.size = table.shape[1], table.shape[0]
         self.owners = np.zeros(table.shape[:2], np.uint8)  # the number of the thing that each pixel shows
         self.card_owners = self.owners.copy()  # the same, if there were no arms
         self.cards: list[LaidCard] = []
         self.arms: list[LaidArm] = []
+        self.letters: dict[str, str] = {}  # the deck's, as in DeckStyle
         self._count = 0
         self._light = rng.normal(0, 1, 2)
         self._edge_depth = rng.uniform(0.08, 0.55)
         distance = max(rng.uniform(7, 14), 2.5 * self.size[0] / card_height)
         lean = np.array([[1, 0, 0], [0, np.cos(tilt), 0], [0, np.sin(tilt) / distance, 1]])
+        if near:
+            lean[0, 1], lean[2, 1] = np.sin(tilt) * rng.normal(0, 0.3), lean[2, 1] * rng.uniform(1, 1.6)
         middle = self.size[0] / 2, self.size[1] / 2
         self._view = placement((0, 0), middle, rng.uniform(0, 2 * np.pi), card_height) @ lean
 
@@ -70,7 +77,14 @@ class Stage:
     def lay_arm(self, arm: Arm, fingertips: Point, angle: float, size: float, blur: float = 0) -> None:
         matrix = self._view @ placement(arm.fingertips, fingertips, angle, size / arm.card_height)
         if self._put(arm.image, matrix, self.rng.uniform(0.02, 0.12), self.rng.uniform(0.1, 0.5), blur):
-            self.arms.append(LaidArm(self._count, *project(matrix, [arm.fingertips, arm.wrist])))
+            self.arms.append(LaidArm(self._count, matrix, *project(matrix, [arm.fingertips, arm.wrist])))
+
+    def lay_over(self, part: Image, arm: LaidArm) -> None:
+        """Puts part of an arm's sprite back on top of what has covered it."""
+        if patch := warp(part, arm.matrix, self.size, margin=8):
+            cast_shadow(self.image, patch, tuple(self._light), 2, 0.3)
+            blend(self.image, patch)
+            self.owners[patch.region][patch.alpha > 127] = arm.number
 
     def lay_thing(self, sprite: Image, at: Point, angle: float) -> None:
         if patch := self._put(sprite, self._centred(sprite, at, angle, 1 / HEIGHT), 0.03, 0.35, 0):

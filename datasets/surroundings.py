@@ -20,7 +20,7 @@ SIDE = 256  # of a surface, in pixels
 
 
 def surface(art: Art, rng: Generator) -> Image:
-    match pick(rng, ["table"] * 9 + ["wood", "cloth", "plain"] * 2 + ["picture", "picture", "rug"]):
+    match pick(rng, ["table"] * 9 + ["wood", "cloth", "plain"] * 2 + ["picture"] * 3 + ["rug"]):
         case "table":
             side = int(SIDE * rng.uniform(1, 1.8))
             return cv2.resize(table_texture(art, rng, side, side), (SIDE, SIDE))
@@ -48,22 +48,30 @@ def surround(stage: Stage, art: Art, reach: float) -> None:
     for _ in range(pick(rng, [0, 0, 0, 0, 0, 1, 1, 2])):  # the floor, beyond an edge
         angle, length = rng.uniform(0, 7), 3.5 * reach
         at = (length / 2 + reach * rng.uniform(0.2, 0.9)) * np.array([np.cos(angle), np.sin(angle)])
-        floor = cv2.convertScaleAbs(surface(art, rng), alpha=rng.uniform(0.25, 1))
+        room = any_picture(art, rng, SIDE, SIDE) if rng.random() < 0.4 else surface(art, rng)
+        floor = cv2.convertScaleAbs(room, alpha=rng.uniform(0.25, 1))
         stage.decorate(rounded(floor, pick(rng, [1, 1, 100])), tuple(at), angle, length, rng.uniform(0, 0.05))
     for _ in range(pick(rng, [0, 0, 0, 1, 2, 3, 4, 6, 8])):
         sprite, length = any_thing(art, rng)
         stage.decorate(sprite, anywhere(rng, reach * 1.1), rng.uniform(0, 7), length, rng.uniform(0.01, 0.1))
 
 
-def outline_places(stage: Stage, places: list[Pose]) -> None:
+def outline_places(stage: Stage, art: Art, places: list[Pose]) -> None:
     """The boxes that are printed or taped on a table to show where cards go."""
     rng = stage.rng
     thickness = int(log_uniform(rng, 2, 12))
     whole = rounded(filled(int(rng.uniform(84, 98)), 120, (0, 0, 0)), int(rng.integers(1, 12)))[..., 3]
     line = whole - cv2.erode(whole, np.ones((2 * thickness - 1,) * 2, np.uint8), borderValue=0)
-    box, length = inked(line, pick(rng, [(235, 235, 235), paint(rng)])), rng.uniform(1.05, 1.4)
+    colour = pick(rng, [(235, 235, 235), paint(rng)])
+    box, length = inked(line, colour), rng.uniform(0.95, 1.4)
+    has_emblems, ink = rng.random() < 0.6, pick(rng, [colour, (40, 40, 170), (25, 25, 25), paint(rng)])
+    emblems = pick(
+        rng, [list(penned_suits(rng).values())] * 2 + [[line_of_text(art, rng, 5) for _ in range(3)]]
+    )
     for at, angle in places:
         stage.decorate(box, at, angle, length)
+        if has_emblems:
+            stage.decorate(inked(pick(rng, emblems), ink), at, angle, length * rng.uniform(0.3, 0.6))
 
 
 def _knotty_wood(rng: Generator) -> Image:

@@ -35,9 +35,8 @@ def small_thing(art: Art, rng: Generator) -> Thing:
 @lru_cache(maxsize=DRAWN_THINGS)
 def _numbered_thing(art: Art, number: int) -> Thing:
     rng = np.random.default_rng(number)
-    return pick(
-        rng, [_chip, _keyboard, _keyboard, _crockery, _pot, _pot, _cable, _book, _gadget, _note, _note]
-    )(art, rng)
+    common = [_keyboard, _pot, _note, _packet]
+    return pick(rng, [_chip, _crockery, _cable, _book, _gadget, *common, *common])(art, rng)
 
 
 def _chip(art: Art, rng: Generator) -> Thing:
@@ -124,6 +123,20 @@ def _book(art: Art, rng: Generator) -> Thing:
     if rng.random() < 0.4:
         cv2.rectangle(body, (0, 0), (width, 200), paint(rng), int(rng.integers(6, 24)))
     return rounded(body, int(rng.integers(1, 12))), rng.uniform(2, 3.8)
+
+
+def _packet(art: Art, rng: Generator) -> Thing:
+    """A box of about a card's size, but with sharp corners, small print, and a side that shows."""
+    width, ground = int(pick(rng, [rng.uniform(45, 85), rng.uniform(90, 160)])), paint(rng)
+    body = filled(width, 160, ground)
+    top, height = int(rng.uniform(0, 80)), int(rng.uniform(30, 80))
+    body[top : top + height] = any_picture(art, rng, width, height) if rng.random() < 0.6 else paint(rng)
+    for y in rng.uniform(10, 150, rng.integers(3, 9)):
+        size = width * rng.uniform(0.4, 0.9), log_uniform(rng, 5, 24)
+        stamp(body, line_of_text(art, rng, 14), (width / 2 + rng.normal(0, 4), y), size, paint(rng))
+    side = body[: int(rng.uniform(8, 50))]
+    side[:] = cv2.convertScaleAbs(side, alpha=rng.uniform(0.4, 0.8))
+    return rounded(shaded(body, 0.95 + clouds(rng, width, 160, 25) * 0.08), 1), rng.uniform(0.8, 1.8)
 
 
 def _gadget(art: Art, rng: Generator) -> Thing:

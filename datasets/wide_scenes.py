@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.art import Art
-from datasets.camera import capture, misjudge, relight
+from datasets.camera import capture, discolour, misjudge, relight
 from datasets.chance import log_uniform, pick
-from datasets.hands import Arm, adorned, random_arm
+from datasets.grips import fan_poses, thumb_of
+from datasets.hands import Arm, adorned, jointed_arm, random_arm
 from datasets.layouts import Pose, anywhere, camera_tilt, column_poses, grid_places, pile_places, pile_poses
 from datasets.packs import Pack
 from datasets.stage import Point, Stage
@@ -25,24 +26,25 @@ def wide_scene(art: Art, rng: Generator) -> Stage:
     """Drawn at twice WIDE_SIDE; only the picture is then halved."""
     card_length = log_uniform(rng, 28, 74) if rng.random() < 0.5 else rng.uniform(39, 57)
     table = cv2.resize(surface(art, rng), (2 * WIDE_SIDE,) * 2)
-    stage, pack = Stage(rng, table, 2 * card_length, camera_tilt(rng)), Pack(art, rng)
+    tilt = np.radians(rng.uniform(40, 68)) if rng.random() < 0.15 else camera_tilt(rng)
+    stage, pack = Stage(rng, table, 2 * card_length, tilt, near=rng.random() < 0.4), Pack(art, rng)
     reach = WIDE_SIDE / stage.card_height
     surround(stage, art, reach)
-    piles = _deal(stage, pack, reach)
+    piles = _deal(stage, art, pack, reach)
     if rng.random() < 0.2:
         _scatter_small_things(stage, art, piles or [anywhere(rng, reach)])
     if rng.random() < 0.15:
-        caster = _arm(art, rng).image[:230] if rng.random() < 0.6 else any_thing(art, rng)[0]
+        caster = any_arm(art, rng).image[:230] if rng.random() < 0.6 else any_thing(art, rng)[0]
         stage.shade(caster, anywhere(rng, reach), rng.uniform(0, 7), rng.uniform(3, 6))
     _reach_in(stage, art, pack, piles, reach)
     small = cv2.resize(stage.image, (WIDE_SIDE, WIDE_SIDE), interpolation=cv2.INTER_AREA)
     harshness = min(rng.uniform(0.3, 1.5), 1)
     lit = cv2.addWeighted(relight(rng, small, card_length), harshness, small, 1 - harshness, 0)
-    stage.image = capture(rng, misjudge(rng, lit), 0.8)
+    stage.image = capture(rng, discolour(rng, misjudge(rng, lit), 0.5), 0.8)
     return stage
 
 
-def _deal(stage: Stage, pack: Pack, reach: float) -> list[Point]:
+def _deal(stage: Stage, art: Art, pack: Pack, reach: float) -> list[Point]:
     """Returns where the piles are."""
     rng = stage.rng
     layout = pick(rng, ["bare", "patience", "rows"] * 2 + ["scattered"] * 5)
@@ -52,8 +54,8 @@ def _deal(stage: Stage, pack: Pack, reach: float) -> list[Point]:
         )
     else:
         places = list(pile_places(rng, reach, int(rng.integers(1, int(3 + 1.6 * reach**2)))))
-    if layout != "patience" and rng.random() < (0.08 if layout == "scattered" else 0.3):
-        outline_places(stage, places)
+    if layout != "patience" and rng.random() < (0.12 if layout == "scattered" else 0.4):
+        outline_places(stage, art, places)
         places = [place for place in places if rng.random() < 0.6]
     if layout == "bare":
         return []
@@ -64,6 +66,9 @@ def _deal(stage: Stage, pack: Pack, reach: float) -> list[Point]:
             hidden, shown = pick(rng, [0, int(rng.integers(1, 7))]), pick(rng, [1, 1, 2, 3, 4, 6, 8])
             for depth, pose in enumerate(column_poses(rng, at, angle, hidden, shown)):
                 _lay(stage, pack, depth < hidden or (down and shown == 1), pose)
+        elif down and rng.random() < 0.12:  # a pack that has slid, or was spread
+            for pose in column_poses(rng, at, angle + pick(rng, [0, 0, 0.3]), int(rng.integers(1, 8)), 1):
+                _lay(stage, pack, down, pose)
         elif rng.random() < (0.3 if down else 0.04):
             _lay_thick_pack(stage, pack, down, (at, angle))
         elif layout != "scattered" and rng.random() < 0.7:
@@ -106,10 +111,10 @@ def _reach_in(stage: Stage, art: Art, pack: Pack, piles: list[Point], reach: flo
     for _ in range(pick(rng, [0, 0, 0, 1, 1, 1, 2, 2, 2, 3])):
         if rng.random() < 0.65:
             target = pick(rng, piles) if piles and rng.random() < 0.7 else anywhere(rng, reach)
-        arm, angle, size = _arm(art, rng), rng.uniform(0, 2 * np.pi), rng.uniform(0.65, 1.5)
+        arm, angle, size = any_arm(art, rng), rng.uniform(0, 2 * np.pi), rng.uniform(0.65, 1.5)
         ahead, beside = np.array([[np.sin(angle), -np.cos(angle)], [np.cos(angle), np.sin(angle)]])
         blur = rng.uniform(3, 0.3 * stage.card_height) if rng.random() < 0.3 else 0
-        grip = pick(rng, ["card"] * 3 + ["palm"] + ["empty"] * 7)
+        grip = pick(rng, ["card"] * 3 + ["palm"] + ["fan"] * 2 + ["empty"] * 7)
         tips = target + ahead * rng.uniform(-0.6, 1.1) + rng.normal(0, 0.15, 2)
         if grip == "card":
             _lay(stage, pack, rng.random() < 0.35, (target, angle + rng.normal(0, 0.4)), blur)
@@ -119,18 +124,27 @@ def _reach_in(stage: Stage, art: Art, pack: Pack, piles: list[Point], reach: flo
         if rng.random() < 0.15:  # the same person's other hand
             apart, other = rng.uniform(0.4, 2), tips + ahead * rng.normal(0, 0.25)
             stage.lay_arm(arm.mirrored(), tuple(other + beside * apart), angle - rng.uniform(0.1, 1.3), size)
+        arms_before = len(stage.arms)
         stage.lay_arm(arm, tuple(tips), angle, size, blur)
+        if grip == "fan" and len(stage.arms) > arms_before:
+            down, pivot = rng.random() < 0.35, tips - ahead * size * rng.uniform(0.5, 0.9)
+            for pose in fan_poses(rng, pivot, angle + rng.normal(0, 0.5)):
+                _lay(stage, pack, down, pose)
+            stage.lay_over(thumb_of(rng, arm), stage.arms[-1])
         if grip == "palm":  # cards that lie in the hand hide some of it
             down, held = rng.random() < 0.65, tips - ahead * rng.uniform(0, 0.5) + beside * rng.normal(0, 0.2)
             for pose in pile_poses(rng, tuple(held), angle + rng.normal(0, 0.6)):
                 _lay(stage, pack, down, pose)
 
 
-def _arm(art: Art, rng: Generator) -> Arm:
+def any_arm(art: Art, rng: Generator) -> Arm:
     return _numbered_arm(art, int(rng.integers(ARMS)))
 
 
 @lru_cache(maxsize=ARMS)
 def _numbered_arm(art: Art, number: int) -> Arm:
     rng = np.random.default_rng(number)
-    return adorned(rng, random_arm(art, rng, tone=rng.random() ** 1.15))
+    tone = rng.random() ** 1.15
+    if art.rig and rng.random() < 0.35:
+        return adorned(rng, jointed_arm(rng, art.rig, tone))
+    return adorned(rng, random_arm(art, rng, tone))

@@ -1,5 +1,6 @@
-"""The training loop that all three networks share."""
+"""The training loop that all the networks share."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ class Run:
     steps: int
     onnx: Path  # where the result goes
     start: Path | None = None  # exported weights to begin from, instead of random ones
+    minutes: float = math.inf  # by the clock; the rate of learning falls in time to end by then
 
 
 def train(course: Course, run: Run) -> None:
@@ -54,15 +56,19 @@ def train(course: Course, run: Run) -> None:
         load_exported(network, run.start, lambda: course.loss(next(batches)))
     rate = course.rate * (REFINING_RATE if run.start else 1)
     first, saved_at, counted_to = step, time.monotonic(), time.process_time()
-    while step < steps:
+    began, left = saved_at, 1 - step / steps
+    while left > 0:
         loss = course.loss(next(batches))
         network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
-        optimiser.step(rate * min((step - first + 1) / WARM_UP_STEPS, 1) * (1 - step / steps))
+        optimiser.step(rate * min((step - first + 1) / WARM_UP_STEPS, 1) * left)
         step += 1
+        left = min(
+            1 - step / steps, (1 - first / steps) * (1 - (time.monotonic() - began) / 60 / run.minutes)
+        )
         losses.append(loss.item())
-        if step == steps or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+        if left <= 0 or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
             seconds += time.process_time() - counted_to
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
             torch.save(state | {"step": step, "seconds": seconds}, checkpoint.with_suffix(".part"))
@@ -80,6 +86,14 @@ def fast_precision() -> torch.autocast:
 def as_tensor(images: list[Image]) -> torch.Tensor:
     """Bytes in rows, columns and channels, as a channels-last batch from 0 to 1."""
     return torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float().div_(255)
+
+
+def on_white(images: torch.Tensor) -> torch.Tensor:
+    """Ink at full contrast. The brightest part of a crop is the card's paper, whatever the light."""
+    smooth = torch.nn.functional.avg_pool2d(images, 2)
+    paper = smooth.amax(dim=(2, 3), keepdim=True) + 0.02
+    contrast = 1.1 - (smooth / paper).amin(dim=(1, 2, 3), keepdim=True)
+    return (1 - images / paper) / contrast - 0.3
 
 
 def export(

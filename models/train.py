@@ -1,24 +1,28 @@
 """Make the synthetic data, train the networks and export them. Run it again to resume."""
 
 import argparse
+import math
 from pathlib import Path
 
 import cv2
 import torch
 
 from datasets.art import Art
-from datasets.labels import read_dataset, write_dataset
-from models.locator import train_locator
+from datasets.labels import KINDS, read_dataset, write_dataset
+from models.face_training import train_face_reader
+from models.locator_training import train_locator
 from models.loop import Run
-from models.reader import train_reader
-from models.surveyor import train_surveyor
+from models.reader_training import train_reader
+from models.surveyor_training import train_surveyor
+from models.teacher import TEACHER, with_notes
 from vision.detection.networks import shipped_weights
 
-# For each network: its trainer, its dataset and that dataset's keypoints, then its scenes and steps.
+# For each network: its trainer, its dataset, and how many scenes and steps.
 RECIPES = {
-    "locator": (train_locator, "indices", 2, 24_000, 11_000),
-    "reader": (train_reader, "indices", 2, 24_000, 11_000),
-    "surveyor": (train_surveyor, "tables", 4, 16_000, 16_000),
+    "locator": (train_locator, "indices", 24_000, 11_000),
+    "reader": (train_reader, "indices", 24_000, 11_000),
+    "faces": (train_face_reader, "faces", 150_000, 14_000),
+    "surveyor": (train_surveyor, "tables", 16_000, 16_000),
 }
 
 
@@ -31,7 +35,9 @@ def main() -> None:
     )
     parser.add_argument("--scenes", type=int, help="instead of each recipe's own number")
     parser.add_argument("--steps", type=int, help="instead of each recipe's own number")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="the longest that a network trains")
     parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
+    parser.add_argument("--distil", action="store_true", help=f"the surveyor also learns from {TEACHER}")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
@@ -43,15 +49,15 @@ def main() -> None:
     weights = options.runs / "weights"
     weights.mkdir(parents=True, exist_ok=True)
     for name in options.only:
-        trainer, kind, keypoints, scenes, steps = RECIPES[name]
+        trainer, kind, scenes, steps = RECIPES[name]
         write_dataset(kind, options.runs / kind, art, options.scenes or scenes, seed=0)
-        examples = read_dataset(options.runs / kind, "train", keypoints)
+        examples = read_dataset(options.runs / kind, "train", KINDS[kind][1])
+        if options.distil and kind == "tables":
+            examples = with_notes(examples, options.runs / "notes.npy")
         torch.manual_seed(0)
         start = shipped_weights() / f"{name}.onnx" if options.refine else None
-        trainer(
-            examples,
-            Run(options.runs / f"{name}.pt", options.steps or steps, weights / f"{name}.onnx", start),
-        )
+        checkpoint, onnx = options.runs / f"{name}.pt", weights / f"{name}.onnx"
+        trainer(examples, Run(checkpoint, options.steps or steps, onnx, start, options.minutes))
 
 
 if __name__ == "__main__":

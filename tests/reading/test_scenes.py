@@ -2,7 +2,6 @@ import numpy as np
 
 from datasets.art import Art
 from datasets.labels import INDEX_CLASSES, Showing, read_dataset, write_dataset
-from datasets.scenes import CARDS
 from referee.cards import DECK
 from vision.detection.crops import upright_crops
 from vision.detection.detector import shipped_model
@@ -31,11 +30,12 @@ def test_labels_are_valid_for_ultralytics_and_mark_the_cards_that_they_name(tmp_
 
     reader, agreed = shipped_model().reader, []
     for example in read_dataset(tmp_path, "train", 2):
-        whole = (example.keypoints[..., 2] == Showing.WHOLE).all(axis=1) & (example.classes < len(CARDS))
+        is_english = np.isin(np.take(INDEX_CLASSES, example.classes), list(map(str, DECK)))
+        whole = (example.keypoints[..., 2] == Showing.WHOLE).all(axis=1) & is_english
         image = example.image()
         odds = reader.odds(upright_crops(image, example.keypoints[whole, :, :2] * len(image)))
         agreed += [
-            str(DECK[read]) == CARDS[label]
+            str(DECK[read]) == INDEX_CLASSES[label]
             for read, label in zip(odds.argmax(axis=1), example.classes[whole], strict=True)
         ]
     assert len(agreed) > 40

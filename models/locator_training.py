@@ -23,7 +23,7 @@ SPAN_RANGE = (8, 34)
 
 
 def train_locator(examples: list[Example], run: Run) -> None:
-    yolo = YOLO(Path(__file__).with_suffix(".yaml"), task="pose")
+    yolo = YOLO(Path(__file__).with_name("locator.yaml"), task="pose")
     model: Any = yolo.model
     settings = model.args
     model.args = SimpleNamespace(box=3.0, cls=1.0, dfl=0.5, pose=12.0, kobj=0.0)

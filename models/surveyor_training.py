@@ -16,6 +16,7 @@ from torch.nn import functional
 from datasets.chance import pick
 from datasets.labels import TABLE_CLASSES, Example
 from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
+from models.teacher import NOTE_CELL, NOTE_SIZE
 from vision.detection import survey
 from vision.media.frames import Image
 
@@ -24,6 +25,7 @@ HAND = TABLE_CLASSES.index("hand")
 # For each share in the map, what a miss costs beside a false alarm. Later stages can drop a false back or
 # arm, because it never moves, but cannot find a missed one.
 MISS_COSTS = torch.tensor([1.0, 1.8, 1.8, 1.0, 1.0])
+TEACHER_WEIGHT = 3.0
 
 
 class Residual(nn.Module):
@@ -52,15 +54,15 @@ class Surveyor(nn.Module):
         )
         self.head = nn.Conv2d(32, survey.CHANNELS, 1)
 
-    def forward(self, images: torch.Tensor) -> torch.Tensor:
+    def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The map's logits, and the features at a 16th of the picture."""
         levels = [images - 0.5]
         for stage in self.down:
             levels.append(stage(levels[-1]))
-        features = levels.pop()
+        rising = [levels.pop()]
         for narrow, up in zip(self.narrow, self.up, strict=True):
-            features = up(functional.interpolate(narrow(features), scale_factor=2.0) + levels.pop())
-        output: torch.Tensor = self.head(features)
-        return output
+            rising.append(up(functional.interpolate(narrow(rising[-1]), scale_factor=2.0) + levels.pop()))
+        return self.head(rising[-1]), rising[1]
 
 
 class Exported(nn.Module):
@@ -69,22 +71,27 @@ class Exported(nn.Module):
     def __init__(self, surveyor: Surveyor) -> None:
         super().__init__()
         self.surveyor = surveyor
+        self.to_notes = nn.Conv2d(64, NOTE_SIZE, 1)  # used only in training
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
-        raw = self.surveyor(images)
+        raw, _ = self.surveyor(images)
         kinds = raw[:, survey.KINDS].sigmoid()
         return torch.cat([kinds, raw[:, survey.KINDS.stop :]], dim=1)
 
 
 def train_surveyor(examples: list[Example], run: Run) -> None:
     surveyor = Surveyor()
+    exported = Exported(surveyor)
     # The first stage finds only edges and colours, and training it again would take a third of the time.
     surveyor.down[0].requires_grad_(run.start is None)
 
     def loss(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
-        images, targets, weights = batch
+        images, targets, weights, notes = batch
         with fast_precision():
-            raw = surveyor(images)
+            raw, features = surveyor(images)
+        guesses = exported.to_notes(features.float()).permute(0, 2, 3, 1)
+        # A scene with no notes has zeros, which are like nothing.
+        likeness = functional.cosine_similarity(guesses, notes, dim=3).mean()
         raw, split = raw.float().permute(0, 2, 3, 1), survey.KINDS.stop
         shares = functional.binary_cross_entropy_with_logits(
             raw[..., :split],
@@ -96,41 +103,40 @@ def train_surveyor(examples: list[Example], run: Run) -> None:
         errors = functional.smooth_l1_loss(
             raw[..., split:], targets[..., split:], beta=0.05, reduction="none"
         )
-        return 10 * (shares + (errors * weights[..., split:]).sum()) / targets[..., 0].numel()
+        mistakes = 10 * (shares + (errors * weights[..., split:]).sum()) / targets[..., 0].numel()
+        return mistakes - TEACHER_WEIGHT * likeness
 
-    exported = Exported(surveyor)
     train(Course(exported, lambda rng: _batches(examples, rng), loss, rate=4e-3, uses_muon=True), run)
     export(exported, torch.zeros(1, 3, 192, 192), run.onnx, {2: "height", 3: "width"}, ["map"])
 
 
 def _batches(examples: list[Example], rng: Generator) -> Iterator[tuple[torch.Tensor, ...]]:
     while True:
-        images, targets, weights = zip(
-            *(_lesson(rng, pick(rng, examples)) for _ in range(BATCH)), strict=True
-        )
-        yield (
-            as_tensor(list(images)),
-            torch.from_numpy(np.stack(targets)),
-            torch.from_numpy(np.stack(weights)),
-        )
+        images, *answers = zip(*(_lesson(rng, pick(rng, examples)) for _ in range(BATCH)), strict=True)
+        yield as_tensor(list(images)), *(torch.from_numpy(np.stack(each)) for each in answers)
 
 
-def _lesson(rng: Generator, example: Example) -> tuple[Image, Image, Image]:
+def _lesson(rng: Generator, example: Example) -> tuple[Image, ...]:
     assert example.mask is not None
     image, mask = example.image(), example.mask
-    x, y = corner = rng.integers(0, (len(image) - SIDE) // 2 + 1, 2)
+    step, cells = 1 if example.notes is None else NOTE_CELL // 2, SIDE // NOTE_CELL
+    x, y = corner = step * rng.integers(0, (len(image) - SIDE) // 2 // step + 1, 2)
+    notes = np.zeros((cells, cells, NOTE_SIZE), np.float32)
+    if example.notes is not None:
+        notes = example.notes[y // step :, x // step :][:cells, :cells]
     points = example.keypoints * len(image) - 2 * corner
     image, mask = image[2 * y :, 2 * x :][:SIDE, :SIDE], mask[y:, x:][: SIDE // 2, : SIDE // 2]
     if rng.random() < 0.5:
         image, mask, points = cv2.transpose(image), cv2.transpose(mask), points[..., ::-1]
+        notes = notes.swapaxes(0, 1)
     for axis in (0, 1):
         if rng.random() < 0.5:
-            image, mask = cv2.flip(image, 1 - axis), cv2.flip(mask, 1 - axis)
+            image, mask, notes = cv2.flip(image, 1 - axis), cv2.flip(mask, 1 - axis), np.flip(notes, 1 - axis)
             points = np.where(np.arange(2) == axis, len(image) - points, points)
     grey = rng.uniform(-0.25, 0.3)
     gains = rng.uniform(0.8, 1.2) * rng.uniform(0.9, 1.1, (3, 1))
     image = cv2.transform(image, gains * (np.eye(3) * (1 - grey) + grey / 3))
-    return image, *_targets(example.classes, points, mask)
+    return image, *_targets(example.classes, points, mask), notes
 
 
 def _targets(classes: Image, points: Image, mask: Image) -> tuple[Image, Image]:

@@ -10,26 +10,27 @@ from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
+from datasets.camera import smear
 from datasets.chance import pick
 from datasets.labels import Example, Showing
-from datasets.printed import RANKS, SUITS
-from datasets.scenes import CARDS
-from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
+from datasets.printed import SUITS
+from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, on_white, train
 from vision.detection import crops
+from vision.detection.lettering import LETTERS
 from vision.detection.locator import locate, same_index, spans
 from vision.detection.networks import Network, shipped_weights
 from vision.media.frames import Image
 
 BATCH, MOST_PER_SCENE = 128, 8
 # Each head has one more class, for a crop that shows no readable rank or suit.
-NO_RANK, NO_SUIT = len(RANKS), len(SUITS)
+NO_RANK, NO_SUIT = len(LETTERS), len(SUITS)
 # These ranks, mirrored, are taught as unreadable, which is how a mirrored camera gives itself away.
-LOPSIDED = [RANKS.index(rank) for rank in "2345679TJK"]
+LOPSIDED = [LETTERS.index(letter) for letter in "2345679TJKBDR"]
 # How far a mark counts as readable, by Showing.
 RANK_BELIEF, SUIT_BELIEF = np.array([0, 0.85, 1]), np.array([0, 0.97, 1])
 
 
-class Reader(nn.Module):
+class ReaderNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
@@ -43,11 +44,7 @@ class Reader(nn.Module):
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Rank and suit logits, and the features that a learned deck is fitted on."""
-        # The brightest part of a crop is the card's paper, whatever the light.
-        smooth = functional.avg_pool2d(images, 2)
-        paper = smooth.amax(dim=(2, 3), keepdim=True) + 0.02
-        contrast = 1.1 - (smooth / paper).amin(dim=(1, 2, 3), keepdim=True)
-        features = self.body((1 - images / paper) / contrast - 0.3)
+        features = self.body(on_white(images))
         logits = self.head(features)
         return logits[:, : NO_RANK + 1], logits[:, NO_RANK + 1 :], features
 
@@ -67,7 +64,7 @@ def train_reader(examples: list[Example], run: Run) -> None:
     trained = run.onnx.with_name("locator.onnx")
     locator = Network(trained if trained.exists() else shipped_weights() / trained.name)
     scenes = [marked for example in examples if len((marked := _mark(example, locator)).keypoints)]
-    reader = Reader()
+    reader = ReaderNetwork()
 
     def loss(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
         images, ranks, suits = batch
@@ -77,7 +74,7 @@ def train_reader(examples: list[Example], run: Run) -> None:
             suit_logits.float(), suits
         )
 
-    train(Course(reader, lambda rng: _batches(scenes, rng), loss, rate=3e-3), run)
+    train(Course(reader, lambda rng: _batches(scenes, rng), loss, rate=3e-3, uses_muon=True), run)
     example = torch.zeros(2, 3, crops.HEIGHT, crops.WIDTH)
     export(reader, example, run.onnx, {0: "crops"}, ["ranks", "suits", "features"])
 
@@ -93,12 +90,11 @@ def _mark(example: Example, locator: Network) -> Marked:
     ranks = np.zeros((len(true) + len(decoys), NO_RANK + 1), np.float32)
     suits = np.zeros((len(ranks), NO_SUIT + 1), np.float32)
     for row, label in enumerate(example.classes):
-        if label < len(CARDS):
-            ranks[row, label // NO_SUIT] = RANK_BELIEF[showing[row, 0]]
-            suits[row, label % NO_SUIT] = SUIT_BELIEF[showing[row, 1]]
-    ranks[:, NO_RANK], suits[:, NO_SUIT] = 1 - ranks.sum(axis=1), 1 - suits.sum(axis=1)
-    # A foreign card's suit is not recorded, so it teaches the suit head nothing.
-    suits[: len(true)][example.classes == len(CARDS)] = 0
+        # An unknown letter comes last in both lists, so it is taught as unreadable.
+        ranks[row, label // NO_SUIT] = RANK_BELIEF[showing[row, 0]]
+        suits[row, label % NO_SUIT] = SUIT_BELIEF[showing[row, 1]]
+    ranks[:, NO_RANK] += 1 - ranks.sum(axis=1)
+    suits[:, NO_SUIT] += 1 - suits.sum(axis=1)
     keypoints = np.concatenate([true, np.reshape(decoys, (-1, 2, 2))])
     worthwhile = np.concatenate([(showing > Showing.HIDDEN).any(axis=1), np.ones(len(decoys), bool)])
     worthwhile &= spans(keypoints) > 4
@@ -146,6 +142,10 @@ def _lesson(rng: Generator, scene: Marked, image: Image, row: int) -> tuple[Imag
     if span > 14 and rng.random() < 0.15:  # ink that has spread, or worn thin
         changed = pick(rng, [cv2.erode, cv2.dilate])(crop, np.ones((2, 2), np.uint8))
         crop = cv2.addWeighted(crop, 0.4, changed, 0.6, 0)
+    if rng.random() < 0.08:  # a card on the move
+        crop = smear(crop, rng.uniform(4, 13), rng.uniform(0, np.pi))
+    if rng.random() < 0.06:
+        crop = cv2.transform(crop, np.tile([0.11, 0.59, 0.3], (3, 1)))
     if rng.random() < 0.1:  # overexposure, which burns thin strokes away
         crop = cv2.convertScaleAbs(
             crop, alpha=rng.uniform(0.85, 1.25) * 220 / max(crop.max(), 40), beta=rng.uniform(20, 70)
