@@ -9,9 +9,10 @@ import numpy as np
 import models  # noqa: F401  (it keeps Ultralytics offline)
 from datasets.labels import read_dataset
 from models.loop import Run
-from models.surveyor import train_surveyor
+from models.surveyor_training import train_surveyor
 from referee.cards import DECK
 from vision.detection.detector import Detector, LocateThenRead
+from vision.detection.face_reader import WholeFaceReader
 from vision.detection.networks import Network, shipped_weights
 from vision.detection.reader import Reader
 from vision.detection.survey import KINDS, Survey
@@ -29,6 +30,8 @@ assert 0 < model.reread(picture, keypoints).sum() <= 1
 survey = Survey(surveyor, 150, 100)
 survey.refresh(picture, (0, 0, 150, 100), 0)
 assert survey.map.any()
+faces = WholeFaceReader(Network(runs / "weights" / "faces.onnx"))
+assert 0 < faces.odds(picture, np.array([[[90, 10], [40, 10], [40, 80], [90, 80]]])).sum() <= 1
 
 # Refining must start from what the shipped surveyor knows.
 refined = runs / "refined.onnx"

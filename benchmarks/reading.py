@@ -5,27 +5,27 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from benchmarks.scoring import print_table
 from datasets.art import Art
 from datasets.camera import capture, relight
-from datasets.faces import DeckStyle
-from datasets.glyphs import letter
+from datasets.faces import JOKER, DeckStyle
+from datasets.pile_scenes import pile_scene, rough_outline
 from datasets.printed import RANKS, SUITS
 from datasets.scenes import CARDS, close_scene
 from datasets.sprites import blend, placement, project, warp
 from datasets.tables import table_texture
-from vision.detection.decks import LearnedDeck
-from vision.detection.detector import IndexModel, shipped_model
+from vision.detection.detector import Detector, shipped_model
+from vision.detection.face_reader import FACES
 from vision.detection.locator import same_index
-from vision.detection.photo import find_cards
+from vision.detection.photo_cards import find_cards
+from vision.detection.teaching import learn_deck
 from vision.media.frames import Image
 
 BANDS = 0.5, 0.75, 0.9, 0.99, 1.001
-# Training never shows these in place of the ace, jack, queen and king.
-UNSEEN_LETTERS = "EGMF"
+# No known deck has these for the ace, jack, queen and king.
+UNKNOWN_SET = "X S M F"
 
 
 def calibration(art: Art, scenes: int) -> None:
@@ -36,6 +36,20 @@ def calibration(art: Art, scenes: int) -> None:
         for mark in model.marks(stage.image):
             right = any(name == str(mark.card) and same_index(mark.keypoints, pair) for name, pair in true)
             readings.append((mark.confidence, right))
+    _print_bands("Indices", readings)
+
+
+def face_calibration(art: Art, scenes: int) -> None:
+    faces, readings = Detector.load().faces, []
+    for number in range(scenes):
+        rng = np.random.default_rng([1000, number])
+        stage, name, corners = pile_scene(art, rng, deck=(1000, number // 10))
+        (odds,) = faces.odds(stage.image, rough_outline(rng, corners)[None])
+        readings.append((odds.max(), str(FACES[odds.argmax()]) == ("JK" if name == JOKER else name)))
+    _print_bands("Whole faces", readings)
+
+
+def _print_bands(title: str, readings: list[tuple[float, bool]]) -> None:
     confidence, right = np.array(readings).T
     rows = []
     for low, high in pairwise(BANDS):
@@ -48,7 +62,7 @@ def calibration(art: Art, scenes: int) -> None:
                 f"{right[band].mean():.1%}",
             ]
         )
-    print_table(["Confidence", "Indices", "Mean confidence", "Right"], rows)
+    print_table(["Confidence", title, "Mean confidence", "Right"], rows)
 
 
 def _picture(
@@ -72,8 +86,8 @@ def _picture(
     return capture(rng, relight(rng, image, 3 * height), height / 150)
 
 
-def _share_read(model: IndexModel, pictures: list[tuple[Image, set[str]]]) -> str:
-    found = [({str(each.card) for each in find_cards(model, image)}, true) for image, true in pictures]
+def _share_read(detector: Detector, pictures: list[tuple[Image, set[str]]]) -> str:
+    found = [({str(each.card) for each in find_cards(detector, image)}, true) for image, true in pictures]
     right, wrong = sum(len(got & true) for got, true in found), sum(len(got - true) for got, true in found)
     total = sum(len(true) for _, true in pictures)
     return f"{right / total:.1%} ({right} of {total}; {wrong} wrong)"
@@ -83,14 +97,7 @@ def learning(art: Art, decks: int) -> None:
     rows = []
     for seed in range(decks):
         rng = np.random.default_rng([2000, seed])
-        deck = DeckStyle.random(art, rng)
-        deck.as_printed = False
-        foreign = {
-            rank: letter(deck.lettering_font, new) for rank, new in zip("AJQK", UNSEEN_LETTERS, strict=True)
-        }
-        deck.ranks = {rank: _as_tall(glyph, deck.ranks["8"]) for rank, glyph in foreign.items()} | {
-            rank: glyph for rank, glyph in deck.ranks.items() if rank not in foreign
-        }
+        deck = DeckStyle.random(art, rng).translated(rng, UNKNOWN_SET)
         in_rows = [
             (r + s, 0.6 + 0.8 * x, 0.7 + 1.15 * y, rng.normal(0, 0.03))
             for y, s in enumerate(SUITS)
@@ -104,15 +111,12 @@ def learning(art: Art, decks: int) -> None:
             ]
             pictures.append((_picture(art, rng, deck, laid, rng.uniform(110, 240)), set(names)))
         model, lesson = shipped_model(), _picture(Art(), np.random.default_rng(0), deck, in_rows, 220)
-        before, began = _share_read(model, pictures), time.process_time()
-        model.reader = LearnedDeck.from_photos([("the lesson", lesson)]).fit(model.reader)
+        detector = Detector(model, Detector.load().surveyor)
+        before, began = _share_read(detector, pictures), time.process_time()
+        model.reader = learn_deck([("the lesson", lesson)]).fit(model.reader)
         seconds = time.process_time() - began
-        rows.append([seed, before, _share_read(model, pictures), f"{seconds:.0f} s"])
+        rows.append([seed, before, _share_read(detector, pictures), f"{seconds:.0f} s"])
     print_table(["Deck", "Before", "After", "Learning"], rows)
-
-
-def _as_tall(glyph: Image, model: Image) -> Image:
-    return cv2.resize(glyph, (round(model.shape[1] * 1.15), model.shape[0]), interpolation=cv2.INTER_AREA)
 
 
 def main() -> None:
@@ -123,6 +127,7 @@ def main() -> None:
     options = parser.parse_args()
     art = Art(options.art)
     calibration(art, options.scenes)
+    face_calibration(art, 5 * options.scenes)
     learning(art, options.decks)
 
 

@@ -25,6 +25,16 @@ def new_deck_path(name: str) -> Path:
     return _file(name)
 
 
+def delete_deck(name: str) -> None:
+    """Takes only a name, so that no file outside the decks' folder can be deleted."""
+    try:
+        new_deck_path(name).unlink()
+    except FileNotFoundError:
+        raise BadInput(f"there is no deck {quoted(name)}") from None
+    except OSError as error:
+        raise BadInput(f"cannot delete the deck {quoted(name)}: {error.strerror}") from error
+
+
 def has_deck(deck: str) -> bool:
     # Unlike Path.is_file, this answers no to a name that is too long.
     return os.path.isfile(_file(deck))  # noqa: PTH113

@@ -1,10 +1,16 @@
 """Pictures of drawn cards, for tests that need pixels."""
 
+from functools import cache
+
 import numpy as np
 
 from datasets.art import Art
 from datasets.faces import DeckStyle
 from datasets.sprites import blend, filled, placement, warp
+from vision.detection.detector import Detector
+from vision.detection.photo_cards import find_cards
+
+shipped = cache(Detector.load)
 
 
 def style(seed=1, **changes):
@@ -25,8 +31,14 @@ def photo(deck, laid, size=(900, 600), height=200):
     return image
 
 
-def laid_out(deck, ranks="A23456789TJQK"):
+def laid_out(deck, ranks="A23456789TJQK", suits="SHDC", instead=None):
+    """`instead` gives, for some cards, what lies in their place."""
+    names = [[(instead or {}).get(rank + suit, rank + suit) for rank in ranks] for suit in suits]
     cards = [
-        (r + s, 70 + 115 * x, 100 + 175 * y, 0) for y, s in enumerate("SHDC") for x, r in enumerate(ranks)
+        (name, 70 + 115 * x, 100 + 175 * y, 0) for y, row in enumerate(names) for x, name in enumerate(row)
     ]
     return photo(deck, cards, (1520, 730), height=150)
+
+
+def names_in(image, detector=None):
+    return sorted(str(found.card) for found in find_cards(detector or shipped(), image))

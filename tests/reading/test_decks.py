@@ -1,3 +1,5 @@
+import io
+
 import cv2
 import numpy as np
 import pytest
@@ -5,19 +7,20 @@ import pytest
 from cardref.cli import main
 from datasets.glyphs import letter
 from referee.errors import BadInput
-from tests.reading.photos import laid_out, photo, style
+from tests.reading.photos import laid_out, names_in, photo, style
 from vision.detection.decks import LearnedDeck
 from vision.detection.detector import Detector
 from vision.detection.networks import shipped_weights
 from vision.detection.own_model import class_card
-from vision.detection.photo import find_cards, find_marks
+from vision.detection.photo import find_marks
+from vision.detection.teaching import learn_deck
 
 
 @pytest.fixture(scope="module")
 def foreign():
-    """A deck with a 1 for the ace, and S, F and H for the courts."""
+    """A deck with letters that no country uses."""
     deck = style()
-    deck.ranks = deck.ranks | {rank: letter(None, other) for rank, other in zip("AJQK", "1SFH", strict=True)}
+    deck.ranks = deck.ranks | {rank: letter(None, other) for rank, other in zip("AJQK", "XSFL", strict=True)}
     return deck
 
 
@@ -33,18 +36,48 @@ def test_a_deck_with_other_letters_is_read_once_learned(foreign, tmp_path, monke
     cv2.imwrite(str(tmp_path / "deck.png"), laid_out(foreign))
     table = photo(foreign, laid, height=180)
     wanted = sorted(name for name, *_ in laid)
-    assert sorted(str(found.card) for found in find_cards(Detector.load().indices, table)) != wanted
+    assert names_in(table) != wanted
 
     assert main(["deck", "learn", "nordic", str(tmp_path / "deck.png")]) == 0
-    model = Detector.load(tmp_path / "decks" / "nordic.deck").indices
-    assert sorted(str(found.card) for found in find_cards(model, table)) == wanted
+    assert names_in(table, Detector.load(tmp_path / "decks" / "nordic.deck")) == wanted
     assert main(["deck", "learn", "nordic", str(tmp_path / "deck.png")]) == 2
     assert "already a deck" in capsys.readouterr().err
+    assert main(["deck", "delete", "nordic"]) == 0
+    assert not list((tmp_path / "decks").iterdir())
+    assert main(["deck", "delete", "nordic"]) == 2
+
+
+def test_a_person_is_shown_the_deck_and_may_refuse_it(foreign, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("CARDREF_HOME", str(tmp_path))
+    monkeypatch.setattr("cardref.commands.deck._someone_is_there", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    cv2.imwrite(str(tmp_path / "deck.png"), laid_out(foreign))
+    assert main(["deck", "learn", "nordic", str(tmp_path / "deck.png")]) == 0
+    assert "learned.png" in capsys.readouterr().out
+    assert not list(tmp_path.rglob("*.deck"))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "refusal"),
+    [
+        ({"ranks": "23456789TJQKA"}, "row 1 of deck.png, the 2 lies where the ace should"),
+        ({"suits": "SDHC"}, "row 2 of deck.png, diamonds lie where hearts should"),
+        ({"instead": {"JD": "QD", "QD": "JD"}}, "row 3 of deck.png, the (jack|queen) is unlike"),
+        ({"instead": {"7C": "7S"}}, "row 4 of deck.png, the 7 is not of the row's suit"),
+        (
+            {"instead": {"TH": "JH", "JH": "QH", "QH": "KH", "KH": "AH"}},
+            "row 2 of deck.png, the .* is unlike",
+        ),
+    ],
+)
+def test_a_deck_that_is_out_of_order_is_refused_by_its_row(foreign, mistake, refusal):
+    with pytest.raises(BadInput, match=refusal):
+        learn_deck([("deck.png", laid_out(foreign, **mistake))])
 
 
 def test_a_short_row_is_named(foreign):
     with pytest.raises(BadInput, match=r"row 1 of deck\.png shows 12"):
-        LearnedDeck.from_photos([("deck.png", laid_out(foreign, "A23456789TJQ"))])
+        learn_deck([("deck.png", laid_out(foreign, "A23456789TJQ"))])
 
 
 def test_a_rank_that_is_also_paired_with_a_pip_is_one_corner(foreign, monkeypatch):
@@ -53,8 +86,8 @@ def test_a_rank_that_is_also_paired_with_a_pip_is_one_corner(foreign, monkeypatc
         real = max((mark for mark in marks if mark.down[1] > 0.9), key=lambda mark: mark.score)
         return [*marks, real.moved(real.keypoints + np.array([[0, 0], [0.6 * real.span, 0]]))]
 
-    monkeypatch.setattr("vision.detection.decks.find_marks", with_a_pip)
-    learned = LearnedDeck.from_photos([("deck.png", laid_out(foreign))])
+    monkeypatch.setattr("vision.detection.teaching.find_marks", with_a_pip)
+    learned = learn_deck([("deck.png", laid_out(foreign))])
     assert len(set(zip(learned.ranks.tolist(), learned.suits.tolist(), strict=True))) == 52
 
 

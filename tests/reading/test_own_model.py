@@ -33,7 +33,7 @@ def export(path, shape=(1, 3, 320, 320), kind=np.float32, rows=None):
 
 def sees_its_card(path):
     inside, outside = [[80, 70], [80, 90]], [[120, 110], [120, 130]]
-    odds = OwnModel(path, shipped=None).reread(PICTURE, np.array([inside, outside], float))
+    odds = OwnModel(path, locator=None).reread(PICTURE, np.array([inside, outside], float))
     return odds[0].argmax() == FAVOURITE and odds[0].max() > 0.9 and not odds[1].any()
 
 
@@ -48,7 +48,7 @@ def test_each_kind_of_export_is_run_as_it_was_trained(tmp_path, options):
 
 def test_a_model_that_cannot_be_run_is_refused_as_it_loads(tmp_path):
     with pytest.raises(BadInput, match=r"own\.onnx cannot be run"):
-        OwnModel(export(tmp_path, rows=4), shipped=None)
+        OwnModel(export(tmp_path, rows=4), locator=None)
 
 
 @pytest.mark.parametrize("failing", ["load", "run"])

@@ -5,41 +5,33 @@ import numpy as np
 import pytest
 
 from cardref.cli import main
-from tests.reading.photos import photo, style
-from vision.detection.detector import shipped_model
+from tests.reading.photos import names_in, photo, style
 from vision.detection.marks import Mark, pooled_odds
-from vision.detection.photo import find_cards
 
 
-@pytest.fixture(scope="module")
-def read():
-    model = shipped_model()
-    return lambda image: sorted(str(found.card) for found in find_cards(model, image))
-
-
-def test_a_six_is_not_a_nine_whichever_way_up(read):
+def test_a_six_is_not_a_nine_whichever_way_up():
     laid = [("6H", 150, 150, 180), ("9S", 450, 150, 180), ("6C", 750, 300, 70), ("9D", 300, 430, 250)]
-    assert read(photo(style(), laid)) == ["6C", "6H", "9D", "9S"]
+    assert names_in(photo(style(), laid)) == ["6C", "6H", "9D", "9S"]
 
 
 @pytest.mark.parametrize("four_indices", [False, True])
-def test_each_physical_card_is_listed_once_and_two_copies_twice(read, four_indices):
+def test_each_physical_card_is_listed_once_and_two_copies_twice(four_indices):
     laid = [("7D", 200, 200, 0), ("7D", 360, 200, 0), ("KS", 650, 350, 30)]
-    assert read(photo(style(four_indices=four_indices), laid)) == ["7D", "7D", "KS"]
+    assert names_in(photo(style(four_indices=four_indices), laid)) == ["7D", "7D", "KS"]
 
 
-def test_a_fan_is_read_by_its_corners(read):
+def test_a_fan_is_read_by_its_corners():
     laid = [(name, 300 + 36 * n, 300, 4 * n) for n, name in enumerate(["2S", "TH", "JD", "QC", "AS"])]
-    assert read(photo(style(), laid)) == ["2S", "AS", "JD", "QC", "TH"]
+    assert names_in(photo(style(), laid)) == ["2S", "AS", "JD", "QC", "TH"]
 
 
 @pytest.mark.parametrize("height", [75, 560])
-def test_small_and_large_cards_are_read(read, height):
-    assert read(photo(style(), [("4H", 450, 300, 5)], height=height)) == ["4H"]
+def test_small_and_large_cards_are_read(height):
+    assert names_in(photo(style(), [("4H", 450, 300, 5)], height=height)) == ["4H"]
 
 
-def test_backs_and_jokers_are_no_cards(read):
-    assert read(photo(style(), [("back", 200, 300, 10), ("joker", 600, 300, 0)])) == []
+def test_a_joker_is_listed_and_a_back_is_not():
+    assert names_in(photo(style(), [("back", 200, 300, 10), ("joker", 600, 300, 0)])) == ["JK"]
 
 
 def test_a_lone_corner_keeps_its_confidence():

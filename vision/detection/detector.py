@@ -1,4 +1,4 @@
-"""Finds and reads the corner indices in a picture."""
+"""The networks together: they find and read corner indices, map the table and read whole faces."""
 
 from pathlib import Path
 from typing import Protocol
@@ -8,9 +8,12 @@ import numpy as np
 
 from vision.arrays import Numbers, Odds, Picture, Points
 from vision.detection.crops import upright_crops
+from vision.detection.decks import LearnedDeck
+from vision.detection.face_reader import WholeFaceReader
 from vision.detection.locator import locate
 from vision.detection.marks import Mark
 from vision.detection.networks import Network, shipped_weights
+from vision.detection.own_model import OwnModel
 from vision.detection.reader import Reader
 
 
@@ -56,17 +59,17 @@ def shipped_model(threads: int = 1) -> LocateThenRead:
 class Detector:
     """The networks that a table is watched with. They keep no state, so watchers may share one."""
 
-    def __init__(self, indices: IndexModel, surveyor: Network) -> None:
+    def __init__(self, indices: IndexModel, surveyor: Network, faces: WholeFaceReader | None = None) -> None:
         self.indices, self.surveyor = indices, surveyor
+        self.faces = faces or WholeFaceReader(Network(shipped_weights() / "faces.onnx"))
 
     @classmethod
     def load(cls, deck: Path | None = None, weights: Path | None = None) -> "Detector":
         """The shipped networks; with a learned deck, or with a user's own 52-class Ultralytics model."""
-        from vision.detection.decks import LearnedDeck
-        from vision.detection.own_model import OwnModel
-
         shipped = shipped_model()
         if deck:
             shipped.reader = LearnedDeck.load(deck).fit(shipped.reader)
-        indices: IndexModel = OwnModel(weights, shipped) if weights else shipped
-        return cls(indices, Network(shipped_weights() / "surveyor.onnx"))
+        surveyor = Network(shipped_weights() / "surveyor.onnx")
+        if weights:
+            return cls(OwnModel(weights, shipped.locator), surveyor, WholeFaceReader(None))
+        return cls(shipped, surveyor)

@@ -13,7 +13,7 @@ import numpy as np
 
 from referee.cards import DECK, Card, card
 from referee.errors import BadInput
-from vision.detection.detector import IndexModel
+from vision.detection.locator import locate
 from vision.detection.marks import Mark
 from vision.detection.networks import Network
 from vision.media.frames import Image
@@ -49,10 +49,10 @@ def class_card(name: str) -> Card | None:
 class OwnModel:
     """The user's model names the cards. The shipped locator still says where each index lies."""
 
-    def __init__(self, path: Path, shipped: IndexModel) -> None:
+    def __init__(self, path: Path, locator: Network) -> None:
         if not path.is_file():
             raise BadInput(f"{path} does not exist")
-        self._shipped = shipped
+        self._locator = locator
         try:
             self._predict, self._cards = _tried_model(path, accelerate=True)
         except BadInput as error:
@@ -61,12 +61,11 @@ class OwnModel:
 
     def marks(self, image: Image, mirrored: bool = False) -> list[Mark]:
         finds = self._finds(image, mirrored)
-        return [
-            Mark(m.keypoints, self._odds(finds, m.keypoints), m.score) for m in self._shipped.marks(image)
-        ]
+        located = zip(*self.find(image), strict=True)
+        return [Mark(pair, self._odds(finds, pair), float(score)) for pair, score in located]
 
     def find(self, image: Image, mirrored: bool = False) -> tuple[Image, Image]:
-        return self._shipped.find(image, mirrored)
+        return locate(self._locator, image)
 
     def reread(self, image: Image, keypoints: Image, mirrored: bool = False) -> Image:
         finds = self._finds(image, mirrored)

@@ -28,10 +28,15 @@ class Reader:
         """For each crop, the chance of each card in DECK. What is left of 1 is the chance of none."""
         if not len(crops):
             return np.zeros((0, len(DECK)), np.float32)
+        ranks, suits = self.ranks_and_suits(crops)
+        return np.asarray(ranks[:, _RANK_OF] * suits[:, _SUIT_OF])
+
+    def ranks_and_suits(self, crops: Picture) -> tuple[Numbers, Numbers]:
+        """For each crop, the chance of each of RANKS and of each of SUITS."""
         ranks, suits, features = self._run(crops)
         if self._heads:
             ranks, suits = self._heads(features)
-        return np.asarray(softmax(ranks)[:, _RANK_OF] * softmax(suits)[:, _SUIT_OF])
+        return softmax(ranks)[:, :-1], softmax(suits)[:, :-1]
 
     def with_heads(self, heads: Heads) -> "Reader":
         return Reader(self._network, heads)

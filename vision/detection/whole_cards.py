@@ -37,7 +37,7 @@ def whole_cards(marks: Iterable[Mark]) -> list[WholeCard]:
     found = []
     for corners in physical_cards(distinct(list(marks))):
         if (pair := diagonal(corners)) and pooled_odds(corners).max() > LEAST_CHANCE:
-            found.append(WholeCard(_outline(*pair), corners))
+            found.append(WholeCard(outline_between(*pair), corners))
     return found
 
 
@@ -58,7 +58,7 @@ def _offset(first: Mark, second: Mark) -> tuple[float, float]:
     return float(along / norm), float(across / norm)
 
 
-def _outline(first: Mark, second: Mark) -> Outline:
+def outline_between(first: Mark, second: Mark) -> Outline:
     x, y = first.down - second.down
     length = _offset(first, second)[0] + END_MARGIN * (first.span + second.span)
     return Outline((first.centre + second.centre) / 2, math.atan2(y, x), length, length * CARD_SHAPE)
