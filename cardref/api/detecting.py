@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardref.api.arguments import checked_picture, checked_weights
-from referee.cards import DECK
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
     from vision.arrays import Picture
-    from vision.detection.detector import IndexModel
-    from vision.detection.photo import FoundCard
+    from vision.detection.photo_cards import FoundCard
 
 
 class Detections(tuple["FoundCard", ...]):
@@ -46,13 +44,17 @@ class Detections(tuple["FoundCard", ...]):
         """Box, confidence and class id side by side, as Ultralytics keeps them."""
         import numpy as np
 
-        rows = [(*each.box, each.confidence, DECK.index(each.card)) for each in self]
+        from vision.detection.face_reader import FACES
+
+        rows = [(*each.box, each.confidence, FACES.index(each.card)) for each in self]
         return np.array(rows, np.float32).reshape(-1, 6)
 
     @property
     def names(self) -> dict[int, str]:
-        """All 52 classes, numbered as in the datasets that `cardref dataset` writes."""
-        return dict(enumerate(map(str, DECK)))
+        """The 52 cards, numbered as in the datasets that `cardref dataset` writes, and then the joker."""
+        from vision.detection.face_reader import FACES
+
+        return dict(enumerate(map(str, FACES)))
 
 
 class PhotoReader:
@@ -62,13 +64,13 @@ class PhotoReader:
         from cardref.decks import deck_path
         from vision.detection.detector import Detector
 
-        self._model: IndexModel = Detector.load(deck_path(deck) if deck else None, weights).indices
+        self._detector = Detector.load(deck_path(deck) if deck else None, weights)
 
     def read(self, photo: "Picture", scale: float = 1) -> Detections:
         """`scale` is by how much the photo was shrunk as it was opened."""
-        from vision.detection.photo import find_cards
+        from vision.detection.photo_cards import find_cards
 
-        return Detections(find_cards(self._model, photo, scale))
+        return Detections(find_cards(self._detector, photo, scale))
 
 
 _ordinary_reader = cache(PhotoReader)

@@ -20,6 +20,7 @@ from tests.live.scripted import ROUND, ScriptedWatcher, felt, frames
 from tests.media.filming import Form, film
 from tests.referee.manual import blocks
 from tests.review.saving import Showing
+from vision.detection.photo_cards import FoundCard
 from vision.media.video import Video
 
 # The sample's opening spit has landed by then.
@@ -144,6 +145,11 @@ def test_the_example_that_follows_a_live_game_prints_its_calls(library):
 def test_a_picture_with_no_cards_gives_empty_arrays():
     found = cardref.detect(felt())
     assert (found.xyxy.shape, found.data.shape, found.class_id.shape) == ((0, 4), (0, 6), (0,))
+
+
+def test_a_joker_has_a_class_of_its_own():
+    found = cardref.Detections([FoundCard(cardref.card("JK"), 0.9, (1, 2, 3, 4))])
+    assert (found.class_id.tolist(), found.names[52], found.names[51]) == ([52], "JK", "KS")
 
 
 @pytest.fixture
