@@ -70,7 +70,7 @@ def test_nothing_is_timed_at_a_spot_that_no_hand_reaches_or_no_shot_shows(tmp_pa
         assert (race.contacts, race.is_clear) == ((), False)
 
 
-@pytest.mark.parametrize("seed", [81001, 81049, 81075])
+@pytest.mark.parametrize("seed", [81001, 81049, 81075, 82011])
 def test_a_winner_who_slides_under_a_neighbour_or_faces_a_hovering_hand_is_not_beaten(tmp_path, seed):
     filmed = filmed_race(settings_of(seed, {"size": (640, 360)}), Art(), tmp_path)
     race = time_race(filmed.shots, SURVEYOR, filmed.spots, filmed.around)

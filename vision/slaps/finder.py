@@ -11,7 +11,7 @@ from vision.arrays import Points
 from vision.detection.networks import Network
 from vision.detection.survey import Hand
 from vision.slaps.race import Contact, Race
-from vision.slaps.timing import SAME_SIDE, WAIT_SECONDS, time_race
+from vision.slaps.timing import SAME_ENTRY, SAME_SIDE, WAIT_SECONDS, time_race
 from vision.table.lens import Shot
 from vision.table.plane import CARD_LENGTH
 
@@ -122,7 +122,9 @@ def _racing(contacts: Sequence[Contact]) -> tuple[Contact, ...]:
             if len(racing) > 1:
                 break
             racing = []
-        racing.append(contact)
+        is_repeat = any(math.dist(each.entry, contact.entry) < SAME_ENTRY * CARD_LENGTH for each in racing)
+        if not (is_repeat and racing[0].is_before(contact)):
+            racing.append(contact)
     return tuple(racing)
 
 

@@ -55,6 +55,9 @@ def follow(arrival: Arrival, shots: Sequence[CloseShot]) -> dict[int, Shift]:
     furthest, still_since = 0.0, shots[number].t
     for index in range(number + 1, len(shots)):
         ahead, t = find(index, 1) @ arrival.way / CARD_LENGTH, shots[index].t
+        if ahead < furthest - 2 * STILL:  # it is leaving, or its fingers are covered and it seems to be
+            del shifts[index]
+            break
         if ahead > furthest + STILL:
             furthest, still_since = ahead, t
         if t - still_since > STILL_SECONDS or t - shots[number].t > AFTER_SECONDS:

@@ -71,7 +71,7 @@ def time_race(shots: Sequence[Shot], surveyor: Network, spots: Sequence[Points],
     untimed = [path for path in paths if not any(each.arrival.path is path for each in timed)]
     timed = _one_for_each_hand(timed)
     timed += _there_already(untimed, timed, near_spots)
-    contacts = _one_for_each_arm([_contact(each, close, surveyor) for each in timed])
+    contacts = _one_for_each_arm({_contact(each, close, surveyor): each for each in timed})
     if contacts and (heading := hidden_arm(close, contacts)) is not None:
         first = contacts[0]
         shot = min(shots, key=lambda shot: abs(shot.t - first.t))
@@ -107,13 +107,21 @@ def _one_for_each_hand(timed: list[_Timed]) -> list[_Timed]:
     """The surveyor may split a hand in two, or lose it and find it again; and a hand may stop twice."""
     kept: list[_Timed] = []
     for new in sorted(timed, key=attrgetter("t")):
-        if twin := next((old for old in kept if _are_one_stop(old, new)), None):
+        others = [old for old in kept if not _were_seen_apart(old, new)]
+        if twin := next((old for old in others if _are_one_stop(old, new)), None):
             kept[kept.index(twin)] = min(twin, new, key=attrgetter("error"))
         elif earlier := next((old for old in kept if _presses_on(old, new)), None):
             kept[kept.index(earlier)] = new
-        elif not any(_shows_again(old, new) for old in kept):
+        elif not any(_shows_again(old, new) for old in others):
             kept.append(new)
     return kept
+
+
+def _were_seen_apart(one: _Timed, other: _Timed) -> bool:
+    """On their way, as two hands."""
+    tips = {each.t: each.hand.fingertips for each in one.arrival.path if each.t < one.t}
+    both = [each for each in other.arrival.path if each.t in tips and each.t < other.t]
+    return sum(math.dist(tips[each.t], each.hand.fingertips) > GONE * CARD_LENGTH for each in both) > 1
 
 
 def _are_one_stop(one: _Timed, other: _Timed) -> bool:
@@ -142,11 +150,12 @@ def _shows_again(old: _Timed, new: _Timed) -> bool:
     return bool(is_vague and old.heading @ new.heading > SAME_SIDE)
 
 
-def _one_for_each_arm(contacts: list[Contact]) -> tuple[Contact, ...]:
+def _one_for_each_arm(contacts: dict[Contact, _Timed]) -> tuple[Contact, ...]:
     """An arm that is still down cannot come down again."""
     kept: list[Contact] = []
     for new in sorted(contacts, key=attrgetter("t")):
         same = [old for old in kept if math.dist(old.entry, new.entry) < SAME_ENTRY * CARD_LENGTH]
+        same = [old for old in same if not _were_seen_apart(contacts[old], contacts[new])]
         if not same or same[-1].until < new.t:
             kept.append(new)
         elif new.error < same[-1].error and not same[-1].is_before(new):
