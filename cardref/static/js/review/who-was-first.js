@@ -15,7 +15,12 @@ async function racePanel({ verdict, names, finish }) {
   return el(
     "section",
     { class: "panel stack" },
-    el("div", { class: "row" }, el("h2", {}, verdict.sentence), el("span", { class: "muted" }, clock(verdict.t))),
+    el(
+      "div",
+      { class: "row" },
+      el("h2", {}, verdict.sentence),
+      el("span", { class: "muted" }, clock(verdict.t)),
+    ),
     el("div", { class: "finish" }, parts),
   );
 }
