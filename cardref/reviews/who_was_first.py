@@ -3,17 +3,16 @@
 import cmath
 import math
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 
 from referee.cards import Player
 from referee.events import Slap
 from referee.slap_races import slap_times, too_close
 from referee.verdicts import Kind, Verdict
-from vision.detection.detector import Detector
+from vision.detection.networks import Network, shipped_weights
 from vision.media.video import Video
+from vision.slaps.clip import races_in
 from vision.slaps.spotter import RaceSpotter, SpottedRace
-from vision.table.observer import Observer
 from vision.view import PhotoFinish
 
 # Clockwise in the picture.
@@ -33,17 +32,10 @@ class SettledRace:
 
 
 def settle_races(video: Video, report: Callable[[float], None] = lambda t: None) -> list[SettledRace]:
-    """`report` is told how far the video has been read, and may raise to stop it."""
-    detector = Detector.load()
-    observer, spotter = Observer(detector), RaceSpotter(detector.surveyor)
-    races: list[SpottedRace] = []
-    with closing(video.frames(prepare=observer.prepare)) as frames:
-        for frame in frames:
-            report(frame.t)
-            if seen := observer.look(frame):
-                races += spotter.spot(observer.lens.recent, seen.hands)
-    if observer.last:
-        races += spotter.finish(observer.lens.recent)
+    """The video is read twice. `report` is told the time of each frame, and may raise to stop."""
+    surveyor = Network(shipped_weights() / "surveyor.onnx")
+    spotter = RaceSpotter(surveyor)
+    races = list(races_in(video, surveyor, spotter, report))
     return [_settled(race, spotter) for race in races]
 
 

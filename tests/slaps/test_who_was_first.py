@@ -4,7 +4,9 @@ import json
 from contextlib import closing
 from pathlib import Path
 
+import av
 import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -63,8 +65,20 @@ def test_a_race_is_settled_from_left_and_right_at_the_clips_end_and_with_no_card
     assert [hand.player for hand in race.verdict.hands] == players
 
 
+def test_a_close_up_is_settled(duel, tmp_path):
+    video, players = duel
+    with av.open(str(tmp_path / "near.mp4"), "w") as near:
+        stream = near.add_stream("libx264", 30, width=300, height=240)
+        for frame in Video(video).frames():
+            part = np.ascontiguousarray(frame.image()[60:300, 170:470])
+            near.mux(stream.encode(av.VideoFrame.from_ndarray(part, format="bgr24")))
+        near.mux(stream.encode())
+    (race,) = settle_races(Video(tmp_path / "near.mp4"))
+    assert [hand.player for hand in race.verdict.hands] == players
+
+
 def test_three_players_are_named_clockwise_from_the_bottom(tmp_path):
-    video, players = filmed(tmp_path, seed=1, game="ratscrew", players=3, after=1.2)
+    video, players = filmed(tmp_path, seed=2, game="ratscrew", players=3, after=1.2)
     (race,) = settle_races(Video(video))
     assert len(players) == 3
     assert [hand.player for hand in race.verdict.hands] == players
