@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from vision.arrays import Points
 from vision.detection.networks import Network
-from vision.detection.survey import Hand
+from vision.detection.survey import ARM, Hand, sample
+from vision.slaps.area import close_shots
 from vision.slaps.race import Contact, Race
 from vision.slaps.timing import SAME_ENTRY, SAME_SIDE, WAIT_SECONDS, time_race
 from vision.table.lens import Shot
@@ -23,8 +25,12 @@ IN_VIEW = 0.8
 RACE_SECONDS = 0.45
 # Nor was one that came this long after the first had left.
 GONE_SECONDS = 0.1
-# Hands that lay cards on one pile are together there for less than this.
-LAYING_SECONDS = 0.3
+# Fingertips that are this far past one another belong to hands that lie one on the other.
+OVERLAP = 0.4
+# The time of a hand that stops dead errs by less than the first, and of one that drifts by over the second.
+SHARP_ERROR_SECONDS, VAGUE_ERROR_SECONDS = 0.02, 0.055
+# This long after the second slap, this share of the way from wrist to fingers, and between fingers, is arm.
+TOGETHER_SECONDS, UNBROKEN, BACKS = 0.03, 0.6, (1.6, 0.25)
 # A hand has just come, unless it was this near to the same place this long ago.
 SAME_PLACE, JUST_SECONDS = 0.25, 0.12
 # A race that began this much later than it seemed to is timed again, so that its last hands are seen.
@@ -98,10 +104,31 @@ class RaceFinder:
                 meeting.began = race.contacts[0].t
                 continue
             self._meetings.remove(meeting)
-            if race and len(race.contacts) > 1 and not _are_laying(race.contacts):
+            if (
+                race
+                and len(race.contacts) > 1
+                and _are_slaps(*race.contacts[:2])
+                and self._lie_together(race)
+            ):
                 self._raced_until = race.contacts[-1].t + RACE_SECONDS
                 races.append(race)
         return races
+
+    def _lie_together(self, race: Race) -> bool:
+        """Whether two arms show once the second is down, with no gap from one wrist to the other."""
+        first, second = race.contacts[:2]
+        shot = min(race.shots, key=lambda shot: abs(shot.t - second.t - TOGETHER_SECONDS))
+        (close,) = close_shots([shot], self._surveyor, [race.centre])
+        ends = [
+            each.fingertips - each.heading * back * CARD_LENGTH
+            for each, back in product((first, second), BACKS)
+        ]
+        line = np.concatenate(
+            [np.linspace(*ends[:2], 8), np.linspace(ends[1], ends[3], 8), np.linspace(*ends[2:], 8)]
+        )
+        is_one_arm = math.dist(first.entry, second.entry) < SAME_ENTRY * CARD_LENGTH
+        arm = sample(close.survey.map[ARM], line - close.corner) > 0.5
+        return bool(arm.reshape(3, -1).mean(axis=1).min() > UNBROKEN) and not is_one_arm
 
     def _race_at(self, meeting: _Meeting, shots: Sequence[Shot]) -> Race | None:
         spot = np.median(meeting.spots, axis=0) * CARD_LENGTH
@@ -128,7 +155,12 @@ def _racing(contacts: Sequence[Contact]) -> tuple[Contact, ...]:
     return tuple(racing)
 
 
-def _are_laying(contacts: Sequence[Contact]) -> bool:
-    first, second = contacts[:2]
-    is_brief = min(first.until, second.until) - second.t < LAYING_SECONDS
-    return (first.brings_card + second.brings_card) + is_brief > 1
+def _are_slaps(first: Contact, second: Contact) -> bool:
+    """Hands also meet as they lay cards, or hover. Slaps stop dead, bring nothing, and overlap."""
+    apart = (first.fingertips - second.fingertips) / CARD_LENGTH
+    signs_against = [
+        min(apart @ first.heading, -apart @ second.heading) < OVERLAP,
+        *(contact.brings_card for contact in (first, second)),
+        *(contact.error > VAGUE_ERROR_SECONDS for contact in (first, second)),
+    ]
+    return min(first.error, second.error) < SHARP_ERROR_SECONDS and sum(signs_against) < 2

@@ -17,6 +17,8 @@ from vision.view import News, PhotoFinish
 PILE = "C1"
 # Arms from further apart than the first are different players', and from further than the second opposite.
 ANOTHER_SEAT, OPPOSITE = math.radians(28), math.radians(110)
+# Of two players' arms, no more than this share come from further than this off the line between them.
+STRAY_SHARE, OFF_AXIS = 0.15, math.radians(45)
 BOTTOM = 1j
 
 
@@ -33,7 +35,7 @@ class RaceSpotter:
     def __init__(self, surveyor: Network) -> None:
         self._finder = RaceFinder(surveyor)
         self._seats: list[complex] = []  # for each, the sum of its arms' sides
-        self._is_duel = True
+        self._most_hands = 0
 
     def update(self, shots: Sequence[Shot], hands: Sequence[Hand]) -> News:
         """Takes a lens's recent shots and the hands in the newest. Seats go by the races so far."""
@@ -65,7 +67,7 @@ class RaceSpotter:
         shot = min(race.shots, key=lambda shot: abs(shot.t - race.contacts[0].t))
         ways = [complex(*shot.in_frame(each.entry) - shot.in_frame(race.centre)) for each in race.contacts]
         sides = tuple(cmath.rect(1, cmath.phase(way)) for way in ways)
-        self._is_duel &= len(sides) == 2 and _angle(*sides) > OPPOSITE
+        self._most_hands = max(self._most_hands, len(sides) * race.is_clear)
         for side, seat in zip(sides, self._nearest_seats(sides), strict=True):
             if seat is not None and (_angle(side, self._seats[seat]) < ANOTHER_SEAT or self._is_full):
                 self._seats[seat] += side
@@ -78,6 +80,15 @@ class RaceSpotter:
     def _is_full(self) -> bool:
         return len(self._seats) == len(SEATS)
 
+    @property
+    def _is_duel(self) -> bool:
+        """Whether nearly all arms have come from two opposite sides."""
+        axis = cmath.sqrt(sum(seat**2 / abs(seat) for seat in self._seats)) or BOTTOM
+        strays = sum(
+            abs(seat) for seat in self._seats if min(_angle(seat, axis), _angle(seat, -axis)) > OFF_AXIS
+        )
+        return self._most_hands <= 2 and strays <= STRAY_SHARE * sum(map(abs, self._seats))
+
     def _nearest_seats(self, sides: Sequence[complex]) -> list[int | None]:
         """No two hands of a race have one seat."""
         found: list[int | None] = [None] * len(sides)
@@ -88,7 +99,7 @@ class RaceSpotter:
         return found
 
     def _players(self, sides: Sequence[complex]) -> list[Player]:
-        if self._is_duel:
+        if len(sides) == 2 and _angle(*sides) > OPPOSITE and self._is_duel:
             # Either hand of a player may slap, so only which is lower, or further left, is asked.
             apart = sides[0] - sides[1]
             is_a_first = apart.imag > 0 if abs(apart.imag) > abs(apart.real) else apart.real < 0
