@@ -41,8 +41,9 @@ def test_a_race_that_was_not_recorded_is_shown_fast_then_slowly(library):
     scenes = list(slap_scenes(footage(game), slap_of(game)))
     fast = [scene for scene in scenes if scene.billing.subheading == "Full speed"]
     between = [scene for scene in scenes if scene.billing.notes == {B: "first"}]
+    kept = game.photo_finish("slap-w").frames
     assert scenes[: len(fast)] == fast
-    assert [scene.seconds for scene in fast[1:-1]] == pytest.approx([1 / 60] * 9)
+    assert [scene.seconds for scene in fast[1:-1]] == pytest.approx([1 / 60] * (len(kept) - 1))
     assert [scene.seconds for scene in between[1:]] == pytest.approx([10 / 60] * 3)
     last = scenes[-1]
     assert (last.billing.subheading, last.billing.notes) == ("Won by 67 ms", {B: "first", A: "+67 ms"})
