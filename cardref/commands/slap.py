@@ -44,7 +44,8 @@ def slap(
     for race in races:
         picture = folder / f"{video.stem[:100]}-slap-{race.verdict.t:.2f}s.jpg"
         extra = {"sides": race.sides, "picture": str(picture)}
-        print_verdicts([race.verdict], as_json=as_json, names=race.names, extra=extra)
+        names = {player: f"{player} ({side})" for player, side in race.sides.items()}
+        print_verdicts([race.verdict], as_json=as_json, names=names, extra=extra)
         try:
             picture.write_bytes(finish_strip(race.finish, race.verdict.player is not None))
         except OSError as error:

@@ -26,10 +26,6 @@ class SettledRace:
     finish: PhotoFinish
     sides: Mapping[Player, str]  # of the picture, from which each hand came
 
-    @property
-    def names(self) -> dict[Player, str]:
-        return {player: f"{player} ({side})" for player, side in self.sides.items()}
-
 
 def settle_races(video: Video, report: Callable[[float], None] = lambda t: None) -> list[SettledRace]:
     """The video is read twice. `report` is told the time of each frame, and may raise to stop."""

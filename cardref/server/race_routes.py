@@ -11,7 +11,7 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from cardref.reviews.reviewing import check_slowed
-from cardref.reviews.who_was_first import settle_races
+from cardref.reviews.who_was_first import SettledRace, settle_races
 from cardref.saved.drafts import draft
 from cardref.server.guards import UPLOADS
 from cardref.server.library_routes import FileName, receive_video
@@ -31,7 +31,7 @@ _one_at_a_time = threading.Lock()
 
 class RaceJson(Shape):
     verdict: VerdictJson
-    names: dict[Player, str] = Field(description="Each seat, with the side from which its hand came.")
+    names: dict[Player, str] = Field(description='What each seat is called: "The hand from the top".')
     finish: FinishJson
 
 
@@ -53,6 +53,10 @@ async def races(
         return await run_in_threadpool(_races_in, path, one_line(name), slowed, has_gone)
 
 
+def _names(race: SettledRace) -> dict[Player, str]:
+    return {player: f"The hand from the {side}" for player, side in race.sides.items()}
+
+
 def _races_in(path: Path, name: str, slowed: float | None, has_gone: Callable[[], bool]) -> list[RaceJson]:
     def report(t: float) -> None:
         if t > LONGEST_SECONDS:  # not every file says how long it is
@@ -66,8 +70,8 @@ def _races_in(path: Path, name: str, slowed: float | None, has_gone: Callable[[]
         settled = settle_races(video, report)
     return [
         RaceJson(
-            verdict=VerdictJson.model_validate(race.verdict.to_json(race.names)),
-            names=race.names,
+            verdict=VerdictJson.model_validate(race.verdict.to_json(_names(race))),
+            names=_names(race),
             finish=FinishJson.of(race.finish),
         )
         for race in settled

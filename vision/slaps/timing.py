@@ -26,7 +26,7 @@ EARLIEST_SECONDS, LATEST_SECONDS, WAIT_SECONDS = 0.45, 1.0, 0.7
 FASTEST_RATE = 125
 # A contact's error is this many times the spread of its fit, and more where the fit is poor. Both numbers
 # are chosen on composited races: see docs/slaps.md.
-ERROR_SPREADS, POOR_FIT = 1.8, 0.8
+ERROR_SPREADS, POOR_FIT = 1.6, 0.8
 # The less far a hand comes, in card lengths, the more of its slap is a drop that cannot be seen from above.
 FULL_JOURNEY, DROP_SECONDS = 1.1, 0.075
 # A hand that was over the pile already may have come down straight, which no overhead camera can time.
