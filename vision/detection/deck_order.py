@@ -5,14 +5,15 @@ import numpy as np
 from vision.arrays import Numbers
 from vision.detection.crops import upright_crops
 from vision.detection.decks import TILE_KEYPOINTS, LearnedDeck, spoiled_view
-from vision.detection.reader import RANKS, SUITS, Reader
+from vision.detection.lettering import RANKS
+from vision.detection.reader import SUITS, Reader
 
 RANK_NAMES = ["ace", *map(str, range(2, 11)), "jack", "queen", "king"]
 SUIT_NAMES = ["spades", "hearts", "diamonds", "clubs"]
 SURE = 0.8
 VIEWS = 8  # of each tile
 # A mark is out of place if its own kind's lead over the next is less than this share of the usual lead.
-LEAST_LEAD = -0.1
+LEAST_LEAD = -0.25
 
 Fault = tuple[int, str]  # a tile, and what is wrong with it
 

@@ -6,7 +6,7 @@ The file keeps pictures, not fitted numbers, so it stays good when the networks 
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -14,7 +14,8 @@ import numpy as np
 
 from referee.errors import BadInput
 from vision.detection import crops
-from vision.detection.reader import RANKS, SUITS, Reader
+from vision.detection.lettering import RANKS
+from vision.detection.reader import SUITS, Reader
 from vision.media.frames import Image
 
 FORMAT_VERSION = 1
@@ -96,7 +97,7 @@ class LearnedDeck:
             logits = ((new - mean) @ weights + answers.mean(axis=0)) * 14
             return logits[:, : len(RANKS) + 1], logits[:, len(RANKS) + 1 :]
 
-        return reader.with_heads(heads)
+        return replace(reader, heads=heads)
 
 
 def spoiled_view(rng: np.random.Generator, tile: Image, keypoints: Image) -> Image:

@@ -1,5 +1,6 @@
 """The networks together: they find and read corner indices, map the table and read whole faces."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +11,7 @@ from vision.arrays import Numbers, Odds, Picture, Points
 from vision.detection.crops import upright_crops
 from vision.detection.decks import LearnedDeck
 from vision.detection.face_reader import WholeFaceReader
+from vision.detection.lettering import Lettering
 from vision.detection.locator import locate
 from vision.detection.marks import Mark
 from vision.detection.networks import Network, shipped_weights
@@ -62,6 +64,13 @@ class Detector:
     def __init__(self, indices: IndexModel, surveyor: Network, faces: WholeFaceReader | None = None) -> None:
         self.indices, self.surveyor = indices, surveyor
         self.faces = faces or WholeFaceReader(Network(shipped_weights() / "faces.onnx"))
+
+    def for_one_deck(self) -> "Detector":
+        """The same networks for one table or photo, remembering which letters its deck has shown."""
+        if not isinstance(self.indices, LocateThenRead):
+            return self
+        reader = replace(self.indices.reader, lettering=Lettering())
+        return Detector(LocateThenRead(self.indices.locator, reader), self.surveyor, self.faces)
 
     @classmethod
     def load(cls, deck: Path | None = None, weights: Path | None = None) -> "Detector":

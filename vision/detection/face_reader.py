@@ -5,8 +5,9 @@ import numpy as np
 
 from referee.cards import DECK, JOKER
 from vision.arrays import Odds, Picture, Points
+from vision.detection.lettering import RANKS
 from vision.detection.networks import Network
-from vision.detection.reader import RANKS, SUITS, softmax
+from vision.detection.reader import SUITS, softmax
 
 FACES = (*DECK, JOKER)
 WIDTH, HEIGHT = 48, 72

@@ -1,47 +1,25 @@
-"""Reads a photograph: every index at every size, then one entry for each physical card."""
+"""The indices in a photograph, at every size, and which of them are corners of one card."""
 
-from dataclasses import dataclass
 from itertools import combinations
 
 import cv2
 import numpy as np
 
-from referee.cards import DECK, Card
 from vision.arrays import Picture
 from vision.detection.detector import IndexModel
-from vision.detection.marks import Mark, distinct, pooled_odds
+from vision.detection.marks import Mark, distinct
 
 # A larger picture starts at this size, where a card that is a 30th of its side can still be read.
 LONGEST_SIDE = 2600
 SHORTEST_SIDE = 80
 # Indices smaller than this are found more surely in an enlarged picture.
 SMALL_SPAN = 13
-# On synthetic scenes, readings just below this are wrong more often than one time in three.
-LEAST_CONFIDENCE = 0.7
 CORNERS_SHAPE = 0.72  # the width of the box between a card's four indices, over its length
 # Each index is read again from slightly different keypoints, in spans; a true reading survives that.
 NUDGES = (
     np.array([[[0, 0], [0, 0]], [[1, 0], [-1, 0]], [[-1, 0], [1, 0]], [[0, 1], [0, -1]], [[0, -1], [0, 1]]])
     * 0.05
 )
-
-
-@dataclass(frozen=True)
-class FoundCard:
-    card: Card
-    confidence: float
-    box: tuple[int, int, int, int]  # x0, y0, x1, y1: round the card's indices that show
-
-
-def find_cards(model: IndexModel, image: Picture, scale: float = 1) -> list[FoundCard]:
-    """Boxes are `scale` times as large as in `image`, for a photo that was shrunk as it was read."""
-    found = []
-    for marks in physical_cards(find_marks(model, image)):
-        odds = pooled_odds(marks)
-        confidence = float(odds.max()) * _belief(marks)
-        if confidence >= LEAST_CONFIDENCE:
-            found.append(FoundCard(DECK[int(odds.argmax())], confidence, _box(marks, image, scale)))
-    return sorted(found, key=lambda each: (each.box[1], each.box[0]))
 
 
 def _readable(marks: list[Mark]) -> list[Mark]:
@@ -52,11 +30,6 @@ def _readable(marks: list[Mark]) -> list[Mark]:
         if mark.confidence > 0.2 and all(np.hypot(*(o.centre - mark.centre)) > 0.7 * o.span for o in same):
             kept.append(mark)
     return kept
-
-
-def _belief(marks: list[Mark]) -> float:
-    """The locator must believe in at least one of the indices, too."""
-    return min(1.0, 0.5 + sum(mark.score for mark in marks))
 
 
 def find_marks(model: IndexModel, image: Picture) -> list[Mark]:
@@ -161,15 +134,3 @@ def _misfit(first: Mark, second: Mark) -> float:
     if facing > 0.8 and 2 < abs(right) < 14 and abs(along) < 1.5 * abs(right):
         return 3 + abs(along / right)
     return np.inf
-
-
-def _box(marks: list[Mark], image: Picture, scale: float) -> tuple[int, int, int, int]:
-    points = np.concatenate([mark.keypoints for mark in marks])
-    if len(marks) == 2 and marks[0].down @ marks[1].down < 0:  # opposite corners give the other two
-        first, second = marks[0].keypoints[0], marks[1].keypoints[0]
-        length = marks[0].down * ((second - first) @ marks[0].down)
-        points = np.array([first, second, first + length, second - length])
-    margin = 0.8 * marks[0].span
-    x0, y0 = np.maximum(points.min(axis=0) - margin, 0) * scale
-    x1, y1 = np.minimum(points.max(axis=0) + margin, image.shape[1::-1]) * scale
-    return round(x0), round(y0), round(x1), round(y1)

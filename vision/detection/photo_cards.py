@@ -24,7 +24,8 @@ MISLEADING_FACE = 0.05
 # Two witnesses whose odds overlap less than this speak of different cards.
 LEAST_AGREEMENT = 0.02
 # The picture's long side at each size that the surveyor looks at, and the cards that it sees best, in pixels.
-SURVEY_SIDES, SURVEYED_LENGTHS = (64, 96, 144, 216, 324, 486, 729), (34, 66)
+SURVEY_SIDES, SURVEYED_LENGTHS = (64, 96, 144, 216, 324, 486, 729, 1094), (34, 66)
+MOST_ENLARGING = 1.5
 # A face is read again a little larger, smaller and to each side, in shares of its length.
 NUDGES = ((1, 0, 0), (1.05, 0.02, 0), (0.96, -0.02, 0), (1, 0, 0.025), (1, 0, -0.025))
 
@@ -44,7 +45,7 @@ class ReadFace:
 
 def find_cards(detector: Detector, image: Picture, scale: float = 1) -> list[FoundCard]:
     """Boxes are `scale` times as large as in `image`, for a photo that was shrunk as it was read."""
-    cards = physical_cards(find_marks(detector.indices, image))
+    cards = physical_cards(find_marks(detector.for_one_deck().indices, image))
     outlines = [outline_between(*pair) for marks in cards if (pair := diagonal(marks))]
     witnessed: list[tuple[list[Mark], ReadFace | None]] = []
     for face in _read_faces(detector, image, outlines + _surveyed(detector, image)):
@@ -53,10 +54,11 @@ def find_cards(detector: Detector, image: Picture, scale: float = 1) -> list[Fou
         if own or not any(_speaks_against(marks, face) for marks in inside):
             cards = [marks for marks in cards if marks not in own]
             witnessed.append(([mark for marks in own for mark in marks], face))
-    vouched = [whole.outline for marks, whole in witnessed if marks and whole]
+    vouched = [(marks[0], whole.outline) for marks, whole in witnessed if marks and whole]
+    cards = [marks for marks in cards if not any(_is_ornament(marks[0], *each) for each in vouched)]
     found = []
     for marks, whole in [*witnessed, *((marks, None) for marks in cards)]:
-        if whole and not marks and not _is_card_sized(whole.outline, vouched):
+        if whole and not marks and not _is_card_sized(whole.outline, [card for _, card in vouched]):
             continue
         odds = _together(marks, whole)
         if odds.max() >= (LEAST_CONFIDENCE if marks else LEAST_ALONE):
@@ -72,6 +74,8 @@ def _surveyed(detector: Detector, image: Picture) -> list[Outline]:
     outlines, level = [], image
     for side in reversed(SURVEY_SIDES):
         scale = side / max(image.shape[:2])
+        if scale > MOST_ENLARGING:
+            continue
         width, height = (max(round(each * scale), 1) for each in image.shape[1::-1])
         level = cv2.resize(level, (width, height), interpolation=cv2.INTER_AREA)
         survey = Survey(detector.surveyor, width, height)
@@ -98,6 +102,11 @@ def _read_faces(detector: Detector, image: Picture, outlines: list[Outline]) -> 
         ):
             kept.append(face)
     return kept
+
+
+def _is_ornament(mark: Mark, index: Mark, card: Outline) -> bool:
+    """A detail of a court's robe can look like an index, though a much smaller one than the card's own."""
+    return card.holds(mark.centre) and mark.span < index.span / 2
 
 
 def _is_card_sized(outline: Outline, cards: list[Outline]) -> bool:

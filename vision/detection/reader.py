@@ -1,15 +1,17 @@
 """Names the card in each upright index crop."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from referee.cards import DECK
 from vision.arrays import Numbers, Odds, Picture
+from vision.detection.lettering import RANKS, Lettering
 from vision.detection.networks import Network
 
-# The order of the network's two heads. Each has one more class at the end, for "unreadable".
-RANKS, SUITS = "A23456789TJQK", "SHDC"
+# The network's two heads have a class for each of LETTERS and of SUITS, and then one for "unreadable".
+SUITS = "SHDC"
 _RANK_OF = [RANKS.index(card.rank.letter) for card in DECK]
 _SUIT_OF = [SUITS.index(card.suit.value) for card in DECK]
 
@@ -18,11 +20,11 @@ _SUIT_OF = [SUITS.index(card.suit.value) for card in DECK]
 Heads = Callable[[Numbers], tuple[Numbers, Numbers]]
 
 
+@dataclass(frozen=True)
 class Reader:
-    """`heads` stand in for the network's own, to read a learned deck."""
-
-    def __init__(self, network: Network, heads: Heads | None = None) -> None:
-        self._network, self._heads = network, heads
+    network: Network
+    heads: Heads | None = None  # they stand in for the network's own, to read a learned deck
+    lettering: Lettering | None = None  # without it, each call knows only the letters that it is shown
 
     def odds(self, crops: Picture) -> Odds:
         """For each crop, the chance of each card in DECK. What is left of 1 is the chance of none."""
@@ -33,13 +35,13 @@ class Reader:
 
     def ranks_and_suits(self, crops: Picture) -> tuple[Numbers, Numbers]:
         """For each crop, the chance of each of RANKS and of each of SUITS."""
-        ranks, suits, features = self._run(crops)
-        if self._heads:
-            ranks, suits = self._heads(features)
-        return softmax(ranks)[:, :-1], softmax(suits)[:, :-1]
-
-    def with_heads(self, heads: Heads) -> "Reader":
-        return Reader(self._network, heads)
+        letters, suits, features = self._run(crops)
+        if self.heads:
+            ranks, suits = self.heads(features)
+            return softmax(ranks)[:, :-1], softmax(suits)[:, :-1]
+        letters, suits, lettering = softmax(letters), softmax(suits), self.lettering or Lettering()
+        lettering.note(letters, suits)
+        return lettering.ranks(letters), suits[:, :-1]
 
     def features(self, crops: Picture) -> Numbers:
         return np.concatenate(
@@ -47,7 +49,7 @@ class Reader:
         )
 
     def _run(self, crops: Picture) -> list[Numbers]:
-        return self._network(crops.transpose(0, 3, 1, 2) / np.float32(255))
+        return self.network(crops.transpose(0, 3, 1, 2) / np.float32(255))
 
 
 def softmax(logits: Numbers) -> Numbers:

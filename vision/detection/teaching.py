@@ -9,9 +9,10 @@ from referee.errors import BadInput
 from vision.detection.deck_order import misplaced
 from vision.detection.decks import TILE_KEYPOINTS, TILE_SIDE, LearnedDeck
 from vision.detection.detector import shipped_model
+from vision.detection.lettering import RANKS
 from vision.detection.marks import Mark
 from vision.detection.photo import find_marks
-from vision.detection.reader import RANKS, SUITS
+from vision.detection.reader import SUITS
 from vision.media.frames import Image
 
 LAYOUT = "Lay one suit to a row (spades, hearts, diamonds, clubs), each from ace to king, all the same way up"
