@@ -32,7 +32,7 @@ def test_every_python_example_is_run_and_uses_only_public_names():
             for module in [node.module] if isinstance(node, ast.ImportFrom) else names:
                 assert module == "cardref" or not (ROOT / module.partition(".")[0]).exists()
         elif isinstance(node, ast.Attribute):
-            assert not node.attr.startswith("_")
+            assert not node.attr.startswith("_") or node.attr == "_replace"  # a named tuple's
             assert getattr(node.value, "id", None) != "cardref" or node.attr in cardref.__all__
 
 
