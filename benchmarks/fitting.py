@@ -1,158 +1,267 @@
-"""Fits the tracker's costs, by counting what the camera made of rendered games whose moves are known.
+"""Fits the tracker's weights, and its model of hands, on rendered games under random faults.
 
-Each game is followed with a prior that knows the true record, so the best story is the true one. What that
-story had to pay for is counted, and each count becomes a cost.
+At each clue, the hypotheses that are nearest the truth should hold all of the beam's weight. The search is
+run to collect its rivals, the weights are fitted to all that has been collected, and that is repeated.
 """
 
-import argparse
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
-from functools import partial
+import json
+import math
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.games import fouls, honest, neighbours
-from benchmarks.slaps import foul as hand_fouls
-from benchmarks.slaps import race
-from benchmarks.watching import referee
+import cv2
+import numpy as np
+
+from benchmarks.faults import with_faults
+from benchmarks.lessons import Lesson, record_lesson
+from benchmarks.marking import FOUND_FOUL, SURRENDERS, Marker
+from benchmarks.scoring import seed_range
 from datasets.art import Art
-from datasets.games import RenderedGame, Settings
-from datasets.games.options import art_folder
-from referee.cards import Player
-from referee.events import Event, Handle, Move, Slap, TwoHands
+from referee.events import Move
 from referee.games import find_game
-from referee.layout import Zone
-from referee.prior import NEVER, Lying, Outlook, Position, Prior, Step
-from referee.record import read_record
-from vision.table.recording import read_recording
-from vision.table.sights import SPELLS
-from vision.tracking.costs import SHIPPED, Choice, Costs, shipped_costs
-from vision.tracking.moment import Terms
+from vision.arrays import Numbers
+from vision.detection.detector import Detector
+from vision.table.hand_tracks import Visit
+from vision.table.observation import Observation
+from vision.table.tracks import Tracks
+from vision.tracking.clue_feed import SETTLED_SECONDS
+from vision.tracking.clues import Change, Clue
+from vision.tracking.explanations import explanations
+from vision.tracking.features import VOCABULARY, WEIGHTS_FILE, fitted
+from vision.tracking.hand_model import Doing, HandModel, measures
+from vision.tracking.hypothesis import Hypothesis, Terms, terms_of
+from vision.tracking.search import RULES_GAIN
 from vision.tracking.tracker import Tracker
 
-# What an action that is not in the record costs, and what a gesture that is there earns.
-UNTRUE, UNNAMED, TRUE_GESTURE = 9.0, 2.0, -6.0
-DISBELIEF, ODDITY = 1.5, 5.0
-SLACK_SECONDS = 0.4
-ROUNDS = 2
+DOINGS = {
+    "fetching": Doing.FETCHING,
+    "gathering": Doing.FETCHING,
+    "laying": Doing.LAYING,
+    "slapping": Doing.SLAPPING,
+}
+# How far a weight is expected to move from where it starts. One mistake is met at many clues in a row, so
+# the score's spread is far narrower than it looks.
+SCORE_SPREAD, HAND_SPREAD = 0.12, 1.5
+# So many rivals are kept, and so many of the nearest. A mistake is followed for this long.
+RIVALS, NEAREST, MISTAKE_SECONDS = 12, 4, 2.5
+# Losses within the first are alike. A truth that scores the second below the best was not seen.
+AS_NEAR, OUT_OF_REACH = 0.15, 13.0
+# A false call must lose by this much more than other mistakes: lessons have more fouls than real games.
+FALSE_CALL_MARGIN = 0.7
+# Some truths cannot be seen, or name the seats otherwise. So no choice counts as less likely than this.
+UNTEACHABLE = 0.02
+COLUMNS = {feature: number for number, feature in enumerate(VOCABULARY)}
 
 
-class KnowingPrior(Prior):
-    """The game's own prior, but for knowing what happened."""
+class Choice(NamedTuple):
+    rows: Numbers  # of features, one for each alternative
+    is_right: Numbers
+    handicaps: Numbers  # added to their scores
 
-    def __init__(self, prior: Prior, events: Sequence[Event]) -> None:
-        super().__init__(prior.layout, prior.rules)
-        self._prior, self._events = prior, events
 
-    def _near(self, kind: type[Event], t: float, player: Player, slack: float = SLACK_SECONDS) -> list[Event]:
-        near = (event for event in self._events if abs(event.t - t) < slack)
-        return [event for event in near if isinstance(event, kind) and getattr(event, "player", "") is player]
+@dataclass
+class Pupil:
+    story: Hypothesis
+    features: Numbers
+    act_loss: float = 0.0
+    loss: float = 0.0
+    used: frozenset[str] = frozenset()
+    wrong_since: float = math.inf
+    false_calls: int = 0
 
-    def _hides(self, pile: str) -> bool:
-        return any(zone.hidden and zone.title == pile for zone in self.layout.zones)
 
-    def deals(self, piles: int) -> Sequence[tuple[float, Sequence[int]]]:
-        return self._prior.deals(piles)
+@dataclass
+class Exercise:
+    name: str
+    terms: Terms
+    marker: Marker
+    #: Each with a snapshot of it from when it was new, or a function that stands for a break in the tracks.
+    clues: list[tuple[Clue, Clue | None] | Callable[[Hypothesis], Hypothesis]]
 
-    def begin(self, piles: Sequence[Sequence[Lying]], joined: bool) -> object:
-        return self._prior.begin(piles, joined)
 
-    def move(self, position: Position, step: Step) -> Outlook:
-        outlook = self._prior.move(position, step)
-        is_true = any(
-            isinstance(move, Move)
-            and step.card.card in (None, move.card)
-            and move.target.startswith("C") == (step.target.owner is None)
-            and self._hides(move.source) == step.source.hidden
-            for move in self._near(Move, step.t, step.player, 2 * SLACK_SECONDS)
+def fit_hands(lessons: Iterable[Lesson]) -> Numbers:
+    choices = []
+    for seed, lesson in enumerate(lessons):
+        tracks, visits = Tracks(), list[Visit]()
+        for seen in with_faults(lesson.entries, seed):
+            assert isinstance(seen, Observation)
+            tracks.update(seen)
+            visits += tracks.visits
+        for visit in visits:
+            t = min(lesson.hands, key=lambda t: abs(t - visit.t - 0.06))
+            doing = min(lesson.hands[t], key=lambda hand: abs(hand[0] - visit.tips))[1]
+            rows = np.kron(np.eye(len(Doing)), np.array(measures(visit), float))
+            choices.append(
+                Choice(rows, np.arange(len(Doing)) == DOINGS.get(doing, Doing.IDLE), np.zeros(len(Doing)))
+            )
+    return fit(choices, np.zeros(choices[0][0].shape[1]), HAND_SPREAD).reshape(len(Doing), -1)
+
+
+def exercise_of(lesson: Lesson, seed: int, model: HandModel) -> Exercise:
+    terms = terms_of(find_game(lesson.record.game), lesson.record.rules)
+    clues = list(_clues(Tracker(terms, model), lesson, seed))
+    return Exercise(f"{seed} {terms.game.name}", terms, Marker(lesson.record, terms.layout), clues)
+
+
+def _clues(
+    tracker: Tracker, lesson: Lesson, seed: int
+) -> Iterator[tuple[Clue, Clue | None] | Callable[..., Hypothesis]]:
+    feed, rng, early = tracker.feed, np.random.default_rng(seed), dict[str, list[Change]]()
+
+    def settled(until: float) -> Iterator[tuple[Clue, Clue | None]]:
+        for clue in feed.take(until):
+            young = [each for each in early.get(getattr(clue, "id", ""), []) if each is not clue]
+            yield clue, young[rng.integers(len(young))] if young else None
+
+    for seen in with_faults(lesson.entries, seed):
+        assert isinstance(seen, Observation)
+        if feed.tracks.is_broken_by(seen):
+            yield from settled(math.inf)
+            yield tracker.crossing(seen)
+        if feed.add(seen):
+            for clue in feed.pending():
+                if isinstance(clue, Change) and clue not in early.setdefault(clue.id, []):
+                    early[clue.id].append(clue)
+            yield from settled(seen.t - SETTLED_SECONDS)
+    yield from settled(math.inf)
+
+
+def collect(exercise: Exercise, weights: dict[str, float]) -> tuple[list[Choice], int, int]:
+    """Also gives how many true moves the nearest hypothesis found, and at how many clues it did not lead."""
+    story = Hypothesis(replace(exercise.terms, weights=weights), tally=())
+    beam, choices, misled = [Pupil(story, np.zeros(len(COLUMNS), np.float32))], [], 0
+    for step in exercise.clues:
+        if callable(step):
+            beam = [replace(pupil, story=step(pupil.story)) for pupil in beam]
+            continue
+        for clue in filter(None, reversed(step)):
+            pupils = _taught(beam, clue, exercise.marker)
+            least = min(
+                each.loss for each in pupils if each.story.score > pupils[0].story.score - OUT_OF_REACH
+            )
+            is_nearest = np.array([pupil.loss < least + AS_NEAR for pupil in pupils])
+            if not is_nearest.all():
+                rows = np.array([pupil.features - pupils[0].features for pupil in pupils])
+                choices.append(
+                    Choice(rows, is_nearest, FALSE_CALL_MARGIN * np.array([p.false_calls for p in pupils]))
+                )
+        misled += not is_nearest[0]
+        for pupil, is_right in zip(pupils, is_nearest, strict=True):
+            pupil.wrong_since = math.inf if is_right else min(pupil.wrong_since, step[0].t)
+        beam = [pupil for pupil in pupils if pupil.wrong_since > step[0].t - MISTAKE_SECONDS]
+    used = min(beam, key=lambda pupil: pupil.loss).used
+    return choices, sum(isinstance(each, Move) and each.id in used for each in exercise.marker.events), misled
+
+
+def _taught(beam: list[Pupil], clue: Clue, marker: Marker) -> list[Pupil]:
+    """The best successors, and the best of those that are nearest the truth."""
+    best, found = beam[0].story.score, []
+    for parent in beam:
+        for story in explanations(parent.story, clue, best - OUT_OF_REACH - RULES_GAIN):
+            found.append(_marked(parent, story, marker))
+    found.sort(key=lambda pupil: -pupil.story.score)
+    idle = [pupil for pupil in found if not pupil.story.is_playing][:1]
+    found = [pupil for pupil in found if pupil.story.score > found[0].story.score - OUT_OF_REACH]
+    kept: dict[object, Pupil] = {}
+    by_loss = sorted(found, key=lambda pupil: round(pupil.loss, 1))
+    for pupils, room in ((found, RIVALS), (by_loss, RIVALS + NEAREST), (idle, RIVALS + NEAREST + 1)):
+        for pupil in pupils:
+            if len(kept) >= room:
+                break
+            kept.setdefault((pupil.story.key, round(pupil.loss, 1)), pupil)
+    for pupil in kept.values():
+        pupil.features = pupil.features.copy()
+        for feature, value in pupil.story.tally or ():
+            pupil.features[COLUMNS[feature]] += value
+        pupil.story.tally, pupil.story.acts = (), pupil.story.acts[-12:]
+    return list(kept.values())
+
+
+def _marked(parent: Pupil, story: Hypothesis, marker: Marker) -> Pupil:
+    loss, used = parent.act_loss + sum(SURRENDERS.get(name, 0) for name, _ in story.tally or ()), parent.used
+    false_calls = parent.false_calls
+    for act in story.acts[len(parent.story.acts) :]:
+        assert story.round
+        more, found = marker.loss(act, story.round, used)
+        loss, used, false_calls = (
+            loss + more,
+            used | {found},
+            false_calls + (act.is_foul and more > FOUND_FOUL),
         )
-        cost = NEVER if outlook.cost == NEVER else outlook.cost / 3 + UNTRUE * (not is_true)
-        return outlook._replace(cost=cost + UNNAMED * (step.card.card is None), grounds=(), excuse=NEVER)
-
-    def slap(self, position: Position, t: float, player: Player, zone: Zone) -> Outlook:
-        return _known(self._prior.slap(position, t, player, zone), self._near(Slap, t, player, 0.2))
-
-    def handle(self, position: Position, player: Player, zone: Zone) -> Outlook:
-        handled = [event for event in self._events if isinstance(event, Handle) and event.player is player]
-        return _known(self._prior.handle(position, player, zone), handled)
-
-    def two_hands(self, position: Position, t: float, player: Player) -> Outlook:
-        return _known(self._prior.two_hands(position, t, player), self._near(TwoHands, t, player, 1.0))
-
-    def take(self, position: Position, player: Player, zone: Zone) -> Outlook:
-        return self._prior.take(position, player, zone)
-
-    def errand(self, position: Position, player: Player, zone: Zone) -> Outlook | None:
-        return self._prior.errand(position, player, zone)
-
-    def lapse(self, position: Position, t: float) -> Outlook | None:
-        return self._prior.lapse(position, t)
-
-    def clear(self, position: Position, zone: Zone) -> float:
-        return self._prior.clear(position, zone)
-
-    def gather(self, position: Position) -> float:
-        return self._prior.gather(position)
+    total = loss + (marker.opening_loss(story.round.founders) if story.round else 0)
+    return Pupil(story, parent.features, loss, total, used, parent.wrong_since, false_calls)
 
 
-def _known(outlook: Outlook, true_events: Sequence[Event]) -> Outlook:
-    return outlook._replace(cost=TRUE_GESTURE if true_events and outlook.cost < NEVER else NEVER)
+def fit(choices: Sequence[Choice], start: Numbers, spread: float) -> Numbers:
+    """By Newton's method: the weights near `start` that make each choice's right rows likeliest."""
+    rows, is_right, handicaps = (np.concatenate(parts) for parts in zip(*choices, strict=True))
+    rows, sizes = rows.astype(np.float32), [len(choice.rows) for choice in choices]
+    firsts = np.cumsum([0, *sizes[:-1]])
+
+    def judge(weights: Numbers) -> tuple[float, Numbers, Numbers]:
+        scores = rows @ weights.astype(np.float32) + handicaps
+        powers = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), sizes))
+        shares = powers / np.repeat(np.add.reduceat(powers, firsts), sizes)
+        right = np.add.reduceat(shares * is_right, firsts)
+        loss = float(np.sum((weights - start) ** 2) / spread**2 / 2 - np.log(right + UNTEACHABLE).sum())
+        return loss, shares, right
+
+    weights, (loss, shares, right) = start, judge(start)
+    for _ in range(30):
+        pulls = shares * (np.repeat(right, sizes) - is_right) / np.repeat(right + UNTEACHABLE, sizes)
+        slope = pulls.astype(np.float32) @ rows + (weights - start) / spread**2
+        means = np.add.reduceat(rows * shares[:, None].astype(np.float32), firsts)
+        counts = np.flatnonzero(shares > 1e-3)
+        spreads = (rows[counts] - means[np.searchsorted(firsts, counts, "right") - 1]) * shares[
+            counts, None
+        ] ** 0.5
+        step = np.linalg.solve(spreads.T @ spreads + np.eye(len(weights)) / spread**2, slope)
+        while (tried := judge(weights - step))[0] > loss and np.abs(step).max() > 1e-3:
+            step /= 2
+        weights, gain, (loss, shares, right) = weights - step, loss - tried[0], tried
+        if gain < 1e-3 * abs(loss):
+            break
+    return weights
 
 
-class TrustingCosts(Costs):
-    """Believes every sight that can be believed. Else a kind that is often false would always count so."""
-
-    def __call__(self, choice: str, outcome: str) -> float:
-        if outcome == "where a face lies":  # else a card that is lifted and put back would count so
-            return ODDITY + DISBELIEF
-        if choice.endswith(SPELLS):
-            return 0.0 if outcome == "believed" else DISBELIEF + super().__call__(choice, outcome) / 2
-        return min(super().__call__(choice, outcome), ODDITY)
-
-
-def counted(recording: Path, costs: Costs) -> Counter[Choice]:
-    record = read_record(recording.with_suffix(".game").read_text("utf-8"))
-    game = find_game(record.game)
-    knowing = replace(game, prior=lambda *terms: KnowingPrior(game.prior(*terms), record.events))
-    tracker = Tracker(Terms(knowing, game.rules(record.rules), TrustingCosts(costs.table), fitting=True))
-    for entry in read_recording(recording):
-        tracker.update(entry)
-    tracker.finish()
-    counts: Counter[Choice] = Counter()
-    payment = tracker.beam[0].paid
-    while payment:
-        counts[payment.choice] += 1
-        payment = payment.before
-    return counts
-
-
-def fitting_games() -> Iterator[Settings]:
-    """Honest games, games with fouls, the ends of rounds, where slaps are, and the other games."""
-    suites = {
-        honest: range(70100, 70160),
-        fouls: range(70000, 70024),
-        hand_fouls: range(60000, 60005),
-        race: range(63200, 63260),
-        neighbours: range(64000, 64024),
-    }
-    return (Settings.varied(seed, **forced(seed)) for forced, seeds in suites.items() for seed in seeds)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.fitting", description=__doc__)
-    parser.add_argument("folder", type=Path, help="of recorded sightings; an empty one is filled first")
-    parser.add_argument("--art", type=art_folder, default=Art(), help="an art folder; else all is drawn")
-    parser.add_argument("--rounds", type=int, default=ROUNDS, help="each counts with the last one's costs")
-    args = parser.parse_args()
-    for settings in () if any(args.folder.glob("*.xz")) else fitting_games():
-        referee(RenderedGame(settings, args.art), keep=args.folder, live=False)
-    costs = shipped_costs()
-    for _ in range(args.rounds):
-        with ProcessPoolExecutor() as pool:
-            counts = pool.map(partial(counted, costs=costs), args.folder.glob("*.xz"))
-        costs = Costs.counted(sum(counts, Counter()))
-    costs.save(SHIPPED)
+def main(arguments: list[str] | None = None) -> None:
+    parser = ArgumentParser(prog="python -m benchmarks.fitting", description=__doc__)
+    parser.add_argument(
+        "folder", type=Path, help="lessons are kept here, and rendered only if they are missing"
+    )
+    parser.add_argument("--art", type=Path, help="the art folder")
+    parser.add_argument("--seeds", type=seed_range, default=range(70000, 70104), metavar="FIRST:END")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
+    args = parser.parse_args(arguments)
+    cv2.setNumThreads(1)
+    args.folder.mkdir(parents=True, exist_ok=True)
+    paths = {seed: args.folder / f"{seed}.xz" for seed in args.seeds}
+    for seed in (seed for seed, path in paths.items() if not path.exists()):
+        record_lesson(seed, Art(args.art), Detector.load(), paths[seed])
+    hands = fit_hands(map(Lesson.load, paths.values()))
+    exercises = [exercise_of(Lesson.load(path), seed, HandModel(hands)) for seed, path in paths.items()]
+    # The search needs some weights to find rivals with, so it starts from the last ones.
+    weights = start = np.array([fitted()["score"].get(feature, 0.0) for feature in VOCABULARY])
+    choices: list[Choice] = []
+    for number in range(1, args.rounds + 1):
+        score, misled = dict(zip(VOCABULARY, weights.tolist(), strict=True)), 0
+        for exercise in exercises:
+            collected, found, mistakes = collect(exercise, score)
+            # Where even the nearest hypothesis is lost, the truth names the seats otherwise.
+            if 2 * found >= sum(isinstance(each, Move) for each in exercise.marker.events):
+                choices, misled = choices + collected, misled + mistakes
+            else:
+                print(f"  left out {exercise.name}")
+        weights = fit(choices, start, SCORE_SPREAD / math.sqrt(number))
+        print(f"round {number}: {len(choices)} choices, misled at {misled} clues", flush=True)
+        score = dict(zip(VOCABULARY, weights.round(2).tolist(), strict=True))
+        args.out.write_text(
+            json.dumps({"score": score, "hands": hands.round(2).tolist()}, indent=1) + "\n", "utf-8"
+        )
 
 
 if __name__ == "__main__":

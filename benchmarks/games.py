@@ -174,7 +174,7 @@ def main(arguments: list[str] | None = None) -> None:
             settings = Settings.varied(seed, **forced(seed) | dict(args.set))
         except BadInput as error:
             parser.error(str(error))
-        outcome = referee(RenderedGame(settings, args.art), args.simulated, args.keep, not args.review)
+        outcome = referee(RenderedGame(settings, args.art), args.keep, not args.review)
         outcomes.append(outcome)
         tally = outcome.tally
         print(f"seed {seed}: plays {summary(tally)[1]}, false calls {tally['extra fouls']}", flush=True)

@@ -106,8 +106,7 @@ def benchmark_parser(module: str, description: str | None) -> ArgumentParser:
         "--seeds", type=seed_range, metavar="FIRST:END", help="one game a seed; END is left out"
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="list each mistake")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save sightings here, and replay them")
-    parser.add_argument("--simulated", action="store_true", help="simulate the sightings, with no pixels")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save observations here, and replay them")
     parser.add_argument("--review", action="store_true", help="look ahead, as a review does")
     add_options(parser)
     return parser

@@ -88,7 +88,7 @@ def main(arguments: list[str] | None = None) -> None:
             settings = Settings.varied(seed, **forced(seed) | dict(args.set))
         except BadInput as error:
             parser.error(str(error))
-        outcome = referee(RenderedGame(settings, args.art), args.simulated, args.keep, not args.review)
+        outcome = referee(RenderedGame(settings, args.art), args.keep, not args.review)
         outcomes.append(outcome)
         if args.suite == "races" and outcome.game.slaps:
             fate = decision(outcome)[0]

@@ -1,4 +1,4 @@
-"""Refereeing a rendered game as a live table would: from its pixels, a recording, or simulated sightings."""
+"""Refereeing a rendered game as a live table would: from its pixels, or from a recording."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,15 +26,11 @@ def _detector() -> Detector:
     return Detector.load()
 
 
-def referee(
-    game: RenderedGame, simulated: bool = False, keep: Path | None = None, live: bool = True
-) -> Outcome:
-    """Sightings are saved in the folder `keep`, and replayed from there the next time."""
+def referee(game: RenderedGame, keep: Path | None = None, live: bool = True) -> Outcome:
+    """Observations are saved in the folder `keep`, and replayed from there the next time."""
     name, rules, advice = game.settings.game, game.settings.rules, set[str]()
     recording = recording_of(game, keep) if keep else None
-    if simulated:
-        news = replayed(name, rules, game.sightings(), live)
-    elif recording and recording.exists():
+    if recording and recording.exists():
         news = replayed(name, rules, read_recording(recording), live)
     else:
         news = watched(game, advice, recording, live)

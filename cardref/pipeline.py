@@ -14,7 +14,7 @@ from cardref.evidence import RecentFrames
 from cardref.saved.game import SavedGame
 from cardref.saved.sightings import SightingLog
 from cardref.settings import Settings
-from cardref.shapes import ViewJson
+from cardref.shapes import OpenViewJson
 from referee.standing import Standing
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
@@ -40,6 +40,8 @@ class Watcher(Protocol):
     def view(self) -> TableView: ...
     @property
     def found_game(self) -> bool: ...
+    @property
+    def games_in_view(self) -> tuple[str, ...]: ...
     def prepare(self, frame: DecodedFrame) -> None: ...
     def update(self, frame: Frame) -> News: ...
     def finish(self) -> News: ...
@@ -63,6 +65,7 @@ def table_watcher(settings: Settings, weights: Path | None = None, live: bool = 
         settings.game,
         settings.rules,
         swap_sides=settings.swap_sides,
+        seats=settings.seats,
         crop=settings.crop,
         detector=detector,
         live=live,
@@ -77,9 +80,9 @@ class Pipeline:
         self.watcher = watcher
         self._sightings = self._keep_sightings()
         self._prefix = _new_prefix() if game.log else ""
-        self._recent = RecentFrames()
+        self._recent = RecentFrames(veil=game.info.live)
         self._unsaved: list[News] = []
-        self._views: list[ViewJson] = []
+        self._views: list[OpenViewJson] = []
         self._last_view: TableView | None = None
         self._kept_view: TableView | None = None
         self._t = self._saved_t = game.info.end
@@ -123,7 +126,7 @@ class Pipeline:
         self._last_view = view
         if view is not last and _differs(self._kept_view, view):
             self._kept_view = view
-            self._views.append(ViewJson.model_validate(replace(view, hands=())))
+            self._views.append(OpenViewJson.model_validate(replace(view, hands=())))
 
     def _save(self) -> None:
         self._sightings.save()
@@ -151,7 +154,8 @@ def _prefixed(news: News, prefix: str) -> News:
 def _differs(old: TableView | None, new: TableView) -> bool:
     def gist(view: TableView) -> object:
         piles = [(pile.name, pile.state, pile.card, pile.covered) for pile in view.piles]
-        return piles, [advice.topic for advice in view.advice], view.size, view.mirrored
+        held = {card.card for card in view.held}
+        return piles, held, [advice.topic for advice in view.advice], view.size, view.mirrored
 
     def moved(before: PileView, after: PileView) -> bool:
         return before.outline != after.outline and any(

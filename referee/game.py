@@ -11,7 +11,6 @@ from referee.frozen import Frozen
 from referee.house_rules import ChosenRules, HouseRule, complete
 from referee.layout import Layout as Layout
 from referee.presentation import Presentation
-from referee.prior import Prior
 from referee.rulebook import Rulebook
 from referee.standing import Standing
 from referee.verdicts import Foul
@@ -44,7 +43,6 @@ class Game:
     house_rules: tuple[HouseRule, ...]
     lay_out: Callable[[Mapping[str, str]], Layout]
     referee: Callable[[Setup, Calls], Referee] | None = None  # None to judge by the rulebook alone
-    prior: Callable[[Layout, Mapping[str, str]], Prior] = Prior  # how likely each move is, for the tracker
     fouls: Mapping[Foul, str] = field(default_factory=dict)  # each that it calls, in a few words
     presentation: Presentation = field(default_factory=Presentation)
     rulebook: Callable[[Layout, Mapping[str, str]], Rulebook] = Rulebook

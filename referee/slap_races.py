@@ -16,6 +16,11 @@ def too_close(first: Slap, second: Slap) -> bool:
     return abs(second.t - first.t) <= first.uncertainty + second.uncertainty + ROUNDING_SECONDS
 
 
+def was_unseen(first: Slap) -> bool:
+    """Whether another hand may have come down before this one, for all that the camera saw."""
+    return first.doubtful or first.uncertainty >= UNTIMED_SECONDS
+
+
 def slap_times(hands: Sequence[Slap], since: float | None) -> tuple[SlapTime, ...]:
     """For hands in the order of their landing. `since` is when the pile could first be slapped."""
     first = hands[0]

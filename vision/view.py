@@ -72,6 +72,7 @@ class FinishFrame:
     t: float
     jpeg: bytes
     hands: tuple[HandView, ...]
+    held: tuple[tuple[Point, ...], ...] = ()  # the outlines of faces that are in a hand
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,32 @@ from operator import attrgetter
 import numpy as np
 
 from referee.cards import Player
-from referee.games import find_game
+from referee.games import GAMES, find_game
 from referee.standing import Standing
 from vision.detection.detector import Detector
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
-from vision.slaps.races import photo_finish
-from vision.table.lens import Crop
+from vision.slaps.spotter import RaceSpotter
+from vision.slaps.stewards import Steward
+from vision.table.lens import Crop, Shot
+from vision.table.observation import Observation, Place, SeatPlaces, place_of
 from vision.table.observer import Observer
-from vision.table.piles import Pile, Piles
 from vision.table.recording import Entry
-from vision.table.views import hand_view, pile_view
+from vision.table.views import hand_view, held_view, pile_view, point_view
 from vision.tracking.named_piles import named_piles
+from vision.tracking.players import seat_behind
 from vision.tracking.tracker import Tracker
 from vision.view import Advice, News, Point, TableView
 
+# A held card that fingers hide for a moment is still listed.
+HELD_SECONDS = 0.3
+
 
 class TableWatcher:
-    """With no `game` it only follows the piles. `crop` is the part of the frame to watch.
+    """With no `game` it only follows the piles, and times races. `crop` is the part of the frame to watch.
 
-    With `swap_sides`, A sits at the top or the right. A `live` watcher cannot wait for what comes next.
+    With `swap_sides`, A sits at the top or the right. `seats` says where each player sits, as shares of the
+    frame's width and height. A `live` watcher cannot wait for what comes next.
     """
 
     def __init__(
@@ -41,30 +47,25 @@ class TableWatcher:
         live: bool = False,
     ) -> None:
         self._game, detector = find_game(game) if game else None, detector or Detector.load()
-        self._observer, self._surveyor = Observer(detector, crop), detector.surveyor
+        self._observer, self._seats = Observer(detector.for_one_deck(), crop), seats
+        self._tracker = Tracker.of(self._game, rules, swap_sides=swap_sides, live=live)
+        self._steward, self._spotter = Steward(detector.surveyor), RaceSpotter(detector.surveyor)
         self.live = live
         #: While this is set it looks less often, but still keeps every frame for timing a slap.
         self.hurried = False
         #: Each is given all that the tracker is, which is enough to replay the game.
         self.listeners: list[Callable[[Entry], None]] = []
-        self._piles = Piles()
-        self._tracker = (
-            Tracker.of(self._game, rules, swap_sides=swap_sides, live=live) if self._game else None
-        )
-        self._on_table: tuple[Pile, ...] = ()
-        self._size = 0, 0
+        self._size, self._plane = (0, 0), -1
         self._view: TableView | None = None
 
     @property
     def found_game(self) -> bool:
-        return self._tracker is not None and self._tracker.found_game
+        return self._tracker.found_game
 
     @property
     def games_in_view(self) -> tuple[str, ...]:
-        """The games that the table plainly shows."""
-        if self._tracker and self._tracker.other_game:
-            return (self._tracker.other_game.name,)
-        return (self._game.name,) if self._game and self.found_game else ()
+        """The games that the table plainly shows. They are looked for from when this is first asked."""
+        return self._tracker.games_in_view()
 
     @property
     def view(self) -> TableView:
@@ -81,64 +82,80 @@ class TableWatcher:
         self._observer.prepare(frame)
 
     def update(self, frame: Frame) -> News:
-        observer, tracker = self._observer, self._tracker
-        sighting = observer.look(frame, self.hurried)
-        if observer.looked_at == frame.t:
+        seen = self._observer.look(frame, self.hurried)
+        if self._observer.looked_at == frame.t:
             self._size, self._view = frame.size, None
-        if sighting is None:
+        if seen is None:
             return News()
-        self._on_table = self._piles.update(sighting)
-        if tracker is None:
-            return News()
-        news = self._tell(tracker, sighting)
-        if timed := photo_finish(tracker, observer.lens, self._surveyor):
-            for timing in timed[0]:
-                news += self._tell(tracker, timing)
-            news += News(finishes=(timed[1],))
-        return news
-
-    def _tell(self, tracker: Tracker, entry: Entry) -> News:
-        for listener in self.listeners:
-            listener(entry)
-        return tracker.update(entry)
+        shots, entries = self._observer.lens.recent, list[Entry]()
+        if self._seats and seen.plane != self._plane:
+            self._plane = seen.plane
+            pixels = {seat: np.multiply(point, frame.size) for seat, point in self._seats.items()}
+            entries.append(
+                SeatPlaces({seat: place_of(shots[-1].on_table(at)) for seat, at in pixels.items()})
+            )
+        news = News()
+        for entry in (*entries, *self._steward.touchdowns(self._tracker, shots), seen):
+            for listener in self.listeners:
+                listener(entry)
+            news += self._tracker.update(entry)
+        self._steward.note_held(seen.t, self._tracker.feed.tracks.piles.held(HELD_SECONDS))
+        return self._with_finishes(news) if self._game else self._spotter.update(shots, seen.hands)
 
     def resume(self, view: TableView, standing: Standing) -> None:
         """Carries on, before the first frame, with a game whose table last looked and stood like this."""
-        if self._tracker:
-            self._tracker.resume(view, standing)
+        self._tracker.resume(standing)
 
     def finish(self) -> News:
-        return self._tracker.finish() if self._tracker else News()
+        return self._with_finishes(self._tracker.finish())
 
     def move_pile(self, name: str, point: Point) -> None:
         """Looks for this pile at this pixel from now on."""
-        if self._tracker and self._observer.last:
-            self._tracker.move_pile(name, self._observer.last[0].on_table(np.array(point)))
+        if self._observer.last:
+            self._tracker.move_pile(name, place_of(self._observer.last[0].on_table(np.array(point))))
             self._view = None
+
+    def _with_finishes(self, news: News) -> News:
+        return news + News(finishes=tuple(self._steward.finishes(news))) if news else news
 
     def _make_view(self) -> TableView:
         view = TableView(max(self._observer.looked_at, 0), self._size, advice=self._advice())
-        if self._observer.last is None:
-            return view
-        shot, sighting = self._observer.last
-        story = self._tracker.story if self._tracker else None
-        seating = story.chapter.seating if story and story.chapter else None
-        if self._tracker:
-            piles = sorted(named_piles(self._tracker, self._on_table, shot, sighting), key=attrgetter("name"))
+        return self._with_table(view, *self._observer.last) if self._observer.last else view
+
+    def _with_table(self, view: TableView, shot: Shot, seen: Observation) -> TableView:
+        tracker, seats = self._tracker, self._tracker.seats()
+        tracks, middle = tracker.feed.tracks.piles, sum(seats.values()) / max(len(seats), 1)
+
+        def player(place: Place, way: complex) -> Player | None:
+            return seat_behind(seats, place, way) if tracker.leader else None
+
+        if self._game:
+            piles = sorted(named_piles(tracker, shot, seen), key=attrgetter("name"))
         else:
-            piles = [pile_view(pile, shot) for pile in self._on_table]
-        hands = tuple(
-            hand_view(hand, seating.reaching(complex(*hand.heading)) if seating else None, shot, sighting)
-            for hand in sighting.hands
+            piles = [
+                pile_view(pile, shot, seen) for pile in tracks.piles if pile.has_cards and pile.is_on_table
+            ]
+        hands = [hand_view(h, player(place_of(h.fingertips), -complex(*h.heading)), shot) for h in seen.hands]
+        held = [
+            held_view(each, player(middle, each.place - middle), shot) for each in tracks.held(HELD_SECONDS)
+        ]
+        points = {seat: point_view(place, shot) for seat, place in seats.items()}
+        return replace(
+            view,
+            piles=tuple(piles),
+            hands=tuple(hands),
+            mirrored=seen.mirrored,
+            held=tuple(held),
+            seats=points,
         )
-        return replace(view, piles=tuple(piles), hands=hands, mirrored=sighting.mirrored)
 
     def _advice(self) -> tuple[Advice, ...]:
         advice = self._observer.advice
-        if not (self._game and self._tracker) or not any(self._size):
+        if not self._game or not any(self._size):
             return advice
-        if other := self._tracker.other_game:
-            return Advice("other-game", f"This looks like {other.title}, not {self._game.title}."), *advice
-        if self._tracker.story:
+        if (games := self.games_in_view) and self._game.name not in games:
+            looks_like = GAMES[games[0]].title if len(games) == 1 else "a slapping game"
+            return Advice("other-game", f"This looks like {looks_like}, not {self._game.title}."), *advice
+        if self._tracker.leader:
             return advice
         return *advice, Advice("no-table", f"No deal of {self._game.title} is in view.")

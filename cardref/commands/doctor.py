@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, RuleOption, print_verdicts
+from cardref.commands.options import GameOption, JsonOption, RuleOption, print_verdicts
 from cardref.commands.serving import say
-from cardref.commands.watch import GameOption, SourceArgument
+from cardref.commands.watch import SourceArgument
 from referee.errors import BadInput
 
 

@@ -14,7 +14,7 @@ from vision.media.feed import Feed
 from vision.media.macos import attend_to_cameras
 from vision.media.playback import Playback
 from vision.media.source import Source
-from vision.view import PileState, PileView, TableView
+from vision.view import HeldView, PileState, PileView, TableView
 
 # Outlines jitter. A pile has moved when its box is this far off, as a share of its diagonal.
 MOVED = 0.1
@@ -59,7 +59,8 @@ def _frames(source: Source, prepare: Callable[[DecodedFrame], None]) -> Generato
 
 def _has_changed(old: TableView, new: TableView) -> bool:
     def gist(view: TableView) -> object:
-        return len(view.hands), [(pile.name, pile.state, pile.card, pile.covered) for pile in view.piles]
+        piles = [(pile.name, pile.state, pile.card, pile.covered) for pile in view.piles]
+        return len(view.hands), piles, {card.card for card in view.held}
 
     def has_moved(before: PileView, after: PileView) -> bool:
         was, now = _box(before), _box(after)
@@ -68,7 +69,7 @@ def _has_changed(old: TableView, new: TableView) -> bool:
     return old is not new and (gist(old) != gist(new) or any(map(has_moved, old.piles, new.piles)))
 
 
-def _box(pile: PileView) -> list[int]:
+def _box(pile: PileView | HeldView) -> list[int]:
     xs, ys = zip(*pile.outline, strict=True)
     return [round(edge) for edge in (min(xs), min(ys), max(xs), max(ys))]
 
@@ -84,7 +85,8 @@ def _as_json(view: TableView) -> dict[str, object]:
         }
         for pile in view.piles
     ]
-    return {"t": round(view.t, 3), "hands": len(view.hands), "piles": piles}
+    held = [{"card": each.card and str(each.card), "box": _box(each)} for each in view.held]
+    return {"t": round(view.t, 3), "hands": len(view.hands), "piles": piles, "held": held}
 
 
 def _as_text(view: TableView) -> str:
@@ -92,5 +94,7 @@ def _as_text(view: TableView) -> str:
         name = pile.card.pretty if pile.card else "??" if pile.state is PileState.FACE_UP else "back"
         return f"({name})" if pile.covered else name
 
+    held = " ".join(each.card.pretty for each in view.held if each.card)
     hands = f"{len(view.hands)} hand{'' if len(view.hands) == 1 else 's'}"
-    return f"{clock(view.t):>7}  {hands:7}  {' '.join(map(top, view.piles)) or 'no cards'}"
+    piles = " ".join(map(top, view.piles)) or "no cards"
+    return f"{clock(view.t):>7}  {hands:7}  {piles}{held and f'  held: {held}'}"

@@ -17,8 +17,8 @@ from referee.errors import BadInput
 from referee.events import Blind, Event
 from referee.games import find_game
 from referee.verdicts import Verdict
+from vision.table.observation import Observation
 from vision.table.recording import Entry, read_recording
-from vision.table.sighting import Sighting
 from vision.tracking.tracker import Tracker
 from vision.view import News
 
@@ -102,7 +102,7 @@ def _events(sightings: Mapping[str, IO[bytes]], replay: Replay) -> list[Event]:
         game, told = find_game(settings.game), News()
         tracker = Tracker.of(game, settings.rules, swap_sides=settings.swap_sides, live=was_live(name))
         for entry in _entries(file, replay):
-            if isinstance(entry, Sighting):
+            if isinstance(entry, Observation):
                 if entry.t > manifest.until:
                     break
                 if log and name not in log:

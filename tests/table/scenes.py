@@ -1,5 +1,6 @@
 """Composited pictures of tables, and what an observer makes of them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from datasets.games import RenderedGame, Settings
 from vision.detection.detector import Detector
 from vision.media.frames import ImageFrame
 from vision.table.observer import Observer
+from vision.table.tracks import Tracks
 
 RATE = 15
 detector = cache(Detector.load)
@@ -45,9 +47,23 @@ def grainy(picture, count):
 
 def observed(shots, observer=None):
     observer = observer or Observer(detector())
-    sightings = [observer.look(ImageFrame(t, picture)) for t, picture in shots]
-    return [sighting for sighting in sightings if sighting]
+    seen = [observer.look(ImageFrame(t, picture)) for t, picture in shots]
+    return [each for each in seen if each]
 
 
-def faces(sighting):
-    return sorted(str(card.card) for card in sighting.cards if card.face_up)
+def tracked(observations):
+    """The tracks after these, and after the last has held still for a moment."""
+    tracks, last = Tracks(), observations[-1]
+    still = replace(last, blind_since=None, moving=last.moving & False)
+    for seen in [*observations, *(replace(still, t=last.t + n / 10) for n in (1, 2, 3))]:
+        tracks.update(seen)
+    return tracks
+
+
+def tops(observations):
+    """What each pile on the table then shows."""
+    return [pile.showing for pile in tracked(observations).piles.piles if pile.has_cards and pile.is_on_table]
+
+
+def faces(observations):
+    return sorted(str(top.card) for top in tops(observations) if top.shown == "face")

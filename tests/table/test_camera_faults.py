@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from tests.table.scenes import RATE, dealt, detector, faces, grainy, observed, spit, timed
+from tests.table.scenes import RATE, dealt, detector, faces, grainy, observed, spit, timed, tops
 from vision.table.flicker import Deflicker
 from vision.table.observer import Observer
 
 
-def blind_stretches(sightings):
-    return [(sighting.blind_since, sighting.t) for sighting in sightings if sighting.blind_since is not None]
+def blind_stretches(observations):
+    return [(seen.blind_since, seen.t) for seen in observations if seen.blind_since is not None]
 
 
 @pytest.fixture(scope="module")
@@ -23,13 +23,13 @@ def test_rolling_bands_of_light_change_nothing(clean, mains, axis):
         bands = 0.92 + 0.08 * np.sin(np.arange(picture.shape[axis]) / 30 + t * 4 * np.pi * mains)
         return t, (picture * np.expand_dims(bands.astype("f4"), (1 - axis, 2))).astype(np.uint8)
 
-    def landings(sighting):
-        return {card.card: card.since for card in sighting.cards if card.since > 0.5 and card.card}
+    def landings(observations):
+        return {top.card: top.since for top in tops(observations) if top.since > 0.5 and top.card}
 
-    last = observed(lit(*shot) for shot in spit())[-1]
-    assert faces(last) == faces(clean[-1])
-    assert len(landings(clean[-1])) >= 2
-    assert landings(last) == pytest.approx(landings(clean[-1]), abs=0.15)
+    banded = observed(lit(*shot) for shot in spit())
+    assert faces(banded) == faces(clean)
+    assert len(landings(clean)) >= 2
+    assert landings(banded) == pytest.approx(landings(clean), abs=0.15)
 
 
 @pytest.mark.parametrize("exposure", [1, 1.02], ids=["steady", "as the exposure drifts"])
@@ -57,17 +57,17 @@ def test_a_slow_camera_is_not_a_broken_one():
 
 def test_a_short_freeze_is_owned_up_to_when_it_ends():
     pictures = [picture for _, picture in spit()]
-    sightings = observed(timed(pictures[6:13] + pictures[12:13] * 7 + pictures[20:22]))
-    assert blind_stretches(sightings) == [(6 / RATE, 14 / RATE)]
+    observations = observed(timed(pictures[6:13] + pictures[12:13] * 7 + pictures[20:22]))
+    assert blind_stretches(observations) == [(6 / RATE, 14 / RATE)]
 
 
 @pytest.mark.parametrize("in_play", [True, False], ids=["with hands in view", "on a still table"])
 def test_a_long_freeze_is_told_while_it_lasts(in_play):
     before = [picture for _, picture in spit()[8:14]] if in_play else grainy(dealt()[0], 20)
     shots, observer = timed(before + before[-1:] * 25 + before[:1]), Observer(detector())
-    sightings = observed(shots[:-1], observer)
+    observations = observed(shots[:-1], observer)
     assert observer.advice[0].topic == "frozen"
-    assert sightings[-1].t < shots[-5][0]
+    assert observations[-1].t < shots[-5][0]
     ((since, _),) = blind_stretches(observed(shots[-1:], observer))
     assert since == pytest.approx(shots[len(before) - 1][0], abs=0.1)
     assert "frozen" not in [advice.topic for advice in observer.advice]
@@ -76,13 +76,13 @@ def test_a_long_freeze_is_told_while_it_lasts(in_play):
 def test_a_still_table_that_was_compressed_to_one_picture_is_not_frozen():
     observer = Observer(detector())
     shots = timed([dealt(size=(960, 540))[0]] * 40 + [game_picture for _, game_picture in spit()[:3]])
-    sightings = observed(shots, observer)
-    assert len(sightings) == len(shots)
-    assert blind_stretches(sightings) == []
+    observations = observed(shots, observer)
+    assert len(observations) == len(shots)
+    assert blind_stretches(observations) == []
 
 
 def test_a_covered_lens_is_a_blind_stretch_after_which_the_table_is_where_it_was():
     picture, cards = dealt()
-    sightings = observed(timed([picture] * 2 + [np.full_like(picture, 8)] * 12 + [picture] * 2))
-    assert blind_stretches(sightings) == [(1 / RATE, 14 / RATE)]
-    assert (sightings[-1].plane, faces(sightings[-1])) == (0, cards)
+    observations = observed(timed([picture] * 2 + [np.full_like(picture, 8)] * 12 + [picture] * 2))
+    assert blind_stretches(observations) == [(1 / RATE, 14 / RATE)]
+    assert (observations[-1].plane, faces(observations)) == (0, cards)

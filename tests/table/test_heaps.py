@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.cards import DECK
-from tests.table.scenes import dealt, detector, faces, grainy, observed, timed
-from vision.table.faces import FaceReader
+from tests.table.scenes import dealt, detector, faces, grainy, observed, timed, tops
 from vision.table.observer import Observer
+
+
+def name(detection):
+    return str(detection.marks[0].card)
 
 
 @pytest.fixture(scope="module")
@@ -17,11 +19,11 @@ def table():
     picture, _ = dealt()
     observer = Observer(detector())
     observed(timed(grainy(picture, 3)), observer)
-    shot, sighting = observer.last
+    shot, seen = observer.last
     return (
         picture,
         shot,
-        sorted((seen for seen in sighting.cards if seen.is_whole), key=lambda seen: str(seen.card)),
+        sorted(seen.whole_cards(), key=name),
     )
 
 
@@ -45,9 +47,9 @@ def test_a_card_laid_across_another_is_on_top_though_it_shows_fewer_indices(tabl
     picture, _, cards = table
     upper, lower = cards[-1], cards[0]
     after = laid_across(table, upper, lower, turn)
-    shown = faces(observed(timed(grainy(picture, 4) + grainy(after, 6)))[-1])
-    assert shown.count(str(upper.card)) == 2
-    assert str(lower.card) not in shown
+    shown = faces(observed(timed(grainy(picture, 4) + grainy(after, 6))))
+    assert shown.count(name(upper)) == 2
+    assert name(lower) not in shown
 
 
 def test_a_shadow_across_a_card_does_not_make_it_another(table):
@@ -55,16 +57,18 @@ def test_a_shadow_across_a_card_does_not_make_it_another(table):
     x = round(shot.in_frame(cards[0].outline.centre)[0])
     shaded = picture.copy()
     shaded[:, :x] = shaded[:, :x] * 0.6
-    first, *_, last = observed(timed(grainy(picture, 4) + grainy(shaded, 6)))[3:]
-    assert {seen.key for seen in last.cards if seen.card} == {seen.key for seen in first.cards if seen.card}
+    shown = tops(observed(timed(grainy(picture, 4) + grainy(shaded, 6))))
+    assert [top.noticed < 0.2 for top in shown if top.card] == [True] * 10
 
 
-def test_of_two_new_cards_whose_indices_all_show_either_may_be_on_top(table, monkeypatch):
-    _, shot, (lower, *_, upper) = table
-    step = lower.outline.centre - upper.outline.centre + 5
-    marks = [*lower.marks, *(mark.moved(mark.keypoints + step) for mark in upper.marks)]
-    reader = FaceReader(detector().indices)
-    monkeypatch.setattr(reader, "_marks", lambda *_, **__: marks)
-    between = replace(lower.outline, centre=lower.outline.centre + 2.5)
-    odds = reader.read(shot, between, whole=True).odds
-    assert min(odds[DECK.index(seen.card)] for seen in (lower, upper)) > 0.3
+@pytest.mark.parametrize("turn", [0, 0.05])
+def test_a_card_laid_squarely_on_another_is_on_top(table, turn):
+    picture, _, (lower, *_, upper) = table
+    shown = faces(observed(timed(grainy(picture, 4) + grainy(laid_across(table, upper, lower, turn), 6))))
+    assert (shown.count(name(upper)), shown.count(name(lower))) == (2, 0)
+
+
+def test_the_card_beneath_is_on_top_again_when_the_last_is_taken_off(table):
+    picture, _, (lower, *_, upper) = table
+    covered = laid_across(table, upper, lower, 0.5)
+    assert faces(observed(timed(grainy(picture, 4) + grainy(covered, 6) + grainy(picture, 6)))) == dealt()[1]

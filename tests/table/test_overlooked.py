@@ -35,13 +35,13 @@ def with_a_card_in_the_centre():
 
 def test_a_card_that_is_laid_among_others_is_listed_until_it_is_taken_away(observer):
     picture, played, cards = with_a_card_in_the_centre()
-    sightings = observed(timed([picture] * 2 + [played] * 3 + [picture] * 3), observer)
-    assert faces(sightings[1]) == faces(sightings[-1]) == cards
-    assert len(faces(sightings[4])) == len(cards) + 1
+    observations = observed(timed([picture] * 2 + [played] * 3 + [picture] * 3), observer)
+    assert faces(observations[:2]) == faces(observations) == cards
+    assert len(faces(observations[:5])) == len(cards) + 1
 
 
 def test_a_card_is_listed_again_after_a_shadow_has_passed(observer):
     picture, cards = dealt()
     shaded = picture.copy()
     shaded[round_pile("A3")] //= 2
-    assert faces(observed(timed([picture] * 2 + [shaded] + [picture] * 4), observer)[-1]) == cards
+    assert faces(observed(timed([picture] * 2 + [shaded] + [picture] * 4), observer)) == cards

@@ -1,7 +1,5 @@
 """What the surveyor takes for cards and arms must look and behave like them too."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -11,10 +9,9 @@ from vision.detection.survey import Hand, Outline
 from vision.media.frames import ImageFrame
 from vision.table.arms import Arms, one_to_an_arm, stirred
 from vision.table.bare_table import BareTable
-from vision.table.fans import is_overlaid, without_buried
 from vision.table.lens import Lens
+from vision.table.observation import UNREAD, Detection
 from vision.table.plane import Plane
-from vision.table.sighting import SeenCard
 from vision.table.vetting import Setting, Vetter
 
 CELLS = 60, 80
@@ -30,17 +27,19 @@ def laid(picture, x, colour, size=(33, 48), thickness=-1):
     return cv2.rectangle(picture, corner.tolist(), (corner + size).tolist(), colour, thickness)
 
 
-def seeming(x, face_up=False, length=48, held=False, marks=(), since=0, y=120):
-    outline = Outline(np.array([x, y], float), np.pi / 2, length, 0.69 * length)
-    odds = marks[0].odds if marks else np.zeros(52)
-    return SeenCard(x, outline, face_up, odds, len(marks), since, held, marks=tuple(marks))
+def seeming(x, face_up=False, length=48, marks=(), y=120):
+    return Detection(
+        Outline(np.array([x, y], float), np.pi / 2, length, 0.69 * length), face_up, UNREAD, tuple(marks)
+    )
 
 
-def believed(picture, *cards, before=None):
+def believed(picture, *cards, before=None, held=False):
+    """Where the real cards lie."""
     shot = Lens((320, 240), Plane.overhead(48, np.array([160, 120])), None).take(ImageFrame(0, picture))
-    bare, nothing = BareTable(picture if before is None else before), np.zeros(CELLS, bool)
-    setting = Setting(shot, bare, bare.unlike(picture, CELLS), nothing, nothing, 48, 200)
-    return [card.key for card in Vetter(0).real(cards, setting)]
+    bare, nothing, fingers = BareTable(picture if before is None else before), *np.zeros((2, *CELLS), bool)
+    fingers[33:38, 40:46] = held
+    setting = Setting(shot, bare, bare.unlike(picture, CELLS), fingers, nothing, 48, 200)
+    return [card.outline.centre[0] for card in Vetter(0).real(cards, setting)]
 
 
 def rug():
@@ -60,12 +59,15 @@ def test_something_with_a_cards_size_and_edges_is_a_card(colour, face_up):
         (laid(cloth(), 160, PAPER, size=(24, 40), thickness=8), seeming(160, face_up=True)),
         (cv2.circle(cloth(), (160, 120), 20, BLUE, -1), seeming(160)),
         (laid(cloth(), 160, BLUE, size=(48, 70)), seeming(160, length=70)),
-        (rug(), seeming(160, held=True)),
     ],
-    ids=["rug", "box printed on a mat", "letter", "chip", "book", "rug beside a hand"],
+    ids=["rug", "box printed on a mat", "letter", "chip", "book"],
 )
 def test_what_was_always_there_and_is_not_shaped_like_a_card_is_none(picture, card):
     assert believed(picture, card) == []
+
+
+def test_a_rug_beside_a_hand_is_no_card():
+    assert believed(rug(), seeming(160), held=True) == []
 
 
 def gingham():
@@ -100,9 +102,7 @@ def test_backs_in_a_tidy_row_are_no_checks():
 
 def test_two_indices_make_a_card_though_they_disagree_on_its_suit():
     marks = index(147, 101, 0), index(174, 139, 13, -1)
-    ace = replace(
-        seeming(160, face_up=True, marks=marks), odds=(marks[0].odds + marks[1].odds) / 2, corners=1
-    )
+    ace = seeming(160, face_up=True, marks=marks)
     assert believed(np.full((240, 320, 3), PAPER, np.uint8), ace) == [160]
 
 
@@ -123,13 +123,13 @@ def test_a_head_that_leans_in_hides_the_table_and_neither_a_shadow_nor_a_box_doe
 
 def test_a_card_under_fingers_needs_only_to_have_been_put_there():
     picture = cv2.circle(laid(cloth(), 160, PAPER), (170, 140), 26, (110, 140, 190), -1)
-    assert believed(picture, seeming(160, face_up=True, held=True), before=cloth()) == [160]
+    assert believed(picture, seeming(160, face_up=True), before=cloth(), held=True) == [160]
 
 
 def test_the_shadow_of_a_hand_does_not_turn_a_rug_into_a_card():
     shaded = rug()
     shaded[84:156, 130:190] //= 2
-    assert believed(shaded, seeming(160, held=True), before=rug()) == []
+    assert believed(shaded, seeming(160), before=rug(), held=True) == []
 
 
 def test_a_back_that_runs_into_its_fan_is_known_by_the_decks_other_backs():
@@ -180,27 +180,3 @@ def index(x, y, card, down=1):
     """`card` is a place in the deck, or None for an index that cannot be read."""
     odds = np.zeros(52) if card is None else np.eye(52)[card]
     return Mark(np.array([[x, y], [x, y + 5.5 * down]]), odds, 0.8)
-
-
-@pytest.mark.parametrize("next_card", [7, None], ids=["read", "unreadable"])
-def test_the_first_card_of_a_fan_is_not_on_top(next_card):
-    first = seeming(160, face_up=True, marks=[index(147, 101, 3)])
-    assert is_overlaid(first.outline, first.marks, [index(147, 115, next_card)], 48)
-    assert not is_overlaid(first.outline, first.marks, [index(147, 87, next_card)], 48)
-
-
-def test_a_card_whose_far_corner_is_under_a_whole_card_is_not_on_top_unless_it_came_later():
-    whole = seeming(161, face_up=True, marks=[index(148, 141, 7), index(174, 179, 7, -1)], y=160, since=1)
-    under, newer = (seeming(160, face_up=True, marks=[index(147, 101, 3)], since=t) for t in (0, 2))
-    nothing = np.zeros(CELLS)
-    assert without_buried((under, whole), nothing, nothing) == (whole,)
-    assert without_buried((newer, whole), nothing, nothing) == (newer, whole)
-
-
-def test_a_half_hidden_card_that_was_always_in_one_spread_with_a_whole_one_is_not_on_top():
-    whole = seeming(161, face_up=True, marks=[index(148, 171, 7), index(174, 209, 7, -1)], y=190)
-    cards = seeming(160, face_up=True, marks=[index(147, 101, 3)]), whole
-    spread, apart = np.ones(CELLS), np.ones(CELLS) * (np.arange(60) != 39)[:, None]
-    assert without_buried(cards, spread, unlike=np.zeros(CELLS)) == (whole,)
-    assert without_buried(cards, apart, unlike=np.zeros(CELLS)) == cards
-    assert without_buried(cards, spread, unlike=np.ones(CELLS)) == cards

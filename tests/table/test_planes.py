@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.table.scenes import dealt, detector, faces, game, observed, timed
+from tests.table.scenes import dealt, detector, faces, game, observed, timed, tops
 from vision.table.homography import carried
 from vision.table.observer import Observer
 from vision.table.plane import Sample, fit_plane
@@ -29,27 +29,27 @@ def middle_card():
 
 @pytest.mark.parametrize(("length", "size"), [(70, (1280, 720)), (600, (1600, 900))])
 def test_small_and_large_cards_are_read_at_the_first_look(length, size):
-    (sighting,) = observed([(0, with_cards(length, size))])
-    assert middle_card() in faces(sighting)
-    assert sighting.card_length == pytest.approx(48, rel=0.2)
+    (seen,) = observed([(0, with_cards(length, size))])
+    assert middle_card() in faces([seen])
+    assert np.median([card.outline.size for card in seen.cards if card.marks]) == pytest.approx(48, rel=0.2)
 
 
 def test_a_size_that_was_guessed_on_an_empty_table_gives_way_to_the_cards():
     cards = with_cards(400, (960, 540))
     bare = np.full_like(cards, 90)
     bare[:, :8] = 140
-    sightings = observed([(0, bare), (1.1, cards), (1.2, cards), (1.3, cards)])
-    assert middle_card() in faces(sightings[-1])
-    assert [sighting.plane for sighting in sightings] == sorted(sighting.plane for sighting in sightings)
-    assert sightings[-1].plane > sightings[0].plane
+    observations = observed([(0, bare), (1.1, cards), (1.2, cards), (1.3, cards)])
+    assert middle_card() in faces(observations)
+    assert [seen.plane for seen in observations] == sorted(seen.plane for seen in observations)
+    assert observations[-1].plane > observations[0].plane
 
 
 def test_cards_in_a_tilted_view_are_one_size_and_are_marked_where_they_lie():
     picture, cards = dealt(tilt=40)
     observer = Observer(detector())
-    (sighting,) = observed([(0, picture)], observer)
-    assert faces(sighting) == cards
-    outlines = [card.outline for card in sighting.cards if card.face_up]
+    (seen,) = observed([(0, picture)], observer)
+    assert faces([seen]) == cards
+    outlines = [card.outline for card in seen.cards if card.face_up]
     assert [outline.length for outline in outlines] == pytest.approx([48] * 10, rel=0.15)
     marked = observer.last[0].in_frame(np.array([outline.centre for outline in outlines]))
     for name in ("A1", "B1", "B5"):
@@ -72,25 +72,26 @@ def test_a_knock_keeps_the_plane_and_the_cards_places():
     picture, _ = dealt()
     before, *_, after = observed(timed([picture] * 2 + [np.roll(picture, (14, -22), axis=(0, 1))] * 3))
     assert (after.plane, after.blind_since) == (before.plane, None)
-    places = {card.card: card.outline.centre for card in before.cards if card.card}
-    assert all(np.hypot(*(card.outline.centre - places[card.card])) < 3 for card in after.cards if card.card)
+    places, now = ({top.card: top.place for top in tops([each]) if top.card} for each in (before, after))
+    assert len(places) == 10
+    assert now == pytest.approx(places, abs=0.06)
 
 
 def test_a_camera_that_is_swung_to_another_table_starts_a_new_plane_after_a_blind_stretch():
     (first, _), (second, cards) = dealt(), dealt(seed=5, roll=25)
-    sightings = observed(timed([first] * 2 + [second] * 10))
-    assert [sighting.plane for sighting in sightings[:3]] == [0, 0, 1]
-    assert sightings[2].blind_since == sightings[1].t
-    assert faces(sightings[-1]) == cards
+    observations = observed(timed([first] * 2 + [second] * 10))
+    assert [seen.plane for seen in observations[:3]] == [0, 0, 1]
+    assert observations[2].blind_since == observations[1].t
+    assert faces(observations) == cards
 
 
 def test_a_slow_pan_brings_cards_into_view_that_lay_beyond_the_first_picture():
     picture, cards = dealt()
     wide = cv2.copyMakeBorder(picture, 0, 0, 600, 0, cv2.BORDER_REPLICATE)
     lefts = [*range(0, 600, 60), *[600] * 10]
-    sightings = observed(timed([wide[:, left : left + 1280] for left in lefts]))
-    assert len(faces(sightings[0])) < 8
-    assert faces(sightings[-1]) == cards
+    observations = observed(timed([wide[:, left : left + 1280] for left in lefts]))
+    assert len(faces(observations[:1])) < 8
+    assert faces(observations) == cards
 
 
 def test_a_shaking_camera_that_is_swung_on_to_an_empty_table_is_not_followed_out_of_its_own_view():

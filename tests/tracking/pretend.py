@@ -1,14 +1,13 @@
-"""A made-up table that gives the tracker sightings with no pictures behind them."""
-
-from itertools import count
+"""A made-up table that gives the tracker observations with no pictures behind them."""
 
 import numpy as np
 
 from referee.cards import DECK, card
 from referee.games import find_game
 from referee.judging import judge_log
+from vision.detection.marks import Mark
 from vision.detection.survey import Hand, Outline
-from vision.table.sighting import SeenCard, Sighting
+from vision.table.observation import UNREAD, Detection, Observation, Touchdown
 from vision.tracking.tracker import Tracker
 
 LENGTH = 48
@@ -31,24 +30,24 @@ class Pretend:
     def __init__(self, game="spit", rules=None, turned=False, **piles):
         self.game, self.rules, self.turned = game, rules or {}, turned
         self.tracker = Tracker.of(find_game(game), rules, live=True)
+        self.tracker.games_in_view()
         self.t, self.log, self.ever_accused = 0.0, {}, set()
-        self._keys = count()
         self.piles = {name: [] for name in PLACES}
         self.misread, self.hands, self.hidden = {}, {}, set()
-        self.backs_show, self.faint, self.slow_to_show = True, set(), 0.15
+        self.backs_show, self.faint = True, set()
         self.places, self.skews = dict(PLACES), {}
         self._tops, self.blind_since, self.plane = {}, None, 0
-        self._from_last_plane = None
+        self._from_last_plane, self._reaching = None, {}
         for name, cards in piles.items():
             self.piles[name.replace("_", " ")] = cards.split()
 
     def wait(self, seconds):
         for _ in range(round(seconds / LOOK)):
             self.t += LOOK
-            self._take(self.tracker.update(self._sighting()))
+            self._take(self.tracker.update(self._observation()))
         return self
 
-    def reach(self, player, pile, seconds=0.15, beyond=0):
+    def reach(self, player, pile, seconds=0.2, beyond=0):
         self.hands[player] = pile, beyond
         self.wait(seconds)
         del self.hands[player]
@@ -74,6 +73,12 @@ class Pretend:
 
     def slap(self, player, pile, seconds=0.6):
         return self.reach(player, pile, seconds, beyond=0.5).wait(1.5)
+
+    def time(self, player, pile, t, error=0.01):
+        """As the frames would: when that player's hand came down."""
+        heading = complex(*self._point(0, -1 if player == "A" else 1) - self._point(0, 0))
+        self.tracker.update(Touchdown(t, error, complex(*self._point(*self.places[pile])) / LENGTH, heading))
+        return self
 
     def spit(self, a, b):
         return self.move("A", a, "C2", then=0).move("B", b, "C1")
@@ -118,47 +123,62 @@ class Pretend:
     def _point(self, x, y):
         return np.array([320 - y, x] if self.turned else [x, y], float)
 
-    def _sighting(self):
+    def _observation(self):
         arms, cover = np.zeros((120, 120), np.float32), np.zeros((120, 120), np.float32)
-        # Fingertips hide a part of a pile, and a hand that reaches well past it hides it all.
-        covered = {pile: min(0.4 + beyond, 1) for pile, beyond in sorted(self.hands.values())}
+        # Fingertips lie on the near end of a pile, and a hand that reaches past it hides it all.
+        covered = {pile: min(0.4 + beyond, 1) for pile, beyond in self.hands.values() if beyond > 0.25}
         covered |= dict.fromkeys(self.hidden, 1)
         cards = []
         for name, pile in self.piles.items():
             x, y = (self._point(*self.places[name]) / 4).astype(int)
-            area = slice(y - 5, y + 6), slice(x - 5, x + 6)
+            area = slice(y - 6, y + 7), slice(x - 5, x + 6)
             if name in covered:
                 arms[area], cover[area] = covered[name], (1 - covered[name]) * bool(pile)
             elif pile and (self.backs_show or not pile[-1].startswith("(")):
                 cover[area] = 1
                 cards += [] if pile[-1] in self.faint else [self._top(name, pile)]
+            if pile and pile[-1].endswith("held"):
+                arms[y - 1 : y + 3, x - 2 : x + 2] = 1
             if not pile:
                 self._tops.pop(name, None)
-        hands = []
-        for player, (pile, beyond) in self.hands.items():
+        hands, self._reaching = [], {hand: self._reaching.get(hand, 0) + 1 for hand in self.hands.items()}
+        for (player, (pile, beyond)), looks in self._reaching.items():
             way = -1 if player.startswith("A") else 1
             x, y = self.places[pile]
-            tips = self._point(x, y + way * beyond * LENGTH)
+            column, row = (self._point(x, y) / 4).astype(int)
+            arms[row - 1 : row + 3, column - 2 : column + 2] = 1
+            # It is first seen on its way.
+            tips = self._point(x, y + way * (beyond - 0.9 * (looks == 1)) * LENGTH)
             hands.append(Hand(tips, self._point(0, way) - self._point(0, 0), tips, 3000))
         since, self.blind_since = self.blind_since, None
         matrix, self._from_last_plane = self._from_last_plane, None
-        return Sighting(
-            self.t, LENGTH, tuple(cards), (), tuple(hands), arms, cover, False, self.plane, since, matrix
+        marks, still = tuple(mark for each in cards for mark in each.marks), np.zeros(arms.shape, bool)
+        return Observation(
+            self.t, marks, tuple(cards), tuple(hands), arms, cover, still, False, self.plane, since, matrix
         )
 
     def _top(self, name, pile):
-        top, _, held = pile[-1].partition(" ")
-        if self._tops.get(name, (None,))[0] != (len(pile), pile[-1]):
-            self._tops[name] = (len(pile), pile[-1]), next(self._keys), self.t - self.slow_to_show
-        _, key, since = self._tops[name]
-        odds, face_up = np.zeros(len(DECK)), not top.startswith("(")
-        read, corners = self.misread.get((name, top), (top, 2))
-        if face_up and read:
-            odds[DECK.index(card(read))] = 0.99
-        angle = (0 if self.turned else np.pi / 2) + self.skews.get(name, 0)
-        outline = Outline(self._point(*self.places[name]), angle, LENGTH, 0.7 * LENGTH)
-        heaped = name.startswith("C") and len(pile) > 1
-        return SeenCard(key, outline, face_up, odds, corners * face_up, since, bool(held), heaped)
+        top = pile[-1].partition(" ")[0]
+        look = len(pile), top, self.misread.get((name, top), (top, 2)), self.places[name]
+        if self._tops.get(name, (None,))[0] != look:
+            angle = (0 if self.turned else np.pi / 2) + self.skews.get(name, 0)
+            outline = Outline(self._point(*self.places[name]), angle, LENGTH, 0.7 * LENGTH)
+            self._tops[name] = look, detected(outline, None if top.startswith("(") else look[2])
+        return self._tops[name][1]
+
+
+def detected(outline, reading):
+    """`reading` is the name, which may be None, and how many corners give it. For a back it is None."""
+    name, corners = reading or (None, 0)
+    odds = np.zeros(len(DECK))
+    if name:
+        odds[DECK.index(card(name))] = 0.99
+    marks = []
+    for number, way in enumerate((1, -1) if reading else ()):
+        down, right = way * outline.axes[0], -way * outline.axes[1]
+        middle = outline.centre - (0.345 * down + 0.28 * right) * LENGTH
+        marks.append(Mark(middle + np.outer((-2.75, 2.75), down), odds * (number < corners)))
+    return Detection(outline, reading is not None, UNREAD, tuple(marks))
 
 
 def dealt(**options):

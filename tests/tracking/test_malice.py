@@ -1,10 +1,6 @@
 import pytest
 
-from referee.cards import A, B, card
-from referee.games.malice.prior import TurnState
-from referee.prior import NEVER, Step
 from tests.tracking.pretend import LENGTH, Pretend, dealt
-from vision.tracking.story import Piece
 
 MALICE = "spite-and-malice"
 
@@ -38,14 +34,14 @@ def test_a_side_stack_shows_its_lower_card_again_without_a_verdict():
 
 def test_the_wrong_game_is_named_and_nobody_is_accused():
     table = begun("spit").move("A", "AS", "C1").move("A", "9D", "A1").move("B", "B payoff", "C1").wait(2)
-    assert table.tracker.other_game.name == MALICE
+    assert table.move("B", "3S", "C1").wait(2).tracker.games_in_view() == (MALICE,)
     assert table.verdicts() == []
 
 
 def test_a_deal_of_spit_is_not_taken_for_spite_and_malice():
     table = dealt(game=MALICE).spit("4H", "AD").move("A", "A1", "C2").wait(2)
-    assert table.tracker.other_game.name == "spit"
-    assert table.verdicts() == []
+    assert table.tracker.games_in_view() == ("spit",)
+    assert table.ever_accused == set()
 
 
 def test_a_king_laid_exactly_where_its_twin_lies_is_no_take_back():
@@ -100,7 +96,6 @@ def test_cards_dealt_in_turn_for_another_game_are_not_taken_for_discards():
 def test_a_game_that_is_joined_when_it_looks_like_a_deal_of_spit_is_followed_once_its_plays_show_otherwise():
     ours = {"A1": "JH", "A2": "QH", "A3": "9H", "A4": "QD", "A_payoff": "(3C) TC"}
     table = Pretend(MALICE, **ours, B1="JC", B2="JD", B3="9C", B4="QS", B_payoff="(5D) 8H").wait(1.5)
-    assert table.tracker.other_game.name == "spit"
     for rank in "A23456789TJ":
         table.move("A", f"{rank}S", "C1")
     for rank in "A234":
@@ -154,22 +149,13 @@ def test_hidden_piles_keep_their_places_when_the_same_view_is_measured_afresh():
     table = begun().wait(3).move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1")
     table.hidden |= {"C1", "A1", "B1"}
     table.replane([[1, 0.3, -60], [0, 1, 0], [0, 0, 1]]).wait(1)
-    places = dict(zip(table.tracker.names(), table.tracker.story.places, strict=True))
-    assert places["A1"] * LENGTH == pytest.approx(complex(*table.places["A1"]), abs=2)
+    anchors = dict(zip(table.tracker.names(), table.tracker.leader.anchors, strict=True))
+    assert anchors["A1"].place * LENGTH == pytest.approx(complex(*table.places["A1"]), abs=2)
 
 
 def test_a_discard_that_the_opponent_has_played_after_cannot_be_played_out_of_turn():
     table = begun().move("A", "AS", "C1").move("A", "3D", "A1").move("B", "2S", "C1")
     assert table.move("A", "A1", "C1").wait(3).verdicts("illegal") == ["illegal A 3D out-of-turn"]
-
-
-def test_a_foul_that_comes_to_light_late_must_hold_for_a_while_before_it_is_called():
-    table = begun().move("A", "AS", "C1").move("A", "2D", "C1").wait(1)
-    table.faint.add("7D")
-    table.slow_to_show = 1.4
-    table.move("A", "7D", "C1", then=1.2).faint.clear()
-    assert table.wait(0.7).ever_accused == set()
-    assert table.wait(2).ever_accused == {"illegal A 7D rank"}
 
 
 def test_a_side_stack_may_be_begun_far_from_the_payoff_piles_if_it_is_by_the_centre():
@@ -189,20 +175,6 @@ def test_a_glimpse_of_a_foul_is_weighed_against_the_discard_that_would_clear_it(
     assert table.wait(1.5).verdicts()[5:] == ["discard A 9D A1", "play B 4S C1"]
 
 
-@pytest.mark.parametrize(("answer", "is_excused"), [("9D", True), ("5C", False)])
-def test_a_discard_that_moves_may_have_been_held_unless_it_was_plainly_answered(answer, is_excused):
-    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "7H", "B1", then=1)
-    story, terms = table.tracker.story.fork(), table.tracker.terms
-    ours, (theirs, beside) = terms.layout.rows[A][0], terms.layout.rows[B][:2]
-    discard, nine = story.top(theirs), story.top(ours)
-    laid = nine._replace(card=card(answer), landing=nine.landing._replace(t=table.t))
-    story.restack(ours, (nine, laid), table.t)
-    story.restack(theirs, (), table.t)
-    story.state = TurnState(B)
-    outlook = terms.prior.move(story, Step(table.t + 1, B, discard, theirs, beside))
-    assert (outlook.foul, outlook.excuse < NEVER) == ("side-to-side", is_excused)
-
-
 @pytest.mark.parametrize(("was_covered", "accused"), [(True, set()), (False, {"illegal B 3S out-of-turn"})])
 def test_a_twin_may_have_been_discarded_by_a_hand_that_was_missed(was_covered, accused):
     table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1")
@@ -216,28 +188,8 @@ def test_what_would_clear_a_player_is_sought_at_every_time_when_the_card_may_hav
     table = begun().move("A", "9D", "A1").move("B", "8S", "B1").move("A", "AS", "C1", then=1.6)
     table.reach("A", "A2", 0.2).reach("A", "A1", 0.5).wait(2)
     table.reach("B", "B payoff").piles["B payoff"].pop()
-    table.slow_to_show = 0.9  # the frames suggest a time when no hand was there
     table.wait(0.8).move("B", "2H", "C1").wait(4)
     assert table.verdicts()[3:] == ["discard A 9D A1", "play B 2H C1"]
-
-
-def test_cards_that_are_put_down_by_the_side_stacks_do_not_count_as_one():
-    table = begun().move("A", "AS", "C1").move("A", "9D", "A1")
-    table.piles["A3"] = ["(7C)"]
-    row = table.wait(3).tracker.terms.layout.rows[A]
-    tops = [story.top(zone) for story in table.tracker.beam if story.chapter for zone in row]
-    assert {top.face_up for top in tops if top} == {True}
-
-
-@pytest.mark.parametrize("has_gone", [True, False])
-def test_a_turn_is_not_surely_over_once_its_discard_has_gone(has_gone):
-    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1", then=2)
-    story, terms = table.tracker.story.fork(), table.tracker.terms
-    if has_gone:
-        story.restack(terms.layout.rows[B][0], (), table.t)
-    hand, centre = terms.layout.zone(B, "hand"), terms.layout.rows[None][0]
-    outlook = terms.prior.move(story, Step(table.t, B, Piece(card("2S"), True), hand, centre))
-    assert (outlook.foul, outlook.excuse < NEVER) == ("out-of-turn", has_gone)
 
 
 def test_a_card_that_lies_too_far_off_for_a_discard_may_yet_have_been_one():

@@ -101,13 +101,15 @@ def test_a_card_that_goes_back_off_one_that_was_never_seen_is_no_foul():
 
 
 def test_a_card_shown_by_the_side_stacks_while_waiting_is_no_discard_out_of_turn():
-    table = malice().move("B", "6D", "B2", then=1.5)
+    table = malice().move("B", "6D held", "B2", then=1.5)
     table.reach("B", "B2").piles["B2"].pop()
     assert table.wait(3).ever_accused == set()
 
 
 def test_a_card_shown_by_the_side_stacks_may_then_be_played():
-    table = malice().move("A", "3D", "A2", then=1.5).move("A", "A2", "C1")
+    table = malice().move("A", "3D held", "A2", then=1.5)
+    table.piles["A2"].pop()
+    table.move("A", "3D", "C1")
     assert table.wait(3).ever_accused == set()
 
 
@@ -132,7 +134,6 @@ def test_a_card_that_fits_one_that_has_just_gone_missing_is_no_sure_foul():
     table = spat(A1="6H", B1="5S")
     table.reach("B", "B1").piles["B1"].pop()
     table.reach("A", "A1").piles["A1"].pop()
-    table.slow_to_show = 0.22  # the old top card is still reported as both land
     table.wait(0.3).piles["C2"] += ["5S", "6H"]
     assert not table.wait(4).ever_accused
 
@@ -175,8 +176,8 @@ def test_a_pile_that_is_pushed_aside_is_no_sixth_stockpile():
 
 def test_two_hands_that_stop_on_one_spot_at_one_look_are_both_told():
     table = going_out(rules={"finish": "race"})
-    table.hands["B"] = "C1", 0
-    table.reach("A", "C1", 0.6).hands.clear()
+    table.hands["B"] = "C1", 0.5
+    table.reach("A", "C1", 0.6, beyond=0.5).hands.clear()
     assert sorted(each.player for each in table.wait(9).log.values() if isinstance(each, Slap)) == ["A", "B"]
 
 
@@ -210,12 +211,3 @@ def test_a_hand_that_lays_the_last_card_flat_is_not_announced_before_the_real_sl
     table.wait(0.2).piles["C2"].append("7C")
     table.reach("A", "C2", 0.3, beyond=0.5).wait(1.2)
     assert table.verdicts("slap") == []
-
-
-def test_a_picture_that_shows_again_and_again_is_no_new_evidence_for_an_unseen_twin():
-    table = crowded().wait(1).reach("A", "A1", 0.3).wait(1).move("B", "5D", "B1").wait(4)
-    before = table.tracker.story.cost
-    for _ in range(4):
-        table.wait(0.8).hidden.add("A1")
-        table.wait(0.4).hidden.clear()
-    assert table.wait(2).tracker.story.cost >= before

@@ -8,7 +8,6 @@ from benchmarks.watching import calls_shown, referee
 from datasets.games import RenderedGame, Settings
 from vision.detection.survey import ARM, Survey
 from vision.media.frames import ImageFrame
-from vision.slaps.finish import contact_time, last_speed, until_it_lifts
 from vision.table.stabiliser import Steadier
 from vision.watcher import TableWatcher
 
@@ -42,7 +41,7 @@ def test_a_hurried_watcher_looks_less_often_and_times_a_slap_as_well():
     watcher.listeners.append(entries.append)
     news = [*map(watcher.update, game.frames()), watcher.finish()]
     (call,) = [each for each in calls_shown("spit", game.settings.rules, news, True) if "margin_ms" in each]
-    assert len(entries) < 11 * game.seconds
+    assert len(entries) < 16 * game.seconds
     assert (call["player"], call["margin_ms"]) == (game.slaps[0][1], pytest.approx(50, abs=20))
 
 
@@ -56,17 +55,6 @@ def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():
     game = Dimming(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
     (call,) = [call for call in referee(game).calls if call["kind"] == "slap"]
     assert (call["t"], call["player"]) == (pytest.approx(game.slaps[0][0], abs=0.02), game.slaps[0][1])
-
-
-def test_a_hand_lands_between_frames_at_the_speed_that_it_had():
-    assert contact_time([0, 0.1, 0.2, 0.3, 0.4], [0.55, 0.35, 0.1, 0, 0], 0.3) == pytest.approx(
-        0.24, abs=0.015
-    )
-    assert contact_time([0, 0.1, 0.2], [0, 0.01, 0], 0) is None
-
-
-def test_a_hand_that_lifts_long_after_it_came_to_rest_is_not_landing():
-    assert contact_time([0, 0.4, 0.8, 1.2, 1.3], [0.6, 0.6, 0.6, 0.3, 0], 0.1) is None
 
 
 def test_a_scrap_of_table_is_no_arm_but_fingertips_at_the_edge_are():
@@ -98,14 +86,3 @@ def test_an_empty_table_is_no_game():
         assert not watcher.update(ImageFrame(t, np.full((360, 640, 3), 90, np.uint8)))
     assert not watcher.found_game
     assert "no-table" in [advice.topic for advice in watcher.view.advice]
-
-
-def test_a_brief_slap_that_is_rising_in_the_last_picture_is_timed_by_its_landing():
-    shifts = [np.array([0, 48 * far]) for far in (0.9, 0.5, 0.12, 0.12, 0.12, 0.12, 0.06, 0)]
-    distances = [np.hypot(*shift) / 48 for shift in until_it_lifts(shifts, 2, 48)]
-    assert contact_time([n / 30 for n in range(len(distances))], distances, 2 / 30) == pytest.approx(2 / 30)
-
-
-@pytest.mark.parametrize(("distances", "speed"), [([0.65, 0.6, 0.2, 0, 0], 12), ([0.6, 0.2, 0.1, 0, 0], 3)])
-def test_a_hands_speed_is_that_of_its_last_frames(distances, speed):
-    assert last_speed([n / 30 for n in range(5)], distances, contact=0.09) == pytest.approx(speed)

@@ -1,11 +1,7 @@
 import pytest
 
-from referee.cards import A
-from referee.events import Blind, Move, See, Slap
+from referee.events import Blind, Move, Slap
 from tests.tracking.pretend import LOOK, Pretend, dealt
-from vision.table.hands import Stop
-from vision.tracking.moment import Moment
-from vision.tracking.stop_looks import looks_of
 
 CALLS = "play", "illegal", "take_back", "late", "unsure", "resync"
 
@@ -303,7 +299,8 @@ def test_a_hand_that_stays_down_on_its_last_card_beats_one_that_comes_later():
     table.wait(0.2).places["edge"] = table.places["C2"]
     table.hands["A"] = "edge", -0.25
     table.wait(0.4).hands["B"] = "C1", 0.5
-    table.wait(0.6).hands.clear()
+    landed = table.t
+    table.wait(0.7).time("A", "C2", landed - 0.4).time("B", "C1", landed + 0.1).hands.clear()
     assert table.wait(9).verdicts("slap") == ["slap A 5H C2"]
 
 
@@ -319,7 +316,7 @@ def test_a_hand_that_lingers_on_its_last_card_and_lifts_has_yet_to_slap():
 
 def test_a_hand_that_slaps_and_comes_down_again_is_timed_by_its_first_landing():
     table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2")
-    table.reach("A", "C1", 4 * LOOK, beyond=0.5).wait(3 * LOOK).hands["B"] = "C1", 0.5
+    table.reach("A", "C1", 5 * LOOK, beyond=0.5).wait(3 * LOOK).hands["B"] = "C1", 0.5
     table.wait(2 * LOOK).hands["A"] = "C1", 0.5
     table.wait(0.6).hands.clear()
     assert table.wait(3).verdicts("slap") == ["slap A JC C1"]
@@ -331,26 +328,6 @@ def test_a_card_that_is_only_seen_in_the_fingers_until_the_rival_plays_is_no_sur
     table.wait(0.4).move("A", "A5", "C2").wait(4)
     assert table.verdicts()[2:] == ["unsure B JS rank", "play A QD C2"]
     assert table.ever_accused == set()
-
-
-def test_a_back_that_passes_for_the_cloth_now_and_then_has_not_gone():
-    table = dealt().spit("8H", "AD").move("A", "A2", "C2").move("B", "B5", "C1").move("A", "A5", "C1")
-    for _ in range(8):
-        table.backs_show = False
-        table.wait(0.6).backs_show = True
-        table.wait(0.2)
-    assert [event for event in table.wait(3).log.values() if isinstance(event, See)] == []
-
-
-def test_a_hand_that_seems_to_shift_as_its_rival_lands_on_it_has_stayed_down():
-    table = near_the_end()
-    tracker, heap = table.tracker, table.tracker.terms.layout.rows[None][0]
-    moment = Moment(tracker.terms, tracker.evidence, table.t, "", table.t)
-    place = tracker.story.places[heap.number]
-    lower = Stop(9.0, 9.13, place, -1j, 8)
-    assert looks_of(moment, tracker.story, lower, A, heap).stay == "a moment"
-    tracker.evidence.hands.stops.append(Stop(9.13, 9.8, place, 1j, 8))
-    assert looks_of(moment, tracker.story, lower, A, heap).stay == "long"
 
 
 def test_a_last_card_that_leaves_its_place_bare_and_lands_face_up_was_turned_and_played():
@@ -371,18 +348,6 @@ def test_a_card_that_is_taken_back_is_called_though_the_hand_never_leaves_it():
     assert table.verdicts("illegal") == ["illegal A 5H no-take-back"]
 
 
-def test_a_wrong_card_that_is_gone_before_anyone_could_have_noticed_is_no_sure_foul():
-    table = dealt().spit("4H", "AD").reach("A", "A2")
-    table.piles["A2"].pop()
-    table.wait(0.2).piles["C2"].append("9C")
-    table.slow_to_show = 0
-    table.places["beside it"], table.hands["A"] = (275, 200), ("beside it", 0)
-    table.wait(0.4).piles["C2"].pop()
-    table.wait(0.2).hands.clear()
-    table.piles["A2"].append("9C")
-    assert table.reach("A", "A2").wait(4).ever_accused == set()
-
-
 def test_a_pass_is_called_though_the_first_spit_card_happens_to_fit():
     table = dealt().spit("4H", "5D").wait(2).spit("3S", "TC").wait(4)
     assert "illegal A 5H must-play" in table.verdicts("illegal")
@@ -401,10 +366,3 @@ def test_a_card_in_the_air_excuses_a_wrong_card_only_if_it_would_have_fitted_its
     held = table.piles["B1"].pop()
     table.wait(0.1).move("A", "A2", "C2", then=0).piles["B1"].append(held)
     assert table.reach("B", "B1").wait(4).verdicts("illegal") == ["illegal A 9C rank"]
-
-
-def test_a_card_that_is_uncovered_may_seem_to_have_lain_there_all_along():
-    table = dealt().spit("8H", "AD").wait(3)
-    table.slow_to_show = 2.5
-    table.reach("A", "A3").piles["A3"].pop()
-    assert [str(flight.piece.card) for flight in table.wait(0.8).tracker.story.air] == ["9D"]

@@ -124,7 +124,7 @@ class RaceFinder:
             for each, back in product((first, second), BACKS)
         ]
         line = np.concatenate(
-            [np.linspace(*ends[:2], 8), np.linspace(ends[1], ends[3], 8), np.linspace(*ends[2:], 8)]
+            [np.linspace(ends[start], ends[end], 8) for start, end in ((0, 1), (1, 3), (2, 3))]
         )
         is_one_arm = math.dist(first.entry, second.entry) < SAME_ENTRY * CARD_LENGTH
         arm = sample(close.survey.map[ARM], line - close.corner) > 0.5

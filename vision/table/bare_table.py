@@ -24,6 +24,7 @@ class BareTable:
         self._picture = picture.copy()
         self._colours = _cells(picture)
         self._latest = picture, self._colours.copy()
+        self._changed = picture, np.zeros_like(self._colours)
 
     def on_plane(self, to_old: Matrix, size: tuple[int, int]) -> "BareTable":
         return BareTable(warped(self._picture, to_old, size))
@@ -54,7 +55,9 @@ class BareTable:
         return _beyond(change, exposure, shape), _beyond(change, exposure + cv2.merge([shade] * 3), shape)
 
     def _change(self, picture: Picture) -> Grid:
-        return np.asarray(cv2.log(cv2.divide(self._colours_of(picture), self._colours)))
+        if picture is not self._changed[0]:
+            self._changed = picture, cv2.log(cv2.divide(self._colours_of(picture), self._colours))
+        return self._changed[1]
 
     def _colours_of(self, picture: Picture) -> Grid:
         if picture is not self._latest[0]:

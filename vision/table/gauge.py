@@ -12,8 +12,8 @@ from vision.detection.survey import Outline, Survey
 from vision.detection.whole_cards import diagonal, sweep, whole_cards
 from vision.media.frames import Frame
 from vision.table.lens import Crop, Lens, Shot
+from vision.table.observation import Detection
 from vision.table.plane import CARD_LENGTH, Plane, Sample, fit_plane
-from vision.table.sighting import SeenCard, Sighting
 from vision.table.vetting import edge_close_up, is_card_shaped
 
 # With no card to go by, the frame is taken to be this many cards long.
@@ -80,9 +80,8 @@ class Gauge:
         middle = np.mean([centre for _, centre in found], axis=0)
         return Plane.overhead(size, middle)
 
-    def better_plane(self, shot: Shot, sighting: Sighting, frame_size: tuple[int, int]) -> Plane | None:
-        """A plane on which the cards in view are much more nearly one size, and the right one."""
-        cards = [card for card in sighting.cards if card.is_whole and not card.held]
+    def better_plane(self, shot: Shot, cards: list[Detection], frame_size: tuple[int, int]) -> Plane | None:
+        """A plane on which these whole cards are much more nearly one size, and the right one."""
         has_more = len(cards) > self._support and self._support < PLENTY
         # One card is no better a measure than the one before it, and some games never show two.
         is_new = (has_more and self._support < 2) or shot.t < self._measured_since + NEW_SECONDS
@@ -125,7 +124,7 @@ def _is_usual(outline: Outline) -> bool:
     return 0.77 < outline.size / CARD_LENGTH < 1.3
 
 
-def _sample(card: SeenCard, shot: Shot) -> Sample:
+def _sample(card: Detection, shot: Shot) -> Sample:
     pair = diagonal(card.marks)
     lines = shot.in_frame(card.outline.grid(np.array([[[-1, 0], [1, 0]], [[0, -1], [0, 1]]])))
     return Sample(lines[0], lines[1], pair and shot.in_frame(np.array([mark.keypoints[0] for mark in pair])))

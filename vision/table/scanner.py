@@ -1,175 +1,182 @@
-"""Frames to sightings. The networks run only where the picture has changed."""
+"""Frames to observations, on one plane. The networks run only where the picture has changed."""
 
+import statistics
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from vision.arrays import Grid, Picture
+from vision.arrays import Grid, Odds, Picture
+from vision.detection.detector import Detector
 from vision.detection.marks import Mark
-from vision.detection.networks import Network
-from vision.detection.survey import ARM, BACK, CELL, FACE, Box, Survey
+from vision.detection.survey import ARM, BACK, CELL, FACE, SPREAD, Outline, Survey, TopCard
+from vision.detection.whole_cards import diagonal
 from vision.table.arms import Arms, one_to_an_arm, stirred
 from vision.table.bare_table import BareTable
-from vision.table.faces import FaceReader
-from vision.table.fans import without_buried
+from vision.table.changes import as_map, boxes_round, by_cell, changed_cells, grown
+from vision.table.indices import SURE_READING, IndexScanner
 from vision.table.lens import Lens, Shot
-from vision.table.lookout import Lookout, uncovered_cards
-from vision.table.sighting import SeenCard, Sighting
-from vision.table.top_cards import Maps, Tops
+from vision.table.observation import UNREAD, Detection, Observation
+from vision.table.plane import CARD_LENGTH
 from vision.table.vetting import Setting, Vetter
 
-# A cell has changed when its pixels differ by this many grey levels on average, for paper as bright as 200.
-CHANGE_LEVELS = 9
-# In card lengths: how far round a change the map is redrawn, and how much further the network looks.
-REDRAWN, CONTEXT = 0.25, 0.3
+# A cell has changed when its pixels differ on average by this share of the paper's brightness.
+CHANGE = 0.045
+# In cells and in pixels: how far round a change the map is redrawn, and how much further the network looks.
+REDRAWN, CONTEXT = 3, 14
+# Blur, focus and a codec take about this long to settle, so what has changed is read once more then.
+SETTLE_SECONDS = 0.1
 LEAST_LAID = 8  # cells: the smallest card, on a plane that was guessed for the usual one
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+# As shares of the paper's brightness: a face has some paper this bright, and print this much darker.
+DULLEST_PAPER, FAINTEST_PRINT = 0.6, 0.2
+LEGIBLE = 0.25
+# A whole face is read at this length, if no more than this share of it is moving or by an arm. It repeats
+# what the indices say, and errs alike in every frame, so it is trusted only so far.
+FACE_PIXELS, MOST_HIDDEN, FACE_TRUST = 100, 0.45, 0.9
 
 
 class Scanner:
-    """Follows the table on one plane."""
-
-    def __init__(self, surveyor: Network, faces: FaceReader, lens: Lens, bare: BareTable) -> None:
+    def __init__(self, detector: Detector, indices: IndexScanner, lens: Lens, bare: BareTable) -> None:
         self.lens, self.bare = lens, bare
-        self.survey = Survey(surveyor, *lens.size)
+        self.survey = Survey(detector.surveyor, *lens.size)
         self.begun_at = lens.recent[-1].t
         self.laid_at = -np.inf  # when something that is no arm was last seen at rest on the bare table
-        self._faces = faces
-        faces.forget_places()
-        self._tops = Tops(faces, lens)
-        self._lookout = Lookout(faces)
+        self._detector, self._indices = detector, indices
+        indices.forget()
+        self._shape = self.survey.map.shape[1:]
         self._vetter = Vetter(self.begun_at)
-        self._surveyed: Picture | None = None  # the grey picture that the map describes
-        self._last: tuple[Shot, Sighting] | None = None
-        self._moving: Grid = np.zeros(self.survey.map.shape[1:], bool)
-        self._arms = Arms(self._moving.shape, lens.size)
+        self._arms = Arms(self._shape, lens.size)
         self._like_arms: Grid = self.survey.map[ARM].copy()  # as the surveyor gave them
+        self._surveyed: Picture | None = None  # the grey picture that the map describes
+        self._changed_at = np.full(self._shape, np.inf)  # of the cells that are yet to be read at rest
+        self._outlined: list[Detection] = []
+        self._last: tuple[Shot, Observation] | None = None
+        self._paper_level, self._card_length = 200.0, float(CARD_LENGTH)
 
-    def look(self, shot: Shot, indices: list[Mark]) -> Sighting:
-        """`indices` are those that a sweep of this frame has found, in its own pixels."""
+    def look(self, shot: Shot) -> Observation:
         changed = self._refresh_map(shot)
-        # What moved last time may have come to rest since, with no further change to show for it.
-        active = changed | self._moving
-        if self._last and not (active.any() or indices or self._wants_another_look(shot.t)):
-            self._tops.note_unchanged(shot.t)
-            self._last = shot, replace(self._last[1], t=shot.t, buried=())
+        settled = (self._changed_at <= shot.t - SETTLE_SECONDS) & ~changed
+        self._changed_at[settled], self._changed_at[changed] = np.inf, shot.t
+        due = changed | settled
+        if self._last and not (due.any() or self._has_news(shot.t)):
+            self._last = shot, replace(self._last[1], t=shot.t)
             return self._last[1]
-        self._moving = self._changed_cells(shot.grey, (self._last[0] if self._last else shot).grey)
-        unlike = self.bare.unlike(shot.image, changed.shape)
-        maps = Maps(changed, active, self._moving, self._find_arms(shot.t, unlike))
-        if np.count_nonzero(unlike & ~(maps.moving | maps.arms)) > LEAST_LAID:
+        moving = self._changes(shot.grey, (self._last[0] if self._last else shot).grey)
+        unlike = self.bare.unlike(shot.image, self._shape)
+        busy = moving | self._find_arms(shot.t, unlike, moving)
+        if np.count_nonzero(unlike & ~busy) > LEAST_LAID:
             self.laid_at = shot.t
-        was_mirrored = self._faces.mirrored
-        swept = [mark.moved(shot.on_table(mark.keypoints)) for mark in indices]
-        self._tops.follow(shot, self.survey, maps, uncovered_cards(swept))
-        cards, card_map = self._find_cards(shot, unlike, maps.arms)
-        busy = maps.moving | maps.arms
-        self._lookout.note_indices(swept)
-        self._lookout.note_put(unlike & active & ~busy & (card_map + self._like_arms < 0.5))
-        if overlooked := self._lookout.overlooked(shot, cards, busy, self._tops.paper_level):
-            self._tops.take_overlooked(shot, self.survey, maps, overlooked)
-            cards, card_map = self._find_cards(shot, unlike, maps.arms)
-        if self._faces.mirrored != was_mirrored:
-            self._tops, self._moving = Tops(self._faces, self.lens), np.ones_like(self._moving)
-            return self.look(shot, indices)
-        length, (relit, foreign) = self._tops.card_length, self.bare.relit(shot.image, unlike.shape)
-        may_be_a_hand = stirred(self.survey.map[ARM], unlike & relit)
-        unknown = card_map + self.survey.map[ARM] < 0.5
-        bodies = self._arms.bodies(shot.t, foreign & unknown, length) & unknown
-        taken = ((card_map > 0.1) | (self._like_arms > 0.1) | self._moving | bodies).astype(np.uint8)
-        self.bare.renew(shot.image, cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0)
-        arm_map = np.maximum(self.survey.map[ARM], bodies)
-        hands = one_to_an_arm(self.survey.hands(length, may_be_a_hand), length)
-        sighting = Sighting(shot.t, length, cards, self._tops.buried, hands, arm_map, card_map)
-        self._last = shot, replace(sighting, mirrored=was_mirrored)
+        self._read_indices(shot, due)
+        self._outline_cards(shot, due, busy)
+        cards, card_map = self._real_cards(shot, unlike, busy)
+        relit, foreign = self.bare.relit(shot.image, self._shape)
+        arms = self.survey.map[ARM]
+        unknown = card_map + arms < 0.5
+        bodies = self._arms.bodies(shot.t, foreign & unknown, self._card_length) & unknown
+        self.bare.renew(shot.image, ~grown((card_map > 0.1) | (self._like_arms > 0.1) | moving | bodies, 2))
+        hands = one_to_an_arm(
+            self.survey.hands(self._card_length, stirred(arms, unlike & relit)), self._card_length
+        )
+        marks, mirrored = self._indices.marks, self._indices.mirrored
+        self._last = (
+            shot,
+            Observation(shot.t, marks, cards, hands, np.maximum(arms, bodies), card_map, moving, mirrored),
+        )
         return self._last[1]
 
-    def _wants_another_look(self, t: float) -> bool:
+    def _has_news(self, t: float) -> bool:
+        """With no change in the picture: things have come to rest, or a still hand may be none."""
         assert self._last
-        # A hand that has not stirred may turn out to be none.
-        doubts_a_hand = bool(self._last[1].hands) and self._arms.is_stale(t)
-        return doubts_a_hand or self._tops.wants_another_look(t) or self._lookout.has_more_to_search
+        return bool(self._last[1].moving.any() or (self._last[1].hands and self._arms.is_stale(t)))
 
-    def _find_arms(self, t: float, unlike: Grid) -> Grid:
-        """Leaves only real arms on the map, and returns the cells that are by one."""
-        self.survey.map[ARM] = self._arms.believed(t, self._like_arms, unlike, self._moving)
-        self.survey.drop_scraps_of_arm(self._tops.card_length)
-        return cv2.dilate((self.survey.map[ARM] > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-
-    def _find_cards(self, shot: Shot, unlike: Grid, arms: Grid) -> tuple[tuple[SeenCard, ...], Grid]:
-        """The real top cards, and the map of all real cards."""
-        seeming = self._tops.uncovered()
-        card_map = self.survey.map[FACE] + self.survey.map[BACK]
-        cards = self._vetter.real(
-            seeming,
-            Setting(
-                shot,
-                self.bare,
-                unlike,
-                arms,
-                card_map,
-                self._tops.card_length,
-                self._tops.paper_level,
-                self._tops.indexed(),
-            ),
-        )
-        for outline in (card.outline for card in seeming if card not in cards):
-            cv2.fillConvexPoly(card_map, outline.cells, 0.0)
-        for card in cards:
-            if not card.held and card.outline.share(card_map) < 0.6:
-                cv2.fillConvexPoly(card_map, card.outline.cells, 1.0)
-        return without_buried(cards, self.survey.map[FACE], unlike), card_map
+    def _changes(self, grey: Picture, before: Picture) -> Grid:
+        return changed_cells(grey, before, CHANGE * self._paper_level, self._shape, self.lens.is_shaking)
 
     def _refresh_map(self, shot: Shot) -> Grid:
         """Surveys what has changed, and returns those cells."""
         if self._surveyed is None:
-            self._surveyed = shot.grey.copy()
-            self._survey(shot, (0, 0, *self.lens.size), 0)
-            return np.ones_like(self._moving)
-        changed = self._changed_cells(shot.grey, self._surveyed)
-        for x0, y0, x1, y1 in _boxes(changed, reach=round(REDRAWN * self._tops.card_length / CELL)):
-            self._survey(shot, (x0, y0, x1, y1), margin=round(CONTEXT * self._tops.card_length))
+            self._surveyed, changed = shot.grey.copy(), np.ones(self._shape, bool)
+        else:
+            changed = self._changes(shot.grey, self._surveyed)
+        for x0, y0, x1, y1 in boxes_round(changed, REDRAWN):
+            self.survey.refresh(shot.image, (x0, y0, x1, y1), CONTEXT)
+            cells = np.s_[y0 // CELL : y1 // CELL, x0 // CELL : x1 // CELL]
+            self._like_arms[cells] = self.survey.map[ARM][cells]
             self._surveyed[y0:y1, x0:x1] = shot.grey[y0:y1, x0:x1]
         return changed
 
-    def _survey(self, shot: Shot, box: Box, margin: int) -> None:
-        self.survey.refresh(shot.image, box, margin)
-        cells = slice(box[1] // CELL, -(-box[3] // CELL)), slice(box[0] // CELL, -(-box[2] // CELL))
-        self._like_arms[cells] = self.survey.map[ARM][cells]
+    def _find_arms(self, t: float, unlike: Grid, moving: Grid) -> Grid:
+        """Leaves only real arms on the map, and returns the cells that are by one."""
+        self.survey.map[ARM] = self._arms.believed(t, self._like_arms, unlike, moving)
+        self.survey.drop_scraps_of_arm(self._card_length)
+        return grown(self.survey.map[ARM] > 0.4, 1)
 
-    def _changed_cells(self, grey: Picture, before: Picture) -> Grid:
-        if self.lens.is_shaking:
-            # A steadied picture still trembles by a fraction of a pixel.
-            brighter, darker = (
-                cv2.subtract(grey, cv2.dilate(before, _CROSS)),
-                cv2.subtract(cv2.erode(before, _CROSS), grey),
-            )
-            difference = cv2.convertScaleAbs(cv2.add(brighter, darker), alpha=1.5)
-        else:
-            difference = cv2.absdiff(grey, before)
-        for _ in range(2):
-            difference = cv2.resize(difference, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        changed = np.zeros_like(self._moving)
-        changed[: difference.shape[0], : difference.shape[1]] = (
-            difference > CHANGE_LEVELS * self._tops.paper_level / 200
+    def _read_indices(self, shot: Shot, due: Grid) -> None:
+        was_mirrored, paper = self._indices.mirrored, self._paper(shot)
+        self._indices.scan(shot, due, paper)
+        if self._indices.mirrored != was_mirrored:
+            self._indices.scan(shot, np.ones_like(due), paper)
+            self._outlined = []
+
+    def _paper(self, shot: Shot) -> Grid:
+        """Where an index may be: on a face, or on anything else that is pale and printed."""
+        square = np.ones((3, 3), np.uint8)
+        light, dark = by_cell(cv2.dilate(shot.grey, square)), by_cell(cv2.erode(shot.grey, square))
+        is_printed = (light > DULLEST_PAPER * self._paper_level) & (
+            light - dark > FAINTEST_PRINT * self._paper_level
         )
-        return changed
+        is_other = grown(self._like_arms + self.survey.map[BACK] > 0.25, 2)
+        return np.asarray((self.survey.map[FACE] > 0.2) | (as_map(is_printed, self._shape) & ~is_other))
+
+    def _outline_cards(self, shot: Shot, due: Grid, busy: Grid) -> None:
+        kept = [card for card in self._outlined if not card.outline.probe(due, 1.1).any()]
+        tops = self.survey.top_cards(ignoring=[card.outline for card in kept])
+        self._outlined = kept + [self._detection(shot, top, busy) for top in tops]
+
+    def _detection(self, shot: Shot, top: TopCard, busy: Grid) -> Detection:
+        marks = _corner_marks(top.outline, self._indices.near(top.outline.xy, 0.7 * top.outline.length))
+        if diagonal(marks) and min(mark.confidence for mark in marks) > SURE_READING:
+            paper = np.sort(top.outline.probe(shot.grey, cell=1))[len(SPREAD) * 4 // 5]
+            self._paper_level += 0.05 * (max(float(paper), 70) - self._paper_level)
+            # A richly printed court card can pass for a back.
+            top = replace(top, face_up=True)
+        if not top.face_up:
+            return Detection(top.outline, False, UNREAD)
+        is_plain = top.outline.share(busy) < MOST_HIDDEN
+        return Detection(top.outline, True, self._face_odds(shot, top.outline) if is_plain else UNREAD, marks)
+
+    def _face_odds(self, shot: Shot, outline: Outline) -> Odds:
+        step = outline.length / FACE_PIXELS
+        corner = outline.centre - step * FACE_PIXELS * 0.7
+        close_up = shot.close_up(np.column_stack([np.eye(2) * step, corner]), (round(FACE_PIXELS * 1.4),) * 2)
+        corners = (outline.corners() - corner) / step
+        return np.asarray(
+            FACE_TRUST * self._detector.faces.odds(close_up, corners[None], self._indices.mirrored)[0]
+        )
+
+    def _real_cards(self, shot: Shot, unlike: Grid, busy: Grid) -> tuple[tuple[Detection, ...], Grid]:
+        """The outlines that are really cards, and the map of all real cards."""
+        card_map = self.survey.map[FACE] + self.survey.map[BACK]
+        if sizes := [card.outline.size for card in self._outlined if len(card.marks) > 1]:
+            self._card_length += 0.3 * (statistics.median_high(sizes) - self._card_length)
+        setting = Setting(
+            shot, self.bare, unlike, busy, card_map, self._card_length, self._paper_level, self._indices.marks
+        )
+        cards = self._vetter.real(self._outlined, setting)
+        for card in self._outlined:
+            if card not in cards:
+                cv2.fillConvexPoly(card_map, card.outline.cells, 0.0)
+        return cards, card_map
 
 
-def _boxes(cells: Grid, reach: int) -> list[Box]:
-    """Pixel boxes round the clumps of these cells, grown by `reach` cells."""
-    if not cells.any():
-        return []
-    grown = cv2.dilate(cells.astype(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8))
-    boxes: list[Box] = []
-    for contour in cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        x, y, width, height = (CELL * value for value in cv2.boundingRect(contour))
-        box = x, y, x + width, y + height
-        for other in [
-            b for b in boxes if box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3]
-        ]:
-            boxes.remove(other)
-            box = min(box[0], other[0]), min(box[1], other[1]), max(box[2], other[2]), max(box[3], other[3])
-        boxes.append(box)
-    return boxes
+def _corner_marks(outline: Outline, marks: list[Mark]) -> tuple[Mark, ...]:
+    """Of the legible indices that point into this outline from its ends, those of the commonest card."""
+    near = [
+        mark
+        for mark in marks
+        if mark.confidence > LEGIBLE
+        and (outline.centre - mark.centre) @ mark.down > 0.15 * outline.length
+        and outline.holds(mark.centre, 1.25)
+    ]
+    best = int(np.argmax(sum(mark.odds for mark in near)))
+    return tuple(mark for mark in near if mark.odds[best] > 0.2)

@@ -19,6 +19,8 @@ LEAST_STEP = 0.12
 # After this many pictures in which the camera could not be followed, the view is taken as it is; unless
 # this share of the landmarks has gone, when it is another view.
 PATIENCE, GONE_SHARE = 5, 0.8
+# Once it was only hands and cards that moved, the camera is not looked for in this many more pictures.
+CALM_PICTURES = 3
 # A camera that is being swung is waited for, for up to this many pictures.
 SWING_PATIENCE = 30
 # On a bare table the landmarks may all be on hands, so its faint grain is followed too, tile by tile.
@@ -39,7 +41,7 @@ class Steadier:
         self.sees_elsewhere = False  # it has come to rest on a view that matches nothing
         self._to_first = np.linalg.inv(to_picture)
         self.lost = False  # it has just moved, and could not be followed
-        self._unmatched_for = 0
+        self._unmatched_for = self._calm_for = 0
         self._reference: _Reference | None = None
         self._passing: _Reference | None = None  # the last picture of a swing
 
@@ -50,6 +52,8 @@ class Steadier:
         reference, self.moved, self.sees_elsewhere = self._reference, False, False
         if reference is None or len(reference.landmarks) < FEWEST_AGREEING:
             self._reference = _Reference(grey)
+        elif self._calm_for:
+            self._calm_for -= 1
         elif reference.moved_share(grey) <= (MOVED_SHARE / 2 if self.lost else MOVED_SHARE):
             self._unmatched_for, self.lost = 0, False
         elif (step := reference.step_to(grey)) is None:
@@ -65,6 +69,7 @@ class Steadier:
             # If the light or the cards have changed, the old landmarks are of no more use.
             if reference.moved_share(grey) > MOVED_SHARE * (1 + self.moved / 2):
                 self._reference = _Reference(grey)
+                self._calm_for = 0 if self.moved else CALM_PICTURES
         return steady, grey
 
     def _follow(self, step: Matrix) -> None:

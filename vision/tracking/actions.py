@@ -1,324 +1,222 @@
-"""What hands do to cards: lift them, land them and turn them up."""
+"""The seven things that can happen on a table: hover, lift, land, turn, slide, gather and slap.
+
+Each changes the hypothesis that it is given, which the caller has just forked. Those that the rules judge
+return False if the action means nothing in this game.
+"""
 
 import math
-from collections.abc import Iterator
-from copy import copy
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Hashable
 
-from referee.cards import PLAYERS, Player
+from referee.cards import Card, Player
+from referee.events import Draw, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.layout import Zone
-from referee.prior import NEVER, Landing, Outlook, Step
-from referee.verdicts import Rule
-from vision.table.sights import Place, Shown
-from vision.tracking.costs import MISSING_CARD, RIVALS_CARD, UNCONFIRMED
-from vision.tracking.moment import BY, LANDING_SECONDS, ON, Moment
-from vision.tracking.seating import CENTRE_WITHIN
-from vision.tracking.story import FOUL_TRUST, PLAY_TRUST, Act, Deed, Flight, Piece, Story, replaced
-from vision.tracking.two_hands import with_hands_counted
+from referee.rulebook import ActionKind, BothHands, Gather, Hit, Land, Landing, Lift, Lying, Pull, Ruling
+from vision.table.pile_tracks import Shown
+from vision.tracking.clues import Change, Touch
+from vision.tracking.features import FOULS, Feature, Look
+from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Hypothesis, covers
+from vision.tracking.places import rows_at
 
-# Two piles' times may disagree by this much.
-SLACK_SECONDS = 0.12
-# How far back an unseen move is looked for.
-UNSEEN_SECONDS = 3.0
-# A fair move that costs more than this speaks against the game, rather than for it.
-ODD_MOVE = 2.0
-# A card that is still in the fingers may only be hovering, for this long.
-HOVERING_SECONDS = 1.5
-# Nobody lays a card, sees that it is wrong and picks it up again in less than this.
-NOTICING_SECONDS = 0.7
-# A card lands within this time of being picked up.
-FETCHING_SECONDS = 1.0
-# In card lengths: fingertips this near a heap may leave a card on it.
-WITHIN_A_TOSS = 0.95
-# Acts on one pile are kept in order by this much.
-INSTANT = 0.002
+# Hands that come down within the first are racing. Nobody reacts within the second.
+RACE_SECONDS, REACTION_SECONDS = 0.7, 0.15
+# Longer pauses than this are all alike.
+LONGEST_PAUSE = 3.0
+ERRANDS = {ActionKind.TAKE_BACK, ActionKind.BURN, ActionKind.TAKE}
 
 
-class Taken(NamedTuple):
-    """A card off its pile, and the story without it."""
-
-    story: Story
-    flight: Flight
-    buried: bool = False
-
-
-def last_seen(moment: Moment, story: Story, zone: Zone) -> float:
-    """The pile was as the story has it until then."""
-    view, changed = story.views[zone.number], story.changed_at[zone.number]
-    return max(view.last_seen(moment.t), changed) if view else changed
-
-
-def is_in_view(moment: Moment, story: Story, zone: Zone, t: float) -> bool:
-    return last_seen(moment, story, zone) > t + SLACK_SECONDS
-
-
-def lift(moment: Moment, story: Story, zone: Zone, t: float) -> Taken | None:
-    """Takes a pile's face-up top card by this time, unless it was still seen to lie there."""
-    top = story.top(zone)
-    if top is None or not top.face_up or is_in_view(moment, story, zone, t) or story.flight_from(zone):
-        return None
-    flight, after = Flight(top, zone, min(last_seen(moment, story, zone), t), t), story.fork()
-    if top.landing:  # a card that is only held over a pile, and then withdrawn, looks just like this
-        let_go = _was_let_go(story, zone, top)
-        moment.pay(after, "a played card that moves again", "was let go" if let_go else "was never let go")
-        was_taken_back, stay = top.landing.source.owner is None, flight.last_seen - top.landing.t
-        is_brief = t - top.landing.t < NOTICING_SECONDS or (not let_go and stay < HOVERING_SECONDS)
-        if is_brief and not was_taken_back:
-            doubt_its_landing(after, top, 0.5)  # it was as likely only held there
-            after.puzzle = story.puzzle if zone.owner else (zone, flight.last_seen)
-    rest = story.piles[zone.number][:-1]
-    if rest and zone.owner is None:
-        rest = (*rest[:-1], unconfirmed(rest[-1])._replace(let_go=True))
-    after.restack(zone, rest, flight.last_seen)
-    return Taken(after, flight)
+def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
+    """Nothing changes: the card is only held there, or was misread, or is no part of the game."""
+    if not story.is_playing:
+        story.weigh(Feature.IDLE_CHANGE, Look.LET_GO in change.looks)
+        story.weigh(Feature.IDLE_CARD, Look.LET_GO in change.looks and change.shown is Shown.FACE)
+        return
+    if not zones and change.shown is not Shown.FACE:
+        return
+    for feature in change.look_features:
+        story.weigh(feature)
+    if change.shown is Shown.BACK and zones and zones[0].owner is None:
+        story.weigh(Feature.BACK_ON_A_HEAP)
+    if change.shown is not Shown.FACE:
+        return
+    card = change.names[0] if change.names else None
+    lying = [each.card for zone in zones for each in story.piles[zone.number]]
+    tops = zip(story.piles, story.anchors, strict=True)
+    missing = [pile[-1].card for pile, at in tops if pile and at and at.pile not in change.unchanged]
+    if card and (card in lying or card in story.gone):
+        story.weigh(Feature.STALE)
+    elif card and (card in missing or any(flight.card.card is card for flight in story.air)):
+        story.weigh(Feature.HOVERING)
+    misfits = (sum(value for _, value in evidence[1:]) for _, evidence in rows_at(story, change))
+    story.weigh(Feature.NO_PILE_THERE, 0 if zones else min([1.0, *misfits]))
 
 
-def _was_let_go(story: Story, zone: Zone, top: Piece) -> bool:
-    view = story.views[zone.number]
-    return top.let_go or (view is not None and any(spell.is_let_go for spell in view.spells))
-
-
-def unconfirmed(piece: Piece) -> Piece:
-    """It is on top of a heap by reckoning, and has yet to be seen there."""
-    return piece._replace(doubt=min(piece.doubt, UNCONFIRMED))
-
-
-def doubt_its_landing(story: Story, piece: Piece, chance: float) -> None:
-    """Any foul that was lately made with this card is only this likely to have been one."""
-    for act in islice(story.acts(), 8):
-        is_its_foul = act.foul and isinstance(act.piece, Piece) and act.piece.token == piece.token
-        if is_its_foul and act.gist in story.beliefs:
-            story.beliefs = {**story.beliefs, act.gist: story.beliefs[act.gist] * chance}
-
-
-def hold(moment: Moment, story: Story, zone: Zone, t: float) -> Story | None:
-    """The top card has gone from its pile, and has not been seen to land."""
-    if not (taken := lift(moment, story, zone, t)):
-        return None
-    after, flight, _ = taken
-    assert after.chapter
-    place = flight.piece.place or story.places[zone.number] or 0j
-    reach = moment.reach(
-        after.chapter.seating, place, flight.last_seen - LANDING_SECONDS, t + LANDING_SECONDS
-    )
-    moment.pay(after, "hand at lift", "seen" if min(reach.values()) < BY else "none")
-    near, landing = [player for player in PLAYERS if reach[player] < BY], flight.piece.landing
-    is_due_back = landing is not None and landing.disputed
-    owner = zone.owner or (landing.player if landing and is_due_back else None)
-    # Else a story could put off paying for a card out of the centre, by leaving it in the air.
-    deposit = 0.0 if zone.owner or is_due_back else moment.terms.costs("lifted card", "put back")
-    after.air += (flight._replace(holder=near[0] if len(near) == 1 else owner, deposit=deposit),)
-    after.cost += deposit
-    return after
-
-
-def from_air(story: Story, flight: Flight) -> Taken:
-    after = story.fork(-flight.deposit)
-    after.air = tuple(each for each in story.air if each is not flight)
-    return Taken(after, flight)
-
-
-def unshown_sources(moment: Moment, story: Story, t: float) -> Iterator[Taken]:
-    """Each place from which a card may come whose face was not seen there."""
-    for zone in moment.terms.layout.zones:
-        if zone.hidden:
-            yield Taken(story.fork(), Flight(Piece(), zone, t - UNSEEN_SECONDS, t))
-            continue
-        top = story.top(zone)
-        if top is None or top.face_up or not zone.owner or story.flight_from(zone):
-            continue
-        after = story.fork()
-        moment.pay(after, "turn", "unseen")
-        after.cost -= _paid_for_its_absence(moment, story, zone, t)
-        if after.cost < moment.limit:
-            since = min(max(story.changed_at[zone.number], t - UNSEEN_SECONDS / 2), t)
-            after.restack(zone, story.piles[zone.number][: None if top.uncounted else -1], since)
-            yield Taken(after, Flight(Piece(), zone, since, t))
-
-
-def _paid_for_its_absence(moment: Moment, story: Story, zone: Zone, t: float) -> float:
-    """The story has had to disbelieve that this pile's last card had just gone, if its place showed bare."""
-    place, since = story.places[zone.number], max(story.changed_at[zone.number], t - FETCHING_SECONDS)
-    if sum(not piece.uncounted for piece in story.piles[zone.number]) > 1 or place is None:
-        return 0.0
-    bare = (
-        each
-        for each in moment.evidence.sights.at(place, since)
-        if each.shown is Shown.BARE and each.spells[0] is each
-    )
-    paid = (moment.terms.costs(each.plainness, "stray") for each in bare if since < each.due < moment.t)
-    return max(paid, default=0.0)
+def lift(story: Hypothesis, zone: Zone, t: float, depth: int = 0) -> Flight:
+    """Takes the top card off a pile, or one from under it."""
+    pile = story.piles[zone.number]
+    place = len(pile) - 1 - depth
+    story.restack(zone, pile if pile[place].uncounted else pile[:place] + pile[place + 1 :])
+    return Flight(pile[place]._replace(uncounted=False), zone, story.after(t, zone), story.piles[zone.number])
 
 
 def land(
-    moment: Moment, taken: Taken, target: Zone, t: float, place: Place, by: Player | None = None
-) -> Iterator[Story]:
-    """The card lands, by either player's hand; or `by` one whose hand has been paid for."""
-    story, flight, buried = taken
-    assert story.chapter
-    source = flight.source
-    if story.cost > moment.limit or story.flight_from(target):
-        return
-    if source is target:
-        yield from _put_back(moment, story, flight, t)
-        return
-    t = max(t, story.changed_at[target.number] + INSTANT, story.changed_at[source.number] + 2 * INSTANT)
-    for player in (by,) if by else PLAYERS:
-        if source.hidden and player is not source.owner:
-            continue
-        via_centre = source.hidden and player in _at_the_centres_backs(moment, story, t)
-        step = Step(t, player, flight.piece, source, target, buried, via_centre)
-        outlook = moment.terms.prior.move(story, step)
-        if outlook.disputed and outlook.grounds and not target.owner:
-            outlook = outlook._replace(excuse=min(outlook.excuse, _card_beneath(moment, story, step)))
-        cost, chance = price(outlook)
-        if story.cost + cost > moment.limit:
-            continue
-        after = story.fork(cost)
-        if not by:
-            moment.pay_laying(after, player, place, t)
-        if not source.hidden:
-            start = max(flight.last_seen - LANDING_SECONDS, t - 2 * UNSEEN_SECONDS)
-            if player in story.landed and outlook.foul is not Rule.ONE_AT_A_TIME:
-                start = max(start, min(story.landed[player][0], flight.missed) - LANDING_SECONDS / 2)
-            origin = flight.piece.place or story.places[source.number] or place
-            moment.pay_fetching(after, player, source, origin, (start, min(t, flight.missed) + SLACK_SECONDS))
-        elif not by:
-            moment.pay_drawing(after, player, place, t)
-        is_busy = story.holds_a_card(player, t)
-        moment.pay(after, "a second card in hand", "yes" if is_busy else "no")
-        # A missing card, or a stray one, may have come down unseen and made this move fair.
-        puzzle = story.puzzle[0] if abs(t - story.puzzle[1]) < UNSEEN_SECONDS / 2 else None
-        if outlook.foul and (puzzle is source or (outlook.grounds and (is_busy or puzzle is target))):
-            chance /= 2
-        if outlook.foul is Rule.OUT_OF_TURN and _may_have_discarded(story, player.opponent):
-            chance /= 2
-        if after.cost <= moment.limit:
-            for each in with_hands_counted(moment, after, player, flight, t, place, outlook.foul):
-                _lay(moment, each, step, flight, outlook, chance)
-                each.landed = {**each.landed, player: (t, place)}
-                yield each
-
-
-def _may_have_discarded(story: Story, player: Player) -> bool:
-    """Since the last move, a card that the story leaves out has been seen to lie in this player's row."""
-    zone, seen_at = story.puzzle
-    return zone is not None and zone.owner is player and all(t < seen_at for t, _ in story.landed.values())
-
-
-def _at_the_centres_backs(moment: Moment, story: Story, t: float) -> set[Player]:
-    """Whose fingers have just been on face-down cards that lie in line with the heaps."""
-    assert story.chapter
-    seating, heaps = story.chapter.seating, [story.places[z.number] for z in moment.terms.layout.rows[None]]
-    return {
-        player
-        for back in moment.backs
-        if abs(seating.depth(back)) < CENTRE_WITHIN and all(abs(back - heap) > ON for heap in heaps if heap)
-        for player, reach in moment.reach(seating, back, t - FETCHING_SECONDS, t - LANDING_SECONDS).items()
-        if reach < ON
-    }
-
-
-def _card_beneath(moment: Moment, story: Story, step: Step) -> float:
-    """The cost of a card having landed unseen on this heap, just before, and made the move fair."""
-    assert story.chapter
-    heap, place = step.target, story.places[step.target.number]
-    for flight in story.air:
-        linked = story.fork()
-        linked.restack(heap, (*story.piles[heap.number], flight.piece), step.t)
-        if flight.last_seen < step.t and not moment.terms.prior.move(linked, step).foul:
-            first = Step(flight.missed, flight.holder or step.player, flight.piece, flight.source, heap)
-            if moment.terms.prior.move(story, first).foul is not Rule.RANK:
-                return MISSING_CARD
-    start = max(last_seen(moment, story, heap), story.changed_at[heap.number] + LANDING_SECONDS)
-    visits = moment.visits(story.chapter.seating, place, start, moment.shown_at) if place else []
-    has_rival_come = any(each.player is not step.player and each.distance < WITHIN_A_TOSS for each in visits)
-    return RIVALS_CARD if has_rival_come else NEVER
-
-
-def price(outlook: Outlook) -> tuple[float, float]:
-    """What an action costs, and the chance that its foul is real rather than a misreading."""
-    if outlook.foul is None or outlook.cost == NEVER:
-        return outlook.cost, 1.0
-    doubts = [each.doubt for each in outlook.grounds if isinstance(each, Piece)]
-    # A misread card would have fitted about as often as not: players choose cards that do.
-    guilty, innocent = (
-        math.exp(-outlook.cost),
-        sum(math.exp(-c - 1) for c in doubts) + math.exp(-outlook.excuse),
+    story: Hypothesis, move: Land, name: str, flight: Flight | None = None, doubtful: bool = False
+) -> bool:
+    """`flight` is how the card left its pile, unless it came from a hidden one."""
+    t = story.after(move.t - INSTANT, move.source, move.target) + INSTANT
+    # The referee knows no cards in the air, so this one must have left before another took its place.
+    move = move._replace(
+        t=min([t, *(act.t - 2 * INSTANT for act in story.acts if flight and covers(act, flight))])
     )
-    return max(-math.log(guilty + innocent) - outlook.paid, 0), guilty / (guilty + innocent)
-
-
-def _lay(moment: Moment, story: Story, step: Step, flight: Flight, outlook: Outlook, chance: float) -> None:
-    t, player, _, source, target = step[:5]
-    piece, last = flight.piece, flight.piece.landing
-    # A disputed card that is moved on still belongs where it first came from.
-    home = last.source if last and last.disputed and not source.owner else source
-    if (
-        flight.then is None
-        and not source.hidden
-        and not piece.landing
-        and piece.token.startswith(moment.name)
-    ):
-        story.tell(Act(Deed.TURN, f"{piece.token}t", t - INSTANT, source, source.owner, piece))
-    move = Act(Deed.MOVE, _act_id(moment, story), t, target, player, piece, source, outlook.foul)
-    # A foul that rests on other cards is the same call, whichever move brings it to light.
-    is_about_others = outlook.grounds and piece not in outlook.grounds
-    move.gist = outlook.foul if is_about_others else (player, id(piece.card), target.owner, outlook.foul)
-    story.bear_out(-FOUL_TRUST * bool(outlook.paid))  # it counts against the game only once
-    story.tell(move, chance)
-    # Where the cards are dealt face up, one from a hidden place may be any card, and shows nothing.
-    if not (outlook.foul or target.owner or (source.hidden and moment.terms.layout.dealt)):
-        story.bear_out(PLAY_TRUST)
-    if not outlook.foul and outlook.cost > ODD_MOVE:
-        story.bear_out(-PLAY_TRUST)
-    if last and last.disputed and target is last.source:  # the players agree that it was wrong
-        story.bear_out(-FOUL_TRUST)
-    _tell_deferred(story, flight, t)
-    story.state = outlook.state
-    story.changed_at = replaced(story.changed_at, source, t + INSTANT * bool(flight.then))
-    if target.hidden:
-        return
-    under = story.top(target)
-    is_rivals = under and under.landing and under.landing.player is not player
-    if under and is_rivals and not _was_let_go(story, target, under):
-        doubt_its_landing(story, under, 0.5)  # it may only have been held there, with this slid beneath
-    landing = Landing(player, t, home, outlook.disputed, outlook.value, moment.shown_at - SLACK_SECONDS)
-    landed = piece._replace(landing=landing, place=None, let_go=False)
-    pile = (*story.piles[target.number], landed)
-    story.restack(target, () if outlook.clears else pile, t)
-    if outlook.clears:
-        story.cleared = t, pile
-
-
-def _act_id(moment: Moment, story: Story) -> str:
-    earlier = sum(act.deed is Deed.MOVE and act.id.startswith(moment.name) for act in islice(story.acts(), 8))
-    return f"{moment.name}m{earlier or ''}"
-
-
-def _tell_deferred(story: Story, flight: Flight, t: float) -> None:
-    if flight.then:
-        turn = copy(flight.then)
-        turn.t = max(turn.t, t + INSTANT)
-        story.tell(turn)
-
-
-def _put_back(moment: Moment, story: Story, flight: Flight, t: float) -> Iterator[Story]:
-    if flight.then is None and flight.piece.token and not flight.piece.token.startswith(moment.name):
-        after = story.fork()
-        moment.pay(after, "lifted card", "put back")
-        after.restack(flight.source, (*story.piles[flight.source.number], flight.piece), t)
-        yield after
-
-
-def turn_up(moment: Moment, story: Story, zone: Zone, piece: Piece, t: float) -> None:
-    """The top card, or whatever was not counted there, is this one."""
-    pile, flight = story.piles[zone.number], story.flight_from(zone)
-    t = max(t, story.changed_at[zone.number] + INSTANT)
-    story.restack(zone, (*pile[: None if pile[-1].uncounted else -1], piece), t)
-    turn = Act(Deed.TURN if zone.owner else Deed.SEE, f"{piece.token}t", t, zone, zone.owner, piece)
+    ruling = story.terms.rulebook.apply(story, move)
+    if ruling is None:
+        return False
+    t, player, card, source, target, _ = move
+    _weigh_timing(story, move, ruling)
+    is_foul = _judge(story, ruling, player) or ruling.kind is ActionKind.MOVE
+    if flight and not flight.card.face_up:
+        _tell_turn(story, source, card.card, t - INSTANT, f"{name}t")
+    event = Move(t, player, card.card, str(source.number), str(target.number), id=name, doubtful=doubtful)
+    story.tell(event, ("move", player, card.card, source.title, target.owner, _fouls(ruling)), is_foul)
+    if not target.hidden:
+        landing = Landing(player, t, source, ruling.disputed, ruling.value)
+        story.restack(target, (*story.piles[target.number], card._replace(landing=landing)))
     if flight:
-        story.air = tuple(each._replace(then=turn) if each is flight else each for each in story.air)
+        tell_top(story, source, flight.under, t + INSTANT, f"{name}u")
+    _conclude(story, ruling, target, t)
+    return True
+
+
+def turn(story: Hypothesis, zone: Zone, card: Card | None) -> None:
+    """What lay face down, or unknown, shows its face."""
+    pile = story.piles[zone.number]
+    story.restack(zone, (*(pile if pile[-1].uncounted else pile[:-1]), Lying(card, True)))
+
+
+def slide(story: Hypothesis, zone: Zone, change: Change) -> None:
+    """The pile lies where this change was seen."""
+    story.anchor(zone, Anchor(change.place, change.pile, change.is_sure))
+
+
+def gather(story: Hypothesis, player: Player, zone: Zone, t: float, name: str, keeps: bool) -> bool:
+    """A whole pile is picked up. Unless the player `keeps` it, it will be put down again."""
+    t = story.after(t, zone)
+    action = (Gather if keeps else Lift)(t, player, zone)
+    ruling = story.terms.rulebook.apply(story, action)
+    if ruling is None:
+        return False
+    is_foul, gist = _judge(story, ruling, player), ("gather", keeps, player, ruling.foul)
+    if not keeps and ruling.foul:
+        story.tell(Handle(t, player, str(zone.number), id=name), gist, is_foul)
+    elif keeps and ruling.kind is ActionKind.CLEAR:
+        story.tell(See(t, str(zone.number), Face.EMPTY, id=name), ("clear",))
+    elif keeps and not ruling.ends_play:
+        story.tell(Take(t, player, str(zone.number), id=name), gist, is_foul)
+    _conclude(story, ruling, zone, t)
+    return True
+
+
+def slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch, doubtful: bool = False) -> bool:
+    t, top = touch.t, story.top(zone)
+    # A card in the air is still its player's.
+    table = story.fork()
+    for flight in story.air:
+        table.restack(flight.source, (*table.piles[flight.source.number], flight.card))
+    ruling = story.terms.rulebook.apply(table, Hit(t, player, zone))
+    if ruling is None:
+        return False
+    earlier = [
+        act.event for act in story.acts if isinstance(act.event, Slap) and act.t > t - 2 * RACE_SECONDS
+    ]
+    story.weigh(Feature.SLAP_AGAIN, any(each.player is player for each in earlier))
+    story.weigh(Feature.SLAP_IN_RACE, any(each.t > t - RACE_SECONDS for each in earlier))
+    story.weigh(Feature.SLAP_TOO_QUICK, bool(top and top.landing and t - top.landing.t < REACTION_SECONDS))
+    errands = {kind for kind, whose in story.terms.rulebook.due(story) if whose is player} & ERRANDS
+    story.weigh(Feature.SLAP_ON_ERRAND, bool(errands))
+    is_foul = _judge(story, ruling, player)
+    event = Slap(t, player, str(zone.number), touch.error, id=touch.id, doubtful=doubtful)
+    story.tell(event, ("slap", player, ruling.kind), is_foul, touch.is_timed)
+    _conclude(story, ruling, zone, t)
+    return True
+
+
+def use_both_hands(story: Hypothesis, player: Player, t: float, name: str) -> bool:
+    ruling = story.terms.rulebook.apply(story, BothHands(t, player))
+    if ruling and ruling.foul:
+        story.tell(TwoHands(t, player, id=name), ("both hands", player), _judge(story, ruling, player))
+    return bool(ruling and ruling.foul)
+
+
+def draw(story: Hypothesis, player: Player, t: float, name: str) -> bool:
+    """A card is lifted from the stock, into the hand."""
+    ruling = story.terms.rulebook.apply(story, Pull(t, player))
+    if ruling:
+        story.tell(Draw(t, player, id=name), ("draw", player, ruling.foul), _judge(story, ruling, player))
+    return ruling is not None
+
+
+def tell_top(story: Hypothesis, zone: Zone, before: tuple[Lying, ...], t: float, name: str) -> None:
+    """Tells what a pile has come to show, once no card from it is in the air."""
+    pile, top = story.piles[zone.number], story.top(zone)
+    if pile == before or any(flight.source is zone for flight in story.air):
+        return
+    if top and top.face_up and zone.has_backs:
+        _tell_turn(story, zone, top.card, t, name)
+    elif top or not pile:
+        see(story, zone, t, name)
+
+
+def see(story: Hypothesis, zone: Zone, t: float, name: str) -> None:
+    shown = shown_by(story.top(zone))
+    story.tell(See(story.after(t, zone), str(zone.number), shown, id=name), ("see", zone.number, shown))
+
+
+def shown_by(top: Lying | None) -> Card | Face | None:
+    return Face.EMPTY if top is None else top.card if top.face_up else Face.DOWN
+
+
+def _tell_turn(story: Hypothesis, zone: Zone, card: Card | None, t: float, name: str) -> None:
+    assert zone.owner
+    event = Turn(story.after(t, zone), zone.owner, card, str(zone.number), id=name)
+    story.tell(event, ("turn", zone.owner, card))
+
+
+def _judge(story: Hypothesis, ruling: Ruling, player: Player) -> bool:
+    """Weighs what the rules make of an action, and moves their state on. Returns whether it is a foul."""
+    fouls = _fouls(ruling)
+    # The second card of a spit shares the first one's foul.
+    story.weigh(ActionKind.FOUL if fouls and ruling.kind is not ActionKind.ANSWER else ruling.kind)
+    for foul in FOULS.intersection(fouls):
+        story.weigh(foul)
+    if not fouls:
+        due = story.terms.rulebook.due(story)
+        story.weigh(Feature.DUE, (ruling.kind, player) in due or (ruling.kind, None) in due)
+    story.state = ruling.state
+    return bool(fouls)
+
+
+def _fouls(ruling: Ruling) -> tuple[Hashable, ...]:
+    return (*filter(None, [ruling.foul]), *(foul for foul, _ in ruling.earlier))
+
+
+def _weigh_timing(story: Hypothesis, move: Land, ruling: Ruling) -> None:
+    if ruling.kind not in (ActionKind.SPIT, ActionKind.EARLY_SPIT, ActionKind.ANSWER):
+        return
+    tops = [(zone, story.top(zone)) for zone in story.terms.layout.rows[None]]
+    landed = {zone: top.landing.t for zone, top in tops if top and top.landing}
+    pause = min(move.t - max(landed.values(), default=-math.inf), LONGEST_PAUSE) / LONGEST_PAUSE
+    if ruling.kind is ActionKind.ANSWER:
+        story.weigh(Feature.ANSWER_DELAY, min(3 * pause, 1))
+        story.weigh(
+            Feature.ANSWER_ON_SPIT, bool(landed) and move.target is max(landed, key=landed.__getitem__)
+        )
     else:
-        story.tell(turn)
+        story.weigh(Feature.HASTY_SPIT, 1 - pause)
+
+
+def _conclude(story: Hypothesis, ruling: Ruling, zone: Zone, t: float) -> None:
+    assert story.round
+    if ruling.clears:
+        story.gone = tuple(each.card for each in story.piles[zone.number])
+        story.restack(zone, ())
+    if ruling.ends_play and story.round.ended_at is None:
+        story.round = story.round._replace(ended_at=t)

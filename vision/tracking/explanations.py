@@ -1,204 +1,174 @@
-"""The ways in which a story can account for a sight: by acting, or by disbelieving it."""
+"""Every way in which one hypothesis can account for one clue."""
 
 import math
 from collections.abc import Iterator
-from itertools import chain, takewhile
 
-from referee.events import Face
-from referee.layout import Zone
-from vision.table.sights import SAME_SPOT, STUDY_SECONDS, Place, Shown, Sight
+from referee.events import Blind
+from referee.rulebook import ActionKind
+from vision.table.pile_tracks import Shown
 from vision.tracking import actions
-from vision.tracking.arrivals import arrivals, arrivals_after_a_miss, landing_times
-from vision.tracking.costs import CHANGED_IN_A_GAP, NEW_CARD, UNEXPLAINED
-from vision.tracking.covered import revealed
-from vision.tracking.disbelief import disbelieved, shown_past_a_card_aside
-from vision.tracking.identities import new_piece
-from vision.tracking.moment import Moment
-from vision.tracking.places import zones_near
-from vision.tracking.story import FACE_DOWN, PLAY_TRUST, UNCOUNTED, Act, Deed, Piece, Story, replaced
-from vision.tracking.uncoverings import recounts, tell_sight, uncoverings
+from vision.tracking.clues import MOMENT, Change, Clue, Gap, Tick, Touch
+from vision.tracking.features import Feature
+from vision.tracking.hand_model import Doing
+from vision.tracking.hidden_actions import Blindspot, hidden_actions, misread_top, twins
+from vision.tracking.hypothesis import INSTANT, Hypothesis
+from vision.tracking.landings import landings
+from vision.tracking.openings import found_late, openings
+from vision.tracking.places import targets, zones_at
+from vision.tracking.players import signs_of
+from vision.tracking.uncovering import gatherings, resyncs, uncoverings
 
-# An arm is known only once it has moved. Until then, the place under it looks bare.
-UNNOTICED_ARM_SECONDS = 0.5
-# A landing that costs more than this is worth a search for a move that was missed before it.
-SURPRISE = NEW_CARD + 2.0
-# So is a foul that is within this of the likeliest fair story.
-SUSPECT = 2.0
-HIDDEN_AT_FIRST = 2.8
-# In card lengths: the furthest that a pile is pushed between two sights of it.
-LONGEST_SLIDE = 1.6
+# After a round, rival hands may still come down for the first. The cards are gathered within the second.
+AFTERMATH_SECONDS, GATHERING_SECONDS = 1.5, 10.0
+# A card is seldom in the air for longer than the first, and after the second may have landed unseen.
+FLIGHT_SECONDS, LOST_SECONDS = 1.0, 3.0
+# What is due mostly comes within this time.
+PROMPT_SECONDS = 0.35
+# How far a landing that was seen may still be mistimed.
+MISTIMING = 0.12
+# No card comes and goes in a gap this short.
+BLINK_SECONDS = 0.45
+# A foul that is this near the best landing sets off a search for whatever would clear its player.
+LIKELY_FOUL = 4.0
+AWAITED = {
+    ActionKind.ANSWER: Feature.AWAITING_ANSWER,
+    ActionKind.SLAP: Feature.AWAITING_SLAP,
+    ActionKind.TAKE_BACK: Feature.AWAITING_TAKE_BACK,
+    ActionKind.TAKE: Feature.AWAITING_TAKE,
+}
 
 
-def explanations(moment: Moment, story: Story, sight: Sight) -> Iterator[Story]:
-    if story.has_in_view(sight):
-        yield story.fork()  # a still picture counts once
+def explanations(story: Hypothesis, clue: Clue, floor: float) -> Iterator[Hypothesis]:
+    """Any that would score far below `floor` may be left out."""
+    match clue:
+        case Change():
+            return _of_change(story, clue, floor)
+        case Touch():
+            return _of_touch(story, clue)
+        case Tick():
+            return _of_tick(story, clue, floor)
+        case Gap():
+            return _of_gap(story, clue)
+
+
+def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypothesis]:
+    if story.round and change.t - GATHERING_SECONDS < (story.round.ended_at or -math.inf):
+        yield story.fork(Feature.GATHERING)
         return
-    zones, nearness = _zones(moment, story, sight)
-    disbelieving = disbelieved(moment, story, sight, dict(zones), nearness)
-    least, guilty, believing = disbelieving.cost, math.inf, story.fork()
-    # Leaving out an old picture can be free, and would count a story that agrees with it twice.
-    if sight.spells[0] is sight or not (zones and nearness == "on" and _agrees(story, zones[0][0], sight)):
-        yield disbelieving
-    moment.pay(believing, sight.plainness, "believed")
-    for number, (zone, cost) in enumerate(zones):
-        there = believing.fork(cost)
-        if sight.shown is not Shown.BARE:
-            moment.pay(there, "offset in a row" if zone.owner else "offset in the centre", nearness)
-        if there.cost > moment.limit:
+    near = zones_at(story, change.place, change.pile) if story.is_playing else []
+    actions.hover(ignored := story.fork(), change, [zone for zone, _ in near])
+    yield ignored
+    if not story.is_playing:
+        return
+    for zone, evidence in near:
+        if change.shown is Shown.BARE and evidence:
             continue
-        uncovered = list(uncoverings(moment, there, zone, sight))
-        timings = list(landing_times(moment, there, zone, sight)) if sight.shown is Shown.FACE else []
-        landings = (arrivals(moment, timed, zone, sight, t) for timed, t in timings)
-        for way in chain(uncovered, _found(moment, there, zone, sight), *landings):
-            if way.cost <= moment.limit:
-                if any(act.foul for act in takewhile(lambda act: act is not story.told, way.acts())):
-                    guilty = min(guilty, way.cost)
-                else:
-                    least = min(least, way.cost)
-                yield _showing(moment, way, zone, sight)
-        ways = chain([_surprise(moment, there, zone, sight)] if number == 0 else [])
-        is_plainly_bare = sight.shown is Shown.BARE and sight.backs_show
-        if zone.has_backs and not uncovered and (is_plainly_bare or there.cost + SURPRISE < least):
-            recounted = recounts(moment, there, zone, sight)
-            ways = chain(ways, *(uncoverings(moment, each, zone, sight) for each in recounted))
-        # Nobody is accused without a search for what would clear them.
-        is_suspect = guilty < least + SUSPECT
-        if timings and (is_suspect or there.cost + SURPRISE < min(least, moment.limit)):
-            timings = timings if is_suspect else [(there, sight.since)]
-            landings = (arrivals_after_a_miss(moment, timed, zone, sight, t) for timed, t in timings)
-            ways = chain(ways, *landings, revealed(moment, there, zone, sight))
-        yield from (_showing(moment, way, zone, sight) for way in ways if way.cost <= moment.limit)
-    yield from shown_past_a_card_aside(moment, believing, sight, [zone for zone, _ in zones])
-    yield from _slides(moment, believing, sight, [zone for zone, _ in zones])
+        there = story.fork()
+        there.weigh_all(evidence)
+        yield from uncoverings(there, change, zone)
+        if zone is near[0][0]:
+            yield from resyncs(there, change, zone)
+        if change.shown is Shown.BARE:
+            yield from gatherings(there, change, zone)
+    if change.shown is not Shown.BARE:
+        yield from (landed := list(landings(story, change, change.t, floor)))
+        if not any(story.top(zone) for zone, _ in near):
+            yield from found_late(story, change)
+        if change.shown is Shown.FACE:
+            best = max((each.score for each in landed), default=-math.inf)
+            least = max(best, ignored.score, floor + LIKELY_FOUL) - LIKELY_FOUL
+            thorough = any(each.has_foul(story) and each.score > least for each in landed)
+            yield from _after_hidden_action(story, change, floor, thorough)
 
 
-def _agrees(story: Story, zone: Zone, sight: Sight) -> bool:
-    if (top := story.top(zone)) is None:
-        return sight.shown is Shown.BARE
-    return (
-        top.card is sight.card
-        and not top.uncounted
-        and sight.shown is (Shown.FACE if top.face_up else Shown.BACK)
-    )
+def _after_hidden_action(
+    story: Hypothesis, change: Change, floor: float, thorough: bool
+) -> Iterator[Hypothesis]:
+    """Where a foul is likely, everything is tried that would make the card fair."""
+
+    def fair(before: Hypothesis, t: float, doubtful: bool = False) -> Iterator[Hypothesis]:
+        return (each for each in landings(before, change, t, floor, doubtful) if not each.has_foul(story))
+
+    unseen_for = change.since - change.after
+    zones = [zone for zone, _ in zones_at(story, change.place, change.pile)[:1]]
+    for zone in zones or story.terms.layout.rows[None]:
+        t = min(change.t, change.since - MOMENT)
+        spot = Blindspot(change, zone, t, unseen_for)
+        for after in hidden_actions(story, spot, thorough):
+            if after.score >= floor and (zones or not after.piles[zone.number] or thorough):
+                yield from fair(after, change.since)
+    if thorough:
+        for zone, _ in targets(story, change)[:1]:
+            for after in misread_top(story, zone):
+                yield from fair(after, change.t, doubtful=True)
+        for t in (change.after - MISTIMING, change.since + MISTIMING):
+            after = story.fork(Feature.RETIMED)
+            after.weigh(Feature.RETIMED_THOUGH_SEEN, unseen_for < MOMENT)
+            yield from fair(after, t)
 
 
-def _zones(moment: Moment, story: Story, sight: Sight) -> tuple[list[tuple[Zone, float]], str]:
-    if sight.shown is not Shown.BARE:
-        zones, nearness = zones_near(story, moment.terms.layout, sight.place)
-        if story.ended_at < sight.first_seen:  # only a last card, from under a slap, can still matter
-            zones = [pair for pair in zones if not pair[0].owner]
-        return [
-            pair for pair in zones if sight.shown is Shown.FACE or _may_show_a_back(story, pair[0])
-        ], nearness
-    places = ((zone, story.top(zone), story.places[zone.number]) for zone in moment.terms.layout.zones)
-    here = [
-        (zone, 0.0)
-        for zone, top, home in places
-        if home and abs(((top and top.place) or home) - sight.place) < SAME_SPOT
-    ]
-    return here, "on"
-
-
-def _may_show_a_back(story: Story, zone: Zone) -> bool:
-    """Where piles are built face up, a back by itself is the stock or a hand that has been put down."""
-    return zone.has_backs or bool(zone.owner and story.piles[zone.number])
-
-
-def _slides(moment: Moment, story: Story, sight: Sight, tried: list[Zone]) -> Iterator[Story]:
-    """A whole pile has been pushed to another place."""
-    is_taken = any(story.piles[zone.number] for zone in tried)
-    for zone in moment.terms.layout.zones if sight.card and not is_taken else ():
-        top, home = story.top(zone), story.places[zone.number]
-        if zone in tried or top is None or top.card is not sight.card or home is None:
+def _of_touch(story: Hypothesis, touch: Touch) -> Iterator[Hypothesis]:
+    yield story.fork()
+    if not story.is_playing:
+        return
+    layout, visit = story.terms.layout, touch.stopover
+    zone = next((zone for zone, _ in zones_at(story, visit.place, visit.pile)), None)
+    if zone and touch.changed_nothing:
+        yield from twins(story, Blindspot(touch, zone, touch.t, 0))
+    for player in layout.players if layout.slaps or layout.stock else ():
+        by_player = story.fork()
+        by_player.weigh_all(signs_of(story, touch)[player].hands)
+        if zone is None and layout.stock and visit.shown is Shown.BACK:
+            by_player.weigh(Feature.HAND_LOOK, _log_odds(visit.chances[Doing.FETCHING]))
+            yield from [by_player] if actions.draw(by_player, player, touch.t, touch.id) else ()
+        if zone is None or zone.owner or not layout.slaps:
             continue
-        if any(each.owner is not zone.owner for each in tried):
+        by_player.weigh(Feature.HAND_LOOK, _log_odds(visit.chances[Doing.SLAPPING]))
+        if not actions.slap(slapped := by_player.fork(), player, zone, touch):
             continue
-        if abs(home - sight.place) < LONGEST_SLIDE and not actions.is_in_view(
-            moment, story, zone, sight.since
-        ):
-            after = story.fork()
-            moment.pay(after, "a card that stays", "slid away")
-            after.cost += _left_behind(moment, home, sight)
-            after.places = replaced(after.places, zone, sight.place)
-            yield _showing(moment, after, zone, sight)
+        yield slapped
+        if slapped.has_foul(story):
+            t = touch.t - INSTANT
+            unseen = [
+                (each, False) for each in hidden_actions(by_player, Blindspot(touch, zone, t, MOMENT), True)
+            ]
+            for after, doubtful in [*unseen, *((each, True) for each in misread_top(by_player, zone))]:
+                if actions.slap(after, player, zone, touch, doubtful) and not after.has_foul(story):
+                    yield after
 
 
-def _left_behind(moment: Moment, home: Place, sight: Sight) -> float:
-    """A pile that slides leaves its place bare, so any card that shows there next has to be disbelieved."""
-    shown = [
-        each
-        for each in moment.evidence.sights.at(home, sight.first_seen)
-        if sight.since - STUDY_SECONDS < each.first_seen < sight.first_seen + STUDY_SECONDS
-        and abs(each.place - sight.place) > SAME_SPOT
-    ]
-    is_bare = not shown or shown[0].shown is Shown.BARE
-    return 0.0 if is_bare else moment.terms.costs(shown[0].plainness, "stray")
-
-
-def _found(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Iterator[Story]:
-    """A pile that has been under a hand ever since the table was found is one of its first."""
-    chapter = story.chapter
-    assert chapter
-    was_bare = sight.bare_at > chapter.start + UNNOTICED_ARM_SECONDS
-    is_unknown = story.places[zone.number] is None and not was_bare and not zone.spare
-    may_be_there = chapter.joined or zone.has_backs
-    if is_unknown and may_be_there and (sight.card or (sight.shown is Shown.BACK and zone.has_backs)):
-        after = story.fork(HIDDEN_AT_FIRST)
-        piece = new_piece(moment, after, sight.card, sight, moment.name) if sight.card else FACE_DOWN
-        after.restack(zone, (UNCOUNTED, piece), chapter.start)
-        after.chapter = chapter._replace(founders=replaced(chapter.founders, zone, piece.for_keeps()))
+def _of_tick(story: Hypothesis, tick: Tick, floor: float) -> Iterator[Hypothesis]:
+    story = story.fork()
+    if not (story.is_playing and story.round):
+        yield story
+        yield from openings(story, tick, deals_only=story.score < floor)
+        return
+    if story.round.ended_at is not None:
+        story.is_playing = tick.t < story.round.ended_at + AFTERMATH_SECONDS
+        yield story
+        return
+    for kind in {kind for kind, _ in story.terms.rulebook.due(story)} & AWAITED.keys():
+        story.weigh(AWAITED[kind], not story.acts or tick.t - story.acts[-1].t > PROMPT_SECONDS)
+    story.weigh(Feature.ALOFT, sum(tick.t - flight.t > FLIGHT_SECONDS for flight in story.air))
+    yield story
+    yield story.fork(Feature.ABANDONED).abandoned(tick.t)
+    if story.air and tick.t - story.air[0].t > LOST_SECONDS:
+        lost, after = story.air[0], story.fork(Feature.LOST_CARD)
+        after.air = story.air[1:]
+        actions.see(after, lost.source, tick.t, f"{tick.t:.2f}l")
         yield after
 
 
-def _surprise(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Story:
-    """The pile is as it is seen to be, and the story cannot say why."""
-    after = story.fork(CHANGED_IN_A_GAP if zone.number in story.stale else UNEXPLAINED)
-    if after.cost > moment.limit:
-        return after
-    pile, t = story.piles[zone.number], max(sight.since, story.changed_at[zone.number] + actions.INSTANT)
-    shown: Piece | Face = Face.EMPTY
-    if sight.shown is Shown.BACK:
-        shown, pile = Face.DOWN, (UNCOUNTED, FACE_DOWN)
-    elif sight.shown is Shown.FACE:
-        if moment.terms.layout.decks == 1:  # wherever the story had this card, it was wrong
-            after.shown -= {id(sight.card)}
-        shown = new_piece(moment, after, sight.card, sight, moment.name)
-        if zone.number not in story.stale:  # it may only have slid out from under the top card
-            shown = actions.unconfirmed(shown)
-        pile = (*((UNCOUNTED,) if zone.owner else pile), shown)
-    after.restack(zone, () if shown is Face.EMPTY else pile, t)
-    after.air = tuple(f for f in story.air if f.source is not zone and f.piece.card is not sight.card)
-    after.stale -= {zone.number}
-    after.bear_out(-PLAY_TRUST)
-    after.tell(Act(Deed.SEE, f"{moment.name}s", t, zone, piece=shown))
-    return after
+def _of_gap(story: Hypothesis, gap: Gap) -> Iterator[Hypothesis]:
+    story = story.fork()
+    if story.is_playing and story.round and story.round.ended_at is None:
+        story.tell(Blind(gap.t, gap.until, gap.cause, id=f"{gap.t:.2f}b"), ("blind", gap.t))
+        story.anchors = tuple(each and each._replace(pile=None, is_stale=True) for each in story.anchors)
+        if gap.until - gap.t > BLINK_SECONDS:
+            story.state = story.terms.rulebook.begin(story.piles, joined=True)
+    yield story.abandoned(gap.until) if gap.is_elsewhere and story.is_playing else story
 
 
-def _showing(moment: Moment, story: Story, zone: Zone, sight: Sight) -> Story:
-    """Notes that the pile is now as this sight shows it, and where."""
-    assert story.chapter
-    story.views = replaced(story.views, zone, sight)
-    top, home = story.top(zone), story.places[zone.number]
-    if zone.number in story.stale and sight.first_seen >= story.changed_at[zone.number]:
-        story.stale -= {zone.number}
-        if not (story.told and story.told.zone is zone and story.told.id.startswith(moment.name)):
-            tell_sight(moment, story, zone, story.shows(zone), sight.first_seen)
-    if sight.shown is Shown.BARE:
-        return story
-    if top:
-        story.piles = replaced(
-            story.piles,
-            zone,
-            (
-                *story.piles[zone.number][:-1],
-                top._replace(place=sight.place, let_go=top.let_go or sight.is_let_go),
-            ),
-        )
-    # A heap's top card may lie well off its middle.
-    is_heap = home is not None and zone.owner is None and len(story.piles[zone.number]) > 1
-    story.places = replaced(
-        story.places, zone, (2 * home + sight.place) / 3 if home and is_heap else sight.place
-    )
-    if story.chapter.homes[zone.number] is None:
-        story.chapter = story.chapter._replace(homes=replaced(story.chapter.homes, zone, sight.place))
-    return story
+def _log_odds(chance: float) -> float:
+    """No look is surer than about 150 to 1."""
+    return math.log((chance + 0.007) / (1.007 - chance))

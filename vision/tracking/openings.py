@@ -1,177 +1,129 @@
-"""How a story begins to follow a game: from its deal, in the middle of play, or where it left off."""
+"""How a hypothesis begins to follow a round: from its deal, or in the middle of play."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise, product
-from statistics import fmean
 
 from referee.cards import PLAYERS, A, B, Player
 from referee.layout import Layout, Zone
-from vision.table.sights import Shown, Sight
-from vision.tracking.moment import Moment
-from vision.tracking.seating import Fit, opening_size
-from vision.tracking.story import (
-    FACE_DOWN,
-    MOST_TRUST,
-    UNCOUNTED,
-    Act,
-    Chapter,
-    Deed,
-    Piece,
-    Stack,
-    Story,
-    replaced,
-)
+from referee.rulebook import Lying
+from vision.table.pile_tracks import Shown
+from vision.tracking import actions
+from vision.tracking.clues import Change, Tick
+from vision.tracking.features import Feature, Look
+from vision.tracking.hypothesis import INSTANT, UNCOUNTED, Act, Anchor, Hypothesis, Round, replaced
+from vision.tracking.landings import newly_named
+from vision.tracking.places import rows_at
+from vision.tracking.seating import Fit, Scene, Seating, Spot, fits_of, opening_size
 
-# Each card that lies as a deal would lay it speaks for a game, and so does any opening. A few loose cards fit
-# some game in play by chance, so that must earn its keep by explaining moves.
-DEALT_CARD, ANY_OPENING, JOINING = 0.7, 2.0, 2.0
-# A round that was seen to end is followed by a deal, and not by the middle of another.
-DEAL_MISSED = 3.0
-# Nor can the cards be gathered, shuffled, dealt and played within this time.
-DEALING_SECONDS, TOO_SOON = 12.0, 4.0
-# A pile that stands apart at the end of a row is likelier to be a special one. The cost for each card length.
-APARTNESS = 3.0
-# With no deal to go by, the players are still likely to have chosen the right game. In log odds.
-JOINING_TRUST = 1.0
-# For each card of a face-up deal. A deal of two may be only the start of another game's.
-DEALT_TRUST = 3.8
-# Games that are dealt face down all begin alike, so their fouls wait for a few fair plays.
-FACE_DOWN_TRUST = 2.4
-# The cost of arms that lie along the line between the players, over the last so many seconds.
-ASKEW, ARM_SECONDS = 5.0, 4.0
+# Piles that show within this time of a round's start, or of the camera's, were there all along.
+SOON_SECONDS = 3.0
 
 
-def openings(moment: Moment, idle: Story, fit: Fit) -> Iterator[Story]:
-    layout, prior = moment.terms.layout, moment.terms.prior
-    fit = fit.swapped() if moment.terms.swap_sides else fit
-    cost, sizes = fit.misfit + JOINING + (0 if opening_size(layout) else askew(moment, fit)), {}
-    if idle.told and idle.ended_at == math.inf and opening_size(layout):
-        cost += DEAL_MISSED + TOO_SOON * (moment.t - idle.told.seen_at < DEALING_SECONDS)
-    if fit.is_opening:
-        deals = {player: prior.deals(len(fit.rows[player]))[0] for player in PLAYERS}
-        cost = fit.misfit + sum(deals[player][0] - DEALT_CARD * len(fit.rows[player]) for player in PLAYERS)
-        cost = min(cost, fit.misfit - ANY_OPENING)
-        sizes = {zone: size for p in PLAYERS for zone, size in _by_zone(layout, p, deals[p][1]).items()}
-    for (cost_a, a), (cost_b, b) in product(*(_assignments(layout, fit, player) for player in PLAYERS)):
-        sights = a | b | dict(zip(layout.rows[None], fit.rows[None], strict=False))
-        yield opened(moment, idle.fork(cost + cost_a + cost_b), fit, sights, sizes)
-
-
-def askew(moment: Moment, fit: Fit) -> float:
-    """A card or two say little of where the players sit, and the arms that brought them say more."""
-    arms = moment.evidence.hands.between(moment.t - ARM_SECONDS, moment.t)
-    return ASKEW * fmean([(arm.heading / fit.seating.towards_a).imag ** 2 for arm in arms] or [0.5])
-
-
-def redealt(moment: Moment, story: Story, player: Player) -> Iterator[Story]:
-    """The player's piles were dealt in another way than the likeliest, which shows when one runs out."""
-    chapter, layout = story.chapter, moment.terms.layout
-    assert chapter
-    if chapter.joined or player in chapter.redealt:
+def openings(idle: Hypothesis, tick: Tick, deals_only: bool) -> Iterator[Hypothesis]:
+    layout, scene = idle.terms.layout, tick.scene
+    if not (layout.player_piles or layout.face_up_piles):
+        yield from () if deals_only else _without_rows(idle, tick)
         return
-    dealt = sum(
-        top is not None for z, top in zip(layout.zones, chapter.founders, strict=True) if z.owner is player
-    )
-    (usual_cost, usual), *others = moment.terms.prior.deals(dealt)
-    for cost, sizes in others:
-        after, new = story.fork(cost - usual_cost), _by_zone(layout, player, sizes)
-        after.chapter = chapter._replace(redealt=(*chapter.redealt, player))
-        for zone, size in _by_zone(layout, player, usual).items():
-            pile = story.piles[zone.number]
-            backs = sum(not piece.face_up for piece in pile)
-            left = backs + new.get(zone, size) - size
-            view = story.views[zone.number]
-            shown = [FACE_DOWN] * (view is not None and view.shown is Shown.BACK)
-            if new and left < len(shown):
-                break
-            hidden = [FACE_DOWN] * left if new else [UNCOUNTED, *shown]
-            after.piles = replaced(after.piles, zone, (*hidden, *pile[backs:]))
-        else:
+    for fit in fits_of(scene, layout, deals_only):
+        fit = fit.swapped() if _is_swapped(idle, fit, scene) else fit
+        for (misfit_a, a), (misfit_b, b) in product(*(_row_zones(layout, fit, player) for player in PLAYERS)):
+            story = idle.fork()
+            story.weigh(Feature.MISFIT, fit.misfit)
+            story.weigh(Feature.NOT_APART, misfit_a + misfit_b)
+            spots = a | b | dict(zip(layout.rows[None], fit.rows[None], strict=False))
+            yield _opened(story, tick, fit.seating, spots, is_joined=not fit.is_opening)
+
+
+def found_late(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
+    """A pile that a hand had hidden was there from the start."""
+    start, layout = story.round, story.terms.layout
+    assert start
+    for owner, evidence in rows_at(story, change) if Look.FIRST in change.looks else ():
+        zones = (z for z in layout.zones if z.owner is owner and (z.has_backs or start.is_joined))
+        zone = next((z for z in zones if not (z.hidden or z.spare or start.homes[z.number])), None)
+        if zone is None or (change.shown is Shown.BACK and not (zone.has_backs and start.is_joined)):
+            continue
+        for after, card in newly_named(story.fork(Feature.FOUND_LATE), change):
+            after.weigh_all(evidence)
+            after.weigh(Feature.FOUND_MUCH_LATER, change.t > start.start + SOON_SECONDS)
+            after.weigh(Feature.FOUND_AFTER_FLIGHT, change.flown_from is not None)
+            top = Lying(card, change.shown is Shown.FACE)
+            after.round = start._replace(founders=replaced(start.founders, zone, top))
+            after.restack(zone, (UNCOUNTED, top))
+            actions.slide(after, zone, change)
             yield after
 
 
-def _assignments(layout: Layout, fit: Fit, player: Player) -> Iterator[tuple[float, dict[Zone, Sight]]]:
-    """Which of a player's piles are the special ones: those at one end of the row, or at the other."""
+def _without_rows(idle: Hypothesis, tick: Tick) -> Iterator[Hypothesis]:
+    """Nothing shows at such a game's deal. In play, its piles are the faces nearest the middle."""
+    scene, centre = tick.scene, idle.terms.layout.rows[None]
+    faces = sorted(scene.faces, key=lambda spot: abs(spot.place - scene.middle))
+    for count in range(min(len(faces), idle.terms.layout.centre_piles) + 1):
+        story = idle.fork()
+        story.weigh(
+            Feature.OFF_MIDDLE, sum(max(abs(each.place - scene.middle) - 1, 0) for each in faces[:count])
+        )
+        story.weigh(
+            Feature.BARE_THOUGH_FACES, not count and any(abs(s.place - scene.middle) < 1.2 for s in faces)
+        )
+        yield _opened(story, tick, None, dict(zip(centre, faces[:count], strict=False)), is_joined=count > 0)
+
+
+def _is_swapped(idle: Hypothesis, fit: Fit, scene: Scene) -> bool:
+    """The players' own word comes first, then where their cards lay before a break."""
+    if A in scene.seats and B in scene.seats:
+        return fit.seating.depth(scene.seats[A]) < fit.seating.depth(scene.seats[B])
+    owners = [
+        name.startswith(player)
+        for player in PLAYERS
+        for spot in fit.rows[player]
+        if spot.card and (name := idle.remembered.get(spot.card, "C"))[0] != "C"
+    ]
+    return 2 * sum(owners) < len(owners) if owners else idle.terms.swap_sides
+
+
+def _row_zones(layout: Layout, fit: Fit, player: Player) -> Iterator[tuple[float, dict[Zone, Spot]]]:
+    """A player's special piles are at one end of the row or the other, and mostly stand apart."""
     row, special = fit.rows[player], [layout.zone(player, title) for title in layout.face_up_piles]
     if not special or len(row) <= len(special):
         yield 0.0, dict(zip([*special, *layout.rows[player]], row, strict=False))
         return
     gaps = [abs(b.place - a.place) for a, b in pairwise(row)]
     ends = [abs(fit.seating.across(row[end].place)) / 3 + gaps[end] for end in (0, -1)]
-    for apart, (first, rest) in zip(
-        ends, [(row, row[len(special) :]), (row[::-1], row[: -len(special)])], strict=True
-    ):
+    ways = [(row, row[len(special) :]), (row[::-1], row[: -len(special)])]
+    for apart, (first, rest) in zip(ends, ways, strict=True):
         zones = dict(zip(special, first, strict=False)) | dict(zip(layout.rows[player], rest, strict=False))
-        yield APARTNESS * (max(ends) - apart), zones
+        yield max(ends) - apart, zones
 
 
-def _by_zone(layout: Layout, player: Player, sizes: Sequence[int]) -> dict[Zone, int]:
-    return dict(zip((z for z in layout.zones if z.owner is player and not z.spare), sizes, strict=False))
-
-
-def opened(
-    moment: Moment,
-    story: Story,
-    fit: Fit,
-    sights: dict[Zone, Sight],
-    sizes: dict[Zone, int],
-    t: float | None = None,
-) -> Story:
-    zones = moment.terms.layout.zones
-    tops = {zone: _piece(moment, zone, sight) for zone, sight in sights.items()}
-
-    def pile(zone: Zone) -> Stack:
-        if zone not in tops:
-            return ()
-        return (*([FACE_DOWN] * (sizes[zone] - 1) if zone in sizes else [UNCOUNTED]), tops[zone])
-
-    last = story.told.chapter if story.told else None
-    start = max(sight.since for sight in sights.values()) if sights and fit.is_opening else t or moment.t
-    start = max(start, story.told.t + 0.01 if story.told else 0)
-    story.piles = tuple(map(pile, zones))
-    story.places = tuple(sights[zone].place if zone in sights else None for zone in zones)
-    story.views = tuple(map(sights.get, zones))
-    story.changed_at = (start,) * len(zones)
-    story.chapter = Chapter(
-        last.number + 1 if last else 1,
-        start,
-        fit.seating,
-        not fit.is_opening,
-        tuple(tops[zone].for_keeps() if zone in tops else None for zone in zones),
-        story.places,
-        story.ended_at if story.ended_at < start else None,
+def _opened(
+    story: Hypothesis, tick: Tick, seating: Seating | None, spots: dict[Zone, Spot], is_joined: bool
+) -> Hypothesis:
+    layout, last = story.terms.layout, story.round
+    faces = sum(spot.face_up for spot in spots.values())
+    known = {
+        zone: name for zone, spot in spots.items() if spot.card and (name := story.remembered.get(spot.card))
+    }
+    story.weigh(Feature.JOINED if is_joined else Feature.OPENED if spots else Feature.OPENED_BARE)
+    story.weigh(Feature.JOINED_LATE, is_joined and tick.t > tick.scene.since + SOON_SECONDS)
+    story.weigh(
+        Feature.JOINED_CARD if is_joined else Feature.DEALT_CARD, faces / max(2 * opening_size(layout), 2)
     )
-    story.state = moment.terms.prior.begin(story.piles, story.chapter.joined)
-    for stray in fit.strays if moment.terms.layout.discards else ():
-        owner = A if fit.seating.depth(stray.place) > 0 else B
-        story.puzzle = moment.terms.layout.rows[owner][0], stray.first_seen
-    story.shown, story.ended_at = frozenset(id(top.card) for top in tops.values()), math.inf
-    if not fit.is_opening:
-        story.trust = story.trust or JOINING_TRUST
-    else:
-        story.trust = min(DEALT_TRUST * len(sights), MOST_TRUST) or FACE_DOWN_TRUST
-    story.tell(Act(Deed.OPEN, f"r{story.chapter.number}", start, gist=(Deed.OPEN, story.chapter.number)))
+    story.weigh(Feature.STRAY_CARD, min(len(tick.scene.faces) - faces, 4))
+    story.weigh(Feature.KNOWN_CARDS, len(known) / max(faces, 1))
+    tops = [Lying(spots[zone].card, spots[zone].face_up) if zone in spots else None for zone in layout.zones]
+    anchors = [spots.get(zone) for zone in layout.zones]
+    story.piles = tuple((UNCOUNTED, top) if top else () for top in tops)
+    story.anchors = tuple(spot and Anchor(spot.place, spot.pile, spot.is_sure) for spot in anchors)
+    start = max([spot.since for spot in spots.values() if not is_joined] or [tick.t])
+    start = max([start, *(act.t + INSTANT for act in story.acts[-1:])])
+    homes = tuple(spot and spot.place for spot in anchors)
+    lost_at = story.lost_at if is_joined else None
+    names = tuple(known.get(zone, "") for zone in layout.zones) if is_joined else ()
+    story.round = Round(
+        last.number + 1 if last else 1, start, seating, is_joined, tuple(tops), homes, names, lost_at
+    )
+    story.is_playing, story.air, story.gone, story.remembered, story.lost_at = True, (), (), {}, None
+    story.state = story.terms.rulebook.begin(story.piles, is_joined)
+    story.acts += (Act(("open", story.round.number), start, story.round.number),)
     return story
-
-
-def _piece(moment: Moment, zone: Zone, sight: Sight) -> Piece:
-    if sight.card is None:
-        return FACE_DOWN._replace(place=sight.place)
-    return Piece(sight.card, True, False, None, f"f{zone.number}", sight, sight.place, moment.doubt(sight))
-
-
-def gathered(story: Story, cost: float, lost_at: float = math.inf) -> Story:
-    """The cards are no longer a game. They never were, unless they were played to the centre like one."""
-    told = story.told
-    is_unlike_play = story.chapter is not None and story.chapter.joined and story.trust < 0
-    for act in story.acts() if story.chapter else ():
-        if act.zone and not act.zone.owner and act.deed in (Deed.MOVE, Deed.SLAP) and not is_unlike_play:
-            break
-        if act.deed is Deed.OPEN:
-            told, lost_at = act.before, (story.chapter and story.chapter.lost_at) or math.inf
-            break
-    beliefs = story.beliefs if told is story.told else {}
-    return Story(
-        story.cost + cost, ended_at=lost_at, told=told, trust=story.trust, beliefs=beliefs, paid=story.paid
-    )

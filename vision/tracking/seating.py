@@ -1,16 +1,17 @@
-"""Where the players sit, and which piles are whose, worked out from the cards on the table."""
+"""In a game with rows of piles: where its two players sit, and which piles are whose."""
 
 import cmath
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
-from referee.cards import PLAYERS, A, B, Player
+from referee.cards import PLAYERS, A, B, Card, Player
 from referee.layout import Layout
-from vision.table.sights import Place, Shown, Sight
+from vision.table.observation import Place
 
 # Lengths are card lengths. Piles this near the middle line are centre piles, and rows lie beyond ROW_FROM.
 CENTRE_WITHIN, ROW_FROM = 0.55, 0.8
@@ -20,10 +21,21 @@ ROW_REACH = 2.4
 # Misfits are costs. One card that belongs to no pile costs this, and no layout may cost more than the second.
 STRAY_MISFIT, MOST_MISFIT = 1.5, 3.5
 FITS_KEPT = 3
-# How much of an arm's heading is across the table, if it is likely to be one player's, and if it plainly is.
-ASLANT, SQUARELY = 0.15, 0.5
 # Directions closer together than this are tried as one, and kept as one.
 ANGLE_STEP, ANOTHER_ANGLE = math.radians(4), math.radians(10)
+
+
+class Spot(NamedTuple):
+    """A pile, as it lies at one moment."""
+
+    pile: int
+    place: Place
+    axis: complex  # of its top card
+    card: Card | None
+    face_up: bool
+    is_heaped: bool
+    is_sure: bool  # whether that card is plainly read
+    since: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +57,13 @@ class Seating:
         """To the owner's right. The centre goes by A's."""
         return -self.across(place) if owner is B else self.across(place)
 
-    def reaching(self, heading: complex, least: float = ASLANT) -> Player | None:
-        """Whose arm points this way."""
-        along = (heading / self.towards_a).real
-        return None if abs(along) < least else B if along > 0 else A
-
 
 @dataclass(frozen=True)
 class Fit:
     seating: Seating
-    rows: dict[Player | None, list[Sight]]  # each from its owner's left; None has the centre
+    rows: dict[Player | None, list[Spot]]  # each from its owner's left; None has the centre
     misfit: float
-    strays: tuple[Sight, ...] = ()  # the cards that it has no room for
+    strays: tuple[Spot, ...] = ()  # the cards that it has no room for
 
     @property
     def is_opening(self) -> bool:
@@ -69,17 +76,32 @@ class Fit:
         return replace(self, seating=seating, rows=rows)
 
 
-class Scene(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scene:
     """All that is known of a table whose layout is not."""
 
-    faces: Sequence[Sight]
-    backs: Sequence[Sight]
+    spots: tuple[Spot, ...]
     middle: Place  # of the picture
     arm_axis: complex  # the mean of the arms' squared headings
     mirrored: bool
+    seats: Mapping[Player, Place]  # those that the players have shown
+    since: float  # when the camera last had to start afresh
+
+    @property
+    def gist(self) -> list[tuple[int, Card | None, bool]]:
+        return [(spot.pile, spot.card, spot.face_up) for spot in self.spots]
+
+    @cached_property
+    def faces(self) -> list[Spot]:
+        return [spot for spot in self.spots if spot.face_up]
+
+    @cached_property
+    def backs(self) -> list[Spot]:
+        return [spot for spot in self.spots if not spot.face_up]
 
 
-def fits_of(scene: Scene, layout: Layout, openings_only: bool = False) -> list[Fit]:
+@lru_cache(maxsize=16)
+def fits_of(scene: Scene, layout: Layout, openings_only: bool) -> list[Fit]:
     """The few likeliest ways in which these cards are a game of this layout."""
     if not 0 < len(scene.faces) <= len(layout.piles) + 2:
         return []
@@ -110,7 +132,7 @@ def _is_like(fit: Fit, other: Fit) -> bool:
 
 def _directions(scene: Scene) -> Iterator[complex]:
     """Ways that A may sit: along the cards, or square to a line of piles. A is at the bottom or the left."""
-    angles = [0.0, math.pi / 2, *(s.seen.outline.angle for s in scene.faces if s.seen and not s.seen.heaped)]
+    angles = [0.0, math.pi / 2, *(cmath.phase(s.axis) for s in scene.faces if not s.is_heaped)]
     steps = (one.place - other.place for one, other in combinations(scene.faces, 2))
     angles += [cmath.phase(step) + math.pi / 2 for step in steps if abs(step) < 4.5]
     turns = round(math.pi / ANGLE_STEP)
@@ -123,7 +145,7 @@ def _middles(
     scene: Scene, layout: Layout, towards_a: complex, openings_only: bool
 ) -> Iterator[tuple[Place, bool]]:
     """Points on the line between the players: between two rows with nothing there, or on centre piles."""
-    places = sorted((sight.place for sight in scene.faces), key=lambda place: (place / towards_a).real)
+    places = sorted((spot.place for spot in scene.faces), key=lambda place: (place / towards_a).real)
     depths = [(place / towards_a).real for place in places]
     mean = sum(places) / len(places)
     if 1 < len(places) <= 2 * opening_size(layout) + 1:
@@ -138,14 +160,14 @@ def _middles(
 
 
 def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fit | None:
-    rows: dict[Player | None, list[Sight]] = {A: [], B: [], None: []}
+    rows: dict[Player | None, list[Spot]] = {A: [], B: [], None: []}
     misfit, strays = 0.0, []
-    for sight in scene.faces:
-        depth = seating.depth(sight.place)
+    for spot in scene.faces:
+        depth = seating.depth(spot.place)
         misfit += 2 * STRAY_MISFIT * (CENTRE_WITHIN <= abs(depth) < ROW_FROM)
-        rows[None if abs(depth) < CENTRE_WITHIN else A if depth > 0 else B].append(sight)
+        rows[None if abs(depth) < CENTRE_WITHIN else A if depth > 0 else B].append(spot)
     for owner, row in rows.items():
-        row.sort(key=lambda sight, owner=owner: seating.from_left(owner, sight.place))  # type: ignore[misc]
+        row.sort(key=lambda spot, owner=owner: seating.from_left(owner, spot.place))  # type: ignore[misc]
         room = layout.player_piles + len(layout.face_up_piles) if owner else layout.centre_piles
         room = min(room, opening_size(layout)) if is_opening else room
         if len(row) > room + 1:
@@ -177,43 +199,36 @@ def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fi
     return Fit(seating, rows, misfit, tuple(strays))
 
 
-def _is_a_game(rows: dict[Player | None, list[Sight]], layout: Layout, is_opening: bool) -> bool:
+def _is_a_game(rows: dict[Player | None, list[Spot]], layout: Layout, is_opening: bool) -> bool:
     if is_opening:
         # Hands may hide a few piles, and a player who is winning has few.
         return bool(rows[A] and rows[B]) and len(rows[A]) + len(rows[B]) > opening_size(layout)
     return bool(rows[None]) and (not layout.face_up_piles or bool(rows[A] and rows[B]))
 
 
-def _centre_misfit(centre: list[Sight], seating: Seating) -> float:
+def _centre_misfit(centre: list[Spot], seating: Seating) -> float:
     gaps = [seating.across(b.place) - seating.across(a.place) for a, b in pairwise(centre)]
     misfit = sum(max(gap - 2.2, 0) + 3 * (gap < 0.6) - 0.3 for gap in gaps)
-    return misfit + sum(2 * seating.depth(s.place) ** 2 - 0.4 * _is_heaped(s) for s in centre)
+    return misfit + sum(2 * seating.depth(s.place) ** 2 - 0.4 * s.is_heaped for s in centre)
 
 
-def _row_misfit(row: list[Sight], seating: Seating) -> float:
+def _row_misfit(row: list[Spot], seating: Seating) -> float:
     if not row:
         return 0.0
-    across = [seating.across(sight.place) for sight in row]
-    depths, angle = [seating.depth(sight.place) for sight in row], cmath.phase(seating.towards_a)
+    across = [seating.across(spot.place) for spot in row]
+    depths, angle = [seating.depth(spot.place) for spot in row], cmath.phase(seating.towards_a)
     return (
         2 * sum(abs(b - a) < 0.4 for a, b in pairwise(across))
         + 4 * (fmean(depth**2 for depth in depths) - fmean(depths) ** 2)
         + sum(max(abs(each) - 3.5, 0) for each in across) / 2
-        + 2 * fmean(math.sin(s.seen.outline.angle - angle) ** 2 if s.seen else 0 for s in row)
-        + 0.25 * fmean(map(_is_heaped, row))
+        + 2 * fmean(math.sin(cmath.phase(s.axis) - angle) ** 2 for s in row)
+        + 0.25 * fmean(s.is_heaped for s in row)
     )
 
 
-def _is_heaped(sight: Sight) -> bool:
-    return sight.seen is not None and sight.seen.heaped
-
-
-def _add_backs(
-    scene: Scene, layout: Layout, seating: Seating, rows: dict[Player | None, list[Sight]]
-) -> None:
+def _add_backs(scene: Scene, layout: Layout, seating: Seating, rows: dict[Player | None, list[Spot]]) -> None:
     """A back in line with a row is a pile yet to be turned. One further off is a player's hidden cards."""
-    for back in sorted(scene.backs, key=lambda sight: abs(seating.across(sight.place))):
-        assert back.shown is Shown.BACK
+    for back in sorted(scene.backs, key=lambda spot: abs(seating.across(spot.place))):
         depth = seating.depth(back.place)
         owner = A if depth > 0 else B
         row = rows[owner]
@@ -222,4 +237,4 @@ def _add_backs(
         in_row = abs(depth - level) < 0.45 and abs(seating.across(back.place)) < ROW_REACH
         if len(row) < layout.player_piles and is_apart and in_row:
             row.append(back)
-            row.sort(key=lambda sight, owner=owner: seating.from_left(owner, sight.place))  # type: ignore[misc]
+            row.sort(key=lambda spot, owner=owner: seating.from_left(owner, spot.place))  # type: ignore[misc]

@@ -1,253 +1,195 @@
-"""Sightings to table events. It needs no pictures, so a recording can be replayed through it."""
+"""Observations to table events. It needs no pictures, so a recording can be replayed through it."""
 
 import math
-from collections import deque
-from collections.abc import Mapping
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
-from referee.cards import Player
+import numpy as np
+
+from referee.cards import SEATS, Card
 from referee.game import Game
 from referee.games import GAMES
-from referee.layout import Zone
+from referee.games.spit import SPIT
 from referee.standing import Standing
-from vision.arrays import Points
-from vision.table.hands import Stop
-from vision.table.recording import Entry, Timing
-from vision.table.sighting import Sighting
-from vision.table.sights import BACKDATING_SECONDS, STUDY_SECONDS, Place, Sight
-from vision.table.transfer import transferred, transferred_place, turned_round
-from vision.tracking.beam import FULL, NARROW, OPEN_SECONDS, Beam, advanced, after_gap, close_beliefs, share
-from vision.tracking.costs import shipped_costs
-from vision.tracking.evidence import Clue, Evidence, Gap, Relocation, Tick, Touch
-from vision.tracking.lookahead import Lookahead
-from vision.tracking.moment import Terms
+from vision.table.hand_tracks import Visit
+from vision.table.homography import carried
+from vision.table.observation import Observation, Place, SeatPlaces, Touchdown, place_of, point_of
+from vision.table.pile_tracks import Shown
+from vision.table.recording import Entry
+from vision.tracking.clue_feed import SETTLED_SECONDS, ClueFeed
+from vision.tracking.features import fitted
+from vision.tracking.hand_model import Doing, HandModel
+from vision.tracking.hypothesis import Anchor, Hypothesis, Round, Terms, terms_of
 from vision.tracking.naming import zone_names
-from vision.tracking.narrator import Narrator
-from vision.tracking.openings import gathered
-from vision.tracking.resuming import relocated, reseated, story_so_far
-from vision.tracking.seating import Scene, fits_of
-from vision.tracking.slapping import RACE_SECONDS, may_be_a_slap
-from vision.tracking.story import Chapter, Story
-from vision.view import News, TableView
+from vision.tracking.places import CENTRE_TO
+from vision.tracking.players import Seats, seats_of
+from vision.tracking.recognition import Recognition
+from vision.tracking.reporter import Reporter
+from vision.tracking.search import Search
+from vision.tracking.seating import Seating
+from vision.view import News
 
-# A clue is weighed for good once nothing more can be learned of it, or come before it.
-SETTLED_SECONDS = BACKDATING_SECONDS + STUDY_SECONDS
-# With no news, a live table's waiting calls are weighed again this often.
-RECONSIDER_SECONDS = 0.25
-# After the camera moves, hands are given this long to clear and show the old piles.
-RESEATING_SECONDS = 3.0
-# So much of what was seen is weighed again on a better plane.
-RETOLD_SECONDS = 3.0
-# Piles that are found as they were left make the same game this much likelier than none.
-SAME_GAME = 12.0
-# A hand is timed if stories with this much weight take it for a slap.
-WORTH_TIMING = 0.1
-
-
-class Slapper(NamedTuple):
-    """A hand that may have slapped."""
-
-    player: Player
-    stop: Stop
-    zone: Zone
-    event_id: str
+# A hand is timed from the frames if it is this likely to be slapping.
+WORTH_TIMING = 0.15
 
 
 class Tracker:
-    """A `live` one looks no further ahead than it must, and announces a call only once it will stand."""
+    """A `live` one tells what it can at once. Any other waits until nothing more will be learned."""
 
-    def __init__(self, terms: Terms, live: bool = False) -> None:
-        self.terms, self._live = terms, live
-        self._narrator = Narrator(terms)
-        self.evidence: Evidence | None = None
-        self._plane: tuple[int, bool] | None = None
-        self._settled: Beam = [Story()]
-        #: The stories as far as they have been followed, the likeliest first.
-        self.beam = self._settled
-        self._stranded: Story | None = None  # it was leading when its piles went out of reckoning
-        self._t = self._weighed_at = self._plane_since = -math.inf
-        #: Another game whose deal was the last seen on the table, while none of this one has been.
-        self.other_game: Game | None = None
-        self._lookahead: Lookahead | None = None
-        self._weighed: list[object] = []
-        self._lately: deque[Sighting] = deque()
+    def __init__(self, terms: Terms, model: HandModel, live: bool = False, has_game: bool = True) -> None:
+        self.terms, self._live, self._has_game = terms, live, has_game
+        self.feed = ClueFeed(model, terms.layout, terms.swap_sides)
+        self.search = Search(terms)
+        self._reporter = Reporter(terms.layout, self._name_zones)
+        self._recognition: Recognition | None = None
 
     @classmethod
     def of(
         cls,
-        game: Game,
+        game: Game | None,
         rules: Mapping[str, str] | None = None,
         *,
         swap_sides: bool = False,
         live: bool = False,
     ) -> "Tracker":
-        return cls(Terms(game, game.rules(rules), shipped_costs(), swap_sides), live)
+        """With no game it only keeps the tracks, and can say which game they show."""
+        terms = terms_of(game or SPIT, rules, swap_sides)
+        return cls(terms, HandModel(np.array(fitted()["hands"])), live, game is not None)
 
     @property
     def found_game(self) -> bool:
-        return self._narrator.found_game
+        return self._reporter.found_game
 
     @property
-    def story(self) -> Story | None:
-        """The likeliest, if it has a game on the table."""
-        return self.beam[0] if self.beam[0].chapter else None
+    def leader(self) -> Hypothesis | None:
+        """The likeliest hypothesis, if it has a game on the table."""
+        return self.search.beam[0] if self.search.beam[0].is_playing else None
 
-    def resume(self, view: TableView, standing: Standing) -> None:
-        """Carries on, before the first sighting, with a game whose table last looked and stood like this."""
-        self._stranded = story_so_far(self.terms, view, standing)
+    @property
+    def _seating(self) -> Seating | None:
+        return self.leader.round.seating if self.leader and self.leader.round else None
 
-    def update(self, entry: Entry) -> News:
-        if isinstance(entry, Timing):
-            if self.evidence:
-                self.evidence.hands.note_timing(
-                    entry.seen_at, complex(*entry.heading), entry.t, entry.uncertainty
-                )
-            return News()
-        self._t = t = entry.t
-        if (entry.plane, entry.mirrored) != self._plane:
-            self._leave_plane(entry)
-        self._keep(entry)
-        if self.evidence is None:
-            return News()
-        scene = self.evidence.scene
-        self.evidence.add(entry)
-        if self.evidence.scene and self.evidence.scene is not scene:
-            self._look_for_other_games(self.evidence.scene)
-        if self._is_stranded():
-            return News()
-        before = self._settled
-        self._settle(t - SETTLED_SECONDS)
-        pending = [clue for clue in self.evidence.pending if clue.due <= t]
-        if self._lookahead and self._should_look_ahead(pending):
-            self.beam = self._lookahead.beam(self._settled, pending, t)
-            if self._live:
-                return self._narrator.tell(self.beam, t, t)
-        elif not self._live and t - self._weighed_at > SETTLED_SECONDS:
-            self.beam = self._settled
-        if self._live or self._settled is before:
-            return News()
-        return self._narrator.tell(self._settled, t - SETTLED_SECONDS)
-
-    def finish(self) -> News:
-        self._settle(math.inf)
-        self.beam = self._settled
-        return self._narrator.tell(self.beam, self._t)
-
-    def slappers(self) -> list[Slapper]:
-        """The hands that have lately come down, the first first."""
-        found: dict[Stop, Slapper] = {}
-        for story in self.beam if self.terms.layout.slaps else ():
-            for act in story.acts():
-                if act.seen_at < self._t - 2 * RACE_SECONDS:
-                    break
-                if act.stop and act.player and act.zone and share(self.beam, act.gist) > WORTH_TIMING:
-                    found.setdefault(act.stop, Slapper(act.player, act.stop, act.zone, act.id))
-        return sorted(found.values(), key=lambda slapper: slapper.stop.seen_at)
+    def games_in_view(self) -> tuple[str, ...]:
+        game = self.terms.game
+        if game.name not in GAMES or not game.referee:
+            return (game.name,) if self.found_game else ()
+        self._recognition = self._recognition or Recognition(self.terms if self._has_game else None)
+        return self._recognition.games
 
     def names(self) -> tuple[str, ...]:
         """By zone."""
-        chapter = self.beam[0].chapter
-        return zone_names(self.terms.layout, chapter) if chapter else ()
+        return self._reporter.names(self.leader.round) if self.leader and self.leader.round else ()
 
-    def move_pile(self, name: str, point: Points) -> None:
-        if self.evidence and name in self.names():
-            place: Place = self.evidence.sights.place(point)
-            self.evidence.note(Relocation(self._t - SETTLED_SECONDS, self.names().index(name), place))
+    def seats(self) -> Seats:
+        """With no game, there are seats only if it is plainly a slapping game, whose packs show them."""
+        finder = self.feed.seats
+        if self._has_game:
+            return seats_of(self._seating, finder.seats)
+        is_slapping = self._recognition is not None and len(self._recognition.games) > 1
+        return dict(zip(SEATS, finder.packs_seen, strict=False)) if is_slapping else {}
 
-    def _look_for_other_games(self, scene: Scene) -> None:
-        games = () if self.found_game else (self.terms.game, *GAMES.values())
-        dealt = next((game for game in games if fits_of(scene, game.layout(), openings_only=True)), None)
-        if dealt or self.found_game:
-            self.other_game = None if dealt is self.terms.game else dealt
-        if self.evidence:
-            self.evidence.after_other_deal = self.other_game is not None
+    def centre(self) -> list[Place]:
+        anchors = self.leader.anchors if self.leader else ()
+        return [
+            at.place
+            for zone, at in zip(self.terms.layout.zones, anchors, strict=False)
+            if at and not zone.owner
+        ]
 
-    def _should_look_ahead(self, pending: list[Clue]) -> bool:
-        """A live table is weighed at every change. A recording only to catch a slap while its frames last."""
-        if self.terms.fitting:
-            return False
-        if self._live:
-            news: list[object] = [
-                (clue, clue.plainness) if isinstance(clue, Sight) else clue
-                for clue in pending
-                if isinstance(clue, Touch)
-                or (isinstance(clue, Sight) and clue.card and clue.spells[0] is clue)
-            ]
-            is_due = self._t - self._weighed_at >= RECONSIDER_SECONDS
+    def likely_slaps(self, start: float, end: float) -> Iterator[Visit]:
+        seating = self._seating
+        for visit in self.feed.tracks.hands.visits if self._has_game and self.terms.layout.slaps else ():
+            is_in_centre = not seating or abs(seating.depth(visit.place)) < CENTRE_TO
+            if start < visit.t <= end and visit.shown is Shown.FACE and is_in_centre and not visit.is_timed:
+                yield from [visit] * (self.feed.model.chances(visit)[Doing.SLAPPING] > WORTH_TIMING)
+
+    def resume(self, standing: Standing) -> None:
+        """Carries on, before the first observation, with a game that stood like this."""
+        if not standing.round_over:
+            tops = {pile.top: name for name, pile in standing.piles.items() if isinstance(pile.top, Card)}
+            self.search.restart([Hypothesis(self.terms, remembered=tops)])
+
+    def update(self, entry: Entry) -> News:
+        if isinstance(entry, SeatPlaces):
+            self.feed.seats.given = entry.places
+        elif isinstance(entry, Touchdown):
+            self.feed.note_touchdown(entry)
         else:
-            touches = (clue for clue in pending if isinstance(clue, Touch) and self.terms.layout.slaps)
-            news = [clue for clue in touches if may_be_a_slap(clue.stop, pending, self._settled, self.terms)]
-            is_due = False
-        is_new, self._weighed = any(each not in self._weighed for each in news), news
-        if is_due or is_new:
-            self._weighed_at = self._t
-            return True
-        return False
+            if self.feed.tracks.is_broken_by(entry):
+                self._settle(math.inf)
+                for search in (self.search, *(self._recognition.searches if self._recognition else ())):
+                    search.restart(map(self.crossing(entry), search.settled))
+            if self.feed.add(entry):
+                return self._follow(entry.t)
+        return News()
+
+    def finish(self) -> News:
+        self._settle(math.inf)
+        return self._reporter.tell(self.search, math.inf)
+
+    def move_pile(self, name: str, place: Place) -> None:
+        if name in (names := self.names()):
+            zone = self.terms.layout.zones[names.index(name)]
+            self.search.restart(beam := [story.fork() for story in self.search.settled])
+            for story in (each for each in beam if each.is_playing):
+                story.anchor(zone, Anchor(place, None))
+
+    def _follow(self, t: float) -> News:
+        before = self.search.beam
+        self._settle(t - SETTLED_SECONDS)
+        if self._live and self._has_game:
+            self.search.look_ahead(self.feed.pending())
+        elif self.search.beam is before:
+            return News()
+        return self._reporter.tell(self.search, t if self._live else t - SETTLED_SECONDS)
 
     def _settle(self, until: float) -> None:
-        breadth = NARROW if self.terms.fitting else FULL
-        for clue in self.evidence.take(until) if self.evidence else ():
-            assert self.evidence
-            self._settled = advanced(self._settled, clue, self.terms, self.evidence, breadth)
-            if isinstance(clue, Tick):
-                close_beliefs(self._settled, clue.due - OPEN_SECONDS)
+        recognition = self._recognition
+        is_known = recognition and self._has_game and self.terms.game.name in recognition.games
+        if recognition and is_known and not self.search.settled[0].is_playing:
+            self._recognition = None  # the next deal may be of another game
+        for clue in self.feed.take(until):
+            if self._has_game:
+                self.search.settle(clue)
+            if recognition and not is_known:
+                recognition.settle(clue)
+        if not self._live or until == math.inf:
+            self.search.look_ahead(())
 
-    def _keep(self, sighting: Sighting) -> None:
-        self._lately.append(sighting)
-        while self._lately[0].t < sighting.t - RETOLD_SECONDS:
-            self._lately.popleft()
+    def crossing(self, seen: Observation) -> Callable[[Hypothesis], Hypothesis]:
+        """Carries a hypothesis over a break in the tracks, after which every pile must be found again."""
+        matrix, seats = np.reshape(seen.from_last_plane or np.eye(3), (3, 3)), self.feed.seats.seats
 
-    def _leave_plane(self, sighting: Sighting) -> None:
-        """Nothing is where it was, so the leading story must find its piles again.
+        def cross(story: Hypothesis) -> Hypothesis:
+            story = _moved(story, lambda place: place_of(carried(point_of(place), matrix)), seen)
+            if story.is_playing and story.round:
+                layout = story.terms.layout
+                tops = zip(
+                    map(story.top, layout.zones),
+                    zone_names(layout, story.round, seats, seen.mirrored),
+                    strict=True,
+                )
+                story.remembered = {top.card: name for top, name in tops if top and top.card}
+            return story
 
-        The first card of all shows the plane, and any mirror, so a game that has hardly begun is told afresh.
-        """
-        if self._lately and self._lately[-1].plane != sighting.plane:
-            self._lately = deque(transferred(self._lately, sighting))
-        if self._lately and self._lately[-1].mirrored != sighting.mirrored:
-            self._lately = deque(map(turned_round, self._lately))
-        chapter = self._settled[0].told and self._settled[0].told.chapter
-        if not self._lately or self._stranded or (chapter and not self._has_just_begun(chapter)):
-            self._lately.clear()
-        else:
-            self.evidence, self._plane = None, None
-            self.beam = self._settled = [Story()]
-        if self.evidence:
-            self._settle(math.inf)
-            leader, unit, self.evidence = self._settled[0], self.evidence.sights.unit, None
-            # Cards that were read the wrong way round are not worth finding again.
-            was_readable = self._plane is not None and self._plane[1] == sighting.mirrored
-            if leader.chapter and was_readable:
-                self._stranded = leader
-                if sighting.blind_since is not None:
-                    self._stranded = after_gap(leader, Gap(sighting.blind_since, sighting.t))
-                elif sighting.from_last_plane:
-                    self._stranded = relocated(leader, partial(transferred_place, unit=unit, onto=sighting))
-            lost_at = (sighting.blind_since or sighting.t) if leader.chapter else leader.ended_at
-            self.beam = self._settled = [gathered(leader, -leader.cost, lost_at)]
-        if sighting.cards:
-            self._plane, self._plane_since = (sighting.plane, sighting.mirrored), sighting.t
-            self.evidence = Evidence(sighting.card_length)
-            self._lookahead = Lookahead(self.terms, self.evidence)
-            for earlier in self._lately:
-                self.evidence.add(earlier)
+        return cross
 
-    def _has_just_begun(self, chapter: Chapter) -> bool:
-        return chapter.number == 1 and chapter.start >= self._lately[0].t
+    def _name_zones(self, start: Round) -> tuple[str, ...]:
+        last = self.feed.tracks.last
+        return zone_names(self.terms.layout, start, self.feed.seats.seats, bool(last and last.mirrored))
 
-    def _is_stranded(self) -> bool:
-        """Whether the clues must wait, for a story that may yet find its piles among them."""
-        assert self.evidence
-        if self._stranded is None or self._settled[0].chapter:
-            self._stranded = None
-            return False
-        if self._t - self._plane_since > RESEATING_SECONDS:
-            return False
-        story = self.evidence.scene and reseated(self._stranded, self.evidence.scene)
-        if story and story.chapter:
-            for place in filter(None, story.places):
-                self.evidence.sights.watch(place, story.chapter.seating.towards_a)
-            self._narrator.prove(story.chapter)
-            self.beam = self._settled = [story, self._settled[0].fork(SAME_GAME - self._settled[0].cost)]
-        return not story
+
+def _moved(story: Hypothesis, move: Callable[[Place], Place], seen: Observation) -> Hypothesis:
+    story = story.fork()
+    story.anchors = tuple(each and each._replace(place=move(each.place), pile=None) for each in story.anchors)
+    if start := story.round:
+        story.round = start._replace(homes=tuple(home and move(home) for home in start.homes))
+        if seating := start.seating:
+            # The line between the players stays straight, though what was square to it may not be.
+            origin = move(seating.origin)
+            along = move(seating.origin + 1j * seating.towards_a) - origin
+            seating = replace(
+                seating, origin=origin, towards_a=along / abs(along) / 1j, mirrored=seen.mirrored
+            )
+            story.round = story.round._replace(seating=seating)
+    return story

@@ -6,7 +6,6 @@ from referee.cards import Rank
 from referee.game import Game, Layout
 from referee.games.malice.malice_referee import MaliceReferee
 from referee.games.malice.malice_rulebook import MaliceRulebook
-from referee.games.malice.prior import MalicePrior
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS
 from referee.presentation import Presentation
@@ -112,7 +111,6 @@ SPITE_AND_MALICE = Game(
     HOUSE_RULES,
     lay_out,
     MaliceReferee,
-    MalicePrior,
     fouls=FOULS,
     presentation=PRESENTATION,
     rulebook=MaliceRulebook,

@@ -6,7 +6,6 @@ from dataclasses import replace
 from referee.cards import SEATS
 from referee.game import Game, Layout
 from referee.games.slapping.patterns import ALIASES, PATTERNS
-from referee.games.slapping.prior import SlappingPrior
 from referee.games.slapping.referee import SlappingReferee
 from referee.games.slapping.slapping_rulebook import SlapFoul, SlappingRulebook
 from referee.house_rules import HouseRule
@@ -112,7 +111,6 @@ def _game(
         house_rules,
         _lay_out,
         SlappingReferee,
-        SlappingPrior,
         fouls=FOULS,
         presentation=presentation,
         rulebook=SlappingRulebook,

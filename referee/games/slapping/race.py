@@ -6,7 +6,7 @@ from referee.events import Slap
 from referee.game import Setup
 from referee.games.slapping.patterns import Pattern
 from referee.piles import Laid
-from referee.slap_races import RACE_SECONDS, slap_times, too_close
+from referee.slap_races import RACE_SECONDS, slap_times, too_close, was_unseen
 from referee.verdicts import Kind, Verdict
 from referee.wording import who
 
@@ -33,7 +33,7 @@ class Race:
     def winner(self) -> Player | None:
         """None if the hands cannot be told apart, or a camera is unsure of the first."""
         is_tied = any(too_close(self.first, hand) for hand in self.hands[1:])
-        is_unsure = self._setup.camera and self.first.doubtful
+        is_unsure = self._setup.camera and was_unseen(self.first)
         return self._settled or (None if is_tied or is_unsure else self.first.player)
 
     def announce(self) -> Verdict:

@@ -1,7 +1,6 @@
 """Speed: Spit's two centre piles, played on from hidden hands."""
 
 from referee.game import Game, Layout
-from referee.games.speed.prior import SpeedPrior
 from referee.games.speed.speed_referee import SpeedReferee
 from referee.games.speed.speed_rulebook import SpeedRulebook
 from referee.games.spit import CENTRE_FOULS, EQUAL_RANK
@@ -35,7 +34,6 @@ SPEED = Game(
     (EQUAL_RANK,),
     lambda rules: LAYOUT,
     SpeedReferee,
-    SpeedPrior,
     fouls=CENTRE_FOULS | SOURCE_FOULS,
     presentation=PRESENTATION,
     rulebook=SpeedRulebook,

@@ -1,7 +1,6 @@
 """Spit: two players, one deck, no turns."""
 
 from referee.game import Game, Layout
-from referee.games.spit.prior import SpitPrior
 from referee.games.spit.spit_referee import SpitReferee
 from referee.games.spit.spit_rulebook import SpitRulebook
 from referee.house_rules import HouseRule
@@ -91,7 +90,6 @@ SPIT = Game(
     HOUSE_RULES,
     lambda rules: LAYOUT,
     SpitReferee,
-    SpitPrior,
     fouls=FOULS,
     presentation=PRESENTATION,
     rulebook=SpitRulebook,

@@ -9,7 +9,7 @@ from referee.games.spit.counts import ANY_SHARE, DECK_SIZE, Counts
 from referee.games.spit.spit_rulebook import FULL_DEAL, RoundEnd, SpitRulebook
 from referee.piles import Pile
 from referee.slap_races import RACE_SECONDS as RACE_SECONDS
-from referee.slap_races import UNTIMED_SECONDS, slap_times, too_close
+from referee.slap_races import UNTIMED_SECONDS, slap_times, too_close, was_unseen
 from referee.table import Table
 from referee.verdicts import Kind, Verdict
 from referee.wording import so_many, the, who
@@ -121,8 +121,11 @@ class Finish:
         second, settled = self._second, self._calls.settled
         hands = [first, second] if second else [first]
         named = next((settled[hand.id] for hand in hands if hand.id in settled), None)
-        tied = second is not None and not named and not self._chooser and too_close(first, second)
-        is_open = tied and second is not None and (self._one_pile or second.pile == first.pile)
+        is_unclear = (self._table.setup.camera and was_unseen(first)) or bool(
+            second and too_close(first, second)
+        )
+        tied = is_unclear and not named and not self._chooser
+        is_open = tied and (second is None or self._one_pile or second.pile == first.pile)
         hangs_on_guess = self._is_guess and not named and self.ending.out is first.player.opponent
         winner = named or first.player
         pile = self._slapped(next((hand for hand in hands if hand.player is winner), first))

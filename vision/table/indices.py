@@ -1,0 +1,90 @@
+"""Finds and reads the corner indices wherever the picture has changed, at the frame's full sharpness."""
+
+import math
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from vision.arrays import Grid
+from vision.detection.detector import IndexModel
+from vision.detection.locator import STRIDE
+from vision.detection.marks import Mark
+from vision.detection.survey import CELL, Box, sample
+from vision.table.changes import boxes_round, grown
+from vision.table.lens import Shot
+from vision.table.plane import CARD_LENGTH
+
+# Close-ups are scaled so that an index's rank and suit are this many pixels apart.
+SPAN = 14.0
+# The same distance as a share of a card's length: on most decks, and the least and most that there are.
+USUAL_SPAN_SHARE, SPAN_SHARES = 0.115, (0.08, 0.17)
+# In cells: an index this near a change may have changed, and the locator needs this much more.
+INDEX_REACH, CONTEXT = 1, 2
+# Readings are tried both ways round until one way leads by the first of these, in indices.
+MIRROR_SETTLED, MIRROR_LEAD = 8.0, 0.8
+SURE_READING = 0.9
+SAME_INDEX = 0.35  # in spans
+
+
+class IndexScanner:
+    """Holds every index in view. It outlasts a plane, since it learns the deck and any mirror."""
+
+    def __init__(self, model: IndexModel) -> None:
+        self._model = model
+        self._span_share = USUAL_SPAN_SHARE
+        self._mirror_lead = 0.0
+        self.mirrored = False
+        self._places: dict[Mark, tuple[float, float]] = {}
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return tuple(self._places)
+
+    def near(self, point: Sequence[float], reach: float) -> list[Mark]:
+        return [mark for mark, place in self._places.items() if math.dist(place, point) < reach]
+
+    def forget(self) -> None:
+        self._places = {}
+
+    def scan(self, shot: Shot, changed: Grid, paper: Grid) -> None:
+        """The indices in the `changed` cells are replaced by whatever is now read on `paper` there."""
+        stale = grown(changed, INDEX_REACH)
+        is_stale = sample(stale, np.reshape(list(self._places.values()), (-1, 2)))
+        self._places = dict(compress(self._places.items(), ~is_stale))
+        fresh: list[Mark] = []
+        for box in boxes_round(stale & paper, CONTEXT):
+            fresh += self._read(shot, box, stale)
+            x0, y0, x1, y1 = (side // CELL for side in box)
+            stale[y0 + CONTEXT : y1 - CONTEXT, x0 + CONTEXT : x1 - CONTEXT] = False
+        for mark in sorted(fresh, key=lambda mark: mark.confidence):
+            x, y = mark.centre.tolist()
+            # An index on the rim of a box may be found twice.
+            for twin in self.near((x, y), SAME_INDEX * mark.span):
+                del self._places[twin]
+            self._places[mark] = x, y
+            if mark.confidence > SURE_READING:
+                share = min(max(mark.span / CARD_LENGTH, SPAN_SHARES[0]), SPAN_SHARES[1])
+                self._span_share += 0.03 * (share - self._span_share)
+
+    def _read(self, shot: Shot, box: Box, stale: Grid) -> list[Mark]:
+        step = self._span_share * CARD_LENGTH / SPAN
+        sides = np.subtract(box[2:], box[:2])
+        size = np.maximum((sides / step / STRIDE).round(), 2).astype(int) * STRIDE
+        corner = box[:2] + (sides - size * step) / 2
+        close_up = shot.close_up(np.column_stack([np.eye(2) * step, corner]), tuple(size.tolist()))
+        keypoints, scores = self._model.find(close_up, self.mirrored)
+        if not len(scores):
+            return []
+        wanted = sample(stale, keypoints.mean(axis=1) * step + corner)
+        keypoints, scores = keypoints[wanted], scores[wanted]
+        odds = self._model.reread(close_up, keypoints, self.mirrored)
+        if len(odds) and abs(self._mirror_lead) < MIRROR_SETTLED:
+            other = self._model.reread(close_up, keypoints, not self.mirrored)
+            self._weigh_mirror(float((other.max(axis=1) - odds.max(axis=1)) @ scores))
+        return [Mark(*each) for each in zip(keypoints * step + corner, odds, scores.tolist(), strict=True)]
+
+    def _weigh_mirror(self, gain: float) -> None:
+        """By how much better some indices read the other way round. Most ranks cannot be read backwards."""
+        self._mirror_lead += -gain if self.mirrored else gain
+        self.mirrored = bool(self._mirror_lead > MIRROR_LEAD)

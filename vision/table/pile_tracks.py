@@ -1,0 +1,395 @@
+"""One track for each pile: where it lies, which cards have landed on it, and which of them is on top."""
+
+import cmath
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from referee.cards import Card
+from vision.arrays import Odds
+from vision.detection.survey import CELL, Outline
+from vision.table.card_tracks import NAMED, CardTrack, CardTracker, outline_at
+from vision.table.observation import NAMES, UNREAD, Observation, Place
+from vision.table.plane import CARD_LENGTH
+
+# In card lengths, along a card and across it: another that lies within this is on the same pile.
+PILE_REACH = 0.85, 0.56
+# One that is still in the fingers must be this much nearer, or it may only be passing.
+HELD_REACH = 0.6
+# A card has left its pile when it is this far from where it landed. Cards of one fan are closer than that.
+LEAVING = 0.6
+# A card is on the table once it has lain this long untouched; or, in the fingers, this long quite still.
+LET_GO_SECONDS, STILL_SECONDS = 0.06, 0.7
+# A pile that keeps moving for this long is in somebody's hand.
+CARRIED_SECONDS = 0.4
+# Cards that arrive this close together give no order.
+TOGETHER_SECONDS = 0.08
+# An empty place must be seen for the first before it is believed, and is remembered for the second.
+BARE_SECONDS, REMEMBERED_SECONDS = 0.06, 30.0
+# A pile in the open that shows no card for this long is no more.
+UNSEEN_SECONDS = 0.5
+MOST_CARDS = 14
+# An index is where a card should have one if it is within this distance.
+CORNER_REACH = 0.14
+SURE_INDEX = 0.7
+# Votes for being the top card, and how many it takes.
+NEWEST, OUTLINED, FACE_AGREES, CORNER_SHOWS, WAS_TOP, STILL_SHOWS = 3.0, 2.0, 1.2, 0.4, 1.0, 1.0
+CORNERS_MISSING, UNDER_AN_INDEX, FACE_CHANGED, NO_INDEX = (0.0, -2.5, -7.5), -4.5, -2.5, -3.5
+ENOUGH_VOTES = 1.2
+# The vote is taken whenever other cards are in view, and this often besides.
+VOTE_SECONDS = 0.2
+
+
+class Shown(StrEnum):
+    FACE = "face"
+    BACK = "back"
+    BARE = "bare"
+
+
+@dataclass(eq=False)
+class Showing:
+    """What a pile shows, from when that is noticed until it changes. The figures grow meanwhile."""
+
+    pile: int
+    shown: Shown
+    place: Place
+    axis: complex
+    noticed: float
+    since: float  # when it was first seen there
+    after: float  # when what was there before was last seen
+    until: float
+    odds: Odds = field(default_factory=lambda: UNREAD)
+    corners: int = 0  # the most indices that were read at once
+    seconds_seen: float = 0.0
+    seconds_free: float = 0.0  # with no hand on it
+    is_again: bool = False  # this card has been on this pile for some time
+    is_first: bool = False  # nothing lay here before
+    is_heaped: bool = False
+    is_over: bool = False
+    trail: tuple[tuple[float, Place], ...] = ()  # where the card was seen on its way here
+
+    @property
+    def chance(self) -> float:
+        return float(self.odds.max())
+
+    @property
+    def card(self) -> Card | None:
+        return NAMES[int(self.odds.argmax())] if self.chance >= NAMED else None
+
+
+@dataclass(eq=False)
+class PileTrack:
+    id: int
+    place: Place
+    cards: dict[CardTrack, tuple[float, Place]] = field(default_factory=dict)  # when and where each landed
+    top: CardTrack | None = None
+    showing: Showing | None = None
+    outline: Outline | None = None  # of the top card
+    at_rest: Shown | None = None  # what it last showed with no hand on it
+    is_on_table: bool = False  # a card on it has been let go
+    is_stale: bool = False  # it has not been seen since a break
+    is_lost: bool = False  # it is in the open, and shows neither a card nor the table
+    accounted_at: float = 0.0  # when it was last seen, or hidden
+    carried_since: float | None = None
+    bare_since: float | None = None
+    look: object = None  # what was in view when its top card was last chosen
+    voted_at: float = 0.0
+
+    @property
+    def has_cards(self) -> bool:
+        return self.showing is not None and self.showing.shown is not Shown.BARE and not self.is_lost
+
+
+class PileTracker:
+    def __init__(self, cards: CardTracker, ids: Iterator[int]) -> None:
+        self.piles: list[PileTrack] = []
+        self._cards, self._ids = cards, ids
+        self._t = -math.inf
+        self._touched_at: dict[CardTrack, float] = {}
+
+    def expect(self, piles: Iterable[PileTrack], t: float) -> None:
+        """After a break, piles are looked for where they lay, and each shows anew."""
+        self.piles = [
+            replace(pile, cards={}, top=None, look=None, is_stale=True, accounted_at=t, bare_since=None)
+            for pile in piles
+            if pile.has_cards and pile.is_on_table
+        ]
+
+    def held(self, seconds: float) -> list[CardTrack]:
+        """The cards that are in a hand, or in the air, and were seen within this time."""
+        on_table = {pile.id for pile in self.piles if pile.is_on_table}
+        return [
+            track
+            for track in self._cards.tracks
+            if track.pile not in on_table and not track.is_let_go and self._t - track.seen_at <= seconds
+        ]
+
+    def update(self, seen: Observation) -> list[Showing]:
+        """Takes the card tracks as they now are, and returns whatever piles have begun to show."""
+        step, self._t = min(seen.t - self._t, 0.1), seen.t
+        in_view = [track for track in self._cards.tracks if track.seen_at == seen.t]
+        self._note_touches(in_view, seen)
+        for pile in self.piles:
+            self._release(pile)
+        for track in sorted(in_view, key=lambda track: -len(track.corners)):
+            if track.pile is None:
+                self._place(track)
+        news = [showing for pile in self.piles if (showing := self._look_at(pile, seen, step))]
+        self.piles = [pile for pile in self.piles if pile.cards or self._is_remembered(pile)]
+        return news
+
+    def _note_touches(self, in_view: list[CardTrack], seen: Observation) -> None:
+        self._touched_at = {track: self._touched_at.get(track, -math.inf) for track in self._cards.tracks}
+        # Of a pile at rest, only the top card matters.
+        touched = [
+            track
+            for track in in_view
+            if not (track.is_buried and track.is_let_go) and seen.touches(track.outline)
+        ]
+        # Fingers hold a fan by one end, and may hide behind it.
+        fans = [track.place for track in touched if track.is_in_fan]
+        for track in in_view:
+            if track in touched or (
+                track.is_in_fan and any(abs(track.place - each) < LEAVING for each in fans)
+            ):
+                self._touched_at[track] = seen.t
+            is_free = seen.t - max(self._touched_at[track], track.moved_at) >= LET_GO_SECONDS
+            if is_free or (seen.t - track.moved_at > STILL_SECONDS and not track.is_in_fan):
+                track.is_let_go, track.is_in_fan = True, False
+            elif track.moved_at == seen.t:
+                track.is_let_go = False
+
+    def _release(self, pile: PileTrack) -> None:
+        """Lets go of the cards that have moved away, or turn out to be held."""
+        top = pile.top
+        if (
+            top is None
+            or top.is_let_go
+            or any(each.is_let_go and each.seen_at == self._t for each in pile.cards)
+        ):
+            pile.carried_since = None
+        elif top.moved_at == self._t:
+            pile.carried_since = pile.carried_since or self._t
+            pile.is_on_table &= self._t - pile.carried_since < CARRIED_SECONDS or len(pile.cards) == 1
+        for track, (_, place) in list(pile.cards.items()):
+            if abs(track.place - place) > LEAVING or (not pile.is_on_table and self._is_in_fan(track, None)):
+                self._remove(pile, track)
+
+    def _place(self, track: CardTrack) -> None:
+        near = [pile for pile in self.piles if _reaches(pile, track)]
+        pile = min(
+            near, key=lambda pile: abs(pile.place - track.place) + (not pile.is_on_table) / 2, default=None
+        )
+        if self._is_in_fan(track, pile) or not track.is_at_rest:
+            return
+        if pile is None:
+            self.piles.append(pile := PileTrack(next(self._ids), track.place, accounted_at=self._t))
+        pile.cards[track], track.pile = (track.arrived_at, track.place), pile.id
+
+    def _is_in_fan(self, track: CardTrack, pile: PileTrack | None) -> bool:
+        """Faces that stay together off the table are a fan, even when it is then held over a pile."""
+        on_table = {each.id for each in self.piles if each.is_on_table}
+        is_over_pile = pile is not None and pile.is_on_table
+        track.is_in_fan = (
+            track.face_up
+            and not track.is_let_go
+            and any(
+                other.face_up and other.card and other.card is not track.card and other.pile not in on_table
+                and abs(other.place - track.place) < LEAVING and not other.is_let_go
+                and other.seen_at > self._t - UNSEEN_SECONDS and other.seen_at > other.arrived_at
+                and (other.is_in_fan or not is_over_pile)
+                for other in self._cards.tracks
+            )
+        )  # fmt: skip
+        return track.is_in_fan
+
+    def _remove(self, pile: PileTrack, track: CardTrack) -> None:
+        del pile.cards[track]
+        track.pile, track.is_buried = None, False
+        pile.top = None if pile.top is track else pile.top
+
+    def _discard(self, pile: PileTrack, track: CardTrack) -> None:
+        self._remove(pile, track)
+        self._cards.forget(track)
+
+    def _look_at(self, pile: PileTrack, seen: Observation, step: float) -> Showing | None:
+        before = pile.showing
+        in_view = [track for track in pile.cards if track.seen_at == seen.t and track.is_at_rest]
+        look = [(track, len(track.corners), track.detection) for track in in_view]
+        if look != pile.look or seen.t - pile.voted_at > VOTE_SECONDS:
+            pile.look, pile.voted_at = look, seen.t
+            if top := self._top(pile, in_view, seen):
+                self._crown(pile, top)
+        if pile.top in in_view:
+            self._note_top(pile, seen, step)
+        elif not in_view:
+            self._note_nothing(pile, seen, step)
+        elif pile.top is None:
+            pile.is_lost |= seen.t - pile.accounted_at > UNSEEN_SECONDS
+        if pile.showing and (pile.showing.seconds_free or pile.showing.corners):
+            pile.at_rest = pile.showing.shown
+        if before and pile.showing is not before:
+            before.is_over, pile.is_stale = True, False
+        return pile.showing if pile.showing is not before else None
+
+    def _top(self, pile: PileTrack, in_view: list[CardTrack], seen: Observation) -> CardTrack | None:
+        """The last card to land, unless the picture plainly says otherwise."""
+        old = pile.top
+        if old and in_view == [old]:
+            return old
+        if old and old not in in_view and old.most_corners and self._missing_corners(old, seen) == 2:
+            pile.top = old = None
+        rivals = in_view if old is None or old in in_view else [*in_view, old]
+        landed = {track: max(pile.cards[track][0], track.arrived_at * (track.chance > 0)) for track in rivals}
+        newest = max((t for track, t in landed.items() if track.card), default=-math.inf)
+        votes = {
+            track: self._votes(track, seen)
+            + NEWEST * (landed[track] > newest - TOGETHER_SECONDS)
+            + (track is old)
+            * (WAS_TOP + STILL_SHOWS * bool(track.corners and not self._missing_corners(track, seen)))
+            for track in (rivals if in_view else ())
+        }
+        best = max(votes, key=votes.__getitem__, default=None)
+        return best if best and votes[best] >= ENOUGH_VOTES else None
+
+    def _votes(self, track: CardTrack, seen: Observation) -> float:
+        votes = 0.0
+        for card in seen.cards:
+            if abs((place := complex(*card.outline.xy) / CARD_LENGTH) - track.place) < LEAVING:
+                fit = math.sqrt(track.nearness(place, cmath.rect(1, card.outline.angle)))
+                votes += OUTLINED * (fit if card.face_up == track.face_up else -fit * (not track.corners))
+                if track.corners and card.odds.any():
+                    chance = float(card.odds[track.likeliest])
+                    votes += FACE_AGREES * chance + FACE_CHANGED * max(track.face_chance - chance, 0)
+        if track.most_corners:
+            votes += CORNERS_MISSING[self._missing_corners(track, seen)] + CORNER_SHOWS * len(track.corners)
+        elif track.card is None:
+            votes += NO_INDEX
+        for corner in self._cards.corners:
+            is_foreign = corner.chance > SURE_INDEX and (
+                track.card is None or corner.odds[track.likeliest] < 0.1
+            )
+            if (
+                is_foreign
+                and self._cards.is_on_face(track, corner.place)
+                and not (track.corners and self._is_own_place(track, corner.place))
+            ):
+                return votes + UNDER_AN_INDEX
+        return votes
+
+    def _is_own_place(self, track: CardTrack, place: Place) -> bool:
+        return any(abs(place - each) < CORNER_REACH / 2 for each in self._cards.index_places(track))
+
+    def _missing_corners(self, track: CardTrack, seen: Observation) -> int:
+        """How many of its two usual indices are in the open and do not show."""
+        return sum(
+            not _is_hidden(place, seen)
+            and not any(
+                abs(corner.place - place)
+                < CORNER_REACH * (2 if corner.odds[track.likeliest] > 0.1 else corner.chance < SURE_INDEX)
+                for corner in self._cards.corners
+            )
+            for place in self._cards.index_places(track)
+        )  # fmt: skip
+
+    def _crown(self, pile: PileTrack, top: CardTrack) -> None:
+        if top is pile.top:
+            return
+        pile.top, landed = top, pile.cards[top][0]
+        for track, (when, _) in list(pile.cards.items()):
+            track.is_buried = track is not top
+            is_gone = when > landed or not (track.card and top.face_up) or len(pile.cards) > MOST_CARDS
+            if track.is_buried and track.seen_at < self._t and is_gone:
+                self._discard(pile, track)
+
+    def _note_top(self, pile: PileTrack, seen: Observation, step: float) -> None:
+        top, showing = pile.top, pile.showing
+        assert top
+        if showing is None or pile.is_stale or not _is_still_shown(showing, top):
+            since = max(top.arrived_at, pile.cards[top][0])
+            after = showing.until if showing else -math.inf
+            is_again = since < (showing.noticed - TOGETHER_SECONDS if showing else -math.inf)
+            # If the last top card is still there, then this one is not the old card of its name, but another.
+            if is_again and any(
+                each.corners and each.card is showing.card
+                for each in pile.cards
+                if showing and each is not top
+            ):
+                since, is_again, pile.cards[top] = seen.t, False, (seen.t, top.place)
+            shown = Shown.FACE if top.face_up else Shown.BACK
+            showing = pile.showing = Showing(
+                pile.id, shown, top.place, top.axis, seen.t, since, after, seen.t
+            )
+            showing.is_again, showing.is_first, showing.trail = (
+                is_again,
+                not pile.is_on_table,
+                tuple(top.trail),
+            )
+            pile.place += (top.place - pile.place) / min(len(pile.cards), 3)
+        showing.until, showing.odds, showing.place = seen.t, top.odds, top.place
+        pile.outline = top.outline if top.corners or top.detection is None else top.detection.outline
+        showing.corners = max(showing.corners, len(top.corners))
+        showing.seconds_seen += step
+        showing.seconds_free += step * (self._touched_at.get(top, seen.t) < seen.t)
+        showing.is_heaped = len(pile.cards) > 1
+        pile.is_on_table |= top.is_let_go
+        pile.accounted_at, pile.bare_since, pile.is_lost = seen.t, None, False
+        if top.is_let_go and len(top.trail) > 1:
+            top.trail.clear()
+            top.trail.append((top.arrived_at, top.place))
+
+    def _note_nothing(self, pile: PileTrack, seen: Observation, step: float) -> None:
+        showing = pile.showing
+        place, axis = (
+            showing.place if showing and showing.seconds_free else pile.place,
+            showing.axis if showing else 1j,
+        )
+        outline = outline_at(place, axis)
+        hidden = outline.share(seen.hidden, 0.8)
+        if hidden > 0.3 or outline.share(seen.card_map, 0.8) > 0.15:
+            pile.bare_since = None
+            pile.accounted_at = seen.t if hidden > 0.05 else pile.accounted_at
+            pile.is_lost |= seen.t - pile.accounted_at > UNSEEN_SECONDS
+            return
+        pile.bare_since = seen.t if pile.bare_since is None else pile.bare_since
+        if seen.t - pile.bare_since < BARE_SECONDS:
+            return
+        for track in list(pile.cards):
+            self._discard(pile, track)
+        if showing and showing.shown is not Shown.BARE:
+            showing = Showing(
+                pile.id, Shown.BARE, place, axis, seen.t, pile.bare_since, showing.until, seen.t
+            )
+            showing.is_first, pile.showing, pile.is_on_table = not pile.is_on_table, showing, False
+        if showing:
+            showing.until = seen.t
+            showing.seconds_seen += step
+            showing.seconds_free += step * (hidden == 0)
+
+    def _is_remembered(self, pile: PileTrack) -> bool:
+        showing = pile.showing
+        if showing is None or showing.shown is not Shown.BARE:
+            return showing is not None and self._t - pile.accounted_at < REMEMBERED_SECONDS
+        return self._t - showing.noticed < (UNSEEN_SECONDS if showing.is_first else REMEMBERED_SECONDS)
+
+
+def _reaches(pile: PileTrack, track: CardTrack) -> bool:
+    place, scale = track.place, 1 if track.is_let_go else HELD_REACH
+    steps = [(place - other.place) / other.axis / scale for other in pile.cards]
+    is_on_a_card = any(math.hypot(step.real / PILE_REACH[0], step.imag / PILE_REACH[1]) < 1 for step in steps)
+    return is_on_a_card or abs(place - pile.place) < PILE_REACH[1]
+
+
+def _is_still_shown(showing: Showing, top: CardTrack) -> bool:
+    if showing.shown is not (Shown.FACE if top.face_up else Shown.BACK):
+        return False
+    if showing.card is None or top.card is None:
+        return top.arrived_at <= showing.noticed or showing.card is top.card
+    return showing.card is top.card and abs(showing.place - top.place) < LEAVING / 2
+
+
+def _is_hidden(place: Place, seen: Observation) -> bool:
+    x, y = round(place.real * CARD_LENGTH / CELL), round(place.imag * CARD_LENGTH / CELL)
+    cells = seen.hidden[max(y - 1, 0) : max(y + 2, 0), max(x - 1, 0) : max(x + 2, 0)]
+    return cells.size < 9 or bool(cells.any())

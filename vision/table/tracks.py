@@ -1,0 +1,40 @@
+"""Observations to tracks of cards, piles and hands. It knows no game, and needs no pictures."""
+
+from itertools import count
+
+from vision.table.card_tracks import CardTracker
+from vision.table.hand_tracks import HandTracker, Visit
+from vision.table.observation import Observation
+from vision.table.pile_tracks import PileTracker, Showing
+
+
+class Tracks:
+    def __init__(self) -> None:
+        self._pile_ids = count(1)
+        self.last: Observation | None = None
+        #: What began with the last observation.
+        self.showings: list[Showing] = []
+        self.visits: list[Visit] = []
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.cards, self.hands = CardTracker(), HandTracker()
+        self.piles = PileTracker(self.cards, self._pile_ids)
+
+    def is_broken_by(self, seen: Observation) -> bool:
+        """Whether nothing can be followed from the last observation to this one."""
+        last = self.last
+        return last is not None and (
+            (last.plane, last.mirrored) != (seen.plane, seen.mirrored) or seen.blind_since is not None
+        )
+
+    def update(self, seen: Observation) -> None:
+        if self.is_broken_by(seen):
+            before = self.piles.piles
+            self._start_afresh()
+            if self.last and self.last.plane == seen.plane:
+                self.piles.expect(before, seen.t)
+        self.last = seen
+        self.cards.update(seen)
+        self.showings = self.piles.update(seen)
+        self.visits = self.hands.update(seen, self.piles.piles, self.showings)

@@ -1,0 +1,253 @@
+"""What every hypothesis must account for. A clue is a snapshot of the tracks, and never changes."""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from referee.cards import Card, Player
+from vision.arrays import Odds
+from vision.table.hand_tracks import HandPose, Visit
+from vision.table.observation import NAMES, Place
+from vision.table.pile_tracks import Showing, Shown
+from vision.table.tracks import Tracks
+from vision.tracking.features import Look, look_feature
+from vision.tracking.hand_model import Doing, HandModel
+from vision.tracking.seating import Scene
+
+# A showing's age, in seconds seen: a few frames, a moment, and long enough for anyone to notice.
+GLIMPSE, MOMENT, A_WHILE = 0.1, 0.25, 0.45
+# A name is tried if its reading gives it the first chance, and is plain if it gives the second.
+LEAST_CHANCE, SURE = 0.03, 0.95
+# Hands count for a card if they come within this many card lengths of it.
+ARMS_REACH = 2.0
+# What hands did over this long before a card showed may be how it came.
+FETCHING_SECONDS = 2.5
+# A card that was elsewhere within this time was on its way, and before that was being held.
+FLIGHT_SECONDS = 0.35
+# In card lengths: a card that was nearer than this to where it landed shows no direction by it.
+AWAY = 0.5
+_NUMBERS = {card: number for number, card in enumerate(NAMES)}
+
+
+class Arm(NamedTuple):
+    """A hand, as it came nearest to a pile."""
+
+    hand: int
+    distance: float
+    heading: complex
+    start: Place  # where it had set out from
+    approach: float = 1.0  # how far it had just come
+
+
+class Stopover(NamedTuple):
+    """A visit, and the chance of each thing that its hand may have been doing."""
+
+    t: float
+    pile: int
+    place: Place
+    shown: Shown
+    arm: Arm
+    chances: list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """A pile shows something new."""
+
+    id: str
+    t: float  # when that most likely came about
+    noticed: float
+    after: float  # the pile still showed the old thing then
+    since: float  # and the new thing from then on
+    pile: int
+    shown: Shown
+    place: Place
+    odds: Odds
+    names: tuple[Card, ...]  # the likeliest first
+    looks: tuple[Look, ...]
+    arms: tuple[Arm, ...]
+    stopovers: tuple[Stopover, ...]
+    unchanged: frozenset[int]  # the piles that have since been seen to show what they did before
+    flown_from: Place | None  # where the card was seen just before
+    held_at: Place | None  # or else where it was last seen
+    seats: Mapping[Player, Place]
+
+    @property
+    def key(self) -> Hashable:
+        chance = round(float(self.odds.max()), 1)
+        return self.t, self.names, chance, self.looks, self.unchanged
+
+    @property
+    def look_features(self) -> list[str]:
+        return [look_feature(self.shown, look) for look in self.looks]
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.names) and self.chance(self.names[0]) > SURE and Look.ONE_CORNER not in self.looks
+
+    def chance(self, card: Card) -> float:
+        """What could not be read may be any card."""
+        return float(self.odds[_NUMBERS[card]] + max(1 - self.odds.sum(), 0) / len(NAMES))
+
+
+@dataclass(frozen=True, eq=False)
+class Touch:
+    """A hand comes to rest on a pile."""
+
+    id: str
+    t: float
+    error: float
+    is_timed: bool  # as well as it ever will be
+    changed_nothing: bool
+    stopover: Stopover
+    stopovers: tuple[Stopover, ...]  # those before it
+    unchanged: frozenset[int]
+    seats: Mapping[Player, Place]
+
+    @property
+    def key(self) -> Hashable:
+        return (
+            self.t,
+            self.is_timed,
+            self.changed_nothing,
+            tuple(round(math.log(chance)) for chance in self.stopover.chances),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tick:
+    """Time passes."""
+
+    t: float
+    scene: Scene
+    key: None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """The table could not be seen."""
+
+    t: float
+    until: float
+    cause: str
+    is_elsewhere: bool = False  # nothing is where it was
+    key: None = None
+
+
+Clue = Change | Touch | Tick | Gap
+
+
+def change_of(
+    showing: Showing, tracks: Tracks, model: HandModel, seats: Mapping[Player, Place], old: Change | None
+) -> Change:
+    since = showing.noticed if showing.is_again else max(showing.since, showing.noticed - FETCHING_SECONDS)
+    after = min(max(showing.after, since - FETCHING_SECONDS), since)
+    visits = [each for each in tracks.hands.visits if since - FETCHING_SECONDS < each.t < since + GLIMPSE]
+    # A card that was not seen to come down came with one of the hands that hid the pile.
+    was_flown = len(showing.trail) > 1 and since - showing.trail[-2][0] < MOMENT
+    stopovers = tuple(_stopover(visit, model) for visit in visits)
+    hiding = [each for each in stopovers if each.pile == showing.pile and after - GLIMPSE < each.t < since]
+    laying = max(hiding, key=lambda each: each.chances[Doing.LAYING], default=None)
+    t = since if was_flown or laying is None else max(laying.t, after)
+    best = np.argsort(-showing.odds)[:2].tolist()
+    away = [(when, place) for when, place in showing.trail if abs(place - showing.place) > AWAY]
+    flight = [place for when, place in away if since - when < FLIGHT_SECONDS]
+    return Change(
+        id=f"{showing.noticed:.2f}p{showing.pile}",
+        t=t,
+        noticed=showing.noticed,
+        after=after,
+        since=since,
+        pile=showing.pile,
+        shown=showing.shown,
+        place=showing.place,
+        odds=showing.odds,
+        names=tuple(NAMES[number] for number in best if showing.odds[number] > LEAST_CHANCE),
+        looks=tuple(_looks(showing, was_flown)),
+        arms=_arms(tracks, showing.place, t if showing.shown is Shown.FACE else after - MOMENT, since),
+        stopovers=stopovers,
+        unchanged=_unchanged(tracks, t) | (old.unchanged if old else frozenset()),
+        flown_from=flight[0] if flight else None,
+        held_at=away[-1][1] if away and not flight else None,
+        seats=seats,
+    )
+
+
+def touch_of(
+    visit: Visit, tracks: Tracks, model: HandModel, seats: Mapping[Player, Place], is_timed: bool
+) -> Touch:
+    earlier = tuple(
+        _stopover(each, model) for each in tracks.hands.visits if 0 <= visit.t - each.t < FETCHING_SECONDS
+    )
+    unchanged = _unchanged(tracks, visit.t)
+    return Touch(
+        visit.id,
+        visit.t,
+        visit.error,
+        is_timed,
+        not (visit.brought or visit.took),
+        _stopover(visit, model),
+        earlier,
+        unchanged,
+        seats,
+    )
+
+
+def _looks(showing: Showing, was_flown: bool) -> Iterator[Look]:
+    seen, free, is_face = showing.seconds_seen, showing.seconds_free, showing.shown is Shown.FACE
+    looks = {
+        Look.ANY: True,
+        Look.YOUNG: not showing.is_over and seen < GLIMPSE,
+        Look.GLIMPSED: showing.is_over and seen < GLIMPSE,
+        Look.BRIEF: seen < MOMENT,
+        Look.LET_GO: free >= GLIMPSE,
+        Look.LONG_FREE: free >= A_WHILE,
+        Look.LONG_HELD: seen >= A_WHILE and free < GLIMPSE,
+        Look.HELD_AND_GONE: showing.is_over and free < GLIMPSE,
+        Look.ONE_CORNER: is_face and showing.corners < 2,
+        Look.UNREAD: is_face and showing.odds.max() < 0.5,
+        Look.AGAIN: showing.is_again,
+        Look.FIRST: showing.is_first,
+        Look.PLAIN: free >= MOMENT and showing.corners > 1 and showing.chance > SURE and not showing.is_again,
+        Look.FLOWN: is_face and was_flown,
+    }
+    return (look for look, holds in looks.items() if holds)
+
+
+def _arms(tracks: Tracks, place: Place, start: float, end: float) -> tuple[Arm, ...]:
+    paths: dict[int, list[HandPose]] = {}
+    for pose in tracks.hands.poses:
+        if start - 2 * MOMENT < pose.t < end + GLIMPSE:
+            paths.setdefault(pose.hand, []).append(pose)
+    arms = []
+    for hand, path in paths.items():
+        there = (pose for pose in path if pose.t > start - GLIMPSE / 2)
+        nearest = min(there, key=lambda pose: abs(pose.tips - place), default=None)
+        if nearest and (distance := abs(nearest.tips - place)) < ARMS_REACH:
+            before = [pose for pose in path if pose.t <= nearest.t]
+            furthest = max((pose.tips for pose in before), key=lambda tips: abs(tips - place))
+            lately = [abs(pose.tips - nearest.tips) for pose in before if pose.t > start - MOMENT]
+            # A hand that has only just been found came fast.
+            arms.append(
+                Arm(
+                    hand,
+                    distance,
+                    nearest.heading,
+                    furthest,
+                    max(lately) if path[0].t < start - MOMENT else 1,
+                )
+            )
+    return tuple(arms)
+
+
+def _stopover(visit: Visit, model: HandModel) -> Stopover:
+    arm = Arm(visit.hand, 0.0, visit.heading, visit.entry or visit.start)
+    return Stopover(visit.t, visit.pile, visit.place, visit.shown, arm, model.chances(visit))
+
+
+def _unchanged(tracks: Tracks, t: float) -> frozenset[int]:
+    showings = (pile.showing for pile in tracks.piles.piles)
+    return frozenset(each.pile for each in showings if each and each.noticed < t < each.until - GLIMPSE / 2)

@@ -1,0 +1,171 @@
+"""What a hypothesis is scored on. Its score is the sum of each feature's value times a fitted weight."""
+
+import json
+from collections.abc import Mapping
+from enum import StrEnum, auto
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from referee.games import GAMES
+from referee.rulebook import ActionKind
+from vision.table.pile_tracks import Shown
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+
+class Look(StrEnum):
+    """How a pile's showing looked. These say how likely it is to mean nothing."""
+
+    ANY = auto()
+    YOUNG = auto()  # it has only just appeared
+    GLIMPSED = auto()  # it was gone within a few frames
+    BRIEF = auto()
+    LET_GO = auto()
+    LONG_FREE = auto()
+    LONG_HELD = auto()  # it has shown for a while, and always under fingers
+    HELD_AND_GONE = auto()
+    ONE_CORNER = auto()
+    UNREAD = auto()
+    AGAIN = auto()  # that card has been on the pile for some time
+    FIRST = auto()  # nothing lay there before
+    PLAIN = auto()  # a new card, surely read, that has lain long in the open
+    FLOWN = auto()  # the card was seen on its way
+
+
+class Feature(StrEnum):
+    # A showing that changes nothing.
+    HOVERING = auto()  # it is a card that is in the air, or missing from its pile
+    STALE = auto()  # it is a card that lies, or has lately lain, in that pile
+    NO_PILE_THERE = auto()
+    BACK_ON_A_HEAP = auto()
+    GATHERING = auto()  # a round has just ended
+    IDLE_CHANGE = auto()  # no round is in play, and yet a pile plainly changes
+    IDLE_CARD = auto()  # to a face
+    SAME_AGAIN = auto()
+    # Names.
+    NAME = auto()  # the logarithm of the chance that the reading gives it
+    UNNAMED = auto()
+    UNNAMED_THOUGH_READ = auto()
+    UNNAMED_THOUGH_SURE = auto()
+    RENAMED = auto()  # it left its pile under another name
+    DUPLICATE = auto()  # the one deck has it elsewhere
+    LANDS_AGAIN = auto()  # its track has been on this pile for some time
+    TWIN = auto()  # the other deck's is on show, or in the air
+    # Where a card comes from.
+    FROM_AIR = auto()
+    FROM_TOP = auto()
+    FROM_BACK = auto()  # turned and played in one movement
+    FROM_HIDDEN = auto()
+    FROM_BURIED = auto()
+    SOURCE_STILL_SHOWS = auto()
+    SOURCE_UNTOUCHED = auto()
+    HIDDEN_AFTER_FETCHING = auto()  # the hand has just been at a pile on show
+    SPIT_FROM_FAN = auto()
+    SPIT_VIA_CENTRE = auto()  # the hand fetched it from backs in line with the centre
+    SPIT_FROM_NOWHERE = auto()  # a later spit, with no such visit
+    PLAY_VIA_CENTRE = auto()
+    TO_HIDDEN = auto()
+    PUT_BACK = auto()
+    # Whose it is. Each is the logarithm of how much less likely that player is than the likeliest, going by:
+    ARM_SEAT = auto()  # how the hands at the pile point
+    PATH_SEAT = auto()  # where they set out from
+    ARRIVING_SEAT = auto()  # those that came just as the card did
+    FLIGHT_SEAT = auto()  # where the card was just before
+    FAN_SEAT = auto()  # where it had been held
+    NO_HAND = auto()
+    # Where it lands.
+    OFF_PLACE = auto()
+    OTHER_PILE = auto()
+    NEW_PLACE = auto()
+    OFF_LINE = auto()  # a new pile's distance from its row, or from the centre line
+    FAR_OUT = auto()  # and from the nearest other place in play
+    SLID = auto()
+    SLID_FAR = auto()
+    SLID_OFF_A_BACK = auto()  # something still shows where the pile lay
+    SLID_ON_A_PILE = auto()
+    # When.
+    HASTY_SPIT = auto()
+    ANSWER_DELAY = auto()
+    ANSWER_ON_SPIT = auto()
+    RETIMED = auto()
+    RETIMED_THOUGH_SEEN = auto()
+    DUE = auto()  # the rules awaited this
+    AWAITING_ANSWER = auto()
+    AWAITING_SLAP = auto()
+    AWAITING_TAKE = auto()
+    AWAITING_TAKE_BACK = auto()
+    ALOFT = auto()  # a card stays in the air
+    # What is uncovered.
+    LIFTED = auto()
+    LIFTED_TWO = auto()
+    LIFTED_BACK = auto()
+    LIFTED_UNTOUCHED = auto()
+    LIFTED_FROM_CENTRE = auto()
+    TURNED = auto()
+    TURNED_AT_ONCE = auto()  # before the card above it was seen to go
+    SURPRISE_BACK = auto()
+    RAISED = auto()  # a whole pile
+    # Hands.
+    HAND_LOOK = auto()  # the hand model's log odds that it does this
+    SLAP_AGAIN = auto()  # by a player whose hand has just come down
+    SLAP_IN_RACE = auto()
+    SLAP_ON_ERRAND = auto()  # that hand is due there anyway, as to take a card back
+    SLAP_TOO_QUICK = auto()
+    TWO_HANDS = auto()  # both of the player's have been busy at piles
+    TWO_HANDS_AT_ONCE = auto()
+    # Hidden actions.
+    UNSEEN_FROM_AIR = auto()
+    UNSEEN_FROM_TOP = auto()
+    UNSEEN_UNKNOWN = auto()
+    UNSEEN_TWIN = auto()
+    UNSEEN_LIFT = auto()  # of a card that was to go back
+    UNSEEN_GATHER = auto()
+    UNSEEN_VISIT = auto()  # the player's hand was there
+    UNSEEN_LAYING = auto()  # how much a hand there looked as if it laid a card
+    UNSEEN_TIME = auto()  # how long the pile was out of sight
+    MISREAD_TOP = auto()
+    MISREAD_WEAK_TOP = auto()
+    # Losing and finding the thread.
+    LOST_CARD = auto()
+    RESYNC = auto()
+    RESYNC_AFTER_GAP = auto()
+    NAMED_LATE = auto()
+    FOUND_LATE = auto()
+    FOUND_MUCH_LATER = auto()
+    FOUND_AFTER_FLIGHT = auto()
+    OPENED = auto()
+    OPENED_BARE = auto()
+    BARE_THOUGH_FACES = auto()
+    JOINED = auto()
+    JOINED_LATE = auto()
+    MISFIT = auto()  # of the rows
+    NOT_APART = auto()
+    OFF_MIDDLE = auto()
+    DEALT_CARD = auto()
+    JOINED_CARD = auto()
+    STRAY_CARD = auto()
+    KNOWN_CARDS = auto()  # the share that lay there before the break
+    ABANDONED = auto()
+
+
+def look_feature(shown: Shown, look: Look) -> str:
+    return f"{shown} {look}"
+
+
+FOULS = frozenset(foul for game in GAMES.values() for foul in game.fouls)
+#: Every feature. What the rules make of an action is one too, and so is each foul.
+VOCABULARY: tuple[str, ...] = (
+    *Feature,
+    *(look_feature(shown, look) for shown in Shown for look in Look),
+    *ActionKind,
+    *sorted(FOULS),
+)
+
+Weights = Mapping[str, float]
+
+
+@cache
+def fitted() -> dict[str, Any]:
+    """What `python -m benchmarks.fitting` wrote: the weights of the score, and those of the hand model."""
+    return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))
