@@ -3,6 +3,7 @@
 import logging
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from cardref.live.interruption import Interruption
@@ -15,6 +16,7 @@ from cardref.saved.sightings import sighting_files
 from referee.errors import BadInput
 from referee.events import Blind, Slap
 from referee.verdicts import Verdict
+from vision.drawing.veil import veiled_finish
 from vision.media.decoded import DecodedFrame
 from vision.media.recorder import Recorder
 from vision.media.source import retimed
@@ -189,10 +191,11 @@ class Sitting:
 
         for finish in news.finishes:
             slaps = [e for e in news.events if isinstance(e, Slap) and finish.contacts.get(e.player) == e.t]
-            self.race = race_verdict(slaps), finish
+            self.race = race_verdict(slaps), veiled_finish(finish)
 
     def _vet(self, news: News) -> News:
         news = self._interruption.vet(news) if self._interruption else news
+        news = replace(news, finishes=tuple(map(veiled_finish, news.finishes)))
         return self.gate.vet(self._t, self.watcher.games_in_view, bool(self.game.judgement.verdicts), news)
 
     def _start_recorder(self) -> Recorder:

@@ -3,6 +3,7 @@
 import json
 import struct
 import time
+from base64 import b64decode
 from dataclasses import replace
 
 import cv2
@@ -14,10 +15,12 @@ from cardref.live import broadcast
 from cardref.live.broadcast import Broadcast
 from cardref.server.live import pictures
 from referee.cards import A, card
+from referee.events import Slap
+from tests.live import scripted
 from tests.live.hosting import PATIENCE_SECONDS, eventually, hosted, live_table, next_message, wind
-from tests.live.scripted import ScriptedWatcher
+from tests.live.scripted import ROUND, ScriptedWatcher
 from vision.media.frames import ImageFrame
-from vision.view import HeldView, PileState, PileView, TableView
+from vision.view import FinishFrame, HeldView, PhotoFinish, PileState, PileView, TableView
 
 HELD = HeldView(((20, 120), (50, 120), (50, 165), (20, 165)), card("8D"), player=A)
 IN_HAND, ELSEWHERE = np.s_[122:163, 22:48], np.s_[20:60, 240:300]
@@ -77,6 +80,22 @@ def test_held_cards_are_blurred_and_unnamed_in_all_that_is_served(host, paused):
     for jpeg in (frame, eventually(lambda: host.http.get("/api/live/picture").content)):
         assert (legible(jpeg, IN_HAND), legible(jpeg, ELSEWHERE)) == (False, True)
     assert view["held"] and "8D" not in json.dumps(view)
+
+
+def test_held_cards_are_blurred_in_evidence_and_photo_finishes(host, monkeypatch):
+    raced = FinishFrame(1.7, cv2.imencode(".jpg", PRINT)[1].tobytes(), (), (HELD.outline,))
+    monkeypatch.setattr(scripted, "photo_finish", lambda slaps: PhotoFinish("race", (raced,), {A: 1.7}))
+    watcher = host.table.sitting.watcher
+    # Evidence is cut down to the piles, so these span the picture.
+    watcher.places = {"C1": (0.0, 0.0), "C2": (1.0, 1.0)}
+    watcher.waiting = [*ROUND[:5], Slap(1.7, A, "C1", id="race")]
+    wind(host.table, 2, PRINT)
+    foul = next(
+        each for each in host.http.get(host.game_path).json()["verdicts"] if each["kind"] == "illegal"
+    )
+    (frame,) = host.http.get(f"{host.game_path}/finish", params={"event": "race"}).json()["frames"]
+    for jpeg in (host.http.get(foul["evidence"]).content, b64decode(frame["jpeg"])):
+        assert (legible(jpeg, IN_HAND), legible(jpeg, ELSEWHERE)) == (False, True)
 
 
 def test_the_live_api_names_no_held_card(host):

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from vision.arrays import Picture
-from vision.view import PileState, Point, TableView
+from vision.view import FinishFrame, PhotoFinish, PileState, Point, TableView
 
 Corners = Sequence[Point]
 
@@ -32,9 +33,14 @@ def veiled(image: Picture, view: TableView, nearby: Iterable[TableView] = ()) ->
     return _blur(image, scale, held, lately, piles)
 
 
-def blur_cards(image: Picture, outlines: Iterable[Corners]) -> Picture:
-    """`outlines` are in the image's own pixels."""
-    return _blur(image, 1, {tuple(outline) for outline in outlines}, set(), ())
+def veiled_finish(finish: PhotoFinish) -> PhotoFinish:
+    def cover(frame: FinishFrame) -> FinishFrame:
+        image = np.asarray(cv2.imdecode(np.frombuffer(frame.jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
+        return replace(
+            frame, jpeg=cv2.imencode(".jpg", _blur(image, 1, set(frame.held), set(), ()))[1].tobytes()
+        )
+
+    return replace(finish, frames=tuple(cover(frame) if frame.held else frame for frame in finish.frames))
 
 
 def blur_all(image: Picture) -> Picture:
