@@ -67,7 +67,7 @@ def secrecy(path: Path, record: Record, seconds: float, every: int) -> bool:
         now = frame.t
         broadcast.receive(frame)
         watcher.update(frame)
-        broadcast.see(frame.t, watcher.view)
+        broadcast.see(frame.t, watcher.view, watcher)
         while still := broadcast.after(number):
             number = still.number
             if number % every:

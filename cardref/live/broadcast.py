@@ -1,5 +1,6 @@
 """The camera's picture as others may see it: a moment late, and with the players' hands kept secret."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -18,6 +19,8 @@ from vision.view import TableView
 AHEAD_SECONDS = 0.3
 # A card that is lost from sight stays hidden for this long.
 BEHIND_SECONDS = 0.7
+# A watcher that has just begun to look takes this long to find the cards in people's hands.
+WARM_UP_SECONDS = 1.5
 VIEWS_KEPT_SECONDS = 8.0
 # A page that is further behind than this many frames skips them.
 BACKLOG = 4
@@ -63,6 +66,9 @@ class Broadcast:
         self._views: deque[tuple[float, TableView | None]] = deque()
         self._ready: deque[Still] = deque(maxlen=BACKLOG)
         self._count = 0
+        self._watcher: object = None
+        self._warm_at = -math.inf
+        self._were_holding = False
         self._lock = threading.Lock()
 
     def receive(self, frame: Frame) -> None:
@@ -70,9 +76,15 @@ class Broadcast:
             self._waiting.append((self._clock() + AHEAD_SECONDS, frame))
             self._release()
 
-    def see(self, t: float, view: TableView | None) -> None:
-        """What was seen in the frame at `t`, or None if it could not be looked at."""
+    def see(self, t: float, view: TableView | None, watcher: object = None) -> None:
+        """What `watcher` saw in the frame at `t`, or None if it could not be looked at."""
         with self._lock:
+            if watcher is not self._watcher:
+                self._watcher, self._warm_at = watcher, t + WARM_UP_SECONDS
+                recent = (each for then, each in self._views if each and then > t - 2 * WARM_UP_SECONDS)
+                self._were_holding = any(card.face_up for each in recent for card in each.held)
+            if view and t < self._warm_at and not view.held and (self._were_holding or not view.piles):
+                view = None
             self._views.append((t, view if view and all(view.size) else None))
             while t - self._views[0][0] > VIEWS_KEPT_SECONDS:
                 self._views.popleft()

@@ -66,6 +66,11 @@ class Sitting:
         return self._pipeline.watcher
 
     @property
+    def looking(self) -> Watcher:
+        """Whichever watcher saw the last frame."""
+        return self._lookout or self._onlooker or self.watcher
+
+    @property
     def t(self) -> float:
         """The time on the game's clock."""
         return self._t

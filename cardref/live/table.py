@@ -235,12 +235,13 @@ class LiveTable:
 
     def _take(self, frame: DecodedFrame) -> None:
         if self.paused and not self.is_playback:
-            self.broadcast.see(frame.t, self.sitting.look(frame))
+            view = self.sitting.look(frame)
+            self.broadcast.see(frame.t, view, self.sitting.looking)
             self.shown = frame, None
             return
         self.sitting.watcher.hurried = self.feed.is_late
         view = self.sitting.judge(frame)
-        self.broadcast.see(frame.t, view)
+        self.broadcast.see(frame.t, view, self.sitting.looking)
         self.shown = frame, view
         try:
             self._follow_the_table()

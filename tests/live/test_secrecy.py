@@ -114,12 +114,31 @@ def test_a_card_is_hidden_while_it_is_not_being_found(aired, t):
 def test_a_card_that_was_played_or_put_away_is_hidden_no_more(aired):
     pile = PileView("C1", HELD.outline, PileState.FACE_UP, HELD.card, False, 1)
     assert legible(aired({0.9: HOLDING, 1: replace(EMPTY_HANDED, piles=(pile,))}), IN_HAND)
+    centre = replace(pile, outline=tuple((x + 100, y) for x, y in HELD.outline))
+    assert legible(aired({0.9: HOLDING, 1: replace(EMPTY_HANDED, piles=(centre,))}), IN_HAND)
+    twins = {0.9: HOLDING, 1: replace(EMPTY_HANDED, piles=(centre,)), 1.1: replace(HOLDING, piles=(centre,))}
+    assert not legible(aired(twins), IN_HAND)
     assert legible(aired({0.1: HOLDING, 1: EMPTY_HANDED}), IN_HAND)
 
 
 def test_a_frame_that_has_not_been_looked_at_is_not_shown(aired):
     assert aired({0.9: EMPTY_HANDED}) is None
     assert not legible(aired({1: None}), ELSEWHERE)
+
+
+def test_nothing_shows_while_a_new_watcher_has_yet_to_find_the_hands(monkeypatch):
+    monkeypatch.setattr(broadcast, "AHEAD_SECONDS", 0)
+    station, shown = Broadcast(), []
+    for t, view, watcher in [
+        (0, EMPTY_HANDED, 1),
+        (1, HOLDING, 1),
+        (2, EMPTY_HANDED, 2),
+        (4, EMPTY_HANDED, 2),
+    ]:
+        station.see(t, view, watcher)
+        station.receive(ImageFrame(t, PRINT))
+        shown.append(legible(station.newest().jpeg(), ELSEWHERE))
+    assert shown == [False, True, False, True]
 
 
 def test_frames_that_the_referee_skips_are_still_shown(monkeypatch):

@@ -27,8 +27,14 @@ def veiled(image: Picture, view: TableView, nearby: Iterable[TableView] = ()) ->
     stops at the piles, where a card that has just been played is for all to see.
     """
     scale = image.shape[1] / max(view.size[0], 1)
-    held = _faces(view)
-    lately = set().union(*map(_faces, nearby))
+    held = {card.outline for card in view.held if card.face_up}
+    views = [view, *nearby]
+    # A card that has gone to the centre is no secret, unless it is the twin of one that is still held.
+    played = {pile.card for each in (view, views[-1]) for pile in each.piles if pile.name[0] == "C"}
+    played -= {None, *(card.card for card in views[-1].held)}
+    lately = {
+        card.outline for each in views for card in each.held if card.face_up and card.card not in played
+    }
     piles = [pile.outline for pile in view.piles if pile.state is not PileState.EMPTY and not pile.covered]
     return _blur(image, scale, held, lately, piles)
 
@@ -46,10 +52,6 @@ def veiled_finish(finish: PhotoFinish) -> PhotoFinish:
 def blur_all(image: Picture) -> Picture:
     """For when it is not known where the hands are."""
     return _smeared(image, max(image.shape) / 24)
-
-
-def _faces(view: TableView) -> set[Corners]:
-    return {card.outline for card in view.held if card.face_up}
 
 
 def _blur(
