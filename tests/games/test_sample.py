@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -19,3 +20,8 @@ def test_the_shipped_sample_is_the_game_that_its_command_makes():
 def test_the_sample_shows_off_the_referee():
     said = {verdict["kind"] for verdict in RenderedGame(SETTINGS).truth}
     assert {"illegal", "take_back", "late", "stall", "slap", "round_over"} <= said
+
+
+def test_the_sample_is_as_brisk_as_real_play():
+    plays = [verdict for verdict in RenderedGame(SETTINGS).truth if verdict["kind"] == "play"]
+    assert sum(a["pile"] == b["pile"] and b["t"] - a["t"] < 0.45 for a, b in pairwise(plays)) >= 5
