@@ -25,7 +25,7 @@ from vision.media import feed
 from vision.media.video import Video
 
 # The sample's opening holds a spit, a lost race, a foul, and both cards going back.
-OPENING_SECONDS = 11.7
+OPENING_SECONDS = 10.25
 TRUTH = judge_record(read_record(SAMPLE.with_suffix(".game").read_bytes())).verdicts
 # However busy this machine is, no frame is skipped.
 PATIENT_CARDREF = """
@@ -129,7 +129,7 @@ def test_a_file_is_refereed_to_its_end_and_printed_as_json(tmp_path, capsys, mon
     # However busy this machine is, no frame is skipped.
     for limit in ("THIN_AFTER_SECONDS", "MAX_LAG_SECONDS", "MAX_WAITING"):
         monkeypatch.setattr(feed, limit, 1000)
-    video = write_video(tmp_path / "spit.mp4", islice(Video(SAMPLE).frames(), 108))
+    video = write_video(tmp_path / "spit.mp4", islice(Video(SAMPLE).frames(), 101))
     assert main(["watch", video, "--json", "--no-browser", "--port", "0"]) == 0
     printed = map(json.loads, capsys.readouterr().out.splitlines())
     assert {(each["kind"], each["player"], each["card"]) for each in printed} == {

@@ -24,7 +24,7 @@ from vision.detection.photo_cards import FoundCard
 from vision.media.video import Video
 
 # The sample's opening spit has landed by then.
-OPENING_SECONDS = 4
+OPENING_SECONDS = 3.3
 
 
 def copy_opening(target):

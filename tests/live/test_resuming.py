@@ -83,7 +83,7 @@ def test_twenty_breaks_cost_the_sample_game_none_of_its_counts(library):
         sitting = Sitting(library, game, lambda _, watcher=watcher: watcher, False, file_start=0)
         for frame in shots[start:end]:
             sitting.judge(frame)
-    assert game.judgement.verdicts[-1].cards == {"A": 33, "B": 19}
+    assert game.judgement.verdicts[-1].cards == {"A": 25, "B": 27}
     assert "resync" not in kinds(game)
 
 

@@ -34,7 +34,7 @@ def test_overruling_the_samples_foul_clears_the_player_and_changes_nothing_else(
     story = SAMPLE.read_text(encoding="utf-8")
     before = heard(story)
     after = heard(story, overruling(story, "illegal"))
-    assert after == [each.replace("illegal B AH rank", "play B AH") for each in before] != before
+    assert after == [each.replace("illegal A 2C rank", "play A 2C") for each in before] != before
 
 
 @pytest.mark.parametrize(
