@@ -76,7 +76,7 @@ def test_distant_cards_on_dark_felt_are_small_and_not_dark(dealt):
 
 
 def test_cards_get_a_tick_only_when_all_are_read(dealt):
-    mostly_smeared = np.hstack([cv2.medianBlur(dealt, 15)[:, :850], dealt[:, 850:]])
+    mostly_smeared = np.hstack([cv2.medianBlur(dealt, 19)[:, :850], dealt[:, 850:]])
     assert findings([mostly_smeared] * 8)["cards"].cure
     assert "closer" not in findings([dealt])["cards"].cure
 

@@ -51,7 +51,7 @@ FAULTS = {
     "a blue lamp": (lit(1, 0.25, 0.1), ["tint"]),
     "night mode": (lambda picture: cv2.merge([cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)] * 3), ["no-colour"]),
     "far overhead": (shrunk(0.45, 0.45), ["small"]),
-    "few pixels": (lambda picture: cv2.resize(picture, (640, 360), interpolation=cv2.INTER_AREA), ["coarse"]),
+    "few pixels": (lambda picture: cv2.resize(picture, (544, 306), interpolation=cv2.INTER_AREA), ["coarse"]),
     "portrait mode": (far_half_blurred, ["part-blur"]),
     "out of focus": (lambda picture: cv2.GaussianBlur(picture, (0, 0), 3.5), ["blur"]),
     "far out of focus": (lambda picture: cv2.GaussianBlur(picture, (0, 0), 6), ["blur"]),

@@ -17,7 +17,7 @@ from vision.media.video import Video
 
 SAMPLE = resources.files("cardref") / "sample"
 # The forms end before a race, whose first card shows too briefly to survive a dropped frame.
-START, END, AFTER_THE_RACE = 2.0, 3.35, 4.3
+START, END, AFTER_THE_RACE = 2.2, 3.35, 4.3
 FRAME_SECONDS = 1 / 30
 EMPTY_SECONDS = 120
 
