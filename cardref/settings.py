@@ -26,6 +26,8 @@ from referee.verdicts import Foul, Kind
 
 MAX_NAME_LENGTH = 40
 LONGEST_MATCH = 99
+# In these a card shows its face only once it is in play. Any other game may have fans.
+OPEN_GAMES = ("spit", "ratscrew", "slapjack", "snap")
 # A smaller part of the picture is a slip of the mouse.
 MIN_CROP = 0.1
 # Fillers and variation selectors, which draw nothing although they are not format characters.
@@ -130,6 +132,10 @@ class Settings(BaseModel):
     def players(self) -> tuple[Player, ...]:
         """The seats in play, clockwise."""
         return tuple(self.names)
+
+    @property
+    def has_secret_hands(self) -> bool:
+        return self.game not in OPEN_GAMES
 
     @property
     def waived(self) -> tuple[Foul, ...]:

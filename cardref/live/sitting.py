@@ -85,6 +85,13 @@ class Sitting:
         self.race = None
 
     @property
+    def is_open_handed(self) -> bool:
+        """Whether the table shows a game with no secret cards, in which blur would only hide the play."""
+        settings = self.game.settings
+        is_in_play = not (self.no_game or self.game.judgement.standing.game_over)
+        return is_in_play and not settings.has_secret_hands and settings.game in self.watcher.games_in_view
+
+    @property
     def is_recording(self) -> bool:
         return self._recorder is not None and self._recorder.trouble is None
 
@@ -200,7 +207,8 @@ class Sitting:
 
     def _vet(self, news: News) -> News:
         news = self._interruption.vet(news) if self._interruption else news
-        news = replace(news, finishes=tuple(map(veiled_finish, news.finishes)))
+        if not self.is_open_handed:
+            news = replace(news, finishes=tuple(map(veiled_finish, news.finishes)))
         return self.gate.vet(self._t, self.watcher.games_in_view, bool(self.game.judgement.verdicts), news)
 
     def _start_recorder(self) -> Recorder:

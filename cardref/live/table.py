@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -235,13 +236,14 @@ class LiveTable:
 
     def _take(self, frame: DecodedFrame) -> None:
         if self.paused and not self.is_playback:
-            view = self.sitting.look(frame)
+            view = TableView(frame.t, frame.size) if self.sitting.is_open_handed else self.sitting.look(frame)
             self.broadcast.see(frame.t, view, self.sitting.looking)
             self.shown = frame, None
             return
         self.sitting.watcher.hurried = self.feed.is_late
         view = self.sitting.judge(frame)
-        self.broadcast.see(frame.t, view, self.sitting.looking)
+        aired = replace(view, held=()) if view and self.sitting.is_open_handed else view
+        self.broadcast.see(frame.t, aired, self.sitting.looking)
         self.shown = frame, view
         try:
             self._follow_the_table()

@@ -118,7 +118,7 @@ def test_a_missed_move_can_be_added_and_undone(host):
         ("PUT", "/api/live/settings", {"colour": "red"}, "colour"),
         ("POST", "/api/live/piles", {"pile": "Z9", "x": 1, "y": 1}, "Z9"),
         ("POST", "/api/live/game", {"resume": 99}, "no saved game 99"),
-        ("POST", "/api/live/deck?name=../up", None, "cannot name a deck"),
+        ("PUT", "/api/live/decks/a:b?lesson=1", None, "cannot name a deck"),
         ("POST", "/api/uploads/deck?name=mine", {}, "not a photo"),
         ("GET", "/api/games/99999999999999999999", None, "no saved game"),
     ],

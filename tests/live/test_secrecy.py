@@ -15,7 +15,7 @@ from cardref.live import broadcast
 from cardref.live.broadcast import Broadcast
 from cardref.server.live import pictures
 from referee.cards import A, card
-from referee.events import Slap
+from referee.events import Move, Slap
 from tests.live import scripted
 from tests.live.hosting import PATIENCE_SECONDS, eventually, hosted, live_table, next_message, wind
 from tests.live.scripted import ROUND, ScriptedWatcher
@@ -83,12 +83,17 @@ def test_held_cards_are_blurred_and_unnamed_in_all_that_is_served(host, paused):
 
 
 def test_held_cards_are_blurred_in_evidence_and_photo_finishes(host, monkeypatch):
+    host.http.put("/api/live/settings", json={"game": "speed"})
     raced = FinishFrame(1.7, cv2.imencode(".jpg", PRINT)[1].tobytes(), (), (HELD.outline,))
     monkeypatch.setattr(scripted, "photo_finish", lambda slaps: PhotoFinish("race", (raced,), {A: 1.7}))
     watcher = host.table.sitting.watcher
     # Evidence is cut down to the piles, so these span the picture.
     watcher.places = {"C1": (0.0, 0.0), "C2": (1.0, 1.0)}
-    watcher.waiting = [*ROUND[:5], Slap(1.7, A, "C1", id="race")]
+    watcher.waiting = [
+        *ROUND[2:4],
+        Move(1.4, A, card("2S"), "hand", "C2", id="foul"),
+        Slap(1.7, A, "C1", id="race"),
+    ]
     wind(host.table, 2, PRINT)
     foul = next(
         each for each in host.http.get(host.game_path).json()["verdicts"] if each["kind"] == "illegal"
@@ -96,6 +101,19 @@ def test_held_cards_are_blurred_in_evidence_and_photo_finishes(host, monkeypatch
     (frame,) = host.http.get(f"{host.game_path}/finish", params={"event": "race"}).json()["frames"]
     for jpeg in (host.http.get(foul["evidence"]).content, b64decode(frame["jpeg"])):
         assert (legible(jpeg, IN_HAND), legible(jpeg, ELSEWHERE)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "shown", "is_clear"),
+    [("spit", "spit", True), ("spit", "speed", False), ("speed", "speed", False)],
+)
+def test_only_a_table_that_plainly_has_no_secret_hands_goes_unblurred(host, chosen, shown, is_clear):
+    host.http.put("/api/live/settings", json={"game": chosen})
+    host.table.sitting.watcher.games_in_view = (shown,)
+    wind(host.table, 1.5, PRINT)
+    station = host.table.broadcast
+    eventually(lambda: (still := station.newest()) and still.frame.t > 1.35)
+    assert legible(station.newest().jpeg(), IN_HAND) == is_clear
 
 
 def test_the_live_api_names_no_held_card(host):
