@@ -10,7 +10,7 @@ import numpy as np
 from vision.arrays import Picture
 from vision.view import FinishFrame, PhotoFinish, PileState, Point, TableView
 
-Corners = Sequence[Point]
+Corners = tuple[Point, ...]
 
 # Round each card, in card lengths. It takes in a neighbour in the fan that was not found.
 MARGIN = 0.4
