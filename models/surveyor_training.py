@@ -17,6 +17,7 @@ from datasets.chance import pick
 from datasets.labels import TABLE_CLASSES, Example
 from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, train
 from models.teacher import NOTE_CELL, NOTE_SIZE
+from models.unfolding import blend_exported
 from vision.detection import survey
 from vision.media.frames import Image
 
@@ -25,7 +26,9 @@ HAND = TABLE_CLASSES.index("hand")
 # For each share in the map, what a miss costs beside a false alarm. Later stages can drop a false back or
 # arm, because it never moves, but cannot find a missed one.
 MISS_COSTS = torch.tensor([1.0, 1.8, 1.8, 1.0, 1.0])
-TEACHER_WEIGHT = 3.0
+TEACHER_WEIGHT = 15.0
+# Of the weights that refining began from. The blend errs less on real pictures than either does.
+KEPT_SHARE = 0.25
 
 
 class Residual(nn.Module):
@@ -108,6 +111,8 @@ def train_surveyor(examples: list[Example], run: Run) -> None:
 
     train(Course(exported, lambda rng: _batches(examples, rng), loss, rate=4e-3, uses_muon=True), run)
     export(exported, torch.zeros(1, 3, 192, 192), run.onnx, {2: "height", 3: "width"}, ["map"])
+    if run.start:
+        blend_exported(run.onnx, run.start, KEPT_SHARE)
 
 
 def _batches(examples: list[Example], rng: Generator) -> Iterator[tuple[torch.Tensor, ...]]:

@@ -34,6 +34,21 @@ def load_exported(network: nn.Module, path: Path, run_a_batch: Callable[[], obje
         hook.remove()
 
 
+def blend_exported(path: Path, start: Path, share: float) -> None:
+    """Moves refined weights this share of the way back to where they began."""
+    model, begun = onnx.load(path), onnx.load(start)
+    for ours, theirs in zip(_filters(model), _filters(begun), strict=True):
+        new, old = onnx.numpy_helper.to_array(ours), onnx.numpy_helper.to_array(theirs)
+        ours.CopyFrom(onnx.numpy_helper.from_array(new * (1 - share) + old * share, ours.name))
+    onnx.save(model, path)
+
+
+def _filters(model: onnx.ModelProto) -> list[onnx.TensorProto]:
+    """Each convolution's weights and biases, in order. Their names change from one export to the next."""
+    by_name = {each.name: each for each in model.graph.initializer}
+    return [by_name[name] for node in model.graph.node if node.op_type == "Conv" for name in node.input[1:]]
+
+
 def _restoring(sizes: torch.Tensor, bias: torch.Tensor) -> Callable[..., None]:
     def restore(norm: nn.BatchNorm2d, inputs: tuple[torch.Tensor]) -> None:
         variance, mean = torch.var_mean(inputs[0].float(), dim=(0, 2, 3))

@@ -62,7 +62,7 @@ def find_cards(detector: Detector, image: Picture, scale: float = 1) -> list[Fou
             continue
         odds = _together(marks, whole)
         if odds.max() >= (LEAST_CONFIDENCE if marks else LEAST_ALONE):
-            extent = whole.outline.corners() if whole else _extent(marks)
+            extent = _extent(marks, whole)
             x0, y0, x1, y1 = (np.clip([extent.min(0), extent.max(0)], 0, image.shape[1::-1]) * scale).ravel()
             box = round(x0), round(y0), round(x1), round(y1)
             found.append(FoundCard(FACES[int(odds.argmax())], float(odds.max()), box))
@@ -167,8 +167,10 @@ def _together(marks: list[Mark], face: ReadFace | None) -> Odds:
     return np.asarray(both / both.sum())
 
 
-def _extent(marks: list[Mark]) -> Points:
+def _extent(marks: list[Mark], face: ReadFace | None) -> Points:
     if pair := diagonal(marks):
         return outline_between(*pair).corners()
+    if face:
+        return face.outline.corners()
     points, margin = np.concatenate([mark.keypoints for mark in marks]), 0.8 * marks[0].span
     return np.concatenate([points - margin, points + margin])

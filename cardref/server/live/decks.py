@@ -8,10 +8,9 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from cardref.decks import delete_deck, new_deck_path
-from cardref.live.table import LiveTable
 from cardref.saved.database import CannotSave
 from cardref.server.guards import UPLOADS
-from cardref.server.live.routes import TheLive
+from cardref.server.live.routes import TheLive, adjust_settings
 from cardref.server.requests import upload_chunks
 from referee.errors import BadInput, quoted
 from vision.detection.decks import LearnedDeck
@@ -66,20 +65,20 @@ def keep_deck(request: Request, live: TheLive, name: str, lesson: str, replace: 
         deck.save(path)
     except OSError as error:
         raise CannotSave(f"cannot save the deck: {error.strerror}") from None
-    _stop_using(live.table, name)  # a table loads its deck only when the name changes
-    live.table.change_settings(live.table.game.settings.changed(deck=name))
+    _stop_using(live, name)  # a table loads its deck only when the name changes
+    adjust_settings(live, {"deck": name})
 
 
 @router.delete("/api/live/decks/{name}", status_code=204)
 def remove_deck(live: TheLive, name: str) -> None:
     """Delete a deck. A table that was using it goes on with an ordinary deck."""
     delete_deck(name)
-    _stop_using(live.table, name)
+    _stop_using(live, name)
 
 
-def _stop_using(table: LiveTable, name: str) -> None:
-    if table.game.settings.deck == name:
-        table.change_settings(table.game.settings.changed(deck=None))
+def _stop_using(live: TheLive, name: str) -> None:
+    if live.table.game.settings.deck == name:
+        adjust_settings(live, {"deck": None})
 
 
 def _learn(request: Request, called: str, image: Image) -> DeckLesson:
