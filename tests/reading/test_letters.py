@@ -6,6 +6,7 @@ from tests.reading.photos import names_in, photo, shipped, style
 from vision.detection.lettering import LETTER_SETS
 
 HAND = ["AS", "JH", "QC", "KD", "8H", "TS"]
+FINNISH = "1 11 12 13"  # which still needs teaching, as the model card says
 
 
 def ribbon(letters, names=HAND):
@@ -15,7 +16,7 @@ def ribbon(letters, names=HAND):
     return photo(deck, laid, (540, 280))
 
 
-@pytest.mark.parametrize("letters", [letters for letters in LETTER_SETS if "11" not in letters])
+@pytest.mark.parametrize("letters", [letters for letters in LETTER_SETS if letters != FINNISH])
 def test_each_countrys_letters_are_read_untaught(letters):
     assert names_in(ribbon(letters)) == sorted(HAND)
 
