@@ -13,7 +13,7 @@ SUIT_NAMES = ["spades", "hearts", "diamonds", "clubs"]
 SURE = 0.8
 VIEWS = 8  # of each tile
 # A mark is out of place if its own kind's lead over the next is less than this share of the usual lead.
-LEAST_LEAD = -0.25
+LEAST_LEAD = -0.45  # swapped cards give about -1, and a mark that was cut out badly about -0.3
 
 Fault = tuple[int, str]  # a tile, and what is wrong with it
 

@@ -57,7 +57,8 @@ def distinct(marks: list[Mark]) -> list[Mark]:
     A find that was badly placed, and so unreadable, counts for little.
     """
     merged = []
-    marks = sorted(marks, key=lambda mark: -mark.score * mark.confidence)
+    # Where no find can be read, as of an unknown letter, the locator's favourite is the best placed.
+    marks = sorted(marks, key=lambda mark: -mark.score * max(mark.confidence, 0.1))
     while marks:
         same = same_index(np.array([mark.keypoints for mark in marks]), marks[0].keypoints)
         twins = [mark for mark, is_same in zip(marks, same, strict=True) if is_same]

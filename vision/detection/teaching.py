@@ -16,6 +16,7 @@ from vision.detection.reader import SUITS
 from vision.media.frames import Image
 
 LAYOUT = "Lay one suit to a row (spades, hearts, diamonds, clubs), each from ace to king, all the same way up"
+MOST_ASKEW = 0.25  # spans
 
 
 def learn_deck(photos: Sequence[tuple[str, Image]]) -> LearnedDeck:
@@ -25,7 +26,7 @@ def learn_deck(photos: Sequence[tuple[str, Image]]) -> LearnedDeck:
         marks = [mark for mark in find_marks(model, photo) if mark.score > 0.4]
         for number, row in enumerate(_rows(name, marks), 1):
             names.append(f"row {number} of {name}")
-            rows.append([_tile(photo, mark) for mark in row])
+            rows.append([_tile(photo, mark) for mark in _squared(row)])
     if not rows or len(rows) % len(SUITS):
         raise BadInput(f"the pictures show {len(rows)} rows of cards, not 4. {LAYOUT}")
     row_of = np.repeat(range(len(rows)), [len(row) for row in rows])
@@ -78,6 +79,17 @@ def _without_false_finds(row: list[Mark]) -> list[Mark]:
     usual = np.median([merit[mark] for mark in kept])
     kept[wanted:] = [mark for mark in kept[wanted:] if merit[mark] > 0.8 * usual]
     return [mark for mark in row if mark in kept]
+
+
+def _squared(row: list[Mark]) -> list[Mark]:
+    """A strange letter may be paired with the court's pip. Its suit lies as its neighbours' do."""
+    usual = np.median([mark.keypoints[1] - mark.keypoints[0] for mark in row], axis=0)
+    squared = []
+    for mark in row:
+        rank, suit = mark.keypoints
+        is_askew = np.hypot(*(suit - rank - usual)) > MOST_ASKEW * np.hypot(*usual)
+        squared.append(mark.moved(np.array([rank, rank + usual])) if is_askew else mark)
+    return squared
 
 
 def _tile(photo: Image, mark: Mark) -> Image:
