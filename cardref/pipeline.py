@@ -80,7 +80,7 @@ class Pipeline:
         self.watcher = watcher
         self._sightings = self._keep_sightings()
         self._prefix = _new_prefix() if game.log else ""
-        self._recent = RecentFrames(veil=game.info.live)
+        self._recent = RecentFrames(veil=game.info.live and game.settings.has_secret_hands)
         self._unsaved: list[News] = []
         self._views: list[OpenViewJson] = []
         self._last_view: TableView | None = None

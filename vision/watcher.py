@@ -100,7 +100,11 @@ class TableWatcher:
                 listener(entry)
             news += self._tracker.update(entry)
         self._steward.note_held(seen.t, self._tracker.feed.tracks.piles.held(HELD_SECONDS))
-        return self._with_finishes(news) if self._game else self._spotter.update(shots, seen.hands)
+        return (
+            self._with_finishes(news)
+            if self._game
+            else self._spotter.update(shots, seen.hands, self._steward.held)
+        )
 
     def resume(self, view: TableView, standing: Standing) -> None:
         """Carries on, before the first frame, with a game whose table last looked and stood like this."""

@@ -31,7 +31,11 @@ def laid_across(table, upper, lower, turn):
     """A copy of one card lies across another, and only one of its own indices can be read."""
     picture, shot, _ = table
     source = picture.copy()
-    for mark in upper.marks[1:]:
+    # This deck has four indices. The one that is kept is at the top left, as on every deck.
+    kept = max(
+        upper.marks, key=lambda mark: (upper.outline.centre - mark.centre) @ (mark.down[::-1] * (1, -1))
+    )
+    for mark in set(upper.marks) - {kept}:
         x, y = shot.in_frame(mark.centre).round().astype(int).tolist()
         paper = np.percentile(picture[y - 9 : y + 9, x - 9 : x + 9], 85, axis=(0, 1)).tolist()
         cv2.circle(source, (x, y), 15, paper, -1)

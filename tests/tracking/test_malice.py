@@ -35,7 +35,7 @@ def test_a_side_stack_shows_its_lower_card_again_without_a_verdict():
 def test_the_wrong_game_is_named_and_nobody_is_accused():
     table = begun("spit").move("A", "AS", "C1").move("A", "9D", "A1").move("B", "B payoff", "C1").wait(2)
     assert table.move("B", "3S", "C1").wait(2).tracker.games_in_view() == (MALICE,)
-    assert table.verdicts() == []
+    assert not table.ever_accused
 
 
 def test_a_deal_of_spit_is_not_taken_for_spite_and_malice():
@@ -112,7 +112,7 @@ def test_a_fan_that_shows_one_card_after_another_does_not_lose_the_game():
     assert table.wait(3).verdicts() == ["play A AS C1"]
 
 
-def test_a_fan_that_hides_the_fingers_and_drifts_over_the_side_stacks_is_no_discard():
+def test_a_fan_that_hides_the_fingers_and_drifts_over_the_side_stacks_accuses_nobody():
     table = begun().move("A", "AS", "C1")
     x, y = table.places["A2"]
     for drift in (0, 8):
@@ -121,7 +121,8 @@ def test_a_fan_that_hides_the_fingers_and_drifts_over_the_side_stacks_is_no_disc
         table.hidden.add("A2")
         table.wait(0.5).hidden.clear()
     table.wait(3).move("A", "2D", "C1").move("A", "7H", "A2").wait(3)
-    assert table.verdicts() == ["play A AS C1", "play A 2D C1", "discard A 7H A1"]
+    assert table.verdicts("play", "discard") == ["play A AS C1", "play A 2D C1", "discard A 7H A1"]
+    assert not table.ever_accused
 
 
 def test_a_card_from_the_hand_that_is_covered_before_it_shows_makes_the_next_no_sure_foul():

@@ -1,15 +1,41 @@
-"""A floor on accuracy: sightings that the real networks made of composited games, replayed as live."""
+"""Sightings that the real networks made of composited games, replayed as live.
 
+Each has its true record (.game), and the verdicts that the tracker last gave (.log). After a change that is
+meant to alter those, run `python -m tests.tracking.test_recorded` and read the difference.
+"""
+
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from benchmarks.watching import calls_shown, replayed
+from referee.games import GAMES
 from referee.judging import judge_record
 from referee.record import read_record
 from vision.table.recording import read_recording
 
 RECORDED = Path(__file__).with_name("recorded")
+NAMES = sorted(file.stem for file in RECORDED.glob("*.xz"))
+
+
+def record_of(name):
+    return read_record((RECORDED / f"{name}.game").read_text("utf-8"))
+
+
+@cache
+def calls_of(name):
+    record = record_of(name)
+    news = replayed(record.game, record.rules, read_recording(RECORDED / f"{name}.xz"), live=True)
+    return calls_shown(record.game, record.rules, news, live=True)
+
+
+def log_of(name):
+    fields = "kind", "player", "card", "pile", "rule"
+    return [
+        " ".join([f"{call['t']:.1f}", *(str(call[field]) for field in fields if call.get(field))])
+        for call in calls_of(name)
+    ]
 
 
 def is_among(verdict, others):
@@ -20,23 +46,18 @@ def is_among(verdict, others):
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "least_plays", "least_fouls"),
-    [
-        ("spit-honest", 0.95, 0),
-        ("spit-hovering", 0.95, 0),
-        ("spit-covered", 0.9, 0),
-        ("spit-fouls", 0.99, 4),
-        ("malice-fouls", 0.99, 2),
-    ],
-)
-def test_a_recorded_game_is_followed_and_nobody_is_wrongly_accused(name, least_plays, least_fouls):
-    record = read_record((RECORDED / f"{name}.game").read_text("utf-8"))
-    truth = [verdict.to_json() for verdict in judge_record(record).verdicts]
-    news = replayed(record.game, record.rules, read_recording(RECORDED / f"{name}.xz"), live=True)
-    calls = calls_shown(record.game, record.rules, news, live=True)
-    plays = [verdict for verdict in truth if verdict["kind"] in ("play", "spit", "discard")]
-    fouls = [call for call in calls if call["kind"] == "illegal"]
-    assert sum(is_among(play, calls) for play in plays) >= least_plays * len(plays) > 0
+def test_every_game_is_recorded():
+    assert {record_of(name).game for name in NAMES} >= {name for name, game in GAMES.items() if game.referee}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_recorded_game_gives_its_reference_log_and_nobody_is_wrongly_accused(name):
+    truth = [verdict.to_json() for verdict in judge_record(record_of(name)).verdicts]
+    fouls = [call for call in calls_of(name) if call["kind"] == "illegal"]
     assert [foul for foul in fouls if "withdrawn" in foul or not is_among(foul, truth)] == []
-    assert len(fouls) >= least_fouls
+    assert log_of(name) == (RECORDED / f"{name}.log").read_text("utf-8").splitlines()
+
+
+if __name__ == "__main__":
+    for each in NAMES:
+        (RECORDED / f"{each}.log").write_text("\n".join([*log_of(each), ""]), "utf-8")

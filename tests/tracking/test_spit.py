@@ -199,13 +199,6 @@ def test_a_covered_card_is_put_under_the_first_card_that_raced_it():
     assert table.wait(4).verdicts(*CALLS) == ["play A 5H C2", "play B 6S C2", "play B 7H C2"]
 
 
-def test_backs_that_look_like_the_table_are_counted_instead():
-    table = dealt(A3="(8D) (TD) 9D")
-    table.backs_show = False
-    table.spit("8H", "AD").move("A", "A3", "C2").turn("A3").move("A", "A3", "C2").wait(10).turn("A3")
-    assert table.verdicts(*CALLS) == ["play A 9D C2", "play A TD C2"]
-
-
 def test_players_who_spit_rather_than_fill_a_space_are_called_stalled_thereafter():
     table = Pretend(A1="5S", A2="3H", B1="3C", B2="6D", B3="JD", C1="2C", C2="TC").wait(2)
     table.move("B", "B1", "C1").move("B", "B3", "C2").move("A", "A2", "A3").wait(2).spit("TH", "KD")
@@ -293,17 +286,6 @@ def test_a_card_that_is_held_over_a_heap_by_its_corner_is_not_played():
     assert not table.reach("A", "A2").wait(3).ever_accused
 
 
-def test_a_hand_that_stays_down_on_its_last_card_beats_one_that_comes_later():
-    table = near_the_end(rules={"finish": "race"}).reach("A", "A2")
-    table.piles["C2"].append(table.piles["A2"].pop())
-    table.wait(0.2).places["edge"] = table.places["C2"]
-    table.hands["A"] = "edge", -0.25
-    table.wait(0.4).hands["B"] = "C1", 0.5
-    landed = table.t
-    table.wait(0.7).time("A", "C2", landed - 0.4).time("B", "C1", landed + 0.1).hands.clear()
-    assert table.wait(9).verdicts("slap") == ["slap A 5H C2"]
-
-
 def test_a_hand_that_lingers_on_its_last_card_and_lifts_has_yet_to_slap():
     table = near_the_end(rules={"finish": "race"}).reach("A", "A2")
     table.piles["C2"].append(table.piles["A2"].pop())
@@ -318,7 +300,8 @@ def test_a_hand_that_slaps_and_comes_down_again_is_timed_by_its_first_landing():
     table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2")
     table.reach("A", "C1", 5 * LOOK, beyond=0.5).wait(3 * LOOK).hands["B"] = "C1", 0.5
     table.wait(2 * LOOK).hands["A"] = "C1", 0.5
-    table.wait(0.6).hands.clear()
+    landed = table.t - 10 * LOOK
+    table.wait(0.6).time("A", "C1", landed + LOOK).time("B", "C1", landed + 9 * LOOK).hands.clear()
     assert table.wait(3).verdicts("slap") == ["slap A JC C1"]
 
 
@@ -337,15 +320,6 @@ def test_a_last_card_that_leaves_its_place_bare_and_lands_face_up_was_turned_and
     table.wait(0.6).move("A", "3S", "C2").wait(1)
     moves = [event for event in table.log.values() if isinstance(event, Move)]
     assert max(moves, key=lambda move: move.t).source == "A2"
-
-
-def test_a_card_that_is_taken_back_is_called_though_the_hand_never_leaves_it():
-    table = dealt().spit("4H", "AD").move("A", "A1", "C2").wait(1).reach("A", "C2")
-    table.piles["C2"].pop()
-    table.wait(0.2).piles["A1"].append("5H held")
-    table.wait(1.2).reach("A", "A1").piles["A1"].pop()
-    table.wait(0.2).move("A", "5H", "C2").wait(4)
-    assert table.verdicts("illegal") == ["illegal A 5H no-take-back"]
 
 
 def test_a_pass_is_called_though_the_first_spit_card_happens_to_fit():

@@ -10,7 +10,7 @@ from referee.events import Slap
 from vision.detection.networks import Network
 from vision.detection.survey import Hand
 from vision.slaps.finder import RaceFinder
-from vision.slaps.race import Race
+from vision.slaps.race import Held, Race
 from vision.table.lens import Shot
 from vision.view import News, PhotoFinish
 
@@ -37,9 +37,10 @@ class RaceSpotter:
         self._seats: list[complex] = []  # for each, the sum of its arms' sides
         self._most_hands = 0
 
-    def update(self, shots: Sequence[Shot], hands: Sequence[Hand]) -> News:
+    def update(self, shots: Sequence[Shot], hands: Sequence[Hand], held: Held) -> News:
         """Takes a lens's recent shots and the hands in the newest. Seats go by the races so far."""
-        return sum(map(self.news_of, self.spot(shots, hands)), News())
+        races = (self._note(race, held) for race in self._finder.update(shots, hands))
+        return sum(map(self.news_of, races), News())
 
     def spot(self, shots: Sequence[Shot], hands: Sequence[Hand]) -> list[SpottedRace]:
         """For a recording, whose seats are best named once all its races are known."""
@@ -62,7 +63,7 @@ class RaceSpotter:
         contacts = {named[number]: t for number, t in race.finish.contacts.items()}
         return News(events, finishes=(PhotoFinish(events[0].id, frames, contacts),))
 
-    def _note(self, race: Race) -> SpottedRace:
+    def _note(self, race: Race, held: Held | None = None) -> SpottedRace:
         race = replace(race, contacts=race.contacts[: len(SEATS)])
         shot = min(race.shots, key=lambda shot: abs(shot.t - race.contacts[0].t))
         ways = [complex(*shot.in_frame(each.entry) - shot.in_frame(race.centre)) for each in race.contacts]
@@ -74,7 +75,7 @@ class RaceSpotter:
             elif not self._is_full:
                 self._seats.append(side)
         slaps = tuple((contact.t, contact.error) for contact in race.contacts)
-        return SpottedRace(slaps, sides, race.photo_finish("", SEATS[: len(sides)]))
+        return SpottedRace(slaps, sides, race.photo_finish("", SEATS[: len(sides)], held))
 
     @property
     def _is_full(self) -> bool:

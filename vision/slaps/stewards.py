@@ -23,13 +23,13 @@ class Steward:
         self._surveyor = surveyor
         self._studied_until = -math.inf
         self._races: list[Race] = []
-        self._held: dict[float, list[Outline]] = {}
+        self.held: dict[float, list[Outline]] = {}
 
     def note_held(self, t: float, cards: Sequence[CardTrack]) -> None:
         """A photo finish must be able to hide them."""
-        self._held[t] = [card.outline for card in cards if card.face_up]
-        while (oldest := next(iter(self._held))) < t - 2 * KEPT_SECONDS:
-            del self._held[oldest]
+        self.held[t] = [card.outline for card in cards if card.face_up]
+        while (oldest := next(iter(self.held))) < t - 2 * KEPT_SECONDS:
+            del self.held[oldest]
 
     def touchdowns(self, tracker: Tracker, shots: Sequence[Shot]) -> Iterator[Touchdown]:
         now = shots[-1].t
@@ -52,6 +52,4 @@ class Steward:
             told = [slaps.get(contact.t) for contact in race.contacts]
             if first := next(filter(None, told), None):
                 self._races.remove(race)
-                yield race.photo_finish(
-                    first.id, [slap.player if slap else None for slap in told], self._held
-                )
+                yield race.photo_finish(first.id, [slap.player if slap else None for slap in told], self.held)

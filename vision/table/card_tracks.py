@@ -4,6 +4,7 @@ import cmath
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -40,6 +41,8 @@ INDEX_TREMOR, OUTLINE_TREMOR = 0.035, 0.12
 NUDGE = 0.3
 # One that is in the air goes no further than this between readings.
 LONGEST_STEP = 1.2
+# A card that moves again within this time had not arrived.
+SETTLING_SECONDS = 0.05
 TRAIL_LENGTH = 30
 FORGET_SECONDS, FORGET_UNREAD_SECONDS = 10.0, 0.3
 
@@ -134,6 +137,8 @@ class CardTrack:
             self._anchors += [point for point, step in zip(points, steps, strict=True) if step > NUDGE]
         else:
             self._anchors, self.moved_at = points, t
+            if t - self.arrived_at < SETTLING_SECONDS:
+                self.arrived_at = t
         if not is_still or len(self.corners) > self.most_corners or abs(place - self.place) > NUDGE / 2:
             self.place, self.axis = place, axis
         self.most_corners = max(self.most_corners, len(self.corners))
@@ -194,7 +199,7 @@ class CardTracker:
                 place_of(mark.centre), complex(*mark.down), np.append(mark.odds, 0), mark.confidence
             )
             if track := self._lying_at(corner):
-                self._name(track, corner, seen.t)
+                track.read(corner.odds, seen.t)
                 self._give(mark, corner, track)
             else:
                 strays.append((mark, corner))
@@ -219,12 +224,14 @@ class CardTracker:
             elif track.corners:
                 track.seen_at = seen.t
 
-    def _name(self, track: CardTrack, corner: Corner, t: float) -> None:
-        """A card that was followed by its outline alone turns out to be one that was seen before."""
-        earlier = None if track.card else self._namesake(corner.odds, track.place, t)
-        track.read(corner.odds, t)
-        if earlier and earlier is not track and track.card:
-            track.trail = deque(sorted([*earlier.trail, *track.trail], key=itemgetter(0)), TRAIL_LENGTH)
+    def trail_of(self, track: CardTrack) -> tuple[tuple[float, Place], ...]:
+        """With those of its name that are not at rest: a card in flight is often lost and found anew."""
+        parts = (
+            each.trail
+            for each in self.tracks
+            if each is track or (track.card and each.card is track.card and not each.is_let_go)
+        )
+        return tuple(sorted(chain(*parts), key=itemgetter(0)))
 
     def _give(self, mark: Mark, corner: Corner, track: CardTrack | None) -> None:
         self._corners[mark] = corner, track

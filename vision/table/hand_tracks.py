@@ -33,6 +33,8 @@ COVERING_SECONDS, ERRAND_SECONDS = 0.3, 0.5
 UNTIMED_SECONDS = 0.07
 # A timed hand is a visit's if their headings in radians, and twice their times, differ by less than this.
 SAME_HAND = 0.9
+# Fingertips further than this from a pile did not come down on it.
+HAND_LENGTH = 2.0
 
 
 class HandPose(NamedTuple):
@@ -143,6 +145,7 @@ class HandTracker:
             return abs(cmath.phase(visit.heading / touchdown.heading)) + 2 * abs(visit.t - touchdown.t)
 
         near = [each for each in self.visits if abs(each.t - touchdown.t) < 1 and each.shown is Shown.FACE]
+        near = [each for each in near if abs(each.place - (touchdown.tips or each.place)) < HAND_LENGTH]
         if any(each.is_timed and unlikeness(each) < SAME_HAND / 4 for each in near):
             return None
         own = min((each for each in near if not each.is_timed), key=unlikeness, default=None)

@@ -91,6 +91,7 @@ class PileTrack:
     is_stale: bool = False  # it has not been seen since a break
     is_lost: bool = False  # it is in the open, and shows neither a card nor the table
     accounted_at: float = 0.0  # when it was last seen, or hidden
+    covered_at: float = -math.inf  # when an arm last hid it, though no hand was found
     carried_since: float | None = None
     bare_since: float | None = None
     look: object = None  # what was in view when its top card was last chosen
@@ -321,12 +322,10 @@ class PileTracker:
             showing = pile.showing = Showing(
                 pile.id, shown, top.place, top.axis, seen.t, since, after, seen.t
             )
-            showing.is_again, showing.is_first, showing.trail = (
-                is_again,
-                not pile.is_on_table,
-                tuple(top.trail),
-            )
+            showing.is_again, showing.is_first = is_again, not pile.is_on_table
             pile.place += (top.place - pile.place) / min(len(pile.cards), 3)
+        if showing.card is None:
+            showing.trail = tuple(step for step in self._cards.trail_of(top) if step[0] <= showing.noticed)
         showing.until, showing.odds, showing.place = seen.t, top.odds, top.place
         pile.outline = top.outline if top.corners or top.detection is None else top.detection.outline
         showing.corners = max(showing.corners, len(top.corners))
@@ -350,6 +349,7 @@ class PileTracker:
         if hidden > 0.3 or outline.share(seen.card_map, 0.8) > 0.15:
             pile.bare_since = None
             pile.accounted_at = seen.t if hidden > 0.05 else pile.accounted_at
+            pile.covered_at = seen.t if hidden > 0.3 and not seen.hands else pile.covered_at
             pile.is_lost |= seen.t - pile.accounted_at > UNSEEN_SECONDS
             return
         pile.bare_since = seen.t if pile.bare_since is None else pile.bare_since

@@ -162,7 +162,7 @@ def _entries(lines: Iterable[Line]) -> Iterator[Entry]:
 
 
 def _view(
-    mirrored: bool, plane: int, blind_since: float | None, matrix: list[float] | None, cause: str = ""
+    mirrored: bool, plane: int, blind_since: float | None, matrix: list[float] | None = None, cause: str = ""
 ) -> tuple[bool, int, float | None, list[float] | None, str]:
     blind_since = blind_since and float(_numbers(blind_since))
     return (

@@ -19,8 +19,10 @@ from vision.tracking.places import rows_at
 
 # Hands that come down within the first are racing. Nobody reacts within the second.
 RACE_SECONDS, REACTION_SECONDS = 0.7, 0.15
-# Longer pauses than this are all alike.
-LONGEST_PAUSE = 3.0
+# Longer pauses than the first are all alike. Hardly any turn is shorter than the second.
+LONGEST_PAUSE, SHORTEST_TURN = 3.0, 0.8
+# In card lengths: every place that is further than this from where a pile could be is alike.
+NOWHERE = 1.6
 ERRANDS = {ActionKind.TAKE_BACK, ActionKind.BURN, ActionKind.TAKE}
 
 
@@ -46,8 +48,11 @@ def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
         story.weigh(Feature.STALE)
     elif card and (card in missing or any(flight.card.card is card for flight in story.air)):
         story.weigh(Feature.HOVERING)
+    if Look.LONG_HELD in change.looks and all(zone.owner for zone in zones):
+        story.weigh(Feature.HELD_ASIDE)
+        return
     misfits = (sum(value for _, value in evidence[1:]) for _, evidence in rows_at(story, change))
-    story.weigh(Feature.NO_PILE_THERE, 0 if zones else min([1.0, *misfits]))
+    story.weigh(Feature.NO_PILE_THERE, 0 if zones else min([NOWHERE, *misfits]))
 
 
 def lift(story: Hypothesis, zone: Zone, t: float, depth: int = 0) -> Flight:
@@ -89,7 +94,7 @@ def land(
 def turn(story: Hypothesis, zone: Zone, card: Card | None) -> None:
     """What lay face down, or unknown, shows its face."""
     pile = story.piles[zone.number]
-    story.restack(zone, (*(pile if pile[-1].uncounted else pile[:-1]), Lying(card, True)))
+    story.restack(zone, (*(pile if not pile or pile[-1].uncounted else pile[:-1]), Lying(card, True)))
 
 
 def slide(story: Hypothesis, zone: Zone, change: Change) -> None:
@@ -131,8 +136,10 @@ def slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch, doubtful: 
     story.weigh(Feature.SLAP_IN_RACE, any(each.t > t - RACE_SECONDS for each in earlier))
     story.weigh(Feature.SLAP_TOO_QUICK, bool(top and top.landing and t - top.landing.t < REACTION_SECONDS))
     errands = {kind for kind, whose in story.terms.rulebook.due(story) if whose is player} & ERRANDS
-    story.weigh(Feature.SLAP_ON_ERRAND, bool(errands))
+    is_carrying = any(flight.source.owner is player for flight in story.air)
+    story.weigh(Feature.SLAP_ON_ERRAND, bool(errands) or is_carrying)
     is_foul = _judge(story, ruling, player)
+    story.weigh(Feature.SLAP_IN_CROWD, is_foul and touch.is_crowded and bool(story.terms.layout.player_piles))
     event = Slap(t, player, str(zone.number), touch.error, id=touch.id, doubtful=doubtful)
     story.tell(event, ("slap", player, ruling.kind), is_foul, touch.is_timed)
     _conclude(story, ruling, zone, t)
@@ -184,8 +191,9 @@ def _judge(story: Hypothesis, ruling: Ruling, player: Player) -> bool:
     """Weighs what the rules make of an action, and moves their state on. Returns whether it is a foul."""
     fouls = _fouls(ruling)
     # The second card of a spit shares the first one's foul.
-    story.weigh(ActionKind.FOUL if fouls and ruling.kind is not ActionKind.ANSWER else ruling.kind)
-    for foul in FOULS.intersection(fouls):
+    is_new = bool(fouls) and ruling.kind is not ActionKind.ANSWER
+    story.weigh(ActionKind.FOUL if is_new else ruling.kind)
+    for foul in FOULS.intersection(fouls if is_new else ()):
         story.weigh(foul)
     if not fouls:
         due = story.terms.rulebook.due(story)
@@ -199,6 +207,10 @@ def _fouls(ruling: Ruling) -> tuple[Hashable, ...]:
 
 
 def _weigh_timing(story: Hypothesis, move: Land, ruling: Ruling) -> None:
+    if ruling.kind is ActionKind.DISCARD:
+        moves = (act.event for act in story.acts if isinstance(act.event, Move))
+        began = max((each.t for each in moves if each.player is not move.player), default=-math.inf)
+        story.weigh(Feature.HASTY_TURN, max(1 - (move.t - began) / SHORTEST_TURN, 0))
     if ruling.kind not in (ActionKind.SPIT, ActionKind.EARLY_SPIT, ActionKind.ANSWER):
         return
     tops = [(zone, story.top(zone)) for zone in story.terms.layout.rows[None]]

@@ -71,6 +71,7 @@ class Change:
     arms: tuple[Arm, ...]
     stopovers: tuple[Stopover, ...]
     unchanged: frozenset[int]  # the piles that have since been seen to show what they did before
+    covered: frozenset[int]  # those that a hand may lately have been at, though none was found
     flown_from: Place | None  # where the card was seen just before
     held_at: Place | None  # or else where it was last seen
     seats: Mapping[Player, Place]
@@ -102,6 +103,7 @@ class Touch:
     error: float
     is_timed: bool  # as well as it ever will be
     changed_nothing: bool
+    is_crowded: bool  # another hand was on the pile
     stopover: Stopover
     stopovers: tuple[Stopover, ...]  # those before it
     unchanged: frozenset[int]
@@ -113,6 +115,7 @@ class Touch:
             self.t,
             self.is_timed,
             self.changed_nothing,
+            self.is_crowded,
             tuple(round(math.log(chance)) for chance in self.stopover.chances),
         )
 
@@ -143,7 +146,9 @@ Clue = Change | Touch | Tick | Gap
 def change_of(
     showing: Showing, tracks: Tracks, model: HandModel, seats: Mapping[Player, Place], old: Change | None
 ) -> Change:
-    since = showing.noticed if showing.is_again else max(showing.since, showing.noticed - FETCHING_SECONDS)
+    # A card that hovered while the old one still showed had not landed yet.
+    earliest = max(showing.noticed - FETCHING_SECONDS, showing.after - A_WHILE)
+    since = showing.noticed if showing.is_again else max(showing.since, earliest)
     after = min(max(showing.after, since - FETCHING_SECONDS), since)
     visits = [each for each in tracks.hands.visits if since - FETCHING_SECONDS < each.t < since + GLIMPSE]
     # A card that was not seen to come down came with one of the hands that hid the pile.
@@ -170,6 +175,7 @@ def change_of(
         arms=_arms(tracks, showing.place, t if showing.shown is Shown.FACE else after - MOMENT, since),
         stopovers=stopovers,
         unchanged=_unchanged(tracks, t) | (old.unchanged if old else frozenset()),
+        covered=frozenset(each.id for each in tracks.piles.piles if each.covered_at > t - FETCHING_SECONDS),
         flown_from=flight[0] if flight else None,
         held_at=away[-1][1] if away and not flight else None,
         seats=seats,
@@ -183,12 +189,14 @@ def touch_of(
         _stopover(each, model) for each in tracks.hands.visits if 0 <= visit.t - each.t < FETCHING_SECONDS
     )
     unchanged = _unchanged(tracks, visit.t)
+    on_pile = (each for each in tracks.hands.visits if each.pile == visit.pile)
     return Touch(
         visit.id,
         visit.t,
         visit.error,
         is_timed,
         not (visit.brought or visit.took),
+        any(each.hand != visit.hand and each.t < visit.until and visit.t < each.until for each in on_pile),
         _stopover(visit, model),
         earlier,
         unchanged,

@@ -8,13 +8,13 @@ from referee.rulebook import ActionKind
 from vision.table.pile_tracks import Shown
 from vision.tracking import actions
 from vision.tracking.clues import MOMENT, Change, Clue, Gap, Tick, Touch
-from vision.tracking.features import Feature
+from vision.tracking.features import Feature, Look
 from vision.tracking.hand_model import Doing
 from vision.tracking.hidden_actions import Blindspot, hidden_actions, misread_top, twins
 from vision.tracking.hypothesis import INSTANT, Hypothesis
 from vision.tracking.landings import landings
 from vision.tracking.openings import found_late, openings
-from vision.tracking.places import targets, zones_at
+from vision.tracking.places import is_stock, targets, zones_at
 from vision.tracking.players import signs_of
 from vision.tracking.uncovering import gatherings, resyncs, uncoverings
 
@@ -53,7 +53,9 @@ def explanations(story: Hypothesis, clue: Clue, floor: float) -> Iterator[Hypoth
 
 def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypothesis]:
     if story.round and change.t - GATHERING_SECONDS < (story.round.ended_at or -math.inf):
-        yield story.fork(Feature.GATHERING)
+        story = story.fork(Feature.GATHERING)
+        story.weigh(Feature.GATHERED_IS_BACK, _is_back(story, change))
+        yield story
         return
     near = zones_at(story, change.place, change.pile) if story.is_playing else []
     actions.hover(ignored := story.fork(), change, [zone for zone, _ in near])
@@ -81,6 +83,11 @@ def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypo
             yield from _after_hidden_action(story, change, floor, thorough)
 
 
+def _is_back(story: Hypothesis, change: Change) -> bool:
+    is_in_centre = any(not zone.owner for zone, _ in zones_at(story, change.place, change.pile))
+    return is_in_centre and Look.PLAIN in change.looks and change.names[:1] == story.gone[-1:]
+
+
 def _after_hidden_action(
     story: Hypothesis, change: Change, floor: float, thorough: bool
 ) -> Iterator[Hypothesis]:
@@ -89,15 +96,19 @@ def _after_hidden_action(
     def fair(before: Hypothesis, t: float, doubtful: bool = False) -> Iterator[Hypothesis]:
         return (each for each in landings(before, change, t, floor, doubtful) if not each.has_foul(story))
 
-    unseen_for = change.since - change.after
+    unseen_for = max(change.since - change.after, INSTANT)
     zones = [zone for zone, _ in zones_at(story, change.place, change.pile)[:1]]
     for zone in zones or story.terms.layout.rows[None]:
         t = min(change.t, change.since - MOMENT)
         spot = Blindspot(change, zone, t, unseen_for)
-        for after in hidden_actions(story, spot, thorough):
+        for after in hidden_actions(story, spot, thorough or (bool(zones) and unseen_for > FLIGHT_SECONDS)):
             if after.score >= floor and (zones or not after.piles[zone.number] or thorough):
                 yield from fair(after, change.since)
     if thorough:
+        for zone, anchor in zip(story.terms.layout.zones, story.anchors, strict=True):
+            if zone.owner and anchor and anchor.pile in change.covered:
+                for after in twins(story, Blindspot(change, zone, change.t - MOMENT, 0)):
+                    yield from fair(after, change.t)
         for zone, _ in targets(story, change)[:1]:
             for after in misread_top(story, zone):
                 yield from fair(after, change.t, doubtful=True)
@@ -118,7 +129,7 @@ def _of_touch(story: Hypothesis, touch: Touch) -> Iterator[Hypothesis]:
     for player in layout.players if layout.slaps or layout.stock else ():
         by_player = story.fork()
         by_player.weigh_all(signs_of(story, touch)[player].hands)
-        if zone is None and layout.stock and visit.shown is Shown.BACK:
+        if zone is None and visit.shown is Shown.BACK and is_stock(story, visit.place):
             by_player.weigh(Feature.HAND_LOOK, _log_odds(visit.chances[Doing.FETCHING]))
             yield from [by_player] if actions.draw(by_player, player, touch.t, touch.id) else ()
         if zone is None or zone.owner or not layout.slaps:

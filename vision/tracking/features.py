@@ -38,8 +38,10 @@ class Feature(StrEnum):
     HOVERING = auto()  # it is a card that is in the air, or missing from its pile
     STALE = auto()  # it is a card that lies, or has lately lain, in that pile
     NO_PILE_THERE = auto()
+    HELD_ASIDE = auto()  # it has long been in the fingers, away from the centre
     BACK_ON_A_HEAP = auto()
     GATHERING = auto()  # a round has just ended
+    GATHERED_IS_BACK = auto()  # the heap whose taking ended it lies in the centre again
     IDLE_CHANGE = auto()  # no round is in play, and yet a pile plainly changes
     IDLE_CARD = auto()  # to a face
     SAME_AGAIN = auto()
@@ -86,6 +88,7 @@ class Feature(StrEnum):
     SLID_ON_A_PILE = auto()
     # When.
     HASTY_SPIT = auto()
+    HASTY_TURN = auto()
     ANSWER_DELAY = auto()
     ANSWER_ON_SPIT = auto()
     RETIMED = auto()
@@ -110,7 +113,8 @@ class Feature(StrEnum):
     HAND_LOOK = auto()  # the hand model's log odds that it does this
     SLAP_AGAIN = auto()  # by a player whose hand has just come down
     SLAP_IN_RACE = auto()
-    SLAP_ON_ERRAND = auto()  # that hand is due there anyway, as to take a card back
+    SLAP_ON_ERRAND = auto()  # that hand is due there anyway, as to lay a card or take one back
+    SLAP_IN_CROWD = auto()  # a foul, by a hand that met another where both may have brought cards
     SLAP_TOO_QUICK = auto()
     TWO_HANDS = auto()  # both of the player's have been busy at piles
     TWO_HANDS_AT_ONCE = auto()
@@ -119,6 +123,7 @@ class Feature(StrEnum):
     UNSEEN_FROM_TOP = auto()
     UNSEEN_UNKNOWN = auto()
     UNSEEN_TWIN = auto()
+    UNSEEN_TWIN_TOSSED = auto()  # with no hand on the pile to suggest it
     UNSEEN_LIFT = auto()  # of a card that was to go back
     UNSEEN_GATHER = auto()
     UNSEEN_VISIT = auto()  # the player's hand was there
@@ -145,6 +150,7 @@ class Feature(StrEnum):
     DEALT_CARD = auto()
     JOINED_CARD = auto()
     STRAY_CARD = auto()
+    UNREAD_PILE = auto()  # it may be a box, or a sheet of paper
     KNOWN_CARDS = auto()  # the share that lay there before the break
     ABANDONED = auto()
 

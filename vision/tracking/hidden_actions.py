@@ -47,7 +47,7 @@ def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterat
         after = story.fork(Feature.UNSEEN_LIFT)
         after.air = (*story.air, actions.lift(after, zone, spot.t))
         yield after
-    yield from twins(story, spot)
+    yield from twins(story.fork(Feature.UNSEEN_TWIN_TOSSED), spot)
     for source, anchor in zip(layout.zones, story.anchors, strict=True):
         top = story.top(source)
         if source.hidden and source.owner:
@@ -88,6 +88,8 @@ def _laid(
     if player is None or anchor is None or source is zone:
         return
     since = top.landing.t + actions.REACTION_SECONDS if top and top.landing else -math.inf
+    if isinstance(spot.clue, Change) and spot.seconds:
+        since = max(since, spot.clue.after - actions.RACE_SECONDS)  # until then the pile showed its old card
     laying = [
         (each.chances[Doing.LAYING], each.t)
         for each in signs_of(story, spot.clue)[player].stopovers
@@ -100,5 +102,7 @@ def _laid(
     move = Land(
         min(max(laying)[1], spot.t) if laying else spot.t, player, card._replace(face_up=True), source, zone
     )
-    if actions.land(story, move, f"{spot.clue.id}h", flight) and not story.has_foul(before):
+    if actions.land(story, move, f"{spot.clue.id}h", flight, card.card is None) and not story.has_foul(
+        before
+    ):
         yield story

@@ -24,7 +24,7 @@ def openings(idle: Hypothesis, tick: Tick, deals_only: bool) -> Iterator[Hypothe
     if not (layout.player_piles or layout.face_up_piles):
         yield from () if deals_only else _without_rows(idle, tick)
         return
-    for fit in fits_of(scene, layout, deals_only):
+    for fit in (fit for each in scene.readings for fit in fits_of(each, layout, deals_only)):
         fit = fit.swapped() if _is_swapped(idle, fit, scene) else fit
         for (misfit_a, a), (misfit_b, b) in product(*(_row_zones(layout, fit, player) for player in PLAYERS)):
             story = idle.fork()
@@ -110,6 +110,7 @@ def _opened(
         Feature.JOINED_CARD if is_joined else Feature.DEALT_CARD, faces / max(2 * opening_size(layout), 2)
     )
     story.weigh(Feature.STRAY_CARD, min(len(tick.scene.faces) - faces, 4))
+    story.weigh(Feature.UNREAD_PILE, sum(spot.face_up and not spot.card for spot in spots.values()))
     story.weigh(Feature.KNOWN_CARDS, len(known) / max(faces, 1))
     tops = [Lying(spots[zone].card, spots[zone].face_up) if zone in spots else None for zone in layout.zones]
     anchors = [spots.get(zone) for zone in layout.zones]

@@ -19,6 +19,8 @@ UNTIDY = 0.3
 CENTRE_TO, ROW_FROM = 1.1, 0.5
 # Piles are seldom further than the first from another, and any beyond the second are equally far.
 USUAL_GAP, FURTHEST = 1.5, 3.0
+# The stock lies beside the centre, and a player's own cards further off.
+STOCK_REACH = 1.6
 
 
 def zones_at(story: Hypothesis, place: Place, pile: int | None) -> list[tuple[Zone, Evidence]]:
@@ -31,6 +33,13 @@ def zones_at(story: Hypothesis, place: Place, pile: int | None) -> list[tuple[Zo
             is_other = anchor.pile is not None and bool(story.piles[zone.number])
             found.append((distance, zone, [(Feature.OFF_PLACE, distance**2), (Feature.OTHER_PILE, is_other)]))
     return [(zone, evidence) for _, zone, evidence in sorted(found, key=lambda each: each[0])]
+
+
+def is_stock(story: Hypothesis, place: Place) -> bool:
+    """Whether backs that lie here are the stock. Until a card is on the centre, what leaves it is dealt."""
+    layout = story.terms.layout
+    centre = (story.anchors[zone.number] for zone in layout.rows[None] if story.piles[zone.number])
+    return layout.stock and any(at and abs(at.place - place) < STOCK_REACH for at in centre)
 
 
 def targets(story: Hypothesis, change: Change) -> list[tuple[Zone, Evidence]]:
@@ -59,16 +68,21 @@ def rows_at(story: Hypothesis, change: Change) -> Iterator[tuple[Player | None, 
     assert story.round
     others = [abs(anchor.place - change.place) for anchor in story.anchors if anchor]
     gap = min(others or [abs(sum(change.seats.values()) / len(change.seats) - change.place) + USUAL_GAP / 2])
-    evidence: Evidence = [(Feature.NEW_PLACE, 1), (Feature.FAR_OUT, min(max(gap - USUAL_GAP, 0), FURTHEST))]
+
+    def evidence(owner: Player | None) -> Evidence:
+        is_first = owner and not any(story.anchors[zone.number] for zone in story.terms.layout.rows[owner])
+        usual = FURTHEST if is_first else USUAL_GAP
+        return [(Feature.NEW_PLACE, 1), (Feature.FAR_OUT, min(max(gap - usual, 0), FURTHEST))]
+
     if (seating := story.round.seating) is None:
-        yield None, evidence
+        yield None, evidence(None)
         return
     depth = seating.depth(change.place)
     if abs(depth) < CENTRE_TO and change.shown is Shown.FACE:
-        yield None, [*evidence, (Feature.OFF_LINE, abs(depth))]
+        yield None, [*evidence(None), (Feature.OFF_LINE, abs(depth))]
     if abs(depth) > ROW_FROM:
-        off_row = min(abs(abs(depth) - seating.row_distance), FURTHEST)
-        yield A if depth > 0 else B, [*evidence, (Feature.OFF_LINE, off_row)]
+        owner, off_row = A if depth > 0 else B, min(abs(abs(depth) - seating.row_distance), FURTHEST)
+        yield owner, [*evidence(owner), (Feature.OFF_LINE, off_row)]
 
 
 def _claim(story: Hypothesis, zone: Zone, place: Place) -> tuple[bool, float]:

@@ -12,6 +12,8 @@ from vision.tracking.search import Search
 # A game is plain when its score leads all others' by this much, and so many cards have gone to its centre,
 # or so many show at its deal.
 PLAIN_LEAD, PLAIN_PLAYS, PLAIN_DEAL = 5.0, 2, 9
+# In the middle of play, one game's rows look like another's, so it takes this many.
+PLAIN_ROW_PLAYS = 6
 # A game that is this far behind is followed no further.
 HOPELESS = 30.0
 
@@ -58,5 +60,6 @@ class Recognition:
             moves = [act.event for act in (*first.closed, *leader.acts) if isinstance(act.event, Move)]
             plays = sum(first.terms.layout.zones[int(move.target)].owner is None for move in moves)
             dealt = 0 if leader.round.is_joined else sum(top is not None for top in leader.round.founders)
-            if plays >= PLAIN_PLAYS or dealt >= PLAIN_DEAL:
+            has_rows = leader.round.is_joined and first.terms.layout.player_piles
+            if plays >= (PLAIN_ROW_PLAYS if has_rows else PLAIN_PLAYS) or dealt >= PLAIN_DEAL:
                 self.games = games

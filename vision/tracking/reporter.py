@@ -42,7 +42,7 @@ class Reporter:
             else self._name_zones(start)
         )
 
-    def tell(self, search: Search, now: float) -> News:
+    def tell(self, search: Search, now: float, may_accuse: bool = True) -> News:
         chance = chances(search.beam)
         self._announced = {gist for gist in self._announced if chance.get(gist, 0) >= TO_WITHDRAW}
         holding = (story for story in search.beam if self._announced <= {act.gist for act in story.acts})
@@ -50,7 +50,7 @@ class Reporter:
         closing, search.closed = [self._as_told(act) for act in search.closed], []
         is_renamed = self._note_rounds(search.settled[0].round, leader.round)
         ready = list(takewhile(lambda act: _is_ready(act, leader, now), leader.acts))
-        self._open = {act.gist: self._weighed(act, chance.get(act.gist, 0)) for act in ready}
+        self._open = {act.gist: self._weighed(act, chance.get(act.gist, 0), may_accuse) for act in ready}
         self.found_game |= bool(closing) or any(
             chance.get(a.gist, 0) >= TO_ACCUSE and self._shows_game(a) for a in ready
         )
@@ -77,10 +77,10 @@ class Reporter:
             event=replace(act.event, doubtful=told.event.doubtful, confidence=told.event.confidence)
         )
 
-    def _weighed(self, act: Act, chance: float) -> Act:
+    def _weighed(self, act: Act, chance: float, may_accuse: bool) -> Act:
         if act.event is None:
             return act
-        if act.is_call and chance >= TO_ACCUSE:
+        if act.is_call and chance >= TO_ACCUSE and may_accuse:
             self._announced.add(act.gist)
         # A call's chance already allows for any doubt about the plays that led to it.
         doubtful = act.event.doubtful or not (act.gist in self._announced if act.is_call else chance >= 1 / 2)

@@ -96,6 +96,12 @@ class Scene:
         return [spot for spot in self.spots if spot.face_up]
 
     @cached_property
+    def readings(self) -> list["Scene"]:
+        """As it is; and without the faces that cannot be read, which may be no cards."""
+        read = tuple(spot for spot in self.spots if spot.card or not spot.face_up)
+        return [self] if read == self.spots else [self, replace(self, spots=read)]
+
+    @cached_property
     def backs(self) -> list[Spot]:
         return [spot for spot in self.spots if not spot.face_up]
 

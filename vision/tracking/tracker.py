@@ -125,7 +125,7 @@ class Tracker:
 
     def finish(self) -> News:
         self._settle(math.inf)
-        return self._reporter.tell(self.search, math.inf)
+        return self._tell(math.inf)
 
     def move_pile(self, name: str, place: Place) -> None:
         if name in (names := self.names()):
@@ -141,7 +141,12 @@ class Tracker:
             self.search.look_ahead(self.feed.pending())
         elif self.search.beam is before:
             return News()
-        return self._reporter.tell(self.search, t if self._live else t - SETTLED_SECONDS)
+        return self._tell(t if self._live else t - SETTLED_SECONDS)
+
+    def _tell(self, now: float) -> News:
+        """Nobody is accused by the rules of one game while the table plainly shows another."""
+        shown = self._recognition.games if self._recognition else ()
+        return self._reporter.tell(self.search, now, may_accuse=not shown or self.terms.game.name in shown)
 
     def _settle(self, until: float) -> None:
         recognition = self._recognition

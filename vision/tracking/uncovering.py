@@ -92,9 +92,10 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
         for after, card in newly_named(story.fork(Feature.NAMED_LATE), change):
             after.restack(zone, (*pile[:-1], top._replace(card=card)))
             yield after
-    elif pile:
+    elif pile or zone.has_backs:
         for after, card in newly_named(story.fork(Feature.TURNED), change):
             after.weigh(Feature.TURNED_AT_ONCE, lifted)
+            after.weigh(Feature.SURPRISE_BACK, not pile)
             actions.turn(after, zone, card)
             yield after
 
