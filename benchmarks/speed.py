@@ -1,4 +1,4 @@
-"""Times decoding alone, stock YOLO26n `cardref review`, its stages and the live delay on one video."""
+"""Times decoding alone, stock YOLO26n, `cardref review`, its stages and the live delay on one video."""
 
 import argparse
 import os
@@ -56,7 +56,7 @@ def stock_yolo(video: Video, width: int, height: int, folder: Path) -> float:
     return float(np.median(times))
 
 
-def review(video: Path, rules: list[str], folder: Path) -> tuple[float, float]:
+def review(video: Path, game: str, rules: list[str], folder: Path) -> tuple[float, float]:
     """Seconds from start to exit, and peak megabytes."""
     command = [
         sys.executable,
@@ -65,6 +65,7 @@ def review(video: Path, rules: list[str], folder: Path) -> tuple[float, float]:
         "review",
         str(video),
         "--json",
+        f"--game={game}",
         *(f"--rule={r}" for r in rules),
     ]
     began, peak = time.perf_counter(), 0
@@ -80,7 +81,7 @@ def review(video: Path, rules: list[str], folder: Path) -> tuple[float, float]:
     return time.perf_counter() - began, peak / 1e6
 
 
-def stages(video: Video) -> Counter[str]:
+def stages(video: Video, game: str) -> Counter[str]:
     """The watcher's own processor seconds, by stage."""
     spent: Counter[str] = Counter()
 
@@ -102,7 +103,7 @@ def stages(video: Video) -> Counter[str]:
     originals = {name: getattr(*hook) for name, hook in hooks.items()}
     for name, hook in hooks.items():
         setattr(*hook, timed(name, originals[name]))
-    watcher = TableWatcher("spit")
+    watcher = TableWatcher(game)
     for frame in video.frames():
         watcher.update(frame)
     for name, hook in hooks.items():
@@ -124,15 +125,14 @@ def still_table(video: Video) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument(
-        "video", type=Path, help="a 1080p recording of Spit; for the delay, its .game beside it"
-    )
+    parser.add_argument("video", type=Path, help="a recording; for the delay, its .game beside it")
+    parser.add_argument("--game", default="spit")
     parser.add_argument("--rule", action="append", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
     video = Video(options.video)
     frames, decoding_seconds = decoding(options.video)
     with tempfile.TemporaryDirectory() as name:
-        review_seconds, megabytes = review(options.video, options.rule, Path(name))
+        review_seconds, megabytes = review(options.video, options.game, options.rule, Path(name))
         rows = {
             "Decoding alone": decoding_seconds / frames,
             "Stock YOLO26n at 640x384": stock_yolo(video, 640, 384, Path(name)),
@@ -145,7 +145,7 @@ def main() -> None:
     )
     print_table(
         ["Stage", "Processor time a frame"],
-        [[stage, f"{ns / 1e6 / frames:.2f} ms"] for stage, ns in stages(video).items()],
+        [[stage, f"{ns / 1e6 / frames:.2f} ms"] for stage, ns in stages(video, options.game).items()],
     )
     print(f"A still table takes {still_table(video):.1%} of one core.")
     if options.video.with_suffix(".game").exists():

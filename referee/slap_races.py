@@ -18,7 +18,7 @@ def too_close(first: Slap, second: Slap) -> bool:
 
 def was_unseen(first: Slap) -> bool:
     """Whether another hand may have come down before this one, for all that the camera saw."""
-    return first.doubtful or first.uncertainty >= UNTIMED_SECONDS
+    return first.uncertainty >= UNTIMED_SECONDS
 
 
 def slap_times(hands: Sequence[Slap], since: float | None) -> tuple[SlapTime, ...]:

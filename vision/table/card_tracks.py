@@ -43,6 +43,8 @@ NUDGE = 0.3
 LONGEST_STEP = 1.2
 # A card that moves again within this time had not arrived.
 SETTLING_SECONDS = 0.05
+# An index that reads this surely is whole.
+WHOLE_INDEX = 0.85
 TRAIL_LENGTH = 30
 FORGET_SECONDS, FORGET_UNREAD_SECONDS = 10.0, 0.3
 
@@ -111,6 +113,8 @@ class CardTrack:
         return float((len(NAMES) * self.odds - self._known) @ odds) + 1 + WRONG_READING
 
     def read(self, odds: Odds, t: float, is_index: bool = True) -> None:
+        if self.is_buried and not (is_index and odds.max() > WHOLE_INDEX):
+            return  # little of a buried card shows, and part of an index can pass for another
         legibility, before = float(odds.sum()), self.card
         self._evidence *= 1 - FORGETTING * legibility
         self._evidence += np.log1p(odds * (len(NAMES) / (max(1 - legibility, 0) + WRONG_READING)))

@@ -29,6 +29,8 @@ TOGETHER_SECONDS = 0.08
 BARE_SECONDS, REMEMBERED_SECONDS = 0.06, 30.0
 # A pile in the open that shows no card for this long is no more.
 UNSEEN_SECONDS = 0.5
+# A card that arrives this long after it was last shown may have been elsewhere.
+AWAY_SECONDS = 1.0
 MOST_CARDS = 14
 # An index is where a card should have one if it is within this distance.
 CORNER_REACH = 0.14
@@ -267,7 +269,10 @@ class PileTracker:
             votes += CORNERS_MISSING[self._missing_corners(track, seen)] + CORNER_SHOWS * len(track.corners)
         elif track.card is None:
             votes += NO_INDEX
-        for corner in self._cards.corners:
+        # While both of its indices show, those of older cards only peep out from under it.
+        older = [each for each in self._cards.tracks if each.arrived_at < track.arrived_at]
+        peeping = [corner for each in older for corner in each.corners] if len(track.corners) > 1 else []
+        for corner in (each for each in self._cards.corners if not any(each is other for other in peeping)):
             is_foreign = corner.chance > SURE_INDEX and (
                 track.card is None or corner.odds[track.likeliest] < 0.1
             )
@@ -386,7 +391,8 @@ def _is_still_shown(showing: Showing, top: CardTrack) -> bool:
         return False
     if showing.card is None or top.card is None:
         return top.arrived_at <= showing.noticed or showing.card is top.card
-    return showing.card is top.card and abs(showing.place - top.place) < LEAVING / 2
+    is_back_again = top.arrived_at > showing.until + AWAY_SECONDS
+    return not is_back_again and showing.card is top.card and abs(showing.place - top.place) < LEAVING / 2
 
 
 def _is_hidden(place: Place, seen: Observation) -> bool:

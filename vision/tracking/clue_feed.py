@@ -99,13 +99,13 @@ class ClueFeed:
                 if isinstance(each, Visit)
                 else each.noticed - BACKDATING_SECONDS
             )
-            if t <= until and not ((clue := self._snapshot(each)) and _order(clue) > until):
+            if t <= until and not ((clue := self._snapshot(each, afresh=True)) and _order(clue) > until):
                 taken += [clue] if clue else []
                 del self._growing[each]
         return sorted(taken, key=_order)
 
-    def _snapshot(self, each: Showing | Visit) -> Change | Touch | None:
-        """The same object for as long as it says the same."""
+    def _snapshot(self, each: Showing | Visit, afresh: bool = False) -> Change | Touch | None:
+        """The same object for as long as it says much the same, unless it is asked for `afresh`."""
         old = self._growing[each]
         new: Change | Touch | None = None
         if isinstance(each, Showing):
@@ -115,7 +115,7 @@ class ClueFeed:
         elif self._is_worth_weighing(each):
             is_timed = each.is_timed or self.t - each.t > TIMING_SECONDS
             new = touch_of(each, self.tracks, self.model, self.seats.seats, is_timed)
-        self._growing[each] = old if old and new and old.key == new.key else new
+        self._growing[each] = old if old and new and old.key == new.key and not afresh else new
         return self._growing[each]
 
     def _is_worth_weighing(self, visit: Visit) -> bool:

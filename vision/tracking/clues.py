@@ -79,7 +79,8 @@ class Change:
     @property
     def key(self) -> Hashable:
         chance = round(float(self.odds.max()), 1)
-        return self.t, self.names, chance, self.looks, self.unchanged
+        seats = [(round(at.real), round(at.imag)) for at in self.seats.values()]
+        return self.t, self.names, chance, self.looks, self.unchanged, *seats
 
     @property
     def look_features(self) -> list[str]:
@@ -174,7 +175,7 @@ def change_of(
         looks=tuple(_looks(showing, was_flown)),
         arms=_arms(tracks, showing.place, t if showing.shown is Shown.FACE else after - MOMENT, since),
         stopovers=stopovers,
-        unchanged=_unchanged(tracks, t) | (old.unchanged if old else frozenset()),
+        unchanged=_unchanged(tracks, t) | (old.unchanged if old and old.t == t else frozenset()),
         covered=frozenset(each.id for each in tracks.piles.piles if each.covered_at > t - FETCHING_SECONDS),
         flown_from=flight[0] if flight else None,
         held_at=away[-1][1] if away and not flight else None,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from referee.layout import Zone
 from referee.rulebook import Land, Lying
 from vision.tracking import actions
-from vision.tracking.clues import Change, Touch
+from vision.tracking.clues import MOMENT, Change, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hand_model import Doing
 from vision.tracking.hypothesis import Flight, Hypothesis
@@ -41,6 +41,15 @@ def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterat
             story
         ):
             yield after
+    for source, anchor in zip(layout.zones, story.anchors, strict=True):
+        top = story.top(source)
+        if not (top and source.owner and anchor) or source is zone or anchor.pile in spot.clue.unchanged:
+            continue
+        was_fetched = any(each.pile == anchor.pile for each in spot.clue.stopovers)
+        if thorough or (top.card and was_fetched and spot.seconds > MOMENT):
+            after = story.fork(Feature.UNSEEN_FROM_TOP if top.face_up else Feature.UNSEEN_UNKNOWN)
+            flight = actions.lift(after, source, spot.t)
+            yield from _laid(after, spot, zone, flight.card, source, flight)
     if not thorough:
         return
     if (top := story.top(zone)) and top.landing and top.landing.disputed:
@@ -48,16 +57,8 @@ def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterat
         after.air = (*story.air, actions.lift(after, zone, spot.t))
         yield after
     yield from twins(story.fork(Feature.UNSEEN_TWIN_TOSSED), spot)
-    for source, anchor in zip(layout.zones, story.anchors, strict=True):
-        top = story.top(source)
-        if source.hidden and source.owner:
-            yield from _laid(story.fork(Feature.UNSEEN_UNKNOWN), spot, zone, Lying(None, True), source)
-        elif (
-            top and source.owner and source is not zone and anchor and anchor.pile not in spot.clue.unchanged
-        ):
-            after = story.fork(Feature.UNSEEN_FROM_TOP if top.face_up else Feature.UNSEEN_UNKNOWN)
-            flight = actions.lift(after, source, spot.t)
-            yield from _laid(after, spot, zone, flight.card, source, flight)
+    for source in (each for each in layout.zones if each.hidden):
+        yield from _laid(story.fork(Feature.UNSEEN_UNKNOWN), spot, zone, Lying(None, True), source)
 
 
 def misread_top(story: Hypothesis, zone: Zone) -> Iterator[Hypothesis]:

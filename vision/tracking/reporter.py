@@ -6,6 +6,8 @@ from itertools import takewhile
 
 from referee.events import Blind, Deal, Event, Face, Handle, Move, See, Slap, Take, Turn
 from referee.layout import Layout
+from referee.rulebook import ActionKind
+from referee.slap_races import UNTIMED_SECONDS
 from vision.tracking.actions import shown_by
 from vision.tracking.hypothesis import Act, Hypothesis, Round, covers
 from vision.tracking.search import Search, chances
@@ -102,7 +104,10 @@ class Reporter:
 
     def _events(self, act: Act) -> Iterable[Event]:
         start, names = self._rounds[act.round]
-        return [_named(self._layout, act.event, names)] if act.event else _opening(self._layout, start, names)
+        event = act.event
+        if isinstance(event, Slap) and event.doubtful and act.gist == ("slap", event.player, ActionKind.SLAP):
+            event = replace(event, uncertainty=UNTIMED_SECONDS)  # so that it names no winner
+        return [_named(self._layout, event, names)] if event else _opening(self._layout, start, names)
 
 
 def _is_ready(act: Act, story: Hypothesis, now: float) -> bool:
