@@ -7,7 +7,7 @@ from typing import NamedTuple
 from referee.layout import Zone
 from referee.rulebook import Land, Lying
 from vision.tracking import actions
-from vision.tracking.clues import MOMENT, Change, Touch
+from vision.tracking.clues import A_WHILE, Change, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hand_model import Doing
 from vision.tracking.hypothesis import Flight, Hypothesis
@@ -46,7 +46,7 @@ def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterat
         if not (top and source.owner and anchor) or source is zone or anchor.pile in spot.clue.unchanged:
             continue
         was_fetched = any(each.pile == anchor.pile for each in spot.clue.stopovers)
-        if thorough or (top.card and was_fetched and spot.seconds > MOMENT):
+        if thorough or (top.card and was_fetched and spot.seconds > A_WHILE):
             after = story.fork(Feature.UNSEEN_FROM_TOP if top.face_up else Feature.UNSEEN_UNKNOWN)
             flight = actions.lift(after, source, spot.t)
             yield from _laid(after, spot, zone, flight.card, source, flight)
