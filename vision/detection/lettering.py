@@ -24,7 +24,7 @@ LETTER_SETS = {
 LETTERS = tuple(dict.fromkeys([*RANKS, *" ".join(LETTER_SETS).split()]))
 _SHARES = np.array(list(LETTER_SETS.values()))
 # Training shows the rare sets more often than they are met.
-TAUGHT_SHARES = _SHARES**0.75 / np.sum(_SHARES**0.75)
+TAUGHT_SHARES = _SHARES**0.6 / np.sum(_SHARES**0.6)
 
 SURE = 0.9
 # The chance that a letter which was surely read is not the deck's after all.
