@@ -49,7 +49,7 @@ def play(
     game = library.open(unfinished.id) if unfinished else library.create(settings, "", live=True, video=video)
     library.hold(game.id)
     sitting = Sitting(library, game, partial(table_watcher, live=True), False, file_start=0)
-    for frame in source.video.frames(max(source.start - 1e-3, 0), prepare=sitting.watcher.prepare):
+    for frame in source.video.frames(max(source.start - 1e-3, 0)):
         for t in [t for t in copies if t <= frame.t]:
             shutil.copytree(home, copies.pop(t), ignore=shutil.ignore_patterns("reserve", "locks", "*-shm"))
         if kill_at is not None and frame.t >= kill_at:

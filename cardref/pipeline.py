@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -16,8 +16,8 @@ from cardref.saved.sightings import SightingLog
 from cardref.settings import Settings
 from cardref.shapes import OpenViewJson
 from referee.standing import Standing
-from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
+from vision.media.video import Video
 from vision.view import News, PileView, Point, TableView
 
 if TYPE_CHECKING:
@@ -42,7 +42,9 @@ class Watcher(Protocol):
     def found_game(self) -> bool: ...
     @property
     def games_in_view(self) -> tuple[str, ...]: ...
-    def prepare(self, frame: DecodedFrame) -> None: ...
+    def frames_of(
+        self, video: Video, start: float = 0, end: float | None = None
+    ) -> Generator[Frame, None, None]: ...
     def update(self, frame: Frame) -> News: ...
     def finish(self) -> News: ...
     def resume(self, view: TableView, standing: Standing) -> None: ...

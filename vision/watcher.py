@@ -1,6 +1,7 @@
 """Frames in, table events out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from operator import attrgetter
 
@@ -10,13 +11,15 @@ from referee.cards import Player
 from referee.games import GAMES, find_game
 from referee.standing import Standing
 from vision.detection.detector import Detector
-from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
+from vision.media.readahead import read_ahead
+from vision.media.video import Video
 from vision.slaps.spotter import RaceSpotter
 from vision.slaps.stewards import Steward
 from vision.table.lens import Crop, Shot
 from vision.table.observation import Observation, Place, SeatPlaces, place_of
-from vision.table.observer import Observer
+from vision.table.observer import Look, Observer
+from vision.table.recent_shots import RecentShots
 from vision.table.recording import Entry
 from vision.table.views import hand_view, held_view, pile_view, point_view
 from vision.tracking.named_piles import named_piles
@@ -55,7 +58,10 @@ class TableWatcher:
         self.hurried = False
         #: Each is given all that the tracker is, which is enough to replay the game.
         self.listeners: list[Callable[[Entry], None]] = []
-        self._size, self._plane = (0, 0), -1
+        self._recent, self._plane = RecentShots(), -1
+        self._ready: Look | None = None  # of the frame that `frames_of` last gave
+        self._looked = TableView(0, (0, 0))  # the time, size and advice of the last look
+        self._last: tuple[Shot, Observation] | None = None
         self._view: TableView | None = None
 
     @property
@@ -77,23 +83,40 @@ class TableWatcher:
         """Another watcher of the same part of the picture, which only follows the piles."""
         return TableWatcher(None, crop=self._observer.crop, detector=self._observer.detector)
 
-    def prepare(self, frame: DecodedFrame) -> None:
-        """Shrinks a frame that `update` will look at. Another thread may call this, some frames ahead."""
-        self._observer.prepare(frame)
+    def frames_of(
+        self, video: Video, start: float = 0, end: float | None = None
+    ) -> Generator[Frame, None, None]:
+        """Frames to give to `update`, each in turn. Other threads decode them and look at them beforehand.
+
+        Looking does not depend on tracking, so the result is the same however far ahead they run.
+        """
+
+        def looks() -> Generator[Look, None, None]:
+            with closing(video.frames(start, end, self._observer.prepare)) as frames:
+                yield from map(self._observer.take, frames)
+
+        with closing(read_ahead(looks(), video.frames_ahead)) as ready:
+            for look in ready:
+                self._ready = look
+                yield look.frame
 
     def update(self, frame: Frame) -> News:
-        seen = self._observer.look(frame, self.hurried)
-        if self._observer.looked_at == frame.t:
-            self._size, self._view = frame.size, None
-        if seen is None:
+        look = self._ready
+        if look is None or look.frame is not frame:
+            look = self._observer.take(frame, self.hurried)
+        if look.shot is None:
+            self._recent.skip(frame)
             return News()
-        shots, entries = self._observer.lens.recent, list[Entry]()
+        self._recent.add(look.shot)
+        self._looked, self._view = TableView(max(frame.t, 0), frame.size, advice=look.advice), None
+        return self._follow(look.shot, look.seen) if look.seen else News()
+
+    def _follow(self, shot: Shot, seen: Observation) -> News:
+        self._last, shots, entries = (shot, seen), self._recent.shots, list[Entry]()
         if self._seats and seen.plane != self._plane:
             self._plane = seen.plane
-            pixels = {seat: np.multiply(point, frame.size) for seat, point in self._seats.items()}
-            entries.append(
-                SeatPlaces({seat: place_of(shots[-1].on_table(at)) for seat, at in pixels.items()})
-            )
+            pixels = {seat: np.multiply(point, self._looked.size) for seat, point in self._seats.items()}
+            entries.append(SeatPlaces({seat: place_of(shot.on_table(at)) for seat, at in pixels.items()}))
         news = News()
         for entry in (*entries, *self._steward.touchdowns(self._tracker, shots), seen):
             for listener in self.listeners:
@@ -115,16 +138,16 @@ class TableWatcher:
 
     def move_pile(self, name: str, point: Point) -> None:
         """Looks for this pile at this pixel from now on."""
-        if self._observer.last:
-            self._tracker.move_pile(name, place_of(self._observer.last[0].on_table(np.array(point))))
+        if self._last:
+            self._tracker.move_pile(name, place_of(self._last[0].on_table(np.array(point))))
             self._view = None
 
     def _with_finishes(self, news: News) -> News:
         return news + News(finishes=tuple(self._steward.finishes(news))) if news else news
 
     def _make_view(self) -> TableView:
-        view = TableView(max(self._observer.looked_at, 0), self._size, advice=self._advice())
-        return self._with_table(view, *self._observer.last) if self._observer.last else view
+        view = replace(self._looked, advice=self._advice())
+        return self._with_table(view, *self._last) if self._last else view
 
     def _with_table(self, view: TableView, shot: Shot, seen: Observation) -> TableView:
         tracker, seats = self._tracker, self._tracker.seats()
@@ -154,8 +177,8 @@ class TableWatcher:
         )
 
     def _advice(self) -> tuple[Advice, ...]:
-        advice = self._observer.advice
-        if not self._game or not any(self._size):
+        advice = self._looked.advice
+        if not self._game or not any(self._looked.size):
             return advice
         if (games := self.games_in_view) and self._game.name not in games:
             looks_like = GAMES[games[0]].title if len(games) == 1 else "a slapping game"

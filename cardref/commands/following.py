@@ -2,15 +2,15 @@
 
 import json
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing, suppress
 
 from cardref.commands.serving import say
 from cardref.pipeline import Watcher
 from cardref.wording import clock
 from referee.errors import BadInput
-from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed
+from vision.media.frames import Frame
 from vision.media.macos import attend_to_cameras
 from vision.media.playback import Playback
 from vision.media.source import Source
@@ -24,7 +24,7 @@ WAIT_SECONDS = 0.2
 def follow(source: Source, watcher: Watcher, as_json: bool) -> None:
     printed: TableView | None = None
     advised: set[str] = set()
-    with closing(_frames(source, watcher.prepare)) as frames:
+    with closing(_frames(source, watcher)) as frames:
         for frame in frames:
             watcher.update(frame)
             view = watcher.view
@@ -37,10 +37,10 @@ def follow(source: Source, watcher: Watcher, as_json: bool) -> None:
                     say(advice.message)
 
 
-def _frames(source: Source, prepare: Callable[[DecodedFrame], None]) -> Generator[DecodedFrame, None, None]:
+def _frames(source: Source, watcher: Watcher) -> Generator[Frame, None, None]:
     """Every frame of a file, as fast as it can be read; or a camera's, until Ctrl+C."""
     if isinstance(source, Playback):
-        yield from source.video.frames(prepare=prepare)
+        yield from watcher.frames_of(source.video)
         for warning in source.video.warnings:
             say(warning)
         return

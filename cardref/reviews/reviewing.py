@@ -87,7 +87,7 @@ def review_video(
         return
     history = list(history)
     scout = watcher().without_game()
-    with closing(video.frames(game.info.start, reading.end, scout.prepare)) as frames:
+    with closing(scout.frames_of(video, game.info.start, reading.end)) as frames:
         games, t = _recognised(frames, scout, progress)
     if games and reading.as_live:
         game.update(start=t)
@@ -126,7 +126,7 @@ def review(
     steps, check = Pipeline(game, watcher), GameCheck(settings.game)
     frame = None
     try:
-        with closing(video.frames(start, end, watcher.prepare)) as frames:
+        with closing(watcher.frames_of(video, start, end)) as frames:
             for frame in frames:
                 steps.step(frame)
                 check.see(frame.t, watcher.games_in_view)

@@ -97,8 +97,8 @@ class ScriptedWatcher:
     def without_game(self):
         return ScriptedWatcher(())
 
-    def prepare(self, frame):
-        pass
+    def frames_of(self, video, start=0, end=None):
+        return video.frames(start, end)
 
     def update(self, frame):
         self.seen.append(frame.t)

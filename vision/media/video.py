@@ -13,7 +13,7 @@ from vision.media.decoded import DecodedFrame
 from vision.media.readahead import read_ahead
 from vision.media.video_file import LENGTH_SLACK_SECONDS, VideoFile
 
-# Decoded frames may wait for the tracker up to this many pixels: eight at 1080p, two at 4K.
+# Frames may wait for the next stage up to this many pixels: eight at 1080p, two at 4K.
 READ_AHEAD_PIXELS = 8 * 1920 * 1080
 SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"}
@@ -63,6 +63,11 @@ class Video:
         first = self.parts[0].file
         return len(self.parts) == 1 and self.slowed == 1 and abs(first.origin) < 1e-3 and first.is_orderly
 
+    @property
+    def frames_ahead(self) -> int:
+        """How many frames may wait between one stage of the work and the next."""
+        return min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16)
+
     def frames(
         self,
         start: float = 0,
@@ -77,7 +82,7 @@ class Video:
                     prepare(frame)
                     yield frame
 
-        return read_ahead(prepared(), min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16))
+        return read_ahead(prepared(), self.frames_ahead)
 
     def frame_at(self, t: float) -> DecodedFrame:
         """The first frame at or after `t`, or else the last one."""

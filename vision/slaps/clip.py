@@ -14,6 +14,7 @@ from vision.slaps.hand_size import cards_across
 from vision.slaps.spotter import RaceSpotter, SpottedRace
 from vision.table.lens import Lens
 from vision.table.plane import CARD_LENGTH, Plane
+from vision.table.recent_shots import RecentShots
 
 # The scale is taken from up to this many pictures of this size, at least this far apart.
 SAMPLES, SAMPLE_SIDE, SAMPLE_SECONDS = 24, 960, 0.15
@@ -29,22 +30,23 @@ def races_in(
     """It is read twice. `report` is told the time of each frame, and may raise to stop."""
     across = cards_across(_samples(video, report), surveyor)
     plane = Plane.overhead(max(video.size) / across, np.divide(video.size, 2))
-    lens, looked_at = Lens(video.size, plane, None), -math.inf
+    lens, recent, looked_at = Lens(video.size, plane, None), RecentShots(), -math.inf
     with closing(video.frames()) as frames:
         for frame in frames:
             report(frame.t)
             if frame.t - looked_at < LOOK_SECONDS:
-                lens.skip(frame)
+                recent.skip(frame)
                 continue
             looked_at, shot = frame.t, lens.take(frame)
+            recent.add(shot)
             survey = Survey(surveyor, *lens.size)
             survey.refresh(shot.image, (0, 0, *lens.size), 0)
             survey.drop_scraps_of_arm(CARD_LENGTH)
-            yield from spotter.spot(lens.recent, survey.hands(CARD_LENGTH))
+            yield from spotter.spot(recent.shots, survey.hands(CARD_LENGTH))
             if lens.steadier.sees_elsewhere or lens.steadier.drift > DRIFT:
-                yield from spotter.finish(lens.recent)
-                lens = Lens(video.size, plane, None)
-    yield from spotter.finish(lens.recent)
+                yield from spotter.finish(recent.shots)
+                lens, recent = Lens(video.size, plane, None), RecentShots()
+    yield from spotter.finish(recent.shots)
 
 
 def _samples(video: Video, report: Callable[[float], None]) -> list[Picture]:

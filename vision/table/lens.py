@@ -1,5 +1,6 @@
 """The link between a frame's own pixels and the small, steadied picture that the table is followed in."""
 
+from copy import copy
 from functools import cached_property
 
 import cv2
@@ -13,10 +14,6 @@ from vision.table.plane import Plane
 from vision.table.stabiliser import Steadier
 
 Crop = tuple[float, float, float, float]  # x0, y0, x1, y1, as shares of the frame
-RECENT_SECONDS = 2.5
-# Whole frames are kept for a photo finish, up to this many pixels: a second at 1080p and 30 frames.
-KEPT_PIXELS = 36 * 1920 * 1080
-KEPT_SECONDS = 1.2
 SHAKING_SECONDS = 0.5
 # No table is more than 28 cards long. Of a wider view, the part round the cards is followed.
 SHORTEST_SIDE, LONGEST_SIDE = 32, 1344
@@ -27,11 +24,17 @@ FURTHEST = 1.5
 class Shot:
     """One frame, small and steady. Most are never looked at, so the small picture is made when wanted."""
 
-    def __init__(self, frame: Frame, lens: "Lens", steadying: Matrix, image: Picture | None = None) -> None:
-        self.t = frame.t
+    def __init__(self, frame: Frame, lens: "Lens", steadying: Matrix, deflicker: Deflicker) -> None:
+        self.t, self.lens = frame.t, lens
         self.frame: Frame | None = frame  # only for the latest shots
         self.to_frame = lens.enlarging @ steadying  # from table coordinates to the frame's pixels
-        self._lens, self._steadying, self._image = lens, steadying, image
+        self._steadying, self._deflicker = steadying, deflicker
+        self._image: Picture | None = None
+
+    def since(self, last: "Shot", frame: Frame, share: float) -> "Shot":
+        """The shot of a frame that was skipped, this share of the way from the `last` shot to this one."""
+        steadying = last._steadying + (self._steadying - last._steadying) * share
+        return Shot(frame, self.lens, steadying, self._deflicker)
 
     @property
     def is_developed(self) -> bool:
@@ -44,8 +47,8 @@ class Shot:
     def develop(self) -> Picture:
         if self._image is None:
             assert self.frame
-            small = self._lens.deflicker.steadied(self._lens.shrunk(self.frame))
-            self._image = warped(small, self._steadying, self._lens.size)
+            small = self._deflicker.steadied(self.lens.shrunk(self.frame))
+            self._image = warped(small, self._steadying, self.lens.size)
         return self._image
 
     @cached_property
@@ -61,7 +64,7 @@ class Shot:
     def shows(self, points: Points) -> bool:
         """Whether all these points lie in the part of the frame that is watched."""
         small = carried(points, self._steadying)
-        return bool(small.min() >= 0 and (small <= self._lens.window_size).all())
+        return bool(small.min() >= 0 and (small <= self.lens.window_size).all())
 
     def close_up(self, to_table: Matrix, size: tuple[int, int]) -> Picture:
         """A picture at the frame's full sharpness. `to_table` (2 by 3) takes its pixels to the table."""
@@ -99,43 +102,20 @@ class Lens:
         corner, self.size = _canvas(flatten, self.window_size, anchor)
         self.steadier = Steadier(np.linalg.inv(flatten) @ shift(*corner), self.size)
         self.deflicker = Deflicker()
-        self._kept = max(KEPT_PIXELS // (frame_size[0] * frame_size[1]), 2)
-        self._skipped: list[Frame] = []
+        self.is_shaking = False
         self._moved_at = -np.inf
-        self.recent: list[Shot] = []
-
-    @property
-    def is_shaking(self) -> bool:
-        return self._moved_at > self.recent[-1].t - SHAKING_SECONDS
 
     def shrunk(self, frame: Frame) -> Picture:
         return frame.resized(*self.whole_size)[self._window]
 
-    def skip(self, frame: Frame) -> None:
-        """Keeps a frame that is not looked at now, in case it is wanted for timing."""
-        self._skipped.append(frame)
-
     def take(self, frame: Frame) -> Shot:
-        before = self.steadier.to_picture
         image, grey = self.steadier.steadied(self.deflicker.follow(self.shrunk(frame)))
-        after = self.steadier.to_picture
-        for number, skipped in enumerate(self._skipped, 1):
-            self.recent.append(
-                Shot(skipped, self, before + (after - before) * number / (len(self._skipped) + 1))
-            )
-        self.recent.append(Shot(frame, self, after, image))
-        self.recent[-1].grey, self._skipped = grey, []
         self._moved_at = frame.t if self.steadier.moved else self._moved_at
-        for age, shot in enumerate(reversed(self.recent)):
-            if shot.frame and shot.t < frame.t - KEPT_SECONDS:
-                shot.frame = None
-            elif shot.frame and age >= self._kept:  # too large to keep whole, but still wanted for a slap
-                shot.develop()
-                shot.frame = None
-        self.recent = [
-            s for s in self.recent if s.t > frame.t - RECENT_SECONDS and (s.frame or s.is_developed)
-        ]
-        return self.recent[-1]
+        self.is_shaking = self._moved_at > frame.t - SHAKING_SECONDS
+        # The lens may be some frames further on by the time that a skipped frame is developed.
+        shot = Shot(frame, self, self.steadier.to_picture, copy(self.deflicker))
+        shot._image, shot.grey = image, grey
+        return shot
 
 
 def _cheap(shrink: float) -> float:

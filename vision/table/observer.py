@@ -1,12 +1,11 @@
 """Frames in, observations out. It knows no game."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vision.detection.detector import Detector
 from vision.detection.marks import pooled_odds
-from vision.detection.survey import Survey
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
 from vision.table.advice import Adviser, FaceReading
@@ -36,6 +35,16 @@ SWEEP_MISFIT = 1.2
 DRIFT, SLIGHT_DRIFT, SWING_SECONDS = 0.13, 0.02, 2.0
 
 
+@dataclass(frozen=True)
+class Look:
+    """All that the observer made of one frame. It stays true while the observer goes on to later ones."""
+
+    frame: Frame
+    shot: Shot | None  # None for a frame between looks
+    seen: Observation | None  # None too if the table cannot be seen
+    advice: tuple[Advice, ...]
+
+
 class Observer:
     """`crop` is the part of the frame to watch."""
 
@@ -47,7 +56,7 @@ class Observer:
         self._indices = IndexScanner(detector.indices)
         self._scanner: Scanner | None = None
         self._size = 0, 0
-        self.looked_at = self._prepared_at = self._swept_at = self._indexed_at = self._swung_at = -np.inf
+        self._looked_at = self._prepared_at = self._swept_at = self._indexed_at = self._swung_at = -np.inf
         self._sweeps, self._gauged_at = 0, -np.inf
         self._observed_by: Scanner | None = None
         #: The last observation, and the shot that it was made from.
@@ -55,35 +64,34 @@ class Observer:
 
     @property
     def lens(self) -> Lens:
-        """Holds the recent shots of this plane. There is one once there has been a observation."""
+        """There is one once a frame has been looked at."""
         assert self._scanner
         return self._scanner.lens
-
-    @property
-    def survey(self) -> Survey:
-        """The map of the last shot."""
-        assert self._scanner
-        return self._scanner.survey
 
     @property
     def advice(self) -> tuple[Advice, ...]:
         return self._adviser.advice(self._continuity.is_frozen)
 
     def prepare(self, frame: DecodedFrame) -> None:
-        """Shrinks a frame that `look` will want. Another thread may call this, some frames ahead."""
+        """Shrinks a frame that `take` will want. Another thread may call this, some frames ahead."""
         if frame.t - self._prepared_at >= LOOK_SECONDS:
             self._prepared_at = frame.t
             if scanner := self._scanner:
                 frame.prepare(*scanner.lens.whole_size)
 
-    def look(self, frame: Frame, hurried: bool = False) -> Observation | None:
-        """Takes every frame. None for those between looks, and those in which the table cannot be seen."""
+    def look(self, frame: Frame) -> Observation | None:
+        return self.take(frame).seen
+
+    def take(self, frame: Frame, hurried: bool = False) -> Look:
+        """Is given every frame."""
         self._continuity.note_frame(frame.t)
         wait = HURRIED_LOOK_SECONDS if hurried else LOOK_SECONDS
-        if frame.size == self._size and frame.t - self.looked_at < wait:
-            self.lens.skip(frame)
-            return None
-        self.looked_at = frame.t
+        if frame.size == self._size and frame.t - self._looked_at < wait:
+            return Look(frame, None, None, ())
+        self._looked_at = frame.t
+        return Look(frame, *self._observe(frame), self.advice)
+
+    def _observe(self, frame: Frame) -> tuple[Shot, Observation | None]:
         shot = self.lens.take(frame) if frame.size == self._size else self._start_afresh(frame)
         self._continuity.note_look(frame.t, shot.grey, bool(self.last and self.last[1].hands))
         is_blank = np.ptp(shot.grey[::4, ::4]) < BLANK_LEVELS
@@ -93,7 +101,7 @@ class Observer:
             self._adviser.note_look(shot, (), self._continuity.interval)
             if self.last:
                 self._continuity.note_blind(self.last[1].t)
-            return None
+            return shot, None
         shot, observation = self._scan(frame, shot)
         plane = self.last[1].plane + (self._scanner is not self._observed_by) if self.last else 0
         observation = replace(observation, plane=plane, blind_since=self._continuity.take_blind_since())
@@ -103,11 +111,11 @@ class Observer:
         self.last, self._observed_by = (shot, observation), self._scanner
         if self._adviser.is_due(shot.t):
             self._adviser.note_look(shot, _face_readings(observation), self._continuity.interval)
-        return observation
+        return shot, observation
 
     def _has_swung(self) -> bool:
         steadier = self.lens.steadier
-        is_settled = self._gauge.has_measured and self.looked_at > self._swung_at + SWING_SECONDS
+        is_settled = self._gauge.has_measured and self._looked_at > self._swung_at + SWING_SECONDS
         limit = DRIFT if is_settled else SLIGHT_DRIFT
         if self.lens.is_shaking:  # it may yet come back, which matters only once there are cards to lose
             limit = 3 * DRIFT if self._gauge.has_measured else DRIFT
@@ -153,7 +161,7 @@ class Observer:
         self._gauged_at = -np.inf
         lens = Lens(frame.size, self._gauge.guess(frame), self.crop)
         shot = lens.take(frame)
-        self._scanner = Scanner(self.detector, self._indices, lens, BareTable(shot.image))
+        self._scanner = Scanner(self.detector, self._indices, shot, BareTable(shot.image))
         return shot
 
     def _move_to(self, plane: Plane, frame: Frame, old: Shot) -> Shot:
@@ -161,7 +169,7 @@ class Observer:
         lens = Lens(frame.size, plane, self.crop)
         shot = lens.take(frame)
         bare = self._scanner.bare.on_plane(np.linalg.inv(old.to_frame) @ shot.to_frame, lens.size)
-        self._scanner = Scanner(self.detector, self._indices, lens, bare)
+        self._scanner = Scanner(self.detector, self._indices, shot, bare)
         return shot
 
 

@@ -15,7 +15,7 @@ from vision.table.arms import Arms, one_to_an_arm, stirred
 from vision.table.bare_table import BareTable
 from vision.table.changes import as_map, boxes_round, by_cell, changed_cells, grown
 from vision.table.indices import SURE_READING, IndexScanner
-from vision.table.lens import Lens, Shot
+from vision.table.lens import Shot
 from vision.table.observation import UNREAD, Detection, Observation
 from vision.table.plane import CARD_LENGTH
 from vision.table.vetting import Setting, Vetter
@@ -36,16 +36,15 @@ FACE_PIXELS, MOST_HIDDEN, FACE_TRUST = 100, 0.45, 0.9
 
 
 class Scanner:
-    def __init__(self, detector: Detector, indices: IndexScanner, lens: Lens, bare: BareTable) -> None:
-        self.lens, self.bare = lens, bare
-        self.survey = Survey(detector.surveyor, *lens.size)
-        self.begun_at = lens.recent[-1].t
+    def __init__(self, detector: Detector, indices: IndexScanner, first: Shot, bare: BareTable) -> None:
+        self.lens, self.bare = first.lens, bare
+        self.survey = Survey(detector.surveyor, *self.lens.size)
         self.laid_at = -np.inf  # when something that is no arm was last seen at rest on the bare table
         self._detector, self._indices = detector, indices
         indices.forget()
         self._shape = self.survey.map.shape[1:]
-        self._vetter = Vetter(self.begun_at)
-        self._arms = Arms(self._shape, lens.size)
+        self._vetter = Vetter(first.t)
+        self._arms = Arms(self._shape, self.lens.size)
         self._like_arms: Grid = self.survey.map[ARM].copy()  # as the surveyor gave them
         self._surveyed: Picture | None = None  # the grey picture that the map describes
         self._changed_at = np.full(self._shape, np.inf)  # of the cells that are yet to be read at rest
