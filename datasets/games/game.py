@@ -68,6 +68,9 @@ class _PaintedFrame:
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Image:
         return self._painted.crop(x0, y0, x1, y1)
 
+    def warped(self, to_frame: Image, size: tuple[int, int]) -> Image:
+        return self._painted.warped(to_frame, size)
+
 
 class RenderedGame:
     """The same settings and art always give the same game. Times are seconds from the first frame."""

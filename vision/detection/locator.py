@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 
 from vision.arrays import Numbers, Picture, Points
-from vision.detection.networks import Network
+from vision.detection.networks import Network, as_batch
 
 STRIDE = 16
 LEAST_SCORE = 0.2
+# Two finds are of one index if their keypoints are on average this many spans apart, or less.
+SAME_SPANS = 0.4
 
 
 def locate(network: Network, image: Picture, least_score: float = LEAST_SCORE) -> tuple[Points, Numbers]:
@@ -19,20 +21,22 @@ def locate(network: Network, image: Picture, least_score: float = LEAST_SCORE) -
     padded = cv2.copyMakeBorder(
         image, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=(114,) * 3
     )
-    (output,) = network(cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True))
+    (output,) = network(as_batch(cv2.cvtColor(padded, cv2.COLOR_BGR2RGB)))
     finds = output[0, 4:, output[0, 4] > least_score]
+    if not len(finds):
+        return np.zeros((0, 2, 2), np.float32), np.zeros(0, np.float32)
     finds = finds[np.argsort(-finds[:, 0])]
-    scores, keypoints = finds[:, 0], finds[:, 1:].reshape(-1, 2, 2)
-    merged, best = [], []
-    free = np.ones(len(scores), bool)
+    scores, points = finds[:, 0], np.ascontiguousarray(finds[:, 1:])
+    # Neighbouring cells see the same index, and their mean is steadier than any one of them.
+    ranks, suits = points.view(np.complex64).T
+    merged, best, free = [], [], scores.copy()
     for first in range(len(scores)):
         if free[first]:
-            # Neighbouring cells see the same index, and their mean is steadier than any one of them.
-            same = free & same_index(keypoints, keypoints[first])
-            merged.append(np.average(keypoints[same], axis=0, weights=scores[same]))
-            best.append(scores[first])
-            free &= ~same
-    return np.array(merged, np.float32).reshape(-1, 2, 2), np.array(best, np.float32)
+            weights = free * _is_near(ranks, suits, ranks[first], suits[first])
+            merged.append(weights @ points / weights.sum())
+            best.append(first)
+            free -= weights
+    return np.array(merged, np.float32).reshape(-1, 2, 2), scores[best]
 
 
 def spans(keypoints: Points) -> Numbers:
@@ -42,4 +46,10 @@ def spans(keypoints: Points) -> Numbers:
 
 def same_index(keypoints: Points, other: Points) -> Numbers:
     """Which of these keypoint pairs mark the same index as `other`."""
-    return np.asarray(np.linalg.norm(keypoints - other, axis=-1).mean(axis=-1) <= 0.4 * spans(other))
+    ranks, suits = np.moveaxis(keypoints @ (1, 1j), -1, 0)
+    return _is_near(ranks, suits, *np.moveaxis(other @ (1, 1j), -1, 0))
+
+
+def _is_near(ranks: Numbers, suits: Numbers, rank: Numbers, suit: Numbers) -> Numbers:
+    """Points are complex numbers here, which halves the work."""
+    return np.asarray(abs(ranks - rank) + abs(suits - suit) <= 2 * SAME_SPANS * abs(rank - suit))

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from referee.errors import BadInput
@@ -22,6 +23,11 @@ def shipped_weights() -> Path:
     """The wheel carries the weights inside `vision`; a checkout keeps them beside their training code."""
     installed = Path(__file__).parents[1] / "weights"
     return installed if installed.is_dir() else Path(__file__).parents[2] / "models" / "weights"
+
+
+def as_batch(picture: Image) -> Image:
+    """One picture, with its channels first and its levels from 0 to 1."""
+    return np.array([cv2.split(picture)]) * np.float32(1 / 255)
 
 
 class Network:

@@ -1,5 +1,6 @@
 """The surveyor's map of a small copy of the frame, and the cards and hands that it shows."""
 
+import cmath
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from vision.detection.networks import Network
+from vision.detection.networks import Network, as_batch
 from vision.media.frames import Image
 
 CELL = 4  # pixels to a cell of the map
@@ -32,6 +33,8 @@ LEAST_ARM = 0.4  # square card lengths
 CARD_SHAPE = 0.69  # width over length
 # Points spread over a card, in its own coordinates.
 SPREAD = np.array([(u, v) for u in np.linspace(-0.88, 0.88, 9) for v in np.linspace(-0.84, 0.84, 7)])
+_SPREAD_ROWS = np.column_stack([SPREAD, np.ones(len(SPREAD))]).astype(complex)
+_CORNERS = np.array([[-1.0, -1], [-1, 1], [1, 1], [1, -1]])
 
 Box = tuple[int, int, int, int]  # x0, y0, x1, y1
 
@@ -58,8 +61,10 @@ class Outline:
         """A map's values at points spread over the card."""
         key = grow, cell, plane.shape
         if (places := self._probes.get(key)) is None:
-            cells = _cells(self.grid(SPREAD * grow), plane.shape, cell)
-            places = self._probes[key] = cells[:, 1] * plane.shape[1] + cells[:, 0]
+            (x, y), (along, across) = self.xy, self._halves
+            steps = _SPREAD_ROWS @ np.array([along * grow, across * grow, complex(x, y)])
+            columns, rows = (steps.view(float) / cell).astype(np.intp).reshape(-1, 2).T
+            places = self._probes[key] = np.ravel_multi_index((rows, columns), plane.shape, mode="clip")
         return plane.take(places)
 
     def share(self, plane: Image, grow: float = 1.0) -> float:
@@ -75,8 +80,14 @@ class Outline:
     @cached_property
     def axes(self) -> Image:
         """Unit vectors along the card, then across it."""
-        cos, sin = np.cos(self.angle), np.sin(self.angle)
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
         return np.array([[cos, sin], [-sin, cos]])
+
+    @cached_property
+    def _halves(self) -> tuple[complex, complex]:
+        """From the centre to an end, and to a side."""
+        turn = cmath.rect(0.5, self.angle)
+        return turn * self.length, turn * 1j * self.width
 
     @cached_property
     def cells(self) -> Image:
@@ -84,12 +95,11 @@ class Outline:
         return (self.corners(1.05) / CELL).round().astype(np.int32)
 
     def corners(self, grow: float = 1.0) -> Image:
-        signs = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
-        return np.asarray(self.centre + signs * [self.length, self.width] * grow / 2 @ self.axes)
+        return self.grid(_CORNERS * grow)
 
     def grid(self, steps: Image) -> Image:
         """The points at these local positions."""
-        return np.asarray(self.centre + steps * [self.length / 2, self.width / 2] @ self.axes)
+        return np.asarray(self.centre + steps @ np.array(self._halves).view(float).reshape(2, 2))
 
 
 @dataclass(frozen=True)
@@ -126,7 +136,7 @@ class Survey:
             part = cv2.copyMakeBorder(
                 part, 0, bottom - top - part.shape[0], 0, right - left - part.shape[1], cv2.BORDER_REPLICATE
             )
-        (mapped,) = self._network(np.array([cv2.split(part)]) * np.float32(1 / 255))
+        (mapped,) = self._network(as_batch(part))
         rows, columns = slice(y0 // CELL, -(-y1 // CELL)), slice(x0 // CELL, -(-x1 // CELL))
         self.map[:, rows, columns] = mapped[
             0,
@@ -138,15 +148,17 @@ class Survey:
     def drop_scraps_of_arm(self, card_length: float) -> None:
         """Wood grain and patterned cloth pass for skin in patches. A real hand is larger than a card."""
         plane = self.map[ARM]
-        _, patches, facts, _ = cv2.connectedComponentsWithStats((plane > 0.1).astype(np.uint8))
-        is_scrap = facts[:, cv2.CC_STAT_AREA] < LEAST_ARM * (card_length / CELL) ** 2
+        is_arm = plane > 0.1
+        count, patches = cv2.connectedComponents(is_arm.view(np.uint8))
+        is_scrap = np.bincount(patches[is_arm], minlength=count) < LEAST_ARM * (card_length / CELL) ** 2
+        is_scrap[0] = False
         # Fingertips at the edge of the picture belong to an arm beyond it.
         width, height = self._seen
         is_scrap[np.concatenate([patches[0], patches[height - 1], patches[:, 0], patches[:, width - 1]])] = (
             False
         )
         if is_scrap[1:].any():
-            plane[is_scrap[patches]] = 0
+            plane[is_scrap.take(patches)] = 0
 
     def top_cards(self, ignoring: Iterable[Outline] = ()) -> list[TopCard]:
         """Every cell of an uncovered card votes for that card's centre."""

@@ -1,8 +1,8 @@
-"""A decoder's picture as a `Frame`. It is shrunk or cropped as stored, and only the result is converted."""
+"""A decoder's picture as a `Frame`. It is shrunk or warped as stored, and only the result is converted."""
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -10,9 +10,10 @@ from av import VideoFrame
 from av.sidedata.sidedata import Type as SideDataType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from vision.arrays import Picture
+from vision.arrays import Matrix, Picture
 from vision.media import colour
 from vision.media.frames import fitted_box, shrink
+from vision.media.warping import smoothly_warped
 
 PLANAR_YUV = re.compile(r"yuv[aj]?4(20|22|44)p((10|12)le)?")
 
@@ -70,23 +71,23 @@ class DecodedFrame:
         if (small := self._small) is not None and small.shape[:2] == (height, width):
             return small
         stored_size = self._orientation.size(width, height)
-        return self._finish([shrink(plane, *stored_size) for plane in self._planes])
+        return self._orientation.upright(
+            self._coloured([shrink(plane, *stored_size) for plane in self._planes])
+        )
 
     def prepare(self, width: int, height: int) -> None:
         """Shrinks it now, on this thread, for a later call of `resized`."""
         self._small = self.resized(width, height)
 
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
-        width, height = self.size
         if x1 <= x0 or y1 <= y0:
             return np.zeros((max(y1 - y0, 0), max(x1 - x0, 0), 3), np.uint8)
-        if self._orientation.flip_x:
-            x0, x1 = width - x1, width - x0
-        if self._orientation.flip_y:
-            y0, y1 = height - y1, height - y0
-        if self._orientation.swap_axes:
-            x0, y0, x1, y1 = y0, x0, y1, x1
-        return self._finish([self._cut(plane, x0, y0, x1, y1) for plane in self._planes])
+        return self.warped(np.array([[1, 0, x0], [0, 1, y0], [0, 0, 1.0]]), (x1 - x0, y1 - y0))
+
+    def warped(self, to_frame: Matrix, size: tuple[int, int]) -> Picture:
+        planes, stored = self._planes, self._planes[0].shape
+        ways = (_to_plane(self._orientation, stored, plane.shape) @ to_frame for plane in planes)
+        return self._coloured([smoothly_warped(*each, size) for each in zip(planes, ways, strict=True)])
 
     def fitted(self, size: tuple[int, int]) -> "DecodedFrame":
         """The frame at this size, never stretched: black bars make up for another shape."""
@@ -108,6 +109,10 @@ class DecodedFrame:
     @property
     def _is_full_range(self) -> bool:
         return self.picture.color_range == ColorRange.JPEG or self.picture.format.name.startswith("yuvj")
+
+    @cached_property
+    def _coding(self) -> tuple[int, bool, int]:
+        return self.picture.colorspace, self._is_full_range, self._bits
 
     @cached_property
     def _planes(self) -> list[Picture]:
@@ -135,23 +140,22 @@ class DecodedFrame:
         )
         return converted.to_ndarray()
 
-    def _cut(self, plane: Picture, x0: int, y0: int, x1: int, y1: int) -> Picture:
-        step_x, step_y = (
-            round(self.picture.width / plane.shape[1]),
-            round(self.picture.height / plane.shape[0]),
-        )
-        if step_x == step_y == 1:
-            return plane[y0:y1, x0:x1]
-        # One more colour sample on each side, so that the edge is interpolated like the middle.
-        left, top = max(x0 // step_x - 1, 0), max(y0 // step_y - 1, 0)
-        part = plane[top : y1 // step_y + 2, left : x1 // step_x + 2]
-        part = cv2.resize(part, None, fx=step_x, fy=step_y, interpolation=cv2.INTER_LINEAR)
-        return part[y0 - top * step_y : y1 - top * step_y, x0 - left * step_x : x1 - left * step_x]
-
-    def _finish(self, planes: list[Picture]) -> Picture:
+    def _coloured(self, planes: list[Picture]) -> Picture:
         if len(planes) == 1:
-            return self._orientation.upright(planes[0])
-        image = colour.yuv_to_bgr(cv2.merge(planes), self.picture.colorspace, self._is_full_range, self._bits)
-        if self.picture.color_trc in colour.HDR_CURVES:
-            image = colour.tone_map(image, self.picture.color_trc)
-        return self._orientation.upright(image)
+            return planes[0]
+        image = colour.yuv_to_bgr(cv2.merge(planes), *self._coding)
+        curve = self.picture.color_trc
+        return colour.tone_map(image, curve) if curve in colour.HDR_CURVES else image
+
+
+@lru_cache(maxsize=8)
+def _to_plane(orientation: Orientation, stored: tuple[int, ...], plane: tuple[int, ...]) -> Matrix:
+    """From upright pixels to those of a plane, whose colour samples may each cover several."""
+    width, height = orientation.size(stored[1], stored[0])
+    across = [-1, 0, width - 1] if orientation.flip_x else [1, 0, 0]
+    down = [0, -1, height - 1] if orientation.flip_y else [0, 1, 0]
+    to_stored = [down, across] if orientation.swap_axes else [across, down]
+    y, x = (1 / round(whole / part) for whole, part in zip(stored[:2], plane[:2], strict=True))
+    return np.asarray(
+        [[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]] @ np.array([*to_stored, [0, 0, 1]])
+    )

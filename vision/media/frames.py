@@ -4,7 +4,8 @@ from typing import Protocol
 
 import cv2
 
-from vision.arrays import Picture
+from vision.arrays import Matrix, Picture
+from vision.media.warping import smoothly_warped
 
 Image = Picture
 
@@ -31,6 +32,9 @@ class Frame(Protocol):
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
         """A part of the picture, which must lie inside it."""
 
+    def warped(self, to_frame: Matrix, size: tuple[int, int]) -> Picture:
+        """A picture of this size, whose pixels the 3 by 3 matrix takes to the frame's."""
+
 
 class ImageFrame:
     """A frame whose pixels are already in memory."""
@@ -51,6 +55,9 @@ class ImageFrame:
 
     def crop(self, x0: int, y0: int, x1: int, y1: int) -> Picture:
         return self._image[y0:y1, x0:x1]
+
+    def warped(self, to_frame: Matrix, size: tuple[int, int]) -> Picture:
+        return smoothly_warped(self._image, to_frame, size)
 
 
 def fitted_box(size: tuple[int, int], canvas: tuple[int, int]) -> tuple[int, int, int, int]:

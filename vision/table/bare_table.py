@@ -5,7 +5,8 @@ import numpy as np
 
 from vision.arrays import Grid, Matrix, Picture, Points
 from vision.detection.survey import CELL, sample
-from vision.table.homography import warped
+from vision.media.warping import warped
+from vision.table.changes import as_map, by_cell
 
 # A cell is unlike the bare table when it is brighter or darker by this share, beyond what its
 # surroundings are. So neither the exposure nor a soft shadow counts.
@@ -45,14 +46,17 @@ class BareTable:
     def unlike(self, picture: Picture, shape: tuple[int, ...]) -> Grid:
         """Which cells of a map of this shape show something else now, or lie beside something stark."""
         change = self._change(picture)
-        return _beyond(change, cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)), shape)
+        return _beyond(change - cv2.blur(change, (SURROUNDINGS, SURROUNDINGS)), shape)
 
     def relit(self, picture: Picture, shape: tuple[int, ...]) -> tuple[Grid, Grid]:
         """Which cells have changed by more than the exposure has; and which as no shadow would make them."""
         change = self._change(picture)
-        exposure = np.full_like(change, np.median(change[::4, ::4], axis=(0, 1)))
-        shade = cv2.cvtColor(change - exposure, cv2.COLOR_BGR2GRAY).clip(-DEEPEST_SHADOW, UNLIKE)
-        return _beyond(change, exposure, shape), _beyond(change, exposure + cv2.merge([shade] * 3), shape)
+        # Sorting is several times as fast as asking for the median.
+        ordered = np.sort(change[::4, ::4].reshape(-1, 3), axis=0)
+        exposure = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+        change = cv2.transform(change, np.column_stack([np.eye(3), -exposure]))
+        shade = cv2.cvtColor(change, cv2.COLOR_BGR2GRAY).clip(-DEEPEST_SHADOW, UNLIKE)
+        return _beyond(change, shape), _beyond(change - cv2.cvtColor(shade, cv2.COLOR_GRAY2BGR), shape)
 
     def _change(self, picture: Picture) -> Grid:
         if picture is not self._changed[0]:
@@ -65,13 +69,9 @@ class BareTable:
         return self._latest[1]
 
 
-def _beyond(change: Grid, usual: Grid, shape: tuple[int, ...]) -> Grid:
-    cells, is_usual = np.zeros(shape, bool), cv2.inRange(cv2.absdiff(change, usual), (0,) * 3, (UNLIKE,) * 3)
-    cells[: change.shape[0], : change.shape[1]] = is_usual == 0
-    return cells
+def _beyond(change: Grid, shape: tuple[int, ...]) -> Grid:
+    return as_map(cv2.inRange(change, (-UNLIKE,) * 3, (UNLIKE,) * 3) == 0, shape)
 
 
 def _cells(picture: Picture) -> Grid:
-    for _ in range(2):
-        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return picture + np.float32(BLACK)
+    return by_cell(picture) + np.float32(BLACK)

@@ -1,11 +1,8 @@
-"""Points and pictures carried from one plane to another by a 3 by 3 matrix."""
+"""Points carried from one plane to another by a 3 by 3 matrix."""
 
-import cv2
 import numpy as np
 
-from vision.arrays import Matrix, Numbers, Picture, Points
-
-_IDENTITY = np.eye(3)
+from vision.arrays import Matrix, Numbers, Points
 
 
 def carried(points: Points, matrix: Matrix) -> Points:
@@ -25,13 +22,3 @@ def shift(x: float, y: float) -> Matrix:
 
 def corners_of(size: tuple[int, int]) -> Points:
     return np.array([[0, 0], [size[0], 0], size, [0, size[1]]], float)
-
-
-def warped(picture: Picture, to_picture: Matrix, size: tuple[int, int]) -> Picture:
-    """A picture of this size, whose pixels `to_picture` takes to the given one's."""
-    if picture.shape[1::-1] == size and np.array_equal(to_picture, _IDENTITY):
-        return picture
-    flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    if np.array_equal(to_picture[2], _IDENTITY[2]):
-        return cv2.warpAffine(picture, to_picture[:2], size, flags=flags, borderMode=border)
-    return cv2.warpPerspective(picture, to_picture, size, flags=flags, borderMode=border)

@@ -8,8 +8,9 @@ import numpy as np
 
 from vision.arrays import Matrix, Picture, Points
 from vision.media.frames import Frame
+from vision.media.warping import warped
 from vision.table.flicker import Deflicker
-from vision.table.homography import carried, corners_of, shift, stretches, warped
+from vision.table.homography import carried, shift
 from vision.table.plane import Plane
 from vision.table.stabiliser import Steadier
 
@@ -68,19 +69,10 @@ class Shot:
 
     def close_up(self, to_table: Matrix, size: tuple[int, int]) -> Picture:
         """A picture at the frame's full sharpness. `to_table` (2 by 3) takes its pixels to the table."""
-        matrix = np.vstack([to_table, [0, 0, 1]])
+        matrix = np.array([*to_table.tolist(), [0, 0, 1]])
         if self.frame is None:
             return warped(self.image, matrix, size)
-        matrix = self.to_frame @ matrix
-        corners = carried(corners_of(size), matrix)
-        x0, y0 = np.clip(corners.min(axis=0) - 1, 0, np.array(self.frame.size) - 2).astype(int).tolist()
-        x1, y1 = np.clip(corners.max(axis=0) + 2, (x0 + 2, y0 + 2), self.frame.size).astype(int).tolist()
-        part, matrix = self.frame.crop(x0, y0, x1, y1), shift(-x0, -y0) @ matrix
-        # Interpolation alone would skip pixels of a much larger frame.
-        step = stretches(np.divide(size, 2), matrix).mean()
-        while step > 1.8 and min(part.shape[:2]) > 3:
-            part, matrix, step = cv2.pyrDown(part), np.diag([0.5, 0.5, 1]) @ matrix, step / 2
-        return warped(part, matrix, size)
+        return self.frame.warped(self.to_frame @ matrix, size)
 
 
 class Lens:

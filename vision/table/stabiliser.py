@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from vision.arrays import Matrix, Picture, Points
-from vision.table.homography import carried, corners_of, warped
+from vision.media.warping import warped
+from vision.table.homography import carried, corners_of
 
 LANDMARKS = 90
 # A landmark has moved when the picture round it has changed by this share of the picture's contrast.
