@@ -1,7 +1,7 @@
 """The rendered games that the tracker's weights are fitted on: what was observed, and what happened."""
 
 import json
-from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from datasets.art import Art
 from datasets.games import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, RenderedGame, Settings
 from referee.record import Record, read_record
 from vision.detection.detector import Detector
-from vision.table.observation import Observation, Place, place_of
-from vision.table.observer import Observer
-from vision.table.recording import Entry, read_recording, write_recording
+from vision.table.observation import Observation, Place
+from vision.table.recording import Entry, RecordingWriter, read_recording
+from vision.watcher import TableWatcher
 
 SECONDS = 24
 
@@ -62,20 +62,22 @@ def settings_of(seed: int) -> Settings:
 
 
 def record_lesson(seed: int, art: Art | None, detector: Detector, recording: Path) -> None:
-    game, observer = RenderedGame(settings_of(seed), art), Observer(detector.for_one_deck())
+    game = RenderedGame(settings_of(seed), art)
+    watcher = TableWatcher(game.settings.game, game.settings.rules, detector=detector)
     hands: list[object] = []
 
-    def observed() -> Iterator[Observation]:
-        for seen in filter(None, map(observer.look, game.frames())):
-            assert observer.last
-            true = game.hands(seen.t)
-            tips = map(place_of, observer.last[0].on_table(np.array([hand.fingertips for hand in true])))
+    def note_hands(entry: Entry) -> None:
+        if isinstance(entry, Observation):
+            true = game.hands(entry.t)
+            tips = (watcher.place_at(hand.fingertips) or 0j for hand in true)
             row = [
                 [round(at.real, 2), round(at.imag, 2), h.activity] for at, h in zip(tips, true, strict=True)
             ]
-            hands.append([seen.t, row])
-            yield seen
+            hands.append([entry.t, row])
 
-    write_recording(recording.with_suffix(".part"), observed())
+    with closing(RecordingWriter(recording.with_suffix(".part"))) as writer:
+        watcher.listeners += [writer.add, note_hands]
+        for frame in game.frames():
+            watcher.update(frame)
     recording.with_suffix(".json").write_text(json.dumps({"record": game.record, "hands": hands}), "utf-8")
     recording.with_suffix(".part").replace(recording)

@@ -138,9 +138,13 @@ class TableWatcher:
 
     def move_pile(self, name: str, point: Point) -> None:
         """Looks for this pile at this pixel from now on."""
-        if self._last:
-            self._tracker.move_pile(name, place_of(self._last[0].on_table(np.array(point))))
+        if (place := self.place_at(point)) is not None:
+            self._tracker.move_pile(name, place)
             self._view = None
+
+    def place_at(self, point: Point) -> Place | None:
+        """Where this pixel is on the table, once that has been seen."""
+        return place_of(self._last[0].on_table(np.array(point))) if self._last else None
 
     def _with_finishes(self, news: News) -> News:
         return news + News(finishes=tuple(self._steward.finishes(news))) if news else news
