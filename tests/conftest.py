@@ -5,6 +5,7 @@ ENGINES = ("chromium", "firefox", "webkit")
 
 def pytest_addoption(parser):
     parser.addoption("--engine", choices=ENGINES, default="chromium", help="The browser for the page tests.")
+    parser.addoption("--lag", type=int, default=0, help="Pages get each answer up to this many ms late.")
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +17,7 @@ def browser(pytestconfig):
 
     with sync_playwright() as playwright:
         browser = getattr(engines, pytestconfig.getoption("engine"))(playwright)
+        browser.lag = pytestconfig.getoption("lag")
         yield browser
         browser.close()
 

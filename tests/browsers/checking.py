@@ -12,6 +12,13 @@ from tests.live.hosting import PATIENCE_SECONDS
 # The hash of the empty style that Playwright puts in before a screenshot.
 PLAYWRIGHTS_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA="
 
+# A busy machine delivers answers late and out of order. This does so at will.
+LAGGING = """{
+  const lag = () => new Promise((resolve) => setTimeout(resolve, Math.random() * %d));
+  const { fetch, setTimeout } = window;
+  window.fetch = (...request) => lag().then(() => fetch(...request)).finally(lag);
+}"""
+
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
@@ -21,6 +28,8 @@ def checked_page(browser, size=(1366, 768), **options):
     with closing(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)) as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        if browser.lag:
+            page.add_init_script(LAGGING % browser.lag)
         faults = []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(f"alert: {dialog.message}"), dialog.dismiss()))

@@ -49,6 +49,19 @@ def test_an_upload_needs_no_choices_and_what_was_assumed_is_asked_once(
     page.goto("about:blank")
 
 
+def test_a_video_that_comes_while_the_page_loads_or_asks_something_waits_its_turn(page, http, videos):
+    held_up = []
+    page.route("**/api/choices", lambda route: held_up.append(route))
+    with page.expect_request("**/api/choices"):
+        visit(page, http, "/library")
+    for video in videos:
+        page.set_input_files("#files", video)
+    held_up[0].continue_()
+    for video in videos:
+        expect(page.locator("dialog[open]")).to_contain_text(video.name)
+        press(page, "Close")
+
+
 def test_the_form_remembers_the_last_match_and_an_entered_game_is_edited(page, library, http):
     entered(library, "Ann", "Bob", game="speed", best_of=3)
     visit(page, http, "/standings")

@@ -180,6 +180,7 @@ def test_a_foul_is_heard_on_one_page_only_and_not_when_muted(page, browser, host
             visit(each, host)
             each.locator("#call").click()
         page.get_by_role("button", name="Sound here").click()
+        expect(page.locator("#sound")).to_contain_text("Mute")
         expect(other.locator("#sound")).to_contain_text("Sound here")
         wind(host.table, 1.6)
         eventually(lambda: page.evaluate("heard.words") == ["local: Foul, A, 2 of spades."])

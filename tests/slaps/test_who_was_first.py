@@ -116,7 +116,7 @@ def test_the_library_leads_to_a_page_that_settles_a_dropped_clip(duel, page):
         page.goto(server.url("/library"))
         page.get_by_role("link", name="Who was first?").click()
         page.wait_for_load_state()
-        page.set_input_files("#file", video)
+        page.set_input_files("#files", video)
         expect(page.locator("#races h2")).to_contain_text("was first, by", timeout=60_000)
         expect(page.locator(".contacts .seat")).to_have_text(players)
         assert not list(library.games())

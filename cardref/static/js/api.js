@@ -16,6 +16,16 @@ export async function api(method, path, body) {
   return answer;
 }
 
+/** Makes each call of `ask` wait for the one before, so that an old answer never replaces a newer one. */
+export function inTurn(ask) {
+  let last = Promise.resolve();
+  return (...args) => {
+    const mine = last.then(() => ask(...args));
+    last = mine.catch(() => {});
+    return mine;
+  };
+}
+
 /** The server marks commands with backticks, for a terminal. */
 export function refusal(status, answer) {
   return new Error(answer?.detail?.replace(/`([^`]*)`/g, "“$1”") ?? `cardref answered ${status}.`);

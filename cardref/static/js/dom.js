@@ -68,6 +68,13 @@ export function openDialog(title, content, { wide = false } = {}) {
   return dialog;
 }
 
+/** Resolves once no dialog is on the page. */
+export async function noDialog() {
+  for (let dialog = document.querySelector("dialog"); dialog; dialog = document.querySelector("dialog")) {
+    await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  }
+}
+
 const TOAST_MS = 5000;
 
 export function toast(message) {

@@ -1,6 +1,6 @@
 // The standings page.
 
-import { api, hideToken } from "../api.js";
+import { api, hideToken, inTurn } from "../api.js";
 import { ask } from "../asking.js";
 import { byId, el, field, fill, openDialog, reporting, svg, toast } from "../dom.js";
 import { knownPlayers } from "../game-form.js";
@@ -163,7 +163,7 @@ const openRename = reporting(async (old) => {
   name.select();
 });
 
-async function refresh() {
+const refresh = inTurn(async () => {
   const { value: game, selectedOptions } = byId("game");
   const query = game ? `?${new URLSearchParams({ game })}` : "";
   const answers = await Promise.all([
@@ -186,7 +186,7 @@ async function refresh() {
     overTime(players),
     matches(played),
   );
-}
+});
 
 hideToken();
 try {

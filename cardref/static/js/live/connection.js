@@ -38,7 +38,9 @@ export function followTable(onChange, { delayMs = 0 } = {}) {
 
   function receive(message) {
     if (message.type === "view" || message.type === "status") {
+      const isFirst = !table.status;
       table[message.type] = message;
+      if (isFirst && table.game) onChange("game", []);
       // A camera's page is told nothing of the game.
       if (!table.online) setOnline(true);
       return onChange(message.type, []);
@@ -46,6 +48,8 @@ export function followTable(onChange, { delayMs = 0 } = {}) {
     const fresh = message.type === "changes" ? freshVerdicts(table.game, message) : [];
     if (table.game?.info.id !== message.info.id) table.view = null;
     table.game = applyReport(table.game, message);
+    // Nothing can be done with a game until the table's status has followed it.
+    if (!table.status) return;
     onChange("game", fresh);
     if (!table.online) setOnline(true);
   }

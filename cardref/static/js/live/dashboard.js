@@ -22,7 +22,7 @@ import { followPictures, followTable, isOwner } from "./connection.js";
 import { createCountdown, hasSpits } from "./countdown.js";
 import { openMenu } from "./menu.js";
 import { drawNoGame, NO_GAME, toggleNoGame } from "./no-game.js";
-import { drawNotices, drawStatus } from "./notices.js";
+import { drawNotices, drawStatus, rulesLoaded } from "./notices.js";
 import { createSender } from "./sender.js";
 import { createSetup } from "./setup.js";
 import { createSound } from "./sound.js";
@@ -157,6 +157,7 @@ const whenOffered = (action) => () => isOffered(action) && action.act();
 onKeys(Object.fromEntries(ACTIONS.map((action) => [action.key, whenOffered(action)])));
 for (const action of ACTIONS) if (action.id) byId(action.id).onclick = whenOffered(action);
 
+rulesLoaded.then(draw);
 followPictures(async (jpeg) => {
   const next = await createImageBitmap(jpeg);
   picture?.close();

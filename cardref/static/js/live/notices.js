@@ -11,7 +11,7 @@ import { isOver } from "./standing.js";
 let drawn = "";
 // The games' house rules in words. Without them, Setup still shows what was assumed.
 let known = null;
-api("GET", "/api/choices").then(
+export const rulesLoaded = api("GET", "/api/choices").then(
   (choices) => (known = choices),
   () => {},
 );

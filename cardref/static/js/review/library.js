@@ -1,10 +1,11 @@
 // The library page: saved games, and videos on their way to becoming one.
 
-import { api, hideToken } from "../api.js";
+import { api, hideToken, inTurn } from "../api.js";
 import { ask } from "../asking.js";
 import { cardFace } from "../cards.js";
 import { openDeclare, openEditGame, openEnterGame } from "../club/results.js";
-import { asSentence, byId, clock, el, fill, reporting, toast } from "../dom.js";
+import { asSentence, byId, clock, el, fill, noDialog, reporting, toast } from "../dom.js";
+import { onFiles } from "./dropping.js";
 import { openAssumed, openDelete, openRetitle, openReviewAgain, openUpload, startAgain } from "./forms.js";
 import { sendFile, showProgress, sizeText } from "./transfers.js";
 
@@ -23,18 +24,20 @@ const reviewRows = new Map();
 // The games whose videos were uploaded from this page, until their reviews end.
 const awaited = new Set();
 
-async function refresh() {
+const refresh = inTurn(async () => {
   clearTimeout(timer);
   try {
+    // This answer may be too old to know of an upload that ends meanwhile.
+    const uploaded = [...awaited];
     listing = await api("GET", "/api/games");
     showReviews(listing.reviews);
     showGames();
+    uploaded.forEach(askWhatWasAssumed);
   } finally {
     const isBusy = listing?.reviews.some((job) => job.state !== "failed");
-    clearTimeout(timer);
     timer = setTimeout(() => refresh().catch(() => {}), isBusy ? BUSY_POLL_MS : IDLE_POLL_MS);
   }
-}
+});
 
 function showGames() {
   const inReview = new Set(listing.reviews.map((job) => job.game));
@@ -154,6 +157,8 @@ function workRow(title, onCancel, onRetry) {
 
 /** Once a review has ended, and only then unasked. */
 function askWhatWasAssumed(game) {
+  if (listing.reviews.some((job) => job.game === game)) return;
+  awaited.delete(game);
   const info = listing.games.find((entry) => entry.info.id === game)?.info;
   if (!info?.finished || !info.settings.assumed.length || document.querySelector("dialog[open]")) return;
   openAssumed(choices, info, refresh);
@@ -164,11 +169,6 @@ function showReviews(jobs) {
     if (jobs.some((job) => job.id === id)) continue;
     row.remove();
     reviewRows.delete(id);
-  }
-  for (const game of awaited) {
-    if (jobs.some((job) => job.game === game)) continue;
-    awaited.delete(game);
-    askWhatWasAssumed(game);
   }
   for (const job of jobs) {
     const cancel = reporting(() => api("DELETE", `/api/jobs/${job.id}`).then(refresh));
@@ -223,29 +223,22 @@ const importRecord = reporting(async (file) => {
   await refresh();
 });
 
-function openReview(chosen) {
-  const isRecord = (file) => /\.game$/i.test(file.name);
-  for (const record of chosen.filter(isRecord)) importRecord(record);
-  const files = chosen.filter((file) => !isRecord(file));
-  if (!files.length || !listing || document.querySelector("dialog[open]")) return;
+/** Videos that come while the page is loading, or is asking something else, wait for their turn. */
+const review = inTurn(async (files) => {
+  await loaded;
+  await noDialog();
   openUpload(choices, files, listing.games[0]?.info.settings, upload);
+});
+
+function take(files) {
+  const isRecord = (file) => /\.game$/i.test(file.name);
+  for (const record of files.filter(isRecord)) loaded.then(() => importRecord(record));
+  if (!files.every(isRecord)) reporting(review)(files.filter((file) => !isRecord(file)));
 }
 
-function acceptFiles() {
-  const input = byId("files");
-  byId("choose").onclick = () => input.click();
-  input.onchange = () => {
-    openReview([...input.files]);
-    input.value = "";
-  };
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    document.addEventListener(type, (event) => {
-      event.preventDefault();
-      byId("drop").classList.toggle("over", type === "dragover");
-      if (type === "drop") openReview([...event.dataTransfer.files]);
-    });
-  }
-  addEventListener("beforeunload", (event) => uploads > 0 && event.preventDefault());
+async function load() {
+  choices = await api("GET", "/api/choices");
+  await refresh();
 }
 
 hideToken();
@@ -253,11 +246,8 @@ fill(
   byId("fan"),
   ["9C", "TD", "JS", "QH"].map((card) => cardFace(card)),
 );
-try {
-  choices = await api("GET", "/api/choices");
-  await refresh();
-  acceptFiles();
-  byId("enter").onclick = () => openEnterGame(choices, refresh);
-} catch (error) {
-  byId("problem").textContent = error.message;
-}
+const loaded = load();
+loaded.catch((error) => (byId("problem").textContent = error.message));
+onFiles(take);
+byId("enter").onclick = reporting(() => loaded.then(() => openEnterGame(choices, refresh)));
+addEventListener("beforeunload", (event) => uploads > 0 && event.preventDefault());

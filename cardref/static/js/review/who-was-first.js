@@ -3,6 +3,7 @@
 import { hideToken } from "../api.js";
 import { asSentence, byId, clock, el, fill } from "../dom.js";
 import { finishParts } from "../finish.js";
+import { onFiles } from "./dropping.js";
 import { sendFile, showProgress } from "./transfers.js";
 
 const NO_RACE =
@@ -45,22 +46,9 @@ async function settle(file) {
 }
 
 hideToken();
-const input = byId("file");
 let chosen = null;
-const take = (file) => {
-  chosen = file ?? chosen;
+onFiles(([file]) => {
+  chosen = file;
   settle(file);
-};
-byId("choose").onclick = () => input.click();
+});
 byId("slowed").onchange = () => settle(chosen);
-input.onchange = () => {
-  take(input.files[0]);
-  input.value = "";
-};
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
-    event.preventDefault();
-    byId("drop").classList.toggle("over", type === "dragover");
-    if (type === "drop") take(event.dataTransfer.files[0]);
-  });
-}
