@@ -1,9 +1,10 @@
 """Which game is being played, when nobody said, and whether the table bears out one that was chosen."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from cardref.settings import Settings
 from referee.cards import SEATS, Player
+from referee.corrections import Assume
 from referee.errors import BadInput
 from referee.events import Event
 from referee.game import Game
@@ -57,6 +58,11 @@ class GameCheck:
             self._since = t if self._since is None else self._since
             self.other, self.is_certain = steady, t - self._since >= WRONG_SECONDS
 
+    def see_at_last(self, games: Sequence[str]) -> None:
+        """When a video has ended, there is no waiting for the games to hold steady."""
+        if games and not self._was_shown:
+            self.other = () if self._game in games else tuple(games)
+
 
 def with_seats(rules: Mapping[str, str], names: Mapping[Player, str]) -> dict[str, str]:
     """Naming more than two players also says how many there are."""
@@ -96,30 +102,67 @@ def settle_game(
     game = candidates[last.game] if last else next(iter(candidates.values()))
 
     known = {name: value for name, value in last.rules.items() if name not in last.assumed} if last else {}
-    known |= _own(game, {PLAYERS_RULE: str(players)} if players > 1 else {}) | _own(game, rules)
+    # Some hold their packs, and a pile that was won can pass for one, so a count of them is only a guess.
+    counted = _own(game, {PLAYERS_RULE: str(players)} if players else {})
+    if counted.items() - known.items():
+        known.pop(PLAYERS_RULE, None)
+    known |= _own(game, rules)
     # What was played last says little of a table on which no game can be made out.
     is_guess = len(candidates) > 1 and not (last and games)
     guessed = [name for name in UNSEEN_RULES if name in game.rules() and name not in known]
-    settled = wanted.changed(game=game.name, rules=known, assumed=(*[GAME] * is_guess, *guessed))
+    settled = wanted.changed(game=game.name, rules=counted | known, assumed=(*[GAME] * is_guess, *guessed))
     if PLAYERS_RULE in rules and len(settled.players) < len(wanted.players):
         raise BadInput(f"this looks like {game.title}, which is for {len(settled.players)} players")
     return settled
 
 
-def game_by_play(settings: Settings, log: Sequence[Event]) -> tuple[str, ...]:
-    """Any other game with the same table, such as Snap for Slapjack, under which this play is far fairer."""
+def with_more_players(settings: Settings, players: int) -> Settings:
+    """If the table shows more than were seated."""
+    if players <= len(settings.players):
+        return settings
+    rules = settings.rules | {PLAYERS_RULE: str(players)}
+    return settings.changed(rules=rules, assumed=(*settings.assumed, PLAYERS_RULE))
 
-    def fouls(game: Game, rules: Mapping[str, str]) -> int:
-        return sum(each.kind is Kind.ILLEGAL for each in judge_log(game.name, rules, log).verdicts)
 
+def if_calls_hang_on(guesses: Sequence[str], settings: Settings, log: Sequence[Event]) -> Settings:
+    """`settings`, with these assumed too if any foul or win in the log would then not be called."""
+
+    def calls(assumed: Sequence[str]) -> set[str]:
+        verdicts = judge_log(settings.game, settings.rules, log, [Assume(tuple(assumed))]).verdicts
+        return {each.id for each in verdicts if each.kind in (Kind.ILLEGAL, Kind.GAME_OVER)}
+
+    own = (name for name in guesses if name == GAME or name in settings.rules)
+    more = tuple(dict.fromkeys((*settings.assumed, *own)))
+    return settings.changed(assumed=more) if calls(settings.assumed) - calls(more) else settings
+
+
+def game_by_play(
+    settings: Settings, log: Sequence[Event], follow: Callable[[str, Mapping[str, str]], Iterable[Event]]
+) -> tuple[str, ...]:
+    """Any other game with the same table, such as Snap for Slapjack, under which this play is far fairer.
+
+    Rules shape what a tracker makes of a table, so `follow` gives the log that it would have kept of each.
+    """
     chosen = find_game(settings.game)
-    seated = {name: value for name, value in settings.rules.items() if name == PLAYERS_RULE}
+    fouls, slaps = _fouls_and_slaps(chosen.name, settings.rules, log)
     alike = [game for game in known_games().values() if game.family == chosen.family and game is not chosen]
-    if not (chosen.family and alike):
+    if not (chosen.family and alike) or fouls < TELLING_FOULS:
         return ()
-    own = fouls(chosen, settings.rules)
-    fewest, name = min((fouls(game, _own(game, seated)), game.name) for game in alike)
-    return (name,) if own - fewest >= TELLING_FOULS and fewest <= own / 2 else ()
+    seated = {name: value for name, value in settings.rules.items() if name == PLAYERS_RULE}
+
+    def misfit(game: Game) -> int:
+        rules = _own(game, seated)
+        fouls, slaps = _fouls_and_slaps(game.name, rules, follow(game.name, rules))
+        return fouls - slaps
+
+    own, (least, name) = fouls - slaps, min((misfit(game), game.name) for game in alike)
+    return (name,) if own - least >= TELLING_FOULS and least <= own / 2 else ()
+
+
+def _fouls_and_slaps(game: str, rules: Mapping[str, str], log: Iterable[Event]) -> tuple[int, int]:
+    """Fouls count even if they are too doubtful to call, and slaps only if they were fair."""
+    verdicts = judge_log(game, rules, log).verdicts
+    return sum(each.rule is not None for each in verdicts), sum(each.kind is Kind.SLAP for each in verdicts)
 
 
 def _own(game: Game, rules: Mapping[str, str]) -> dict[str, str]:

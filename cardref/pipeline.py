@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -15,6 +15,7 @@ from cardref.saved.game import SavedGame
 from cardref.saved.sightings import SightingLog
 from cardref.settings import Settings
 from cardref.shapes import OpenViewJson
+from referee.events import Event
 from referee.standing import Standing
 from vision.media.frames import Frame
 from vision.media.video import Video
@@ -42,6 +43,9 @@ class Watcher(Protocol):
     def found_game(self) -> bool: ...
     @property
     def games_in_view(self) -> tuple[str, ...]: ...
+    @property
+    def players_in_view(self) -> int: ...
+    def follow(self, game: str, rules: Mapping[str, str], entries: Iterable["Entry"]) -> News: ...
     def frames_of(
         self, video: Video, start: float = 0, end: float | None = None
     ) -> Generator[Frame, None, None]: ...
@@ -106,6 +110,18 @@ class Pipeline:
         self.watcher, self._prefix = watcher, _new_prefix()
         self._sightings.save()
         self._sightings = self._keep_sightings()
+
+    def start_over(self, settings: Settings, entries: Iterable["Entry"], vet: Callable[[News], News]) -> None:
+        """Referees what the watcher has seen as another game, in place of all that it had made of it."""
+        self.game.start_over(settings)
+        self._unsaved, self._views, self._kept_view = [], [], None
+        self._recent = RecentFrames(veil=self.game.info.live and settings.has_secret_hands)
+        self._take(vet(self.watcher.follow(settings.game, settings.rules, entries)))
+
+    def log_as(self, game: str, rules: Mapping[str, str]) -> list[Event]:
+        """What the watcher would have made of the table as another game. It is of no more use afterwards."""
+        news = self.watcher.follow(game, rules, self._sightings.entries()) + self.watcher.finish()
+        return list({event.id: event for event in news.events}.values())
 
     def flush(self) -> None:
         """No more frames will come for now, though the game may be resumed."""

@@ -72,6 +72,11 @@ class GameInfo(Shape):
     footage: str | None = Field(default=None, description="The same for every copy of its video.")
     review_of: int | None = Field(default=None, description="The game whose video it reviews again.")
 
+    @property
+    def is_in_play(self) -> bool:
+        """So that what the players hold may still be a secret."""
+        return self.live and not self.finished
+
     def with_names(self, names: Mapping[Player, str]) -> Self:
         """The same players under other names. A title that names them all follows."""
         old, title = self.settings.names, self.title
@@ -125,6 +130,7 @@ class VerdictJson(Shape):
     margin_ms: int | None = None
     reaction_ms: int | None = None
     hands: tuple[SlapTimeJson, ...] = Field(default=(), description="Each hand that raced, in order.")
+    racers: tuple[Player, ...] = Field(default=(), description="Those who raced, in the order of seats.")
     settled: bool = Field(default=False, description="Whether the players decided the slap.")
     sentence: str
     confidence: float

@@ -1,6 +1,6 @@
 """Frames in, table events out."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from operator import attrgetter
@@ -74,6 +74,11 @@ class TableWatcher:
         return self._tracker.games_in_view()
 
     @property
+    def players_in_view(self) -> int:
+        """How many those games' packs show, or 0."""
+        return self._tracker.players_in_view()
+
+    @property
     def view(self) -> TableView:
         if self._view is None:
             self._view = self._make_view()
@@ -82,6 +87,16 @@ class TableWatcher:
     def without_game(self) -> "TableWatcher":
         """Another watcher of the same part of the picture, which only follows the piles."""
         return TableWatcher(None, crop=self._observer.crop, detector=self._observer.detector)
+
+    def follow(self, game: str, rules: Mapping[str, str], entries: Iterable[Entry]) -> News:
+        """Takes the table for another game, and goes over what its listeners were given again."""
+        self._game, self._view, self._plane = find_game(game), None, -1
+        self._tracker = Tracker.of(
+            self._game, rules, swap_sides=self._tracker.terms.swap_sides, live=self.live
+        )
+        if self.live:
+            self._tracker.games_in_view()
+        return self._with_finishes(sum(filter(None, map(self._tracker.update, entries)), News()))
 
     def frames_of(
         self, video: Video, start: float = 0, end: float | None = None

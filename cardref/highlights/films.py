@@ -32,7 +32,9 @@ FADE_FRAMES = 6
 
 
 def footage_of(game: SavedGame, video: Video | None, form: FilmFormat, upright: bool) -> Footage:
-    """With no video, saved pictures serve."""
+    """With no video, saved pictures serve. So they do while a recording would give hands away."""
+    is_secret = game.info.is_in_play and game.settings.has_secret_hands and not game.result.is_over
+    video = None if is_secret else video
     far = A if game.settings.swap_sides else B
     return Footage(game, video, Screen(game.settings.names, upright, SHORT_SIDES[form], far))
 

@@ -11,17 +11,15 @@ from vision.view import News
 
 
 class GameGate:
-    """Keeps a watcher's news from the game while the table plainly shows another.
+    """Keeps a watcher's news from the game while the table plainly shows another."""
 
-    What is seen before `since` counts for nothing: a file that starts again has been through that already.
-    """
-
-    def __init__(self, game: str, since: float = 0) -> None:
+    def __init__(self, game: str, shown: tuple[str, ...] = ()) -> None:
         #: The games that the table last showed steadily.
-        self.shown: tuple[str, ...] = ()
-        self._game, self._since = game, since
+        self.shown = shown
+        #: Whether it has shown this one in play, after which the gate stays open.
+        self.is_proven = False
+        self._game = game
         self._recogniser = Recogniser()
-        self._is_proven = False
         self._told: dict[str, Event] = {}
         self._kept_back = News()
 
@@ -32,14 +30,16 @@ class GameGate:
 
     def vet(self, t: float, games: Sequence[str], has_play: bool, news: News) -> News:
         """Until there `has_play`, the cards may be left over from the last game, or half dealt."""
-        if self._is_proven or t < self._since:
+        if self.is_proven:
             return news
+        # A frame later than it is shown, so that the table can first count its players.
+        was_shown = self._game in self.shown
         self.shown = self._recogniser.see(t, games) or self.shown
         if self.other:
             told, self._told = self._told, {}
             self._kept_back = News(tuple(told.values())) + self._kept_back + news
             return News(retracted=tuple(told))
-        self._is_proven = has_play and self._game in self.shown
+        self.is_proven = has_play and was_shown
         news, self._kept_back = self._kept_back + news, News()
         for event_id in news.retracted:
             self._told.pop(event_id, None)
@@ -52,10 +52,14 @@ class GameGate:
 
 
 def as_recognised(
-    games: Sequence[str], settings: Settings, history: Sequence[Settings], rules: Mapping[str, str]
+    games: Sequence[str],
+    settings: Settings,
+    history: Sequence[Settings],
+    rules: Mapping[str, str],
+    players: int,
 ) -> Settings:
     """`settings` for one of the `games` in view. Another number of players brings its last names along."""
-    settled = settle_game(games, settings, history, rules)
+    settled = settle_game(games, settings, history, rules, players)
     if len(settled.players) == len(settings.players):
         return settled
     alike = (each for each in history if (each.game, each.players) == (settled.game, settled.players))

@@ -2,9 +2,11 @@
 
 import logging
 import secrets
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cardref.live.interruption import Interruption
 from cardref.live.recognition import GameGate
@@ -13,6 +15,7 @@ from cardref.saved.database import CannotSave
 from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
 from cardref.saved.sightings import sighting_files
+from cardref.settings import Settings
 from referee.errors import BadInput
 from referee.events import Blind, Slap
 from referee.verdicts import Verdict
@@ -22,6 +25,11 @@ from vision.media.recorder import Recorder
 from vision.media.source import retimed
 from vision.view import News, PhotoFinish, TableView
 
+if TYPE_CHECKING:
+    from vision.table.recording import Entry
+
+# Recognising a game takes a few plays, which are then gone over again. This many entries hold half a minute.
+KEPT_ENTRIES = 1000
 # How much time a resumed game, or another camera, is taken to have missed.
 BREAK_SECONDS = 2.0
 # After a fault, so that one that keeps recurring does not flood the terminal.
@@ -49,11 +57,13 @@ class Sitting:
         self._library = library
         self._make_watcher = make_watcher
         self._pipeline = Pipeline(game, make_watcher(game.settings))
+        self._entries: deque[Entry] = deque(maxlen=KEPT_ENTRIES)
+        self.watcher.listeners.append(self._keep)
         self._recorder = self._start_recorder() if record else None
         self._t = game.info.end
         self._offset = file_start
         self._size: tuple[int, int] | None = None
-        self._was_away = bool(game.log)
+        self._was_away = self._has_joined = bool(game.log)
         self._is_same_camera = True
         self._interruption: Interruption | None = None
         self._resting_until = 0.0
@@ -69,11 +79,6 @@ class Sitting:
     def looking(self) -> Watcher:
         """Whichever watcher saw the last frame."""
         return self._lookout or self._onlooker or self.watcher
-
-    @property
-    def t(self) -> float:
-        """The time on the game's clock."""
-        return self._t
 
     @property
     def no_game(self) -> bool:
@@ -154,7 +159,21 @@ class Sitting:
         self._pipeline.replace_watcher(watcher or self._make_watcher(self.game.settings))
         self._was_away, self._size, self._interruption = bool(self.game.log), None, None
         self.gate.change_watcher()
+        self._entries.clear()
+        self.watcher.listeners.append(self._keep)
         self.set_game_aside(self.no_game)
+
+    @property
+    def can_start_over(self) -> bool:
+        """Whether nothing would be lost if the game were taken for another."""
+        game = self.game
+        has_history = game.corrections or game.info.declared or (self._has_joined and game.log)
+        return not (has_history or self.gate.is_proven)
+
+    def start_over(self, settings: Settings) -> None:
+        """The same table, clock and recording, as another game."""
+        self.gate = GameGate(settings.game, self.gate.shown)
+        self._pipeline.start_over(settings, self._entries, self._vet)
 
     def change_clock(self) -> None:
         """The next frame comes from another feed."""
@@ -173,6 +192,9 @@ class Sitting:
         try:
             if not self.gate.other:
                 self._pipeline.flush()
+            games = self.watcher.games_in_view
+            if games and self.game.settings.game not in games and self.can_start_over:
+                self.game.start_over()
             is_over = self.game.judgement.standing.game_over or self.game.info.declared is not None
             self.game.update(finished=finished or is_over)
         except BadInput as error:
@@ -186,6 +208,12 @@ class Sitting:
             with suppress(BadInput):
                 self._library.delete(self.game.id)
 
+    def _keep(self, entry: "Entry") -> None:
+        if self.gate.is_proven:
+            self._entries.clear()
+        else:
+            self._entries.append(entry)
+
     def _take_over(self, frame: DecodedFrame) -> None:
         """Hands the game to a new watcher. What happened while none was looking is held against nobody."""
         table = self.game.last_table()
@@ -195,7 +223,7 @@ class Sitting:
         else:
             unseen = Blind(min(self.game.info.end, frame.t), frame.t, id=f"away-{secrets.token_hex(4)}")
             self.game.record(News((unseen,)), frame.t)
-        self._was_away, self._is_same_camera = False, True
+        self._was_away, self._is_same_camera, self._has_joined = False, True, True
 
     def _note_race(self, news: News) -> None:
         # It loads the networks' runtime, which saved games are opened without.

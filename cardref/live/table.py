@@ -14,7 +14,7 @@ from typing import Self
 from cardref.choosing import GAME
 from cardref.decks import readable_deck
 from cardref.live.broadcast import Broadcast
-from cardref.live.recognition import GameGate, as_recognised, played_before, without_guess
+from cardref.live.recognition import as_recognised, played_before, without_guess
 from cardref.live.sitting import Sitting
 from cardref.live.sources import camera_of, camera_source, storable_address, table_name
 from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_of
@@ -253,16 +253,20 @@ class LiveTable:
             self.recognises = False
 
     def _follow_the_table(self) -> None:
-        gate, old, t = self.sitting.gate, self.game.settings, self.sitting.t
+        sitting, gate, old = self.sitting, self.sitting.gate, self.game.settings
         if not (self.recognises and gate.shown) or (self._is_settled and not gate.other):
             return
         history = [] if self.is_playback else played_before(self.library, self._name, old.camera)
-        settings = as_recognised(gate.shown, old, [*self._set_up, *history], self._given_rules)
+        is_set_up = any(each.game in gate.shown for each in self._set_up)
+        players = 0 if is_set_up or gate.is_proven else sitting.watcher.players_in_view
+        settings = as_recognised(gate.shown, old, [*self._set_up, *history], self._given_rules, players)
         if (settings.game, settings.players) == (old.game, old.players):
             self.game.change_settings(settings)
+        elif sitting.can_start_over:
+            sitting.start_over(settings)
+            self.game.update(title=self._title(settings, self.feed.source))
         else:
             self._begin(settings)
-            self.sitting.gate = GameGate(settings.game, since=t if self.is_playback else 0)
         self._is_settled = True
 
     def _answer_requests(self) -> None:
@@ -279,13 +283,19 @@ class LiveTable:
         if not self.paused:
             self.sitting.tap(frame)
 
+    def _title(self, settings: Settings, source: Source) -> str:
+        name = find_game(settings.game).title
+        if source.name == self._sample:
+            return f"Sample game of {name}"
+        return (
+            source.video.path.stem
+            if isinstance(source, Playback)
+            else f"{name}, {datetime.now():%d %b %H:%M}"
+        )
+
     def _fresh(self, settings: Settings, source: Source) -> Sitting:
         video = source.video.path if isinstance(source, Playback) else None
-        name = find_game(settings.game).title
-        title = video.stem if video else f"{name}, {datetime.now():%d %b %H:%M}"
-        if source.name == self._sample:
-            title = f"Sample game of {name}"
-        game = self.library.create(settings, title, live=True, video=video)
+        game = self.library.create(settings, self._title(settings, source), live=True, video=video)
         try:
             self.library.hold(game.id)
             if isinstance(source, Playback):

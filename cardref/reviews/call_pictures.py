@@ -65,7 +65,7 @@ class CallPictures:
     @cached_property
     def _video(self) -> Video | None:
         # The recording of a game in play shows each player the other's hand.
-        if self._game.info.live and not self._game.info.finished:
+        if self._game.info.is_in_play:
             return None
         with suppress(BadInput):
             return video_of(self._game)

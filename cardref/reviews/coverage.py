@@ -75,7 +75,7 @@ def coverage(game: SavedGame) -> Coverage:
     advised = list(_advised(glimpses))
     blinds = {event.id: event for event in judgement.events if isinstance(event, Blind)}
     out_of_view = list(_out_of_view(glimpses, info.start)) if info.timed and len(glimpses) > 1 else []
-    times = [verdict.t for verdict in judgement.verdicts if verdict.events[0] not in blinds]
+    times = sorted(event.t for event in judgement.events if event.id not in blinds)
     # Where two overlap, the earlier in this list names the cause.
     spans = [
         *([Stretch(0, info.start, "not reviewed")] if not info.live else []),
@@ -135,9 +135,9 @@ def _out_of_view(glimpses: list[_Glimpse], begun: float) -> Iterator[Stretch]:
         since = {reason: since.get(reason, t) for reason in reasons}
 
 
-def _gameless(span: Stretch, verdict_times: Sequence[float], end: float) -> Iterator[Stretch]:
-    """On finding a game, the tracker goes back over the play that it had seen before."""
-    judged = verdict_times[bisect_left(verdict_times, span.start) : bisect_right(verdict_times, span.end)]
+def _gameless(span: Stretch, event_times: Sequence[float], end: float) -> Iterator[Stretch]:
+    """On finding a game, the tracker goes back over the deal and the play that it had seen before."""
+    judged = event_times[bisect_left(event_times, span.start) : bisect_right(event_times, span.end)]
     if not judged:
         yield span
         return

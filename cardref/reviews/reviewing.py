@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cardref import pipeline
-from cardref.choosing import GAME, GameCheck, Recogniser, game_by_play, settle_game
+from cardref.choosing import (
+    GAME,
+    PLAYERS_RULE,
+    GameCheck,
+    Recogniser,
+    game_by_play,
+    if_calls_hang_on,
+    settle_game,
+    with_more_players,
+)
 from cardref.pipeline import Pipeline, Watcher
 from cardref.reviews.dating import filmed_at
 from cardref.saved.game import SavedGame
@@ -76,28 +85,38 @@ def review_video(
     progress: Progress = lambda share: None,
     history: Iterable[Settings | None] = (),
 ) -> None:
-    """As `review`, but if the game is only assumed, as the one that the table shows."""
+    """As `review`, but the table tells what nobody said: which game it is, and how many play."""
+    wanted, history = game.settings, list(history)
 
     def watcher() -> Watcher:
         return pipeline.table_watcher(game.settings, reading.weights, reading.as_live)
 
-    wanted = game.settings
-    if GAME not in wanted.assumed:
+    is_chosen = GAME not in wanted.assumed
+    if is_chosen and (PLAYERS_RULE in reading.rules or PLAYERS_RULE not in wanted.rules):
         review(game, video, watcher(), progress, reading.end)
         return
-    history = list(history)
     scout = watcher().without_game()
     with closing(scout.frames_of(video, game.info.start, reading.end)) as frames:
         games, t = _recognised(frames, scout, progress)
-    if games and reading.as_live:
-        game.update(start=t)
-    players = len(scout.view.seats) if games else 0
-    game.start_over(settle_game(games, wanted, history, reading.rules, players))
+    players = scout.players_in_view
+
+    def review_as(settings: Settings) -> None:
+        game.start_over(settings)
+        if reading.as_live and games and not is_chosen:
+            game.update(end=t)  # a live table would show nothing before that
+        review(game, video, watcher(), progress, reading.end)
+
+    if is_chosen:
+        review_as(with_more_players(wanted, players))
+        return
     try:
-        review(game, video, watcher(), progress, reading.end)
+        review_as(settle_game(games, wanted, history, reading.rules, players))
     except WrongGame as wrong:
-        game.start_over(settle_game(wrong.games, wanted, history, reading.rules, players))
-        review(game, video, watcher(), progress, reading.end)
+        games = wrong.games
+        review_as(settle_game(games, wanted, history, reading.rules, players))
+    # The last game that was saved may have been played at another table.
+    unseen = settle_game(games, wanted, (), reading.rules, players).assumed
+    game.update(settings=if_calls_hang_on(unseen, game.settings, game.log))
 
 
 def _recognised(frames: Iterable[Frame], scout: Watcher, progress: Progress) -> tuple[tuple[str, ...], float]:
@@ -108,6 +127,7 @@ def _recognised(frames: Iterable[Frame], scout: Watcher, progress: Progress) -> 
         progress(None)
         if games := recogniser.see(t := frame.t, scout.games_in_view):
             return games, t
+    scout.finish()
     return scout.games_in_view, t
 
 
@@ -137,15 +157,18 @@ def review(
             length = f": it lasts {clock(video.duration)}" if video.duration else ""
             raise BadInput(f"{video.name} has no frames from {clock(start)}{length}")
         steps.flush()
+        check.see_at_last(watcher.games_in_view)
     finally:
         # Even if the review is stopped, nothing is kept of a game that was not played.
-        if other := check.other or game_by_play(settings, game.log):
+        if check.other:
             game.start_over()
     game.update(finished=True)
-    if other:
-        raise WrongGame(video.name, settings.game, other)
-    if not watcher.found_game:
+    if not (check.other or watcher.found_game):
         raise BadInput(_not_found(video, settings, watcher))
+    if other := check.other or game_by_play(settings, game.log, steps.log_as):
+        game.start_over()
+        game.update(finished=True)
+        raise WrongGame(video.name, settings.game, other)
     stopped_early = end is not None and end < (video.duration or float("inf")) and not video.warnings
     rest = [f"The video after {clock(frame.t)} was not reviewed"] if stopped_early else []
     game.update(warnings=(*video.warnings, *rest))

@@ -102,8 +102,7 @@ class SavedGame:
         """The same, unpacked one at a time. An hour's views together take hundreds of megabytes."""
         with self._reading() as rows:
             views = rows.views(start, end)
-        is_in_play = self.info.live and not self.info.finished
-        return map(OpenViewJson.with_hands_hidden, views) if is_in_play else views
+        return map(OpenViewJson.with_hands_hidden, views) if self.info.is_in_play else views
 
     def last_table(self) -> TableView | None:
         """The last view that had piles."""
@@ -162,7 +161,8 @@ class SavedGame:
         def change(rows: Rows, state: GameState) -> GameState:
             rows.clear_sights()
             fresh = {"end": state.info.start, "finished": False, "settings": settings or state.info.settings}
-            return GameState.load(rows).with_info(**fresh).judged()
+            state = GameState.load(rows).with_info(**fresh)
+            return (state if state.steps else replace(state, withdrawn={})).judged()
 
         self._change(change)
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,12 @@ class SightingLog:
         if not self._has_failed:
             self._writer = self._writer or RecordingWriter(self._unsaved)
             self._writer.add(entry)
+
+    def entries(self) -> Iterator["Entry"]:
+        """Those that have been saved."""
+        from vision.table.recording import read_recording
+
+        return read_recording(self._path) if self._path.exists() and not self._has_failed else iter(())
 
     def save(self) -> None:
         if self._writer is None:

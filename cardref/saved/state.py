@@ -10,8 +10,9 @@ from cardref.saved.history import UndoStep, in_words
 from cardref.saved.rows import Rows
 from cardref.settings import Settings
 from cardref.shapes import Description, GameInfo, Report, Result, StandingJson, VerdictJson
+from referee.cards import Player
 from referee.corrections import Assume, Correction, Waive
-from referee.events import Event
+from referee.events import Event, Slap
 from referee.judging import Judgement, judge_log
 from referee.rejudging import Rejudge
 from referee.returns import once_called
@@ -95,7 +96,11 @@ class GameState:
         has_picture = verdict.id in self.pictured or verdict.kind is Kind.ILLEGAL
         picture = f"/api/games/{self.info.id}/evidence?verdict={quote(verdict.id, safe='')}"
         fields = verdict.to_json(self.info.settings.names) | {"evidence": picture if has_picture else None}
-        return VerdictJson.model_validate(fields)
+        return VerdictJson.model_validate(fields | {"racers": self._racers(verdict)})
+
+    def _racers(self, verdict: Verdict) -> list[Player]:
+        events = map(self.log.get, verdict.events) if verdict.kind is Kind.SLAP else ()
+        return sorted({event.player for event in events if isinstance(event, Slap)})
 
     def report(self) -> Report:
         withdrawn = (self.withdrawn[key] for key in sorted(self.withdrawn))

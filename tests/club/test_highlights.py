@@ -11,6 +11,7 @@ from cardref.highlights.footage import Footage
 from cardref.highlights.reel import moments_of
 from cardref.highlights.screen import Scene, Screen
 from cardref.highlights.slap import slap_scenes
+from cardref.settings import Settings
 from referee.cards import A, B
 from tests.club.playing import RACE, played, won_by
 from tests.live.scripted import CLOSE_SLAP, ROUND, frames
@@ -34,6 +35,13 @@ def reel(game, video=None):
 
 def headings(scenes):
     return list(dict.fromkeys(scene.billing.heading for scene in scenes))
+
+
+def test_a_recording_is_not_used_while_it_would_show_the_players_hands(library):
+    game, recording = library.create(Settings(game="speed"), "In play", live=True), object()
+    assert films.footage_of(game, recording, "mp4", False).video is None
+    game.update(finished=True)
+    assert films.footage_of(game, recording, "mp4", False).video is recording
 
 
 def test_a_race_that_was_not_recorded_is_shown_fast_then_slowly(library):

@@ -78,10 +78,11 @@ def photo_finish(slaps):
 class ScriptedWatcher:
     """Reports each event just after its time, whatever the frames show."""
 
-    games_in_view = ()
+    games_in_view, players_in_view = (), 0
 
     def __init__(self, events=ROUND):
         self.live, self.listeners = False, []
+        self._events, self.scripts = events, {}
         self.waiting = list(events)
         self.seen = []
         self.resumed = None
@@ -112,6 +113,11 @@ class ScriptedWatcher:
         self.view = TableView(frame.t, frame.size, piles, held=self.held, seats=self.seats)
         slaps = [event for event in due if isinstance(event, Slap)]
         return News(tuple(due), finishes=(photo_finish(slaps),) if slaps else ())
+
+    def follow(self, game, rules, entries):
+        """`scripts` has what it sees as each other game. Otherwise it sees the same again."""
+        self.waiting, self.tops = list(self.scripts.get(game, self._events)), {}
+        return self.update(ImageFrame(self.view.t, felt(self.view.size)))
 
     def resume(self, view, standing):
         self.resumed = view, standing

@@ -69,6 +69,7 @@ def test_four_players_sit_down_and_play_slapjack_to_its_winner(page, library):
             expect(page.get_by_text(f"Tap where {NAMES[seat]} sits")).to_be_visible()
             tap(page, page.locator(".framing"), *seats[seat])
         page.get_by_role("button", name="Save and play").click()
+        expect(page.locator("dialog")).to_have_count(0)
         expect(page.locator(".score .name span")).to_have_text(list(NAMES.values()))
         assert table.game.settings.seats == {s: pytest.approx(point, abs=0.01) for s, point in seats.items()}
         assert len(set(page.locator(".score .seat").evaluate_all(BACKGROUNDS))) == 4
@@ -93,6 +94,8 @@ def test_four_players_sit_down_and_play_slapjack_to_its_winner(page, library):
         expect(page.locator("#call h2")).to_contain_text("Too close to call")
         expect(page.locator("#takeover .contacts li")).to_have_text(["DCy", "EDi"])
         expect(page.locator(".score .figure b")).to_have_text(["0", "0", "18", "0"])
+        offers = page.locator("#call").get_by_role("button", name="was first")
+        expect(offers).to_have_text(["Cy was first", "Di was first"])
         page.keyboard.press("3")
         expect(page.locator("#call h2")).to_contain_text("Cy wins")
         expect(page.locator("#takeover .contacts")).to_contain_text("The players settled it")

@@ -15,12 +15,12 @@ UNCHOSEN = Settings(assumed=("game",))
 SNAP = read_record("game snap\n0.9 move A 5H hand C1\n1.2 move B 5C hand C1\n1.6 slap A C1").events
 
 
-def showing(games, **scripts):
+def showing(games, players=0, **scripts):
     """Makes watchers of a table that shows `games`. Each follows the script for its own game."""
 
     def make(settings):
         watcher = ScriptedWatcher(scripts.get(settings.game, ()))
-        watcher.games_in_view = games
+        watcher.games_in_view, watcher.players_in_view, watcher.scripts = games, players, scripts
         return watcher
 
     return make
@@ -47,6 +47,32 @@ def test_which_slapping_game_and_who_plays_it_are_what_the_table_played_last(lib
         assert kinds(table.game) == ["play", "play", "slap", "pile_won"]
     assert [info.settings.game for info in library.games()] == ["snap", "snap"]
     assert "Refereeing Snap.\n" in capsys.readouterr().err
+
+
+def test_a_camera_keeps_the_plays_that_came_before_the_game_was_recognised(library):
+    with live_table(library, settings=UNCHOSEN, make_watcher=showing((), spit=ROUND, snap=SNAP)) as table:
+        remember_settings(Settings(game="snap"), "0")
+        first = table.game
+        wind(table, 1.6)
+        assert "spit" in kinds(first)
+        table.sitting.watcher.games_in_view = SLAPPING
+        wind(table, 1)
+        assert (table.game, first.settings.game, first.info.title[:4]) == (first, "snap", "Snap")
+        assert [verdict.kind for verdict in first.report().verdicts] == ["play", "play", "slap", "pile_won"]
+
+
+def test_the_players_are_counted_by_their_packs(library):
+    with live_table(library, settings=UNCHOSEN, make_watcher=showing(SLAPPING, 4, ratscrew=SNAP)) as table:
+        wind(table, 1)
+        assert (len(table.game.settings.players), table.game.settings.assumed) == (4, ("game", "players"))
+
+
+def test_nothing_is_kept_of_a_wrong_game_that_is_only_plain_as_cardref_stops(library):
+    with live_table(library, make_watcher=showing((), spit=ROUND)) as table:
+        wind(table, 1.6)
+        assert "illegal" in kinds(table.game)
+        table.sitting.watcher.games_in_view = ("speed",)
+    assert library.games() == []
 
 
 def test_a_chosen_game_that_the_table_does_not_show_saves_nothing(library):

@@ -17,12 +17,12 @@ FAMILY = dict(zip(SEATS, ("Ann", "Bob", "Cy", "Dee", "Eve", "Flo"), strict=True)
 class Showing(ScriptedWatcher):
     """A table that plainly shows these games."""
 
-    def __init__(self, events=ROUND, games=("spit",)):
+    def __init__(self, events=ROUND, games=("spit",), players=0):
         super().__init__(events)
-        self.games_in_view = games
+        self.games_in_view, self.players_in_view = games, players
 
     def without_game(self):
-        return Showing((), self.games_in_view)
+        return Showing((), self.games_in_view, self.players_in_view)
 
 
 def reviewed(library, video, events=ROUND, names=NAMES, title="Café match", watcher=None, **choices):

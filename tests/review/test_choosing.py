@@ -79,6 +79,12 @@ def test_a_chosen_game_is_wrong_only_if_the_table_never_shows_it():
 
 def test_play_tells_slapping_games_apart_but_a_few_fouls_do_not():
     slapjack = Settings(game="slapjack")
-    assert game_by_play(slapjack, pairs_slapped(5)) in (("snap",), ("ratscrew",))
-    assert game_by_play(slapjack, pairs_slapped(1)) == ()
-    assert game_by_play(Settings(game="snap"), pairs_slapped(5)) == ()
+    many, one = pairs_slapped(5), pairs_slapped(1)
+    assert game_by_play(slapjack, many, lambda *_: many) in (("snap",), ("ratscrew",))
+    assert game_by_play(slapjack, one, lambda *_: one) == ()
+    assert game_by_play(Settings(game="snap"), many, lambda *_: many) == ()
+
+
+def test_a_count_of_packs_is_a_guess_unless_as_many_played_last():
+    history = [Settings(game="snap", rules={"players": "3"})]
+    assert [settle_game(SLAPPING, ANY, history, players=n).assumed for n in (3, 4)] == [(), ("players",)]

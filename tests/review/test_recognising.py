@@ -28,8 +28,8 @@ PAIRS = read_record(
 
 @pytest.fixture
 def table(monkeypatch):
-    def show(events, games):
-        monkeypatch.setattr(pipeline, "table_watcher", lambda *_: Showing(events, games))
+    def show(events, games, players=0):
+        monkeypatch.setattr(pipeline, "table_watcher", lambda *_: Showing(events, games, players))
 
     return show
 
@@ -63,6 +63,21 @@ def test_no_foul_is_called_on_a_guessed_game(video, table, capsys):
     kinds, said = reviewing(capsys, video)
     assert "illegal" not in kinds and "Assumed: the game is Egyptian Ratscrew" in said
     assert "illegal" in reviewing(capsys, video, "--game", "ratscrew")[0]
+
+
+def test_no_foul_hangs_on_what_another_video_was_played_as(video, table, capsys):
+    table(PAIRS[:3], SLAPPING)
+    assert "illegal" in reviewing(capsys, video, "--game", "slapjack", "--rule", "players=2")[0]
+    kinds, said = reviewing(capsys, video)
+    assert "illegal" not in kinds and "Assumed: the game is Slapjack" in said
+
+
+def test_a_chosen_game_is_for_as_many_as_the_table_shows_unless_that_was_said(video, library, table, capsys):
+    table(PAIRS, SLAPPING, players=4)
+    for arguments, players in (((), 4), (("--rule", "players=2"), 2)):
+        said = reviewing(capsys, video, "--game", "snap", *arguments)[1]
+        newest = max(library.games(), key=lambda info: info.id)
+        assert (len(newest.settings.players), "Assumed" in said) == (players, not arguments)
 
 
 def test_the_play_puts_right_what_was_played_last(video, table, capsys):

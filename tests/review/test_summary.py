@@ -33,9 +33,9 @@ class FindsItLate(ScriptedWatcher):
         return super().update(frame) if frame.t >= 4.6 else News()
 
 
-def test_no_game_is_never_said_of_a_moment_that_has_a_verdict(library, video):
+def test_no_game_is_never_said_of_a_moment_that_has_a_deal_or_a_verdict(library, video):
     game = reviewed(library, video, watcher=FindsItLate([replace(each, t=each.t + 1) for each in FAIR]))
-    assert list(map(str, summarise(game).unjudged)) == ["0:00.0 to 0:01.5: no game was in view"]
+    assert list(map(str, summarise(game).unjudged)) == ["0:00.0 to 0:01.1: no game was in view"]
     assert [settle(game, t).finding for t in (0.3, 1.6, 3.6)] == ["not visible", "legal", "legal"]
 
 
@@ -63,7 +63,7 @@ def test_no_fouls_is_said_outright_only_when_everything_was_judged(library, vide
     [
         (ScriptedWatcher((*FAIR, Blind(4, 4.8, id="dark"))), "0:04.0 to 0:04.8: the table could not be seen"),
         (HandOnTheCentre(FAIR), "0:01.0 to 0:04.5: centre pile 2 was hidden"),
-        (ScriptedWatcher([replace(e, t=e.t + 2) for e in FAIR]), "0:00.0 to 0:02.3: no game was in view"),
+        (ScriptedWatcher([replace(e, t=e.t + 2) for e in FAIR]), "0:00.0 to 0:02.1: no game was in view"),
         (
             ScriptedWatcher((*FAIR, Blind(4, 4.8, "C1 ran off the picture", id="x"))),
             "0:04.0 to 0:04.8: centre pile 1 ran off",

@@ -1,20 +1,28 @@
 """Which game is on the table: each kind of table is followed for a while, and one pulls ahead."""
 
+from collections import deque
 from dataclasses import replace
+from statistics import mode
 
-from referee.events import Move
+from referee.events import Move, See
 from referee.games import GAMES
 from referee.rulebook import Rulebook
 from vision.tracking.clues import Clue, Tick
 from vision.tracking.hypothesis import Terms, terms_of
 from vision.tracking.search import Search
+from vision.tracking.seating import Scene
 
 # A game is plain when its score leads all others' by this much, and so many cards show at its deal.
 PLAIN_LEAD, PLAIN_DEAL = 5.0, 9
-# Or else so many have gone to its centre: the first if any card was dealt face up, and the second if not.
-PLAIN_PLAYS, PLAIN_PLAYS_ALONE = 2, 6
-# Nor is any game plain that has no place for more face-up piles than this.
+# Or else so many have gone to its centre: few if any card was dealt face up, some if it has a place for
+# every pile in view, and otherwise many.
+FEW_PLAYS, SOME_PLAYS, MANY_PLAYS = 2, 3, 6
+# No game is plain that has no place for more face-up piles than this.
 MOST_STRAYS = 2
+# Apart from the stockpiles of Spit, no game has more face-down piles.
+MOST_PACKS = 6
+# Packs are counted over this many ticks, since a pile that was won lies apart for a while.
+COUNTING_TICKS = 24
 
 
 def _table_of(terms: Terms) -> object:
@@ -31,32 +39,68 @@ class Recognition:
             alike.setdefault(_table_of(terms), []).append(terms)
         self._searches: dict[tuple[str, ...], Search] = {}
         for table, (terms, *others) in alike.items():
-            if chosen and _table_of(chosen) == table:
-                terms = chosen
-            elif others:
+            if others:
                 terms = replace(terms, rulebook=Rulebook(terms.layout, {}))
+            elif chosen and _table_of(chosen) == table:
+                terms = chosen
             self._searches[tuple(each.game.name for each in alike[table])] = Search(terms)
         self.games: tuple[str, ...] = ()
-        self._faces = 0  # the face-up piles on the table
+        self._scenes: deque[Scene] = deque(maxlen=COUNTING_TICKS)
+
+    @property
+    def players(self) -> int:
+        """In a slapping game, how many packs lie round the table. Otherwise 0."""
+        packs = mode(len(scene.backs) for scene in self._scenes) if len(self.games) > 1 else 0
+        return packs if 1 < packs <= MOST_PACKS else 0
 
     @property
     def searches(self) -> list[Search]:
         return list(self._searches.values())
 
     def settle(self, clue: Clue) -> None:
-        self._faces = len(clue.scene.faces) if isinstance(clue, Tick) else self._faces
+        if isinstance(clue, Tick):
+            self._scenes.append(clue.scene)
         for search in self.searches:
             search.settle(clue)
+        if (games := self._ahead()) and _is_plain(games, self._searches[games], self._scenes[-1]):
+            self.games = games
+
+    def conclude(self) -> None:
+        """No more will be seen, so a short clip must make do with the plays that it had."""
+        if not self.games and (games := self._ahead()):
+            search = self._searches[games]
+            if _plays(games, search) >= FEW_PLAYS and not _is_crowded(search, self._scenes[-1]):
+                self.games = games
+
+    def _ahead(self) -> tuple[str, ...]:
         (games, first), (_, second), *_ = sorted(
             self._searches.items(), key=lambda each: -each[1].beam[0].score
         )
-        leader = first.beam[0]
-        if self._faces > sum(pile[-1].face_up for pile in leader.piles if pile) + MOST_STRAYS:
-            return  # as while another game is being dealt
-        if leader.is_playing and leader.round and leader.score - second.beam[0].score > PLAIN_LEAD:
-            fair = (act for act in (*first.closed, *leader.acts) if not act.is_call)
-            moves = [act.event for act in fair if isinstance(act.event, Move)]
-            plays = sum(first.terms.layout.zones[int(move.target)].owner is None for move in moves)
-            dealt = 0 if leader.round.is_joined else sum(top is not None for top in leader.round.founders)
-            if plays >= (PLAIN_PLAYS if dealt else PLAIN_PLAYS_ALONE) or dealt >= PLAIN_DEAL:
-                self.games = games
+        return games if self._scenes and first.beam[0].score - second.beam[0].score > PLAIN_LEAD else ()
+
+
+def _is_plain(games: tuple[str, ...], search: Search, scene: Scene) -> bool:
+    leader = search.beam[0]
+    strays = len(scene.faces) - sum(pile[-1].face_up for pile in leader.piles if pile)
+    # Many strays lie about while another game is being dealt.
+    if not (leader.is_playing and leader.round) or strays > MOST_STRAYS:
+        return False
+    plays = _plays(games, search)
+    if not leader.round.is_joined and (dealt := sum(top is not None for top in leader.round.founders)):
+        return dealt >= PLAIN_DEAL or plays >= FEW_PLAYS
+    if _is_crowded(search, scene):
+        unexplained = sum(isinstance(act.event, See) for act in (*search.closed, *leader.acts))
+        return plays - unexplained >= MANY_PLAYS
+    return plays >= (SOME_PLAYS if strays <= 0 and len(scene.backs) <= MOST_PACKS else MANY_PLAYS)
+
+
+def _plays(games: tuple[str, ...], search: Search) -> int:
+    """The cards that went fairly to the centre. Games that look alike are followed with no rules."""
+    events = (act.event for act in (*search.closed, *search.beam[0].acts) if games[1:] or not act.is_foul)
+    moves = (event for event in events if isinstance(event, Move) and event.card)
+    return sum(search.terms.layout.zones[int(move.target)].owner is None for move in moves)
+
+
+def _is_crowded(search: Search, scene: Scene) -> bool:
+    """Side stacks take any card, so the many piles of another game can pass for them."""
+    return search.terms.layout.discards and len(scene.faces) >= PLAIN_DEAL

@@ -36,8 +36,6 @@ class SeatFinder:
         self._noted_at = -math.inf
         #: The mean of the arms' headings, squared, so that opposite players' arms agree.
         self.arm_axis = 0j
-        #: The most packs that have been in view at once.
-        self.packs_seen: list[Place] = []
 
     def note(self, tracks: Tracks) -> None:
         seen = tracks.last
@@ -59,7 +57,7 @@ class SeatFinder:
         if faces:
             middle = self._middle = min((each.place for each in faces), key=lambda place: abs(place - middle))
         packs = _packs([each.place for each in sorted(backs, key=lambda each: -each.seconds_seen)], middle)
-        self.packs_seen, count = max(self.packs_seen, packs, key=len), len(self._players)
+        count = len(self._players)
         if len(packs) >= count > 2 and not self._packs:
             self._packs = packs[:count]
         places = self._packs or [middle + SEAT_DISTANCE * way for way in self._ways(middle, packs)]

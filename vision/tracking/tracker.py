@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from referee.cards import SEATS, Card
+from referee.cards import Card
 from referee.game import Game
 from referee.games import GAMES
 from referee.games.spit import SPIT
@@ -76,17 +76,15 @@ class Tracker:
         self._recognition = self._recognition or Recognition(self.terms if self._has_game else None)
         return self._recognition.games
 
+    def players_in_view(self) -> int:
+        return self._recognition.players if self._recognition else 0
+
     def names(self) -> tuple[str, ...]:
         """By zone."""
         return self._reporter.names(self.leader.round) if self.leader and self.leader.round else ()
 
     def seats(self) -> Seats:
-        """With no game, there are seats only if it is plainly a slapping game, whose packs show them."""
-        finder = self.feed.seats
-        if self._has_game:
-            return seats_of(self._seating, finder.seats)
-        is_slapping = self._recognition is not None and len(self._recognition.games) > 1
-        return dict(zip(SEATS, finder.packs_seen, strict=False)) if is_slapping else {}
+        return seats_of(self._seating, self.feed.seats.seats) if self._has_game else {}
 
     def centre(self) -> list[Place]:
         anchors = self.leader.anchors if self.leader else ()
@@ -125,6 +123,8 @@ class Tracker:
 
     def finish(self) -> News:
         self._settle(math.inf)
+        if self._recognition:
+            self._recognition.conclude()
         return self._tell(math.inf)
 
     def move_pile(self, name: str, place: Place) -> None:

@@ -1,6 +1,6 @@
 // The players' last word. Each function takes the game, and `onReport` to be given the corrected one.
 
-import { api } from "./api.js";
+import { api, inTurn } from "./api.js";
 import { headline, isTooClose } from "./calls.js";
 import { cardFace, cardName, RANKS, SUITS } from "./cards.js";
 import { clock, el, field, openDialog, reporting, select, toast } from "./dom.js";
@@ -14,18 +14,22 @@ import { wrongCallButton } from "./wrong-call.js";
 const RACE_SECONDS = 1.001;
 const MOST_CARDS = 108;
 
-let isSending = false;
+// The requests that await an answer, and the dialogs that they were made in.
+const waiting = new Set();
+const apiInTurn = inTurn(api);
 
-/** One change at a time, so that a double click makes only one. */
+/** A double click makes one change. Another change need not wait: a live page shows this one before its answer. */
 const send = reporting(async (method, path, body, onReport) => {
-  if (isSending) return;
-  isSending = true;
+  const dialogs = [...document.querySelectorAll("dialog[open]")];
+  const mine = [JSON.stringify([path, body]), ...dialogs];
+  if (mine.some((each) => waiting.has(each))) return;
+  for (const each of mine) waiting.add(each);
   try {
-    const report = await api(method, path, body);
-    for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+    const report = await apiInTurn(method, path, body);
+    for (const dialog of dialogs) dialog.close();
     onReport?.(report);
   } finally {
-    isSending = false;
+    for (const each of mine) waiting.delete(each);
   }
 });
 
@@ -65,16 +69,19 @@ export function settleSlap(game, verdict, player, onReport) {
 
 const button = (label, onclick, kind) => el("button", { type: "button", class: kind, onclick }, label);
 
-/** One button for each player who might have been first. */
-export function settleButtons(game, verdict, onReport) {
+/** Those who raced. If the camera saw only one hand, the other may have been anybody's. */
+export const contenders = (game, { racers }) => (racers.length > 1 ? racers : playersOf(game));
+
+/** A button for each of these players, but the one who has the slap. */
+export function settleButtons(game, verdict, players, onReport) {
   if (verdict.kind !== "slap" || verdict.withdrawn) return [];
-  return playersOf(game)
+  return players
     .filter((player) => player !== verdict.player)
     .map((player) =>
       button(
         `${playerName(game, player)} was first`,
         () => settleSlap(game, verdict, player, onReport),
-        isTooClose(verdict) && "primary",
+        isTooClose(verdict) && contenders(game, verdict).includes(player) && "primary",
       ),
     );
 }
@@ -110,7 +117,7 @@ export const openVerdict = reporting(async (game, verdict, onReport) => {
         () => overrule(game, verdict, onReport),
         "primary",
       ),
-    settleButtons(game, verdict, onReport),
+    settleButtons(game, verdict, playersOf(game), onReport),
     isOwnEvent && "card" in event && button("It was another card", () => openFixCard(game, event, onReport)),
     isOwnEvent && button("It never happened", remove),
     finish && !verdict.withdrawn && saveFinishButton(game, verdict),

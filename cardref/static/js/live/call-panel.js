@@ -2,7 +2,7 @@
 
 import { headline, isTooClose, kindOf, sign } from "../calls.js";
 import { cardFace, cardName } from "../cards.js";
-import { canOverrule, openVerdict, overrule, settleButtons } from "../corrections.js";
+import { canOverrule, contenders, openVerdict, overrule, settleButtons } from "../corrections.js";
 import { byId, clock, el, fill } from "../dom.js";
 import { photoFinish } from "../finish.js";
 import { saveFinishButton } from "../highlights.js";
@@ -96,7 +96,7 @@ function actions(game, call) {
   const buttons = [
     canOverrule(call) &&
       el("button", { type: "button", onclick: () => overrule(game, call) }, "Overrule", el("kbd", {}, "O")),
-    isTooClose(call) && settleButtons(game, call),
+    isTooClose(call) && settleButtons(game, call, contenders(game, call)),
     (image || call.kind === "slap") &&
       el("button", { type: "button", onclick: open }, "Evidence", el("kbd", {}, "E")),
   ];
