@@ -10,10 +10,10 @@ from vision.table.observer import Observer
 
 
 class BlindToCards:
-    def __call__(self, pictures):
-        (mapped,) = detector().surveyor(pictures)
-        mapped[:, [FACE, BACK]] = 0
-        return [mapped]
+    def of_picture(self, picture):
+        mapped = detector().surveyor.of_picture(picture)
+        mapped[[FACE, BACK]] = 0
+        return mapped
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from vision.detection.face_reader import WholeFaceReader
 from vision.detection.lettering import Lettering
 from vision.detection.locator import locate
 from vision.detection.marks import Mark
-from vision.detection.networks import Network, shipped_weights
+from vision.detection.networks import QUICK_LOCATOR, Network, shipped_weights
 from vision.detection.own_model import OwnModel
 from vision.detection.reader import Reader
 
@@ -25,36 +25,43 @@ class IndexModel(Protocol):
     def marks(self, image: Picture, mirrored: bool = False) -> list[Mark]: ...
 
     def find(self, image: Picture, mirrored: bool = False) -> tuple[Points, Numbers]:
-        """The keypoints and scores of the indices, unread."""
+        """The keypoints and scores of the indices, unread, and found quickly enough for every frame."""
 
     def reread(self, image: Picture, keypoints: Points, mirrored: bool = False) -> Odds:
         """The odds of the indices at known places."""
 
 
 class LocateThenRead:
-    def __init__(self, locator: Network, reader: Reader) -> None:
-        self.locator, self.reader = locator, reader
+    """`quick` is the locator's 8-bit copy."""
+
+    def __init__(self, locator: Network, reader: Reader, quick: Network | None = None) -> None:
+        self.locator, self.reader, self.quick = locator, reader, quick or locator
 
     def marks(self, image: Picture, mirrored: bool = False) -> list[Mark]:
-        keypoints, scores = self.find(image, mirrored)
+        keypoints, scores = _located(self.locator, image, mirrored)
         odds = self.reread(image, keypoints, mirrored)
         return [Mark(*each) for each in zip(keypoints, odds, scores.tolist(), strict=True)]
 
     def find(self, image: Picture, mirrored: bool = False) -> tuple[Points, Numbers]:
-        keypoints, scores = locate(self.locator, cv2.flip(image, 1) if mirrored else image)
-        if mirrored:
-            keypoints[..., 0] = image.shape[1] - 1 - keypoints[..., 0]
-        return keypoints, scores
+        return _located(self.quick, image, mirrored)
 
     def reread(self, image: Picture, keypoints: Points, mirrored: bool = False) -> Odds:
         crops = upright_crops(image, keypoints)
         return self.reader.odds(np.ascontiguousarray(crops[:, :, ::-1]) if mirrored else crops)
 
 
+def _located(locator: Network, image: Picture, mirrored: bool) -> tuple[Points, Numbers]:
+    keypoints, scores = locate(locator, cv2.flip(image, 1) if mirrored else image)
+    if mirrored:
+        keypoints[..., 0] = image.shape[1] - 1 - keypoints[..., 0]
+    return keypoints, scores
+
+
 def shipped_model(threads: int = 1) -> LocateThenRead:
     return LocateThenRead(
         Network(shipped_weights() / "locator.onnx", threads),
         Reader(Network(shipped_weights() / "reader.onnx")),
+        Network(shipped_weights() / QUICK_LOCATOR),
     )
 
 
@@ -70,7 +77,8 @@ class Detector:
         if not isinstance(self.indices, LocateThenRead):
             return self
         reader = replace(self.indices.reader, lettering=Lettering())
-        return Detector(LocateThenRead(self.indices.locator, reader), self.surveyor, self.faces)
+        indices = LocateThenRead(self.indices.locator, reader, self.indices.quick)
+        return Detector(indices, self.surveyor, self.faces)
 
     @classmethod
     def load(cls, deck: Path | None = None, weights: Path | None = None) -> "Detector":

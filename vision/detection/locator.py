@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vision.arrays import Numbers, Picture, Points
-from vision.detection.networks import Network, as_batch
+from vision.detection.networks import Network
 
 STRIDE = 16
 LEAST_SCORE = 0.2
@@ -21,8 +21,9 @@ def locate(network: Network, image: Picture, least_score: float = LEAST_SCORE) -
     padded = cv2.copyMakeBorder(
         image, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=(114,) * 3
     )
-    (output,) = network(as_batch(cv2.cvtColor(padded, cv2.COLOR_BGR2RGB)))
-    finds = output[0, 4:, output[0, 4] > least_score]
+    # The last rows are each cell's score and its keypoints.
+    output = network.of_picture(cv2.cvtColor(padded, cv2.COLOR_BGR2RGB))[-5:]
+    finds = output[:, output[0] > least_score].T
     if not len(finds):
         return np.zeros((0, 2, 2), np.float32), np.zeros(0, np.float32)
     finds = finds[np.argsort(-finds[:, 0])]

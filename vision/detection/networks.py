@@ -17,6 +17,8 @@ import onnxruntime
 
 # Tried in this order when the installed ONNX Runtime offers them.
 ACCELERATORS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CoreMLExecutionProvider")
+# The locator's 8-bit copy, which models/quantising.py makes.
+QUICK_LOCATOR = "locator.int8.onnx"
 
 
 def shipped_weights() -> Path:
@@ -52,6 +54,7 @@ class Network:
             raise BadInput(f"{path} is not an ONNX model") from error
         self._input = self._session.get_inputs()[0].name
         self._is_half = self._session.get_inputs()[0].type == "tensor(float16)"
+        self._takes_pixels = self._session.get_inputs()[0].type == "tensor(uint8)"
         self.input_shape: list[Any] = self._session.get_inputs()[0].shape
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
@@ -59,3 +62,8 @@ class Network:
         given = batch.astype(np.float16) if self._is_half else batch
         outputs: list[Image] = self._session.run(None, {self._input: given})
         return outputs
+
+    def of_picture(self, picture: Image) -> Image:
+        """The only output, for one picture of three channels."""
+        batch = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)[None] if self._takes_pixels else as_batch(picture)
+        return np.asarray(self(batch)[0][0])

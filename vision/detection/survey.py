@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from vision.detection.networks import Network, as_batch
+from vision.detection.networks import Network
 from vision.media.frames import Image
 
 CELL = 4  # pixels to a cell of the map
@@ -136,10 +136,9 @@ class Survey:
             part = cv2.copyMakeBorder(
                 part, 0, bottom - top - part.shape[0], 0, right - left - part.shape[1], cv2.BORDER_REPLICATE
             )
-        (mapped,) = self._network(as_batch(part))
+        mapped = self._network.of_picture(part)
         rows, columns = slice(y0 // CELL, -(-y1 // CELL)), slice(x0 // CELL, -(-x1 // CELL))
         self.map[:, rows, columns] = mapped[
-            0,
             :,
             rows.start - top // CELL : rows.stop - top // CELL,
             columns.start - left // CELL : columns.stop - left // CELL,

@@ -1,5 +1,6 @@
 """Frames to observations, on one plane. The networks run only where the picture has changed."""
 
+import math
 import statistics
 from dataclasses import replace
 
@@ -33,6 +34,7 @@ LEGIBLE = 0.25
 # A whole face is read at this length, if no more than this share of it is moving or by an arm. It repeats
 # what the indices say, and errs alike in every frame, so it is trusted only so far.
 FACE_PIXELS, MOST_HIDDEN, FACE_TRUST = 100, 0.45, 0.9
+SAME_PLACE = 2.0  # pixels
 
 
 class Scanner:
@@ -134,15 +136,27 @@ class Scanner:
 
     def _detection(self, shot: Shot, top: TopCard, busy: Grid) -> Detection:
         marks = _corner_marks(top.outline, self._indices.near(top.outline.xy, 0.7 * top.outline.length))
-        if diagonal(marks) and min(mark.confidence for mark in marks) > SURE_READING:
+        is_whole = bool(diagonal(marks)) and min(mark.confidence for mark in marks) > SURE_READING
+        if is_whole:
             paper = np.sort(top.outline.probe(shot.grey, cell=1))[len(SPREAD) * 4 // 5]
             self._paper_level += 0.05 * (max(float(paper), 70) - self._paper_level)
             # A richly printed court card can pass for a back.
             top = replace(top, face_up=True)
         if not top.face_up:
             return Detection(top.outline, False, UNREAD)
-        is_plain = top.outline.share(busy) < MOST_HIDDEN
-        return Detection(top.outline, True, self._face_odds(shot, top.outline) if is_plain else UNREAD, marks)
+        if top.outline.share(busy) >= MOST_HIDDEN:
+            return Detection(top.outline, True, UNREAD, marks)
+        known = self._odds_as_before(top.outline, marks[0]) if is_whole else None
+        return Detection(
+            top.outline, True, self._face_odds(shot, top.outline) if known is None else known, marks
+        )
+
+    def _odds_as_before(self, outline: Outline, mark: Mark) -> Odds | None:
+        """A passing shadow does not change a face that was read surely, while its corners agree."""
+        near = (card for card in self._outlined if math.dist(card.outline.xy, outline.xy) < SAME_PLACE)
+        return next(
+            (card.odds for card in near if card.odds[mark.odds.argmax()] > FACE_TRUST * SURE_READING), None
+        )
 
     def _face_odds(self, shot: Shot, outline: Outline) -> Odds:
         step = outline.length / FACE_PIXELS
