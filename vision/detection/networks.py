@@ -29,7 +29,7 @@ def shipped_weights() -> Path:
 
 def as_batch(picture: Image) -> Image:
     """One picture, with its channels first and its levels from 0 to 1."""
-    return np.array([cv2.split(picture)]) * np.float32(1 / 255)
+    return np.asarray(np.array([cv2.split(picture)]) * np.float32(1 / 255))
 
 
 class Network:
