@@ -17,7 +17,7 @@ from vision.media.video import Video
 from vision.slaps.spotter import RaceSpotter
 from vision.slaps.stewards import Steward
 from vision.table.lens import Crop, Shot
-from vision.table.observation import Observation, Place, SeatPlaces, place_of
+from vision.table.observation import Observation, Place, SeatPlaces, place_of, point_of
 from vision.table.observer import Look, Observer
 from vision.table.recent_shots import RecentShots
 from vision.table.recording import Entry
@@ -54,7 +54,7 @@ class TableWatcher:
         self._tracker = Tracker.of(self._game, rules, swap_sides=swap_sides, live=live)
         self._steward, self._spotter = Steward(detector.surveyor), RaceSpotter(detector.surveyor)
         self.live = live
-        #: While this is set it looks less often, but still keeps every frame for timing a slap.
+        #: While this is set it surveys less often, but reads the centre and keeps every frame for a slap.
         self.hurried = False
         #: Each is given all that the tracker is, which is enough to replay the game.
         self.listeners: list[Callable[[Entry], None]] = []
@@ -118,7 +118,8 @@ class TableWatcher:
     def update(self, frame: Frame) -> News:
         look = self._ready
         if look is None or look.frame is not frame:
-            look = self._observer.take(frame, self.hurried)
+            centre = [point_of(place) for place in self._tracker.centre()] if self.hurried else []
+            look = self._observer.take(frame, self.hurried, centre)
         if look.shot is None:
             self._recent.skip(frame)
             return News()

@@ -1,5 +1,7 @@
 """From pixels to verdicts, through the shipped networks, on composited video."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from benchmarks.watching import calls_shown, referee
 from datasets.games import RenderedGame, Settings
 from vision.detection.survey import ARM, Survey
 from vision.media.frames import ImageFrame
+from vision.table.observation import Observation
 from vision.table.stabiliser import Steadier
 from vision.watcher import TableWatcher
 
@@ -34,15 +37,29 @@ def test_a_slap_race_gets_its_winner_and_margin():
     assert call["margin_ms"] == pytest.approx(50, abs=20)
 
 
-def test_a_hurried_watcher_looks_less_often_and_times_a_slap_as_well():
+def test_a_hurried_watcher_surveys_less_often_and_times_a_slap_as_well():
     game = RenderedGame(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
     watcher, entries = TableWatcher("spit", game.settings.rules, live=True), []
     watcher.hurried = True
     watcher.listeners.append(entries.append)
     news = [*map(watcher.update, game.frames()), watcher.finish()]
     (call,) = [each for each in calls_shown("spit", game.settings.rules, news, True) if "margin_ms" in each]
-    assert len(entries) < 16 * game.seconds
+    assert len({id(entry.arm_map) for entry in entries if isinstance(entry, Observation)}) < 11 * game.seconds
     assert (call["player"], call["margin_ms"]) == (game.slaps[0][1], pytest.approx(50, abs=20))
+
+
+def test_a_hurried_watcher_reads_the_centre_in_frames_that_it_does_not_survey():
+    game = RenderedGame(Settings(seed=2, seconds=5, pace=0.9))
+    watcher, entries = TableWatcher("spit", game.settings.rules, live=True), []
+    watcher.hurried = True
+    watcher.listeners.append(entries.append)
+    for frame in game.frames():
+        watcher.update(frame)
+    looks = pairwise(entry for entry in entries if isinstance(entry, Observation))
+    fresh = [mark for a, b in looks if a.arm_map is b.arm_map for mark in set(b.marks) - set(a.marks)]
+    spat = {call["card"] for call in game.truth if call["kind"] == "spit"}
+    assert len(spat) == 2
+    assert spat <= {str(mark.card) for mark in fresh if mark.confidence > 0.9}
 
 
 def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():

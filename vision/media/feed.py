@@ -13,7 +13,7 @@ from referee.errors import BadInput
 from vision.media.decoded import DecodedFrame
 from vision.media.source import Source, SourceTrouble, retimed
 
-# The tracker works in bursts. Only when it is this far behind should it look less often.
+# The tracker works in bursts. Only when it is this far behind should it hurry.
 THIN_AFTER_SECONDS = 0.25
 # A frame that is not looked at costs nothing and may time a slap, so none is dropped until this.
 MAX_LAG_SECONDS = 0.6

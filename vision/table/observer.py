@@ -1,9 +1,11 @@
 """Frames in, observations out. It knows no game."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vision.arrays import Points
 from vision.detection.detector import Detector
 from vision.detection.marks import pooled_odds
 from vision.media.decoded import DecodedFrame
@@ -20,8 +22,8 @@ from vision.table.plane import Plane
 from vision.table.scanner import Scanner
 from vision.view import Advice
 
-# Every frame is looked at, up to 30 a second; or 15, on a machine that cannot keep up.
-LOOK_SECONDS, HURRIED_LOOK_SECONDS = 0.025, 0.06
+# Every frame is looked at, up to 30 a second. On a machine that cannot keep up, 10 are surveyed.
+LOOK_SECONDS, HURRIED_SURVEY_SECONDS = 0.025, 0.09
 # A picture whose grey levels all lie this close together is blank, as under a lens cap.
 BLANK_LEVELS = 12
 # While no card shows its indices, a table on which things are laid is swept this often; and less often if
@@ -57,7 +59,7 @@ class Observer:
         self._scanner: Scanner | None = None
         self._size = 0, 0
         self._looked_at = self._prepared_at = self._swept_at = self._indexed_at = self._swung_at = -np.inf
-        self._sweeps, self._gauged_at = 0, -np.inf
+        self._sweeps, self._gauged_at, self._surveyed_at = 0, -np.inf, -np.inf
         self._observed_by: Scanner | None = None
         #: The last observation, and the shot that it was made from.
         self.last: tuple[Shot, Observation] | None = None
@@ -82,16 +84,17 @@ class Observer:
     def look(self, frame: Frame) -> Observation | None:
         return self.take(frame).seen
 
-    def take(self, frame: Frame, hurried: bool = False) -> Look:
-        """Is given every frame."""
+    def take(self, frame: Frame, hurried: bool = False, centre: Sequence[Points] = ()) -> Look:
+        """Is given every frame. In a hurry it surveys only some, and reads just the `centre` of the rest."""
         self._continuity.note_frame(frame.t)
-        wait = HURRIED_LOOK_SECONDS if hurried else LOOK_SECONDS
-        if frame.size == self._size and frame.t - self._looked_at < wait:
+        is_same_size = frame.size == self._size
+        is_glance = hurried and is_same_size and frame.t - self._surveyed_at < HURRIED_SURVEY_SECONDS
+        if is_same_size and (frame.t - self._looked_at < LOOK_SECONDS or (is_glance and not centre)):
             return Look(frame, None, None, ())
         self._looked_at = frame.t
-        return Look(frame, *self._observe(frame), self.advice)
+        return Look(frame, *self._observe(frame, centre if is_glance else ()), self.advice)
 
-    def _observe(self, frame: Frame) -> tuple[Shot, Observation | None]:
+    def _observe(self, frame: Frame, only: Sequence[Points]) -> tuple[Shot, Observation | None]:
         shot = self.lens.take(frame) if frame.size == self._size else self._start_afresh(frame)
         self._continuity.note_look(frame.t, shot.grey, bool(self.last and self.last[1].hands))
         is_blank = np.ptp(shot.grey[::4, ::4]) < BLANK_LEVELS
@@ -102,7 +105,11 @@ class Observer:
             if self.last:
                 self._continuity.note_blind(self.last[1].t)
             return shot, None
-        shot, observation = self._scan(frame, shot)
+        if only and self._scanner and self._scanner is self._observed_by:
+            observation = self._scanner.glance(shot, only)
+        else:
+            self._surveyed_at = frame.t
+            shot, observation = self._scan(frame, shot)
         plane = self.last[1].plane + (self._scanner is not self._observed_by) if self.last else 0
         observation = replace(observation, plane=plane, blind_since=self._continuity.take_blind_since())
         if self.last and plane != self.last[1].plane and observation.blind_since is None:

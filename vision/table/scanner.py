@@ -2,12 +2,13 @@
 
 import math
 import statistics
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from vision.arrays import Grid, Odds, Picture
+from vision.arrays import Grid, Odds, Picture, Points
 from vision.detection.detector import Detector
 from vision.detection.marks import Mark
 from vision.detection.survey import ARM, BACK, CELL, FACE, SPREAD, Outline, Survey, TopCard
@@ -30,11 +31,12 @@ SETTLE_SECONDS = 0.1
 LEAST_LAID = 8  # cells: the smallest card, on a plane that was guessed for the usual one
 # As shares of the paper's brightness: a face has some paper this bright, and print this much darker.
 DULLEST_PAPER, FAINTEST_PRINT = 0.6, 0.2
-LEGIBLE = 0.25
+LIKE_A_FACE, LEGIBLE = 0.2, 0.25
 # A whole face is read at this length, if no more than this share of it is moving or by an arm. It repeats
 # what the indices say, and errs alike in every frame, so it is trusted only so far.
 FACE_PIXELS, MOST_HIDDEN, FACE_TRUST = 100, 0.45, 0.9
 SAME_PLACE = 2.0  # pixels
+GLANCE_CELLS = round(CARD_LENGTH / CELL)
 
 
 class Scanner:
@@ -85,6 +87,20 @@ class Scanner:
         )
         return self._last[1]
 
+    def glance(self, shot: Shot, spots: Sequence[Points]) -> Observation:
+        """A look with no surveyor. What has changed is unknown, but for the indices round these spots."""
+        assert self._last
+        before, seen = self._last
+        moving, near = self._changes(shot.grey, before.grey), np.zeros(self._shape, np.uint8)
+        for spot in spots:
+            cv2.circle(near, (spot / CELL).astype(int).tolist(), GLANCE_CELLS, 1, -1)
+        self._changed_at[moving] = shot.t
+        paper = self._printed(shot) | (self.survey.map[FACE] > LIKE_A_FACE)
+        self._indices.scan(shot, moving, paper & near.view(bool))
+        cards = tuple(card for card in seen.cards if not card.outline.probe(moving, 1.1).any())
+        self._last = shot, replace(seen, t=shot.t, marks=self._indices.marks, cards=cards, moving=moving)
+        return self._last[1]
+
     def _has_news(self, t: float) -> bool:
         """With no change in the picture: things have come to rest, or a still hand may be none."""
         assert self._last
@@ -121,13 +137,14 @@ class Scanner:
 
     def _paper(self, shot: Shot) -> Grid:
         """Where an index may be: on a face, or on anything else that is pale and printed."""
+        is_other = grown(self._like_arms + self.survey.map[BACK] > 0.25, 2)
+        return np.asarray((self.survey.map[FACE] > LIKE_A_FACE) | (self._printed(shot) & ~is_other))
+
+    def _printed(self, shot: Shot) -> Grid:
         square = np.ones((3, 3), np.uint8)
         light, dark = by_cell(cv2.dilate(shot.grey, square)), by_cell(cv2.erode(shot.grey, square))
-        is_printed = (light > DULLEST_PAPER * self._paper_level) & (
-            light - dark > FAINTEST_PRINT * self._paper_level
-        )
-        is_other = grown(self._like_arms + self.survey.map[BACK] > 0.25, 2)
-        return np.asarray((self.survey.map[FACE] > 0.2) | (as_map(is_printed, self._shape) & ~is_other))
+        is_pale = light > DULLEST_PAPER * self._paper_level
+        return as_map(is_pale & (light - dark > FAINTEST_PRINT * self._paper_level), self._shape)
 
     def _outline_cards(self, shot: Shot, due: Grid, busy: Grid) -> None:
         kept = [card for card in self._outlined if not card.outline.probe(due, 1.1).any()]
