@@ -12,8 +12,10 @@ from vision.tracking.hypothesis import Terms, terms_of
 from vision.tracking.search import Search
 from vision.tracking.seating import Scene
 
-# A game is plain when its score leads all others' by this much, and so many cards show at its deal.
-PLAIN_LEAD, PLAIN_DEAL = 5.0, 9
+# A plain game's score leads all others' by the first, and that of a game that people chose by the second.
+PLAIN_LEAD, OVERRULING_LEAD = 5.0, 10.0
+# So many cards show at its deal.
+PLAIN_DEAL = 9
 # Or else so many have gone to its centre: few if any card was dealt face up, some if it has a place for
 # every pile in view, and otherwise many.
 FEW_PLAYS, SOME_PLAYS, MANY_PLAYS = 2, 3, 6
@@ -44,6 +46,7 @@ class Recognition:
             elif chosen and _table_of(chosen) == table:
                 terms = chosen
             self._searches[tuple(each.game.name for each in alike[table])] = Search(terms)
+        self._chosen = chosen.game.name if chosen else None
         self.games: tuple[str, ...] = ()
         self._scenes: deque[Scene] = deque(maxlen=COUNTING_TICKS)
 
@@ -68,39 +71,50 @@ class Recognition:
     def conclude(self) -> None:
         """No more will be seen, so a short clip must make do with the plays that it had."""
         if not self.games and (games := self._ahead()):
-            search = self._searches[games]
-            if _plays(games, search) >= FEW_PLAYS and not _is_crowded(search, self._scenes[-1]):
+            search, scene = self._searches[games], self._scenes[-1]
+            fits = not search.beam[0].is_playing or _strays(search, scene) <= MOST_STRAYS
+            if fits and _plays(games, search) >= FEW_PLAYS and not _is_crowded(search, scene):
                 self.games = games
 
     def _ahead(self) -> tuple[str, ...]:
-        (games, first), (_, second), *_ = sorted(
-            self._searches.items(), key=lambda each: -each[1].beam[0].score
+        scores = {games: search.beam[0].score for games, search in self._searches.items()}
+        best = max(scores, key=scores.__getitem__)
+        leads = (
+            scores[best] - score > (OVERRULING_LEAD if self._chosen in games else PLAIN_LEAD)
+            for games, score in scores.items()
+            if games != best
         )
-        return games if self._scenes and first.beam[0].score - second.beam[0].score > PLAIN_LEAD else ()
+        return best if self._scenes and all(leads) else ()
 
 
 def _is_plain(games: tuple[str, ...], search: Search, scene: Scene) -> bool:
-    leader = search.beam[0]
-    strays = len(scene.faces) - sum(pile[-1].face_up for pile in leader.piles if pile)
+    leader, strays = search.beam[0], _strays(search, scene)
     # Many strays lie about while another game is being dealt.
     if not (leader.is_playing and leader.round) or strays > MOST_STRAYS:
         return False
     plays = _plays(games, search)
     if not leader.round.is_joined and (dealt := sum(top is not None for top in leader.round.founders)):
         return dealt >= PLAIN_DEAL or plays >= FEW_PLAYS
-    if _is_crowded(search, scene):
-        unexplained = sum(isinstance(act.event, See) for act in (*search.closed, *leader.acts))
-        return plays - unexplained >= MANY_PLAYS
-    return plays >= (SOME_PLAYS if strays <= 0 and len(scene.backs) <= MOST_PACKS else MANY_PLAYS)
+    is_tidy = strays <= 0 and len(scene.backs) <= MOST_PACKS and not _is_crowded(search, scene)
+    return plays >= (SOME_PLAYS if is_tidy else MANY_PLAYS)
+
+
+def _strays(search: Search, scene: Scene) -> int:
+    return len(scene.faces) - sum(pile[-1].face_up for pile in search.beam[0].piles if pile)
 
 
 def _plays(games: tuple[str, ...], search: Search) -> int:
     """The cards that went fairly to the centre. Games that look alike are followed with no rules."""
-    events = (act.event for act in (*search.closed, *search.beam[0].acts) if games[1:] or not act.is_foul)
+    leader, layout = search.beam[0], search.terms.layout
+    events = [act.event for act in (*search.closed, *leader.acts) if games[1:] or not act.is_foul]
     moves = (event for event in events if isinstance(event, Move) and event.card)
-    return sum(search.terms.layout.zones[int(move.target)].owner is None for move in moves)
+    plays = sum(layout.zones[int(move.target)].owner is None for move in moves)
+    # Side stacks take any card, so other games pass for theirs, though with more that is not explained.
+    if layout.discards and leader.round and leader.round.is_joined:
+        return plays - sum(isinstance(event, See) for event in events) - (leader.round.number - 1)
+    return plays
 
 
 def _is_crowded(search: Search, scene: Scene) -> bool:
-    """Side stacks take any card, so the many piles of another game can pass for them."""
+    """Whether its side stacks could as well be the stockpiles of Spit."""
     return search.terms.layout.discards and len(scene.faces) >= PLAIN_DEAL
