@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from datasets.games import RenderedGame, Settings
+from vision import cores
 from vision.media.video import Video
 from vision.view import News
 from vision.watcher import TableWatcher
@@ -18,14 +19,16 @@ def video(tmp_path_factory):
     return Video(path)
 
 
-def test_looking_ahead_changes_no_view_event_or_photo_finish(video):
+def test_looking_ahead_on_more_cores_changes_no_view_event_or_photo_finish(video, monkeypatch):
     def followed(frames_for):
         watcher = TableWatcher("spit", RACE.rules)
         steps = [(watcher.update(frame), watcher.view) for frame in frames_for(watcher)]
         return sum((news for news, _ in steps), News()) + watcher.finish(), [view for _, view in steps]
 
+    monkeypatch.setattr(cores, "CORES", 4)
     news, views = followed(lambda watcher: watcher.frames_of(video))
     assert news.finishes
+    monkeypatch.setattr(cores, "CORES", 1)
     assert (news, views) == followed(lambda watcher: video.frames())
 
 
@@ -33,5 +36,16 @@ def test_a_review_that_stops_early_leaves_no_thread_running(video):
     before = set(threading.enumerate())
     with closing(TableWatcher(None).frames_of(video)) as frames:
         next(frames)
-        assert set(threading.enumerate()) - before
-    assert not set(threading.enumerate()) - before
+        started = [each for each in set(threading.enumerate()) - before if each.name.startswith("ahead")]
+    assert [each.is_alive() for each in started] == [False, False]
+
+
+def test_a_spare_core_takes_work_and_the_results_stay_in_order(monkeypatch):
+    monkeypatch.setattr(cores, "CORES", 2)
+    both = threading.Barrier(2, timeout=30)
+
+    def work(word):
+        both.wait()
+        return word.upper()
+
+    assert list(cores.map_on_cores(work, ["ace", "king"])) == ["ACE", "KING"]

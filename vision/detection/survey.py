@@ -2,13 +2,14 @@
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
+from vision.cores import map_on_cores
 from vision.detection.networks import Network
 from vision.media.frames import Image
 
@@ -125,7 +126,14 @@ class Survey:
         self.map = np.zeros((CHANNELS, self.size[1] // CELL, self.size[0] // CELL), np.float32)
 
     def refresh(self, image: Image, box: Box, margin: int) -> None:
-        """Maps the box again, looking `margin` pixels beyond it for context."""
+        self.refresh_all(image, [box], margin)
+
+    def refresh_all(self, image: Image, boxes: Sequence[Box], margin: int) -> None:
+        """Maps the boxes again, looking `margin` pixels beyond them for context."""
+        for cells, mapped in map_on_cores(lambda box: self._mapped(image, box, margin), boxes):
+            self.map[:, *cells] = mapped
+
+    def _mapped(self, image: Image, box: Box, margin: int) -> tuple[tuple[slice, slice], Image]:
         x0, y0, x1, y1 = box
         (left, right), (top, bottom) = (
             _widened(x0, x1, margin, self.size[0]),
@@ -138,7 +146,7 @@ class Survey:
             )
         mapped = self._network.of_picture(part)
         rows, columns = slice(y0 // CELL, -(-y1 // CELL)), slice(x0 // CELL, -(-x1 // CELL))
-        self.map[:, rows, columns] = mapped[
+        return (rows, columns), mapped[
             :,
             rows.start - top // CELL : rows.stop - top // CELL,
             columns.start - left // CELL : columns.stop - left // CELL,

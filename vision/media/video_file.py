@@ -14,6 +14,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from referee.errors import BadInput
+from vision.cores import CORES
 from vision.media import timestamps
 from vision.media.decoded import DecodedFrame, Orientation
 
@@ -21,7 +22,6 @@ from vision.media.decoded import DecodedFrame, Orientation
 MAX_SIDE = 8192
 # Declared lengths are approximate, and the sound often outlasts the picture.
 LENGTH_SLACK_SECONDS = 1.0
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
 # One core is left for whoever takes the frames.
 DECODING_THREADS = min(max(CORES - 1, 1), 8)
 USUAL_FRAME_RATE = 30

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from vision.arrays import Grid
+from vision.arrays import Grid, Numbers, Picture, Points
+from vision.cores import map_on_cores
 from vision.detection.detector import IndexModel
 from vision.detection.locator import STRIDE
 from vision.detection.marks import Mark
@@ -25,6 +28,16 @@ INDEX_REACH, CONTEXT = 1, 2
 MIRROR_SETTLED, MIRROR_LEAD = 8.0, 0.8
 SURE_READING = 0.9
 SAME_INDEX = 0.35  # in spans
+
+
+class _Patch(NamedTuple):
+    """A close-up, where it lies on the table, and the unread indices in it."""
+
+    close_up: Picture
+    corner: Points
+    step: float
+    keypoints: Points
+    scores: Numbers
 
 
 class IndexScanner:
@@ -53,8 +66,10 @@ class IndexScanner:
         is_stale = sample(stale, np.reshape(list(self._places.values()), (-1, 2)))
         self._places = dict(compress(self._places.items(), ~is_stale))
         fresh: list[Mark] = []
-        for box in boxes_round(stale & paper, CONTEXT):
-            fresh += self._read(shot, box, stale)
+        boxes = boxes_round(stale & paper, CONTEXT)
+        patches = map_on_cores(partial(self._search, shot, self.mirrored), boxes)
+        for box, patch in zip(boxes, patches, strict=True):
+            fresh += self._read(patch, stale) if len(patch.scores) else []
             x0, y0, x1, y1 = (side // CELL for side in box)
             stale[y0 + CONTEXT : y1 - CONTEXT, x0 + CONTEXT : x1 - CONTEXT] = False
         for mark in sorted(fresh, key=lambda mark: mark.confidence):
@@ -67,15 +82,16 @@ class IndexScanner:
                 share = min(max(mark.span / CARD_LENGTH, SPAN_SHARES[0]), SPAN_SHARES[1])
                 self._span_share += 0.03 * (share - self._span_share)
 
-    def _read(self, shot: Shot, box: Box, stale: Grid) -> list[Mark]:
+    def _search(self, shot: Shot, mirrored: bool, box: Box) -> _Patch:
         step = self._span_share * CARD_LENGTH / SPAN
         sides = np.subtract(box[2:], box[:2])
         size = np.maximum((sides / step / STRIDE).round(), 2).astype(int) * STRIDE
         corner = box[:2] + (sides - size * step) / 2
         close_up = shot.close_up(np.column_stack([np.eye(2) * step, corner]), tuple(size.tolist()))
-        keypoints, scores = self._model.find(close_up, self.mirrored)
-        if not len(scores):
-            return []
+        return _Patch(close_up, corner, step, *self._model.find(close_up, mirrored))
+
+    def _read(self, patch: _Patch, stale: Grid) -> list[Mark]:
+        close_up, corner, step, keypoints, scores = patch
         wanted = sample(stale, keypoints.mean(axis=1) * step + corner)
         keypoints, scores = keypoints[wanted], scores[wanted]
         odds = self._model.reread(close_up, keypoints, self.mirrored)

@@ -115,8 +115,9 @@ class Scanner:
             self._surveyed, changed = shot.grey.copy(), np.ones(self._shape, bool)
         else:
             changed = self._changes(shot.grey, self._surveyed)
-        for x0, y0, x1, y1 in boxes_round(changed, REDRAWN):
-            self.survey.refresh(shot.image, (x0, y0, x1, y1), CONTEXT)
+        boxes = boxes_round(changed, REDRAWN)
+        self.survey.refresh_all(shot.image, boxes, CONTEXT)
+        for x0, y0, x1, y1 in boxes:
             cells = np.s_[y0 // CELL : y1 // CELL, x0 // CELL : x1 // CELL]
             self._like_arms[cells] = self.survey.map[ARM][cells]
             self._surveyed[y0:y1, x0:x1] = shot.grey[y0:y1, x0:x1]
