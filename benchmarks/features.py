@@ -2,7 +2,7 @@
 
 python -m benchmarks.features [--video FILE] [--only WORD]
 
-The small video is the first tenth of the large one. Times are by the clock, so run it on a quiet machine.
+The small video is the middle tenth of the large one. Times are by the clock, so run it on a quiet machine.
 """
 
 import argparse
@@ -62,8 +62,10 @@ class Inputs:
 
     @cached_property
     def video(self) -> Path:
-        end = (self.options.seconds or self.source.duration or 0) * self.size / GROWTH
-        encode(self.source, path := self.folder / "game.mp4", lambda *_: None, end=end)
+        half = (self.options.seconds or self.source.duration or 0) / 2
+        # A game begins with a still table, which costs next to nothing.
+        start, end = (half * (1 + side * self.size / GROWTH) for side in (-1, 1))
+        encode(self.source, path := self.folder / "game.mp4", lambda *_: None, start=start, end=end)
         return path
 
     @cached_property

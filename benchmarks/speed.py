@@ -1,4 +1,4 @@
-"""Times decoding alone, stock YOLO26n, `cardref review`, its stages and the live delay on one video."""
+"""Times decoding alone, stock YOLO26n, `cardref review` and its stages on one video."""
 
 import argparse
 import os
@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import av
 import cv2
 import numpy as np
 import psutil
 
-from benchmarks import live
 from benchmarks.scoring import print_table
 from vision.detection.networks import Network
 from vision.media.frames import ImageFrame
@@ -49,7 +49,7 @@ def stock_yolo(video: Video, width: int, height: int, folder: Path) -> float:
     network = Network(folder / "yolo26n.onnx", threads=0)
     blob = cv2.dnn.blobFromImage(video.frame_at(0).resized(width, height), 1 / 255, swapRB=True)
     times = []
-    for _ in range(20):
+    for _ in range(100):
         began = time.perf_counter()
         network(blob)
         times.append(time.perf_counter() - began)
@@ -82,7 +82,7 @@ def review(video: Path, game: str, rules: list[str], folder: Path) -> tuple[floa
 
 
 def stages(video: Video, game: str) -> Counter[str]:
-    """The watcher's own processor seconds, by stage."""
+    """The watcher's own processor nanoseconds, by stage, with all of them on one thread."""
     spent: Counter[str] = Counter()
 
     def timed(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
@@ -104,8 +104,9 @@ def stages(video: Video, game: str) -> Counter[str]:
     for name, hook in hooks.items():
         setattr(*hook, timed(name, originals[name]))
     watcher = TableWatcher(game)
-    for frame in video.frames():
-        watcher.update(frame)
+    with patch("vision.cores.CORES", 1):
+        for frame in video.frames():
+            watcher.update(frame)
     for name, hook in hooks.items():
         setattr(*hook, originals[name])
     return spent
@@ -125,31 +126,34 @@ def still_table(video: Video) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("video", type=Path, help="a recording; for the delay, its .game beside it")
+    parser.add_argument("video", type=Path)
     parser.add_argument("--game", default="spit")
     parser.add_argument("--rule", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--stages", action="store_true", help="also time each stage, and a still table")
     options = parser.parse_args()
     video = Video(options.video)
     frames, decoding_seconds = decoding(options.video)
     with tempfile.TemporaryDirectory() as name:
         review_seconds, megabytes = review(options.video, options.game, options.rule, Path(name))
-        rows = {
-            "Decoding alone": decoding_seconds / frames,
-            "Stock YOLO26n at 640x384": stock_yolo(video, 640, 384, Path(name)),
-            "Stock YOLO26n at 1920x1088": stock_yolo(video, 1920, 1088, Path(name)),
-            f"All of cardref review (peak {megabytes:.0f} MB)": review_seconds / frames,
-        }
+        stock = stock_yolo(video, 640, 384, Path(name))
+    rows = {
+        "Decoding alone": decoding_seconds / frames,
+        "Stock YOLO26n at 640x384": stock,
+        f"All of cardref review (peak {megabytes:.0f} MB)": review_seconds / frames,
+    }
     print_table(
         ["Work", "A frame", "Frames a second"],
         [[work, f"{1000 * s:.1f} ms", f"{1 / s:.0f}"] for work, s in rows.items()],
     )
+    print(f"A review runs at {stock * frames / review_seconds:.1f} times the stock network's speed.")
+    print(f"Decoding alone takes {decoding_seconds / review_seconds:.0%} of its time.")
+    if not options.stages:
+        return
     print_table(
         ["Stage", "Processor time a frame"],
         [[stage, f"{ns / 1e6 / frames:.2f} ms"] for stage, ns in stages(video, options.game).items()],
     )
     print(f"A still table takes {still_table(video):.1%} of one core.")
-    if options.video.with_suffix(".game").exists():
-        live.main(["latency", "--video", str(options.video)])
 
 
 if __name__ == "__main__":
