@@ -95,6 +95,8 @@ function lostCounts({ game }, recount) {
   return notice(why, button("Give the counts", recount, "primary"));
 }
 
+const hasEnded = (standing) => standing.round_over || standing.game_over || standing.awaiting_slap;
+
 function notices(table, sender, { openSetup, recount }) {
   const { status, game, view, online } = table;
   const guests = !isOwner(table) && el("span", {}, "After 12 hours a phone needs a new code.");
@@ -109,7 +111,9 @@ function notices(table, sender, { openSetup, recount }) {
       ? "The game is over."
       : "The video has ended.";
   const justShow = button(NO_GAME, () => toggleNoGame(table));
-  const advice = view?.advice.filter(({ topic }) => topic !== "other-game" && !otherGame(table)) ?? [];
+  // After a round, nobody needs telling that the next has yet to be dealt.
+  const isNeedless = (topic) => topic === "other-game" || (topic === "no-table" && hasEnded(game.standing));
+  const advice = view?.advice.filter(({ topic }) => !isNeedless(topic) && !otherGame(table)) ?? [];
   return [
     sender.problem && notice(sender.problem),
     wantsBrowser

@@ -18,6 +18,8 @@ import { isMarked, timeline } from "./timeline.js";
 const CAPTION_SECONDS = 2.5;
 const MOST_CAPTIONS = 2;
 const JUMP_SECONDS = 2;
+// For this long after a foul's card lands, the camera may still list the card under it.
+const UNREAD_SECONDS = 0.3;
 // Verdicts' times are rounded to a millisecond, and frames' are not.
 const SAME_MOMENT_SECONDS = 0.003;
 
@@ -147,8 +149,11 @@ function showMoment() {
   const fouls = calls.filter(({ kind }) => kind === "illegal");
   const standing = standingNow();
   const hasBegun = standings[0]?.t <= t;
-  whenChanged("piles", [view, game, standing, hasBegun, ...fouls], () => {
-    const piles = pilesToShow(game, standing, view?.piles ?? []);
+  const landing = fouls.findLast((foul) => foul.card && t - foul.t < UNREAD_SECONDS);
+  whenChanged("piles", [view, game, standing, hasBegun, landing, ...fouls], () => {
+    const piles = pilesToShow(game, standing, view?.piles ?? []).map((pile) =>
+      pile.name === landing?.pile ? { ...pile, state: "face_up", card: landing.card } : pile,
+    );
     const fouled = fouls.flatMap((foul) => fouledPiles(foul, piles));
     const onPile = (pile) => openPile(game, pile, player.t, showGame);
     drawMarks(byId("marks"), view && { ...view, piles }, { fouled, held: true });
