@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import cardref
 from benchmarks.live import CALLS, watched
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.pipeline import table_watcher
 from cardref.saved.library import Library
 from cardref.settings import Settings

@@ -23,11 +23,11 @@ from benchmarks.memory import repeat
 from benchmarks.scoring import print_table
 from cardref.announcements import Announcer
 from cardref.commands.watch import SAMPLE
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.pipeline import table_watcher
 from cardref.saved.library import Library
 from cardref.server.listener import Listener
-from cardref.server.live.app import create_live_app
+from cardref.server.live.live_app import create_live_app
 from cardref.settings import Settings
 from cardref.shapes import Report
 from referee.judging import judge_record

@@ -20,10 +20,10 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from cardref.commands.watch import SAMPLE
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.pipeline import table_watcher
 from cardref.saved.library import Library
-from cardref.server.live.app import create_live_app
+from cardref.server.live.live_app import create_live_app
 from cardref.settings import Settings
 from vision.media.decoded import DecodedFrame
 from vision.media.feed import Feed

@@ -7,7 +7,7 @@ Importing them loads no vision code.
 from cardref.api.detecting import Detections, detect
 from cardref.api.feeding import Table, Update
 from cardref.api.recordings import Review, review
-from cardref.judging import judge, write_record
+from cardref.record_files import judge, write_record
 from referee import moving
 from referee import wording as phrases
 from referee.calls import Calls, Fault

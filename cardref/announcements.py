@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from cardref.formatting import clock
 from cardref.shapes import Report, VerdictJson
-from cardref.wording import clock
 
 
 @dataclass(frozen=True)

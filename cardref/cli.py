@@ -10,14 +10,14 @@ import typer
 
 from cardref import __version__
 from cardref.commands import (
-    cameras,
+    camera_list,
     dataset,
     deck,
     detect,
     doctor,
-    games,
     judge,
     review,
+    saved_games,
     serve,
     slap,
     track,
@@ -53,8 +53,8 @@ app.command()(track.track)
 app.command()(doctor.doctor)
 app.command()(doctor.replay)
 app.command()(serve.serve)
-app.add_typer(games.app, name="games")
-app.command()(cameras.cameras)
+app.add_typer(saved_games.app, name="games")
+app.command()(camera_list.cameras)
 app.add_typer(deck.app, name="deck")
 app.command()(dataset.dataset)
 

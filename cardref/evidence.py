@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from cardref.saved.game import ROUTINE
+from cardref.saved.saved_game import ROUTINE
 from referee.verdicts import Kind, Verdict
 from vision.drawing.veil import veiled
 from vision.media.frames import Frame

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from cardref.exports.documents import DOCUMENTS
 from cardref.exports.movies import Annotator, stills, write_annotated
+from cardref.formatting import clock
 from cardref.highlights.films import FilmFormat, footage_of, write_highlight
 from cardref.reviews.reviewing import Progress
 from cardref.reviews.videos import video_of
 from cardref.saved.drafts import draft
-from cardref.saved.game import SavedGame
-from cardref.wording import clock
+from cardref.saved.saved_game import SavedGame
 from referee.errors import BadInput, unknown
 from referee.verdicts import Kind, Verdict
 from vision.media.video import Video

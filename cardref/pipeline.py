@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Protocol
 
 import cv2
 
-from cardref.decks import deck_path
+from cardref.deck_folder import deck_path
 from cardref.evidence import RecentFrames
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.saved.sightings import SightingLog
 from cardref.settings import Settings
 from cardref.shapes import OpenViewJson

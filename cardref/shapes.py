@@ -9,8 +9,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from cardref.formatting import with_words_replaced
 from cardref.settings import Settings
-from cardref.wording import with_words_replaced
 from referee.cards import Player, card
 from referee.errors import BadInput
 from referee.games import find_game

@@ -61,7 +61,7 @@ class PhotoReader:
     """Loads the networks once, for any number of photos."""
 
     def __init__(self, deck: str | None = None, weights: Path | None = None) -> None:
-        from cardref.decks import deck_path
+        from cardref.deck_folder import deck_path
         from vision.detection.detector import Detector
 
         self._detector = Detector.load(deck_path(deck) if deck else None, weights)

@@ -16,7 +16,7 @@ from referee.record.checking import checked_names
 
 if TYPE_CHECKING:
     from cardref.reviews.coverage import Stretch
-    from cardref.saved.game import SavedGame
+    from cardref.saved.saved_game import SavedGame
     from cardref.saved.statistics import Statistics
 
 

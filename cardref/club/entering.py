@@ -6,13 +6,13 @@ from itertools import product
 
 from pydantic import ValidationError
 
-from cardref.saved.game import SavedGame
+from cardref.formatting import against
 from cardref.saved.identity import play_digest, record_identity
 from cardref.saved.library import Library, new_info
 from cardref.saved.roster import Roster, named_seats
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings, first_problem, player_key
 from cardref.shapes import Declared, GameInfo
-from cardref.wording import against
 from referee.corrections import Assume, SetCounts, Waive
 from referee.errors import BadInput, quoted
 from referee.events import Event

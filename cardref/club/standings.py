@@ -9,7 +9,7 @@ from pydantic import Field
 
 from cardref.club.counting import counted_once
 from cardref.club.matches import Series, matches_of
-from cardref.club.players import known_players
+from cardref.club.renaming import known_players
 from cardref.saved.results import PlayedGame
 from cardref.saved.roster import named_seats
 from cardref.settings import player_key

@@ -12,7 +12,7 @@ from queue import Queue
 
 from cardref.announcements import Announcement, Announcer
 from cardref.exporting import MARKED, export, export_stills
-from cardref.reviews.moment import Ruling, settle
+from cardref.reviews.moment import MomentRuling, settle
 from cardref.reviews.reviewing import Reading, WrongGame, open_video, played_before, review_video, title_of
 from cardref.reviews.summary import Summary, summarise
 from cardref.reviews.unsaved import unsaved_game
@@ -47,7 +47,7 @@ class Plan:
 
 
 @dataclass
-class Outcome:
+class FileOutcome:
     """A file can have verdicts and a problem too, as when an export cannot be written."""
 
     path: Path
@@ -56,7 +56,7 @@ class Outcome:
     verdicts: tuple[Verdict, ...] = ()
     announcements: list[Announcement] = field(default_factory=list)  # only as live
     summary: Summary | None = None
-    ruling: Ruling | None = None
+    ruling: MomentRuling | None = None
     stills: Path | None = None
     files: list[Path] = field(default_factory=list)
 
@@ -73,7 +73,9 @@ def videos_in(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
-def review_all(paths: Sequence[Path], plan: Plan, jobs: int, progress: BatchProgress) -> Iterator[Outcome]:
+def review_all(
+    paths: Sequence[Path], plan: Plan, jobs: int, progress: BatchProgress
+) -> Iterator[FileOutcome]:
     """The outcomes in the order of `paths`."""
     if jobs == 1 or len(paths) == 1:
         yield from (review_file(path, plan, progress) for path in paths)
@@ -88,8 +90,8 @@ def review_all(paths: Sequence[Path], plan: Plan, jobs: int, progress: BatchProg
             threads.shutdown(cancel_futures=True)
 
 
-def review_file(path: Path, plan: Plan, progress: BatchProgress) -> Outcome:
-    outcome = Outcome(path)
+def review_file(path: Path, plan: Plan, progress: BatchProgress) -> FileOutcome:
+    outcome = FileOutcome(path)
     try:
         for each in (path, *plan.parts):
             if is_folder(each):
@@ -110,7 +112,7 @@ def _review(
     library: Library,
     video: Video,
     plan: Plan,
-    outcome: Outcome,
+    outcome: FileOutcome,
     progress: Callable[[str, float | None], None],
 ) -> None:
     reading = plan.reading
@@ -153,16 +155,16 @@ def _is_recording(path: Path, folder: Path) -> bool:
 News = Queue[tuple[Path, str, float | None]]
 
 
-def _in_own_process(path: Path, plan: Plan, news: News) -> Outcome:
+def _in_own_process(path: Path, plan: Plan, news: News) -> FileOutcome:
     """A process for each file: in a shared pool, one that crashed would take the others with it."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         try:
             return process.submit(_review_and_tell, path, plan, news).result()
         except BrokenProcessPool:
-            return Outcome(path, f"the review of {path} stopped abruptly, perhaps for lack of memory")
+            return FileOutcome(path, f"the review of {path} stopped abruptly, perhaps for lack of memory")
 
 
-def _review_and_tell(path: Path, plan: Plan, news: News) -> Outcome:
+def _review_and_tell(path: Path, plan: Plan, news: News) -> FileOutcome:
     last = None
 
     def tell(path: Path, stage: str, share: float | None) -> None:
@@ -173,7 +175,7 @@ def _review_and_tell(path: Path, plan: Plan, news: News) -> Outcome:
     return review_file(path, plan, tell)
 
 
-def _outcome(future: Future[Outcome], news: News, progress: BatchProgress) -> Outcome:
+def _outcome(future: Future[FileOutcome], news: News, progress: BatchProgress) -> FileOutcome:
     while True:
         is_done = wait([future], POLL_SECONDS).done
         while not news.empty():

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from cardref.announcements import Announcer
 from cardref.choosing import GAME
-from cardref.live.table import LiveTable
-from cardref.saved.game import SavedGame
+from cardref.live.live_table import LiveTable
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings
 from cardref.shapes import Report
 from referee.games import find_game

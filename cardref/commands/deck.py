@@ -26,7 +26,7 @@ def learn(
     Lay one suit to a row (spades, hearts, diamonds, clubs), each from ace to king. One photo may show all
     four rows, or give the rows' photos in that order.
     """
-    from cardref.decks import new_deck_path
+    from cardref.deck_folder import new_deck_path
     from vision.detection.teaching import learn_deck
     from vision.media.photos import read_photo
 
@@ -64,7 +64,7 @@ def _is_approved(deck: "LearnedDeck") -> bool:
 @app.command()
 def delete(name: Annotated[str, typer.Argument(metavar="NAME", help="As `deck list` gives it.")]) -> None:
     """Delete a deck that was learned."""
-    from cardref.decks import delete_deck
+    from cardref.deck_folder import delete_deck
 
     delete_deck(name)
     print(f"Deleted the deck {name}.")
@@ -73,6 +73,6 @@ def delete(name: Annotated[str, typer.Argument(metavar="NAME", help="As `deck li
 @app.command("list")
 def list_decks() -> None:
     """Name the decks that have been learned."""
-    from cardref.decks import deck_names
+    from cardref.deck_folder import deck_names
 
     print("\n".join(deck_names()) or "No deck has been learned yet.")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import GameOption, JsonOption, RuleOption, print_verdicts
 from cardref.commands.serving import say
+from cardref.commands.shared_options import GameOption, JsonOption, RuleOption, print_verdicts
 from cardref.commands.watch import SourceArgument
 from referee.errors import BadInput
 

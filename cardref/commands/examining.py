@@ -8,18 +8,18 @@ from pathlib import Path
 
 from cardref.commands.serving import say
 from cardref.commands.watch import with_game
-from cardref.decks import readable_deck
+from cardref.deck_folder import readable_deck
 from cardref.doctor.bug_report import Complaint, write_report
 from cardref.doctor.checkup import Checkup, check_table
 from cardref.home import replace_file
 from cardref.inspection.findings import Finding
 from cardref.inspection.glance import save_picture
+from cardref.live.live_table import LiveTable
 from cardref.live.sources import BROWSER, camera_source, names_camera, open_source
-from cardref.live.table import LiveTable
 from cardref.pipeline import table_watcher
 from cardref.reviews.reviewing import review
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings, remembered_settings
 from referee.errors import BadInput
 from referee.house_rules import parse_rules

@@ -6,8 +6,8 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 
 from cardref.commands.serving import say
+from cardref.formatting import clock
 from cardref.pipeline import Watcher
-from cardref.wording import clock
 from referee.errors import BadInput
 from vision.media.feed import Feed
 from vision.media.frames import Frame

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import (
+from cardref.commands.shared_options import (
     JsonOption,
     NamesOption,
     PlayersOption,
@@ -14,7 +14,7 @@ from cardref.commands.options import (
     print_verdicts,
     seated,
 )
-from cardref.judging import record_bytes
+from cardref.record_files import record_bytes
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 from referee.judging import judge_record

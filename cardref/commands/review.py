@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardref.commands.options import (
+from cardref.commands.serving import say
+from cardref.commands.shared_options import (
     GameOption,
     JsonOption,
     NamesOption,
@@ -18,13 +19,12 @@ from cardref.commands.options import (
     print_verdicts,
     seated,
 )
-from cardref.commands.serving import say
-from cardref.wording import clock
+from cardref.formatting import clock
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 
 if TYPE_CHECKING:
-    from cardref.commands.batch import Outcome, Plan
+    from cardref.commands.batch import FileOutcome, Plan
 
 BAD_INPUT = 2
 
@@ -79,7 +79,7 @@ def review(
     """Referee recordings as fast as the machine allows."""
     from cardref.choosing import chosen_or_not, with_seats
     from cardref.commands.batch import Plan, videos_in
-    from cardref.decks import deck_path
+    from cardref.deck_folder import deck_path
     from cardref.exporting import formats_named
     from cardref.reviews.reviewing import Reading, check_slowed
 
@@ -130,7 +130,7 @@ def _times(*texts: str | None) -> tuple[float, float | None, float | None]:
     return start, end, at
 
 
-def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Iterator["Outcome"]:
+def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Iterator["FileOutcome"]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -166,7 +166,7 @@ def _with_progress_bars(paths: Sequence[Path], plan: "Plan", jobs: int) -> Itera
         hide()
 
 
-def _print(outcome: "Outcome", plan: "Plan", as_json: bool, one_of_many: bool) -> None:
+def _print(outcome: "FileOutcome", plan: "Plan", as_json: bool, one_of_many: bool) -> None:
     summary, ruling, settings = outcome.summary, outcome.ruling, outcome.settings
     if summary is None or settings is None:
         return

@@ -5,9 +5,9 @@ from contextlib import closing, suppress
 
 from cardref.commands.commentary import Commentary, shows_instead
 from cardref.commands.serving import dashboard, say
-from cardref.live.table import LiveTable
-from cardref.server.live.app import create_live_app
+from cardref.live.live_table import LiveTable
 from cardref.server.live.audience import Audience
+from cardref.server.live.live_app import create_live_app
 from referee.errors import BadInput
 from vision.media.macos import attend_to_cameras
 from vision.media.playback import Playback

@@ -17,7 +17,7 @@ def serve(
 ) -> None:
     """Open the dashboard on saved games."""
     from cardref.saved.library import Library
-    from cardref.server.live.app import create_library_app, shut_down
+    from cardref.server.live.live_app import create_library_app, shut_down
 
     with closing(Library()) as library, ExitStack() as stack:
         app = create_library_app(library)

@@ -34,7 +34,7 @@ def dashboard(app: "FastAPI", host: str, port: int | None, no_browser: bool) -> 
     from cardref.server.guards import is_loopback
     from cardref.server.listener import Listener
     from cardref.server.live.certificate import certificate_for
-    from cardref.server.live.phone import network_addresses
+    from cardref.server.live.phone_access import network_addresses
 
     with ExitStack() as stack:
         plain = stack.enter_context(Listener(app, host, port))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption, print_verdicts
+from cardref.commands.shared_options import JsonOption, print_verdicts
 from cardref.home import data_folder
 from referee.errors import BadInput
 

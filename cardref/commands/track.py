@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption
+from cardref.commands.shared_options import JsonOption
 from referee.errors import BadInput
 
 

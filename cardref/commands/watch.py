@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardref.commands.options import GameOption, JsonOption, NamesOption, PlayersOption, RuleOption, seated
 from cardref.commands.serving import DEFAULT_HOST, HostOption, NoBrowserOption, PortOption, say
-from cardref.decks import readable_deck
+from cardref.commands.shared_options import (
+    GameOption,
+    JsonOption,
+    NamesOption,
+    PlayersOption,
+    RuleOption,
+    seated,
+)
+from cardref.deck_folder import readable_deck
 from referee.errors import BadInput
 from referee.house_rules import parse_rules
 
@@ -53,8 +60,8 @@ def watch(
     """Referee a live table."""
     from cardref.choosing import GAME, with_seats
     from cardref.commands.running import run_table
+    from cardref.live.live_table import LiveTable
     from cardref.live.sources import camera_of, camera_source, names_camera, open_source, table_name
-    from cardref.live.table import LiveTable
     from cardref.live.unfinished import last_unfinished, rest_of
     from cardref.pipeline import table_watcher
     from cardref.saved.library import Library
@@ -118,7 +125,7 @@ def demo(
 ) -> None:
     """Referee the bundled sample game on the dashboard. Needs no camera."""
     from cardref.commands.running import run_table
-    from cardref.live.table import LiveTable
+    from cardref.live.live_table import LiveTable
     from cardref.pipeline import table_watcher
     from cardref.saved.library import Library
     from cardref.settings import Settings

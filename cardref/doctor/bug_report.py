@@ -18,7 +18,7 @@ from cardref.inspection.findings import Finding
 from cardref.live.sources import BROWSER
 from cardref.logfile import log_tail
 from cardref.reviews.videos import video_of
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.saved.sightings import sighting_files
 from cardref.settings import Settings
 from cardref.shapes import Shape, VerdictJson

@@ -8,7 +8,7 @@ import psutil
 
 from cardref.inspection.findings import Finding, finding
 from cardref.inspection.glance import GLANCE_SECONDS, glance_at
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from vision.media.cameras import ENOUGH_RATE, ENOUGH_WIDTH, SAME_RATE
 from vision.media.decoded import DecodedFrame
 from vision.media.feed import SILENT_SECONDS, Feed

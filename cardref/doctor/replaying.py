@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from cardref.doctor.bug_report import CALLS, MANIFEST, SIGHTINGS, Manifest, ReportedCall, uncorrected_verdicts
 from cardref.doctor.report_file import ReportFile, open_report
+from cardref.formatting import clock
 from cardref.saved.sightings import was_live
 from cardref.settings import first_problem, one_line
-from cardref.wording import clock
 from referee.errors import BadInput
 from referee.events import Blind, Event
 from referee.games import find_game

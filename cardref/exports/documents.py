@@ -11,8 +11,8 @@ from typing import Any
 from cardref.exports.report import report
 from cardref.reviews.coverage import unjudged
 from cardref.reviews.summary import DECLARED, final_verdicts
-from cardref.saved.game import SavedGame
 from cardref.saved.records import record_of
+from cardref.saved.saved_game import SavedGame
 from referee.cards import SEATS
 from referee.record import write_record
 

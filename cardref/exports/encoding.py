@@ -24,7 +24,7 @@ X264_OPTIONS = {"preset": "veryfast", "crf": "22", "g": "30", "x264-params": "fo
 IN_STEP_SECONDS = 0.05
 
 
-class Shot(NamedTuple):
+class FilmFrame(NamedTuple):
     image: Image
     frames: int  # how long it stays
     heard: float | None = None  # the time in the video whose sound goes with it
@@ -70,7 +70,7 @@ def encode(
 
 
 def encode_shots(
-    shots: Iterable[Shot], size: tuple[int, int], rate: int, target: Path, video: Video | None
+    shots: Iterable[FilmFrame], size: tuple[int, int], rate: int, target: Path, video: Video | None
 ) -> int:
     """Writes a film whose sound, if any, is cut from `video`. Returns how many frames that took."""
     count = 0

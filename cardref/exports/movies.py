@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from cardref.exports.encoding import encode
+from cardref.formatting import clock
 from cardref.reviews.corrected import corrected_views
 from cardref.reviews.coverage import unjudged
 from cardref.reviews.reviewing import Progress
 from cardref.reviews.summary import final_verdicts
 from cardref.saved.drafts import draft
-from cardref.saved.game import SavedGame
-from cardref.wording import clock
+from cardref.saved.saved_game import SavedGame
 from referee.errors import BadInput
 from referee.verdicts import Kind, Verdict
 from vision.drawing import marking

@@ -6,13 +6,13 @@ from importlib import resources
 from xml.etree.ElementTree import Element
 
 from cardref.exports.movies import HEADINGS
+from cardref.formatting import clock
 from cardref.reviews.call_pictures import CallPictures
 from cardref.reviews.charts import charts
 from cardref.reviews.markup import html, tag
 from cardref.reviews.summary import DECLARED, Summary, counted, final_verdicts, summarise
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.saved.statistics import statistics_of
-from cardref.wording import clock
 from referee.cards import Player
 from referee.games import find_game
 from referee.verdicts import Kind, Verdict

@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from cardref.exports.encoding import Shot, encode_shots
+from cardref.exports.encoding import FilmFrame, encode_shots
 from cardref.exports.movies import whole_or_nothing
+from cardref.highlights.finish_film import slap_scenes
 from cardref.highlights.footage import FRAME_RATE, Footage
 from cardref.highlights.reel import moments_of
-from cardref.highlights.screen import Scene, Screen
-from cardref.highlights.slap import slap_scenes
+from cardref.highlights.screen import Screen, Slide
 from cardref.reviews.reviewing import Progress
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from referee.cards import A, B
 from referee.verdicts import Verdict
 from vision.media.video import Video
@@ -45,7 +45,7 @@ def write_highlight(
     """The photo finish of `slap`, or else the reel of the whole game."""
     screen = footage.screen
 
-    def scenes() -> Iterator[Scene]:
+    def scenes() -> Iterator[Slide]:
         parts = [slap_scenes(footage, slap)] if slap else [each.scenes() for each in moments_of(footage)]
         for number, part in enumerate(parts):
             for scene in _faded_in(part) if number else part:
@@ -61,7 +61,7 @@ def write_highlight(
     whole_or_nothing(target, write)
 
 
-def _faded_in(scenes: Iterator[Scene]) -> Iterator[Scene]:
+def _faded_in(scenes: Iterator[Slide]) -> Iterator[Slide]:
     """Every moment shows the same table, so a plain cut would look like cards that jump."""
     for first in islice(scenes, 1):
         if first.picture is not None:
@@ -72,17 +72,17 @@ def _faded_in(scenes: Iterator[Scene]) -> Iterator[Scene]:
     yield from scenes
 
 
-def _in_frames(scenes: Iterable[Scene], screen: Screen, rate: int) -> Iterator[Shot]:
+def _in_frames(scenes: Iterable[Slide], screen: Screen, rate: int) -> Iterator[FilmFrame]:
     """Rounding never adds up, so full speed is true."""
     seconds, frames = 0.0, 0
     for scene in scenes:
         seconds += scene.seconds
         if count := round(seconds * rate) - frames:
             frames += count
-            yield Shot(screen.show(scene), count, scene.heard)
+            yield FilmFrame(screen.show(scene), count, scene.heard)
 
 
-def _write_gif(shots: Iterable[Shot], target: Path) -> int:
+def _write_gif(shots: Iterable[FilmFrame], target: Path) -> int:
     """With one palette and no noise, what stands still is stored only once."""
     pictures, counts, _ = zip(*shots, strict=True)
     samples = PIL.Image.fromarray(np.vstack([picture[::4, ::4, ::-1] for picture in pictures]))

@@ -8,10 +8,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cardref.highlights.screen import Billing, Scene, Screen
+from cardref.highlights.screen import Billing, Screen, Slide
 from cardref.reviews.call_pictures import CallPictures
 from cardref.reviews.corrected import corrected_views
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from referee.verdicts import Verdict
 from vision.arrays import Picture
 from vision.drawing import marking
@@ -54,14 +54,14 @@ class Footage:
                     yield due, picture[window]
                     due += speed / FRAME_RATE
 
-    def of_call(self, call: Verdict, before: float, after: float, billing: Billing) -> Iterator[Scene]:
+    def of_call(self, call: Verdict, before: float, after: float, billing: Billing) -> Iterator[Slide]:
         """The seconds round a call."""
         is_filmed = False
         for t, picture in self.filmed(call.t - before, call.t + after, call=call, colour=billing.colour):
             is_filmed = True
-            yield Scene(picture, billing, 1 / FRAME_RATE, t)
+            yield Slide(picture, billing, 1 / FRAME_RATE, t)
         if not is_filmed:
-            yield Scene(self.still([call]), billing, before + after)
+            yield Slide(self.still([call]), billing, before + after)
 
     def still(self, verdicts: Sequence[Verdict]) -> Picture | None:
         """Of the last of these that has one."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from cardref.formatting import clock
+from cardref.highlights.finish_film import slap_scenes
 from cardref.highlights.footage import FRAME_RATE, Footage
-from cardref.highlights.screen import Billing, Scene
-from cardref.highlights.slap import slap_scenes
-from cardref.wording import clock
+from cardref.highlights.screen import Billing, Slide
 from referee.events import Move
 from referee.games import find_game
 from referee.verdicts import Kind, Verdict
@@ -23,25 +23,25 @@ LEAD_IN_SECONDS, STILL_SECONDS = 0.8, 0.6
 
 
 @dataclass(frozen=True)
-class Moment:
+class Highlight:
     t: float
-    scenes: Callable[[], Iterator[Scene]]
+    scenes: Callable[[], Iterator[Slide]]
 
 
-def moments_of(footage: Footage) -> list[Moment]:
+def moments_of(footage: Footage) -> list[Highlight]:
     verdicts = footage.game.judgement.verdicts
     slaps = sorted((each for each in verdicts if each.kind is Kind.SLAP), key=_closeness)[:MOST_SLAPS]
     fouls = sorted(
         (each for each in verdicts if each.kind is Kind.ILLEGAL), key=lambda foul: -foul.confidence
     )
     moments = [
-        Moment(-math.inf, partial(_title, footage)),
-        *(Moment(slap.t, partial(slap_scenes, footage, slap)) for slap in slaps),
-        *(Moment(foul.t, partial(_foul, footage, foul)) for foul in fouls[:MOST_FOULS]),
-        Moment(math.inf, partial(_ending, footage, slaps)),
+        Highlight(-math.inf, partial(_title, footage)),
+        *(Highlight(slap.t, partial(slap_scenes, footage, slap)) for slap in slaps),
+        *(Highlight(foul.t, partial(_foul, footage, foul)) for foul in fouls[:MOST_FOULS]),
+        Highlight(math.inf, partial(_ending, footage, slaps)),
     ]
     if len(run := longest_run(verdicts)) >= SHORTEST_RUN:
-        moments.append(Moment(run[0].t, partial(_run, footage, run)))
+        moments.append(Highlight(run[0].t, partial(_run, footage, run)))
     return sorted(moments, key=lambda moment: moment.t)
 
 
@@ -67,21 +67,21 @@ def _closeness(slap: Verdict) -> float:
     return math.inf if slap.player and not slap.settled else 0
 
 
-def _title(footage: Footage) -> Iterator[Scene]:
+def _title(footage: Footage) -> Iterator[Slide]:
     day = footage.game.info.played.astimezone()
     title = find_game(footage.game.settings.game).title
     dealt = next((event.t for event in footage.game.judgement.events if isinstance(event, Move)), 0)
     table = next((picture for _, picture in footage.filmed(dealt - LEAD_IN_SECONDS, dealt)), None)
-    yield Scene(table, Billing(title, marking.BRASS, f"{day.day} {day:%B %Y}"), TITLE_SECONDS)
+    yield Slide(table, Billing(title, marking.BRASS, f"{day.day} {day:%B %Y}"), TITLE_SECONDS)
 
 
-def _foul(footage: Footage, foul: Verdict) -> Iterator[Scene]:
+def _foul(footage: Footage, foul: Verdict) -> Iterator[Slide]:
     sentence, culprit = foul.sentence(footage.game.settings.names), (foul.player,) if foul.player else ()
     billing = Billing("Foul", marking.FOUL, clock(foul.t), sentence, lit=culprit)
     return footage.of_call(foul, FOUL_BEFORE_SECONDS, FOUL_AFTER_SECONDS, billing)
 
 
-def _run(footage: Footage, run: Sequence[Verdict]) -> Iterator[Scene]:
+def _run(footage: Footage, run: Sequence[Verdict]) -> Iterator[Slide]:
     player = run[0].player
     assert player is not None
     start, end = run[0].t - LEAD_IN_SECONDS, run[-1].t + LEAD_IN_SECONDS
@@ -96,13 +96,13 @@ def _run(footage: Footage, run: Sequence[Verdict]) -> Iterator[Scene]:
         return replace(billing, notes={player: f"{count} in a row"} if count else {}, lit=(player,))
 
     for t, picture in footage.filmed(start, end, speed):
-        yield Scene(picture, at(t), 1 / FRAME_RATE, t if speed == 1 else None)
+        yield Slide(picture, at(t), 1 / FRAME_RATE, t if speed == 1 else None)
     if footage.video is None:
         for count, play in enumerate(run, 1):
-            yield Scene(footage.still(run[:count]), at(play.t), min(STILL_SECONDS, RUN_SECONDS / len(run)))
+            yield Slide(footage.still(run[:count]), at(play.t), min(STILL_SECONDS, RUN_SECONDS / len(run)))
 
 
-def _ending(footage: Footage, slaps: Sequence[Verdict]) -> Iterator[Scene]:
+def _ending(footage: Footage, slaps: Sequence[Verdict]) -> Iterator[Slide]:
     game = footage.game
     result, verdicts, names = game.result, game.judgement.verdicts, game.settings.names
     last = next((each for each in reversed(verdicts) if each.kind in (Kind.GAME_OVER, Kind.ROUND_OVER)), None)
@@ -121,5 +121,5 @@ def _ending(footage: Footage, slaps: Sequence[Verdict]) -> Iterator[Scene]:
         is_news = not any(start <= slap.t <= end for slap in slaps)
         for t, picture in footage.filmed(start, end):
             if is_news:
-                yield Scene(picture, billing, 1 / FRAME_RATE, t)
-    yield Scene(picture, billing, ENDING_SECONDS)
+                yield Slide(picture, billing, 1 / FRAME_RATE, t)
+    yield Slide(picture, billing, ENDING_SECONDS)

@@ -10,8 +10,8 @@ import numpy as np
 from referee.cards import B, Player
 from vision.arrays import Picture
 from vision.drawing import marking
-from vision.drawing.lettering import lettering
 from vision.drawing.marking import Colour
+from vision.drawing.text_pictures import lettering
 
 FELT: Colour = (15, 19, 8)
 PANEL: Colour = (33, 39, 19)
@@ -83,7 +83,7 @@ class Billing:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Slide:
     """A picture, if there is one, and how long it stays on the screen."""
 
     picture: Picture | None
@@ -110,7 +110,7 @@ class Screen:
         scale = min(self.room[0] / size[0], self.room[1] / size[1])
         return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
-    def show(self, scene: Scene) -> Picture:
+    def show(self, scene: Slide) -> Picture:
         if self._drawn is None or self._drawn[0] != scene.billing:
             self._drawn = scene.billing, self._words(scene.billing)
         canvas = self._drawn[1].copy()

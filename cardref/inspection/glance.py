@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cardref.decks import deck_path
+from cardref.deck_folder import deck_path
 from cardref.home import data_folder, replace_file
 from cardref.inspection.findings import Finding, finding
 from cardref.settings import Settings

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from cardref.pipeline import Watcher
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from referee.events import Blind, Event, Handle, Move, See, Take, TwoHands
 from vision.view import News
 

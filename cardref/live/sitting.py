@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cardref.live.game_gate import GameGate
 from cardref.live.interruption import Interruption
-from cardref.live.recognition import GameGate
 from cardref.pipeline import Pipeline, Watcher, WatcherMaker
 from cardref.saved.database import CannotSave
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.saved.sightings import sighting_files
 from cardref.settings import Settings
 from referee.errors import BadInput

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cardref.saved.database import Damaged
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.shapes import GameInfo
 from referee.events import Deal, Move, Turn
 from vision.media.playback import Playback

@@ -9,7 +9,7 @@ import numpy as np
 from cardref.evidence import LATEST_SECONDS, called_piles, ringed_picture
 from cardref.reviews.corrected import corrected_views
 from cardref.reviews.videos import video_of
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.shapes import OpenViewJson
 from referee.cards import card
 from referee.errors import BadInput

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.shapes import OpenViewJson, PileJson
 from referee.cards import Card
 from referee.events import Deal, Event, Face, Move, See, Turn

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from cardref.saved.game import SavedGame
+from cardref.formatting import clock
+from cardref.saved.saved_game import SavedGame
 from cardref.shapes import AdviceJson
-from cardref.wording import clock
 from referee.cards import Card
 from referee.events import Blind, Event, Move, See
 from referee.judging import Judgement

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from cardref.formatting import clock
 from cardref.reviews.coverage import NO_GAME, unjudged
-from cardref.saved.game import SavedGame
-from cardref.wording import clock
+from cardref.saved.saved_game import SavedGame
 from referee.errors import BadInput, quoted
 from referee.verdicts import Kind, Verdict
 
@@ -18,16 +18,16 @@ MOVES = (Kind.SPIT, Kind.PLAY, Kind.DISCARD, Kind.LATE, Kind.TAKE_BACK, Kind.ILL
 _CLOCK = re.compile(r"(?:(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,5}):(?=[0-5]?\d(?!\d)))?(\d{1,7}(?:[.,]\d+)?)s?")
 
 
-class Finding(StrEnum):
+class Legality(StrEnum):
     LEGAL = "legal"
     ILLEGAL = "illegal"
     NOT_VISIBLE = "not visible"
 
 
 @dataclass(frozen=True)
-class Ruling:
+class MomentRuling:
     t: float  # of the move that was ruled on
-    finding: Finding
+    finding: Legality
     reason: str
     nearby: tuple[Verdict, ...]
 
@@ -40,7 +40,7 @@ def read_time(text: str) -> float:
     return int(parts[1] or 0) * 3600 + int(parts[2] or 0) * 60 + float(parts[3].replace(",", "."))
 
 
-def settle(game: SavedGame, t: float) -> Ruling:
+def settle(game: SavedGame, t: float) -> MomentRuling:
     """A whole number of seconds means all of that second, as a video player's clock does."""
     if t > game.info.end + REACH_SECONDS:
         raise BadInput(f"there is nothing at {clock(t)}: the video ends at {clock(game.info.end)}")
@@ -61,11 +61,11 @@ def settle(game: SavedGame, t: float) -> Ruling:
     )
     moves = [verdict for verdict in moves if distance(verdict.t, verdict.t) == nearest]
     if fouls := [verdict for verdict in moves if verdict.kind is Kind.ILLEGAL]:
-        return Ruling(fouls[0].t, Finding.ILLEGAL, told(fouls), nearby)
+        return MomentRuling(fouls[0].t, Legality.ILLEGAL, told(fouls), nearby)
     # A game was in view at any move, even if it had not been a moment before.
     gaps = [gap for gap in gaps if not (moves and gap.reason == NO_GAME)]
     if gap := next((gap for gap in gaps if distance(gap.start, gap.end) == nearest), None):
-        return Ruling(min(max(t, gap.start), gap.end), Finding.NOT_VISIBLE, f"{gap}.", nearby)
+        return MomentRuling(min(max(t, gap.start), gap.end), Legality.NOT_VISIBLE, f"{gap}.", nearby)
     if moves:
-        return Ruling(moves[0].t, Finding.LEGAL, told(moves), nearby)
-    return Ruling(t, Finding.LEGAL, "The table was in view, and no card went to the centre.", nearby)
+        return MomentRuling(moves[0].t, Legality.LEGAL, told(moves), nearby)
+    return MomentRuling(t, Legality.LEGAL, "The table was in view, and no card went to the centre.", nearby)

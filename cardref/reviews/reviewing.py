@@ -16,12 +16,12 @@ from cardref.choosing import (
     settle_game,
     with_more_players,
 )
+from cardref.formatting import clock
 from cardref.pipeline import Pipeline, Watcher
 from cardref.reviews.dating import filmed_at
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings, one_line, remembered_settings
-from cardref.wording import clock
 from referee.errors import BadInput
 from referee.games import find_game
 from vision.media.frames import Frame

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from cardref.choosing import GAME, PLAYERS_RULE
+from cardref.formatting import clock
 from cardref.reviews.coverage import Stretch, coverage
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings
-from cardref.wording import clock
 from referee.games import find_game
 from referee.verdicts import Kind, Verdict
 

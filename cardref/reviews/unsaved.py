@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from cardref.choosing import chosen_or_not, with_seats
 from cardref.reviews.reviewing import Reading, open_video, review_video, title_of
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings
 from referee.cards import Player
 from referee.errors import BadInput

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from referee.errors import BadInput
 from vision.media.video import Video
 from vision.media.video_file import LENGTH_SLACK_SECONDS

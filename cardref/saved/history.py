@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from cardref.formatting import clock, listed
 from cardref.settings import Settings
 from cardref.shapes import Shape, VerdictJson
-from cardref.wording import clock, listed
 from referee.corrections import AddEvent, Correction, FixCard, Overrule, RemoveEvent, SetCounts, SettleSlap
 from referee.events import Event, Move
 

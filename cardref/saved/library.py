@@ -14,12 +14,12 @@ from pydantic_core import to_jsonable_python
 from cardref.home import data_folder
 from cardref.saved.database import CannotSave, Damaged, Database
 from cardref.saved.folders import GameFolders
-from cardref.saved.game import SavedGame
 from cardref.saved.history import UndoStep
 from cardref.saved.identity import fresh_identity
 from cardref.saved.results import PlayedGame, keep_results, kept_results
 from cardref.saved.roster import Member, Roster
 from cardref.saved.rows import NotFound, Rows
+from cardref.saved.saved_game import SavedGame
 from cardref.saved.settling import settled
 from cardref.saved.upgrading import upgrade_rows
 from cardref.settings import Settings

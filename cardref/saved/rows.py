@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from cardref.formatting import with_words_replaced
 from cardref.saved.database import Damaged
 from cardref.saved.history import UndoStep
 from cardref.settings import Settings, player_key
 from cardref.shapes import FinishJson, GameInfo, OpenViewJson, VerdictJson, ViewJson
-from cardref.wording import with_words_replaced
 from referee.cards import Player
 from referee.corrections import Correction
 from referee.errors import BadInput

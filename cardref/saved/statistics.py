@@ -67,7 +67,7 @@ class _Tally:
     chances: dict[Chance, float] = field(default_factory=dict)
 
 
-class _Round:
+class _RoundTally:
     def __init__(self, game: Game, players: Sequence[Player]) -> None:
         self.tallies = {player: _Tally() for player in players}
         self.start: float | None = None
@@ -137,17 +137,17 @@ def measure(
 ) -> Statistics:
     played = find_game(game)
     players = played.layout(rules).players
-    by_number: dict[int, _Round] = {}
+    by_number: dict[int, _RoundTally] = {}
     for event, verdicts, standing in replay(game, rules, log, corrections):
         if standing.round not in by_number:
-            by_number[standing.round] = _Round(played, players)
+            by_number[standing.round] = _RoundTally(played, players)
         by_number[standing.round].follow(event, verdicts, standing)
     rounds = [each for each in by_number.values() if each.start is not None]
     whole = _figures(rounds, played, players)
     return Statistics(whole, tuple(_figures([each], played, players) for each in rounds))
 
 
-def _figures(rounds: Sequence[_Round], game: Game, players: Sequence[Player]) -> Figures:
+def _figures(rounds: Sequence[_RoundTally], game: Game, players: Sequence[Player]) -> Figures:
     minutes = sum(each.end - (each.start or 0) for each in rounds) / 60
 
     def of(player: Player) -> PlayerFigures:

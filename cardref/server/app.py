@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from cardref.saved.database import CannotSave
-from cardref.saved.game import Overtaken
 from cardref.saved.library import InUse, Library
 from cardref.saved.rows import NotFound
+from cardref.saved.saved_game import Overtaken
 from cardref.server import (
     analysis,
     club,
@@ -20,9 +20,9 @@ from cardref.server import (
     highlights,
     jobs,
     library_routes,
-    playback,
     race_routes,
     reviews,
+    video_routes,
     wrong_calls,
 )
 from cardref.settings import first_problem
@@ -52,7 +52,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
         race_routes,
         reviews,
         analysis,
-        playback,
+        video_routes,
         jobs,
         wrong_calls,
         club,

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from cardref.club.counting import counted_as
 from cardref.club.entering import edit_entered, enter_result, import_record
 from cardref.club.matches import matches_of
-from cardref.club.players import known_players, rename_player, undo_renaming
+from cardref.club.renaming import known_players, rename_player, undo_renaming
 from cardref.club.spreadsheet import standings_csv
 from cardref.club.standings import MatchRow, Standings, standings_of
 from cardref.reviews.reviewing import title_of

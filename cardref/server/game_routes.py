@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import JSONResponse
 
-from cardref.decks import deck_names
+from cardref.deck_folder import deck_names
 from cardref.reviews.call_pictures import picture_of
 from cardref.saved.rows import NotFound
 from cardref.server.requests import TheGame

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 
 
 def _library(request: Request) -> Library:

@@ -11,9 +11,9 @@ from cardref.reviews.reviewing import Reading, check_slowed, played_before, revi
 from cardref.reviews.videos import video_of
 from cardref.saved.database import CannotSave
 from cardref.saved.drafts import sweep_drafts
-from cardref.saved.game import SavedGame
 from cardref.saved.library import InUse, Library
 from cardref.saved.rows import NotFound
+from cardref.saved.saved_game import SavedGame
 from cardref.server.jobs import Job, JobJson, Jobs, TheJobs
 from cardref.server.requests import TheGame, TheLibrary
 from cardref.settings import Settings

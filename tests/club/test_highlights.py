@@ -7,10 +7,10 @@ import pytest
 
 from cardref.cli import main
 from cardref.highlights import films
+from cardref.highlights.finish_film import slap_scenes
 from cardref.highlights.footage import Footage
 from cardref.highlights.reel import moments_of
-from cardref.highlights.screen import Scene, Screen
-from cardref.highlights.slap import slap_scenes
+from cardref.highlights.screen import Screen, Slide
 from cardref.settings import Settings
 from referee.cards import A, B
 from tests.club.playing import RACE, played, won_by
@@ -88,7 +88,7 @@ def test_the_picture_fills_the_screen_and_a_closing_slap_is_not_shown_a_third_ti
 def test_a_long_name_stays_in_its_box(library):
     billing = reel(played(library, won_by(A)))[0].billing
     short, long = (
-        Screen({A: name, B: "B"}, True, 360).show(Scene(None, billing, 1)) for name in ("A", "W" * 40)
+        Screen({A: name, B: "B"}, True, 360).show(Slide(None, billing, 1)) for name in ("A", "W" * 40)
     )
     columns = np.nonzero((short != long).any(axis=(0, 2)))[0]
     assert 300 < columns.max() < 345

@@ -14,7 +14,7 @@ import cardref
 from cardref import pipeline
 from cardref.cli import main
 from cardref.club.matches import matches_of
-from cardref.club.players import known_players, rename_player
+from cardref.club.renaming import known_players, rename_player
 from cardref.club.spreadsheet import standings_csv
 from cardref.club.standings import standings_of
 from cardref.commands import running

@@ -10,9 +10,9 @@ import av
 import httpx
 from websockets.sync.client import connect
 
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.server.listener import Listener
-from cardref.server.live.app import create_live_app
+from cardref.server.live.live_app import create_live_app
 from cardref.settings import Settings
 from tests.live.scripted import ROUND, ScriptedWatcher, felt
 from vision.media.decoded import DecodedFrame

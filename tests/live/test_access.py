@@ -19,8 +19,8 @@ from cardref.commands.serving import dashboard
 from cardref.server import access, listener
 from cardref.server.access import Role, access_token, allows, ticket_for
 from cardref.server.guards import Guard
-from cardref.server.live import phone
-from cardref.server.live.app import create_live_app
+from cardref.server.live import phone_access
+from cardref.server.live.live_app import create_live_app
 from cardref.settings import Settings
 from tests.browsers.checking import checked_page
 from tests.live.hosting import PATIENCE_SECONDS, hosted, live_table, next_message, wind
@@ -168,7 +168,7 @@ def test_over_plain_http_another_computer_gets_the_overlay_and_no_more(library):
 
 def test_with_a_host_the_owner_gets_https_and_obs_a_token_of_its_own(library, monkeypatch, capsys):
     monkeypatch.setattr(listener, "_bind", lambda *_: socket.create_server(("127.0.0.1", 0)))
-    monkeypatch.setattr(phone, "network_addresses", lambda: ["127.0.0.1"])
+    monkeypatch.setattr(phone_access, "network_addresses", lambda: ["127.0.0.1"])
     with live_table(library) as table, dashboard(create_live_app(table)[0], "0.0.0.0", 0, no_browser=True):
         plain, secure = map(httpx.URL, re.findall(r"https?://\S+", capsys.readouterr().err))
         with guest(secure) as owner:

@@ -12,8 +12,8 @@ import pytest
 from cardref.cli import main
 from cardref.commands.commentary import Commentary
 from cardref.commands.running import run_table
+from cardref.live.live_table import LiveTable
 from cardref.live.sources import open_source
-from cardref.live.table import LiveTable
 from cardref.settings import Settings
 from tests.live.hosting import PATIENCE_SECONDS
 from tests.live.scripted import ScriptedWatcher, felt

@@ -12,14 +12,14 @@ from cardref import pipeline
 from cardref.cli import main
 from cardref.commands import running
 from cardref.commands.watch import SAMPLE
-from cardref.decks import new_deck_path
+from cardref.deck_folder import new_deck_path
+from cardref.live.live_table import LiveTable, how_to_resume
 from cardref.live.sitting import Sitting
 from cardref.live.sources import open_source
-from cardref.live.table import LiveTable, how_to_resume
 from cardref.live.unfinished import last_unfinished
 from cardref.saved.library import InUse, Library
 from cardref.server.listener import Listener
-from cardref.server.live.app import create_library_app, shut_down
+from cardref.server.live.live_app import create_library_app, shut_down
 from cardref.settings import Settings, remember_settings
 from referee.cards import B, card
 from referee.errors import BadInput

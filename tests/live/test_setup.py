@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cardref.cli import main
-from cardref.club.players import rename_player
+from cardref.club.renaming import rename_player
 from cardref.commands import running
 from cardref.saved.library import Library
 from cardref.settings import Settings, remember_settings, remembered_settings

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from cardref.formatting import clock
 from cardref.settings import Settings
-from cardref.wording import clock
 from referee.cards import card
 from referee.record import read_record
 from tests.browsers.checking import checked_page, type_over

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from cardref.decks import deck_names, deck_path
+from cardref.deck_folder import deck_names, deck_path
 from tests.live.hosting import eventually, hosted, live_table, wind
 from tests.live.scripted import ROUND, ScriptedWatcher
 from vision.detection.decks import LearnedDeck
@@ -29,7 +29,7 @@ def host(library, decks_loaded):
 def lay_out_a_deck(monkeypatch, shade=200):
     suits, ranks = np.divmod(np.arange(52), 13)
     deck = LearnedDeck(np.full((52, 160, 160, 3), shade, np.uint8), ranks, suits)
-    monkeypatch.setattr("cardref.server.live.decks.learn_deck", lambda _: deck)
+    monkeypatch.setattr("cardref.server.live.deck_routes.learn_deck", lambda _: deck)
 
 
 def test_a_deck_is_replaced_only_when_asked_and_is_then_used_at_once(host, decks_loaded, monkeypatch):

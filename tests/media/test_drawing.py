@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from referee.cards import card
-from vision.drawing import lettering, marking
+from vision.drawing import marking, text_pictures
 from vision.view import PileState, PileView, TableView
 
 
@@ -30,17 +30,17 @@ def test_a_called_pile_is_outlined_in_the_calls_colour_at_any_scale():
 
 
 def test_suits_become_letters_on_a_system_without_fonts(monkeypatch):
-    monkeypatch.setattr(lettering, "_font_for", lambda letter: None)
-    write = lettering.lettering.__wrapped__
+    monkeypatch.setattr(text_pictures, "_font_for", lambda letter: None)
+    write = text_pictures.lettering.__wrapped__
     assert write("4♥", 20).any()
     assert np.array_equal(write("4♥", 20), write("4H", 20))
 
 
 @pytest.mark.parametrize("name", ["山田", "שרה", "ليلى", "Оля", "สมชาย"])
 def test_a_name_in_another_script_is_drawn_beside_a_suit_where_a_font_has_it(name):
-    if not all(map(lettering._font_for, name)):
+    if not all(map(text_pictures._font_for, name)):
         pytest.skip("this system has no font for it")
-    boxes = lettering.lettering(f"{lettering.NO_SUCH_CHARACTER * len(name)}'s 4♥", 20)
-    drawn = [lettering.lettering(f"{each}'s 4♥", 20) for each in (name, name[::-1])]
+    boxes = text_pictures.lettering(f"{text_pictures.NO_SUCH_CHARACTER * len(name)}'s 4♥", 20)
+    drawn = [text_pictures.lettering(f"{each}'s 4♥", 20) for each in (name, name[::-1])]
     assert not np.array_equal(*drawn)
     assert not np.array_equal(drawn[0], boxes)

@@ -12,9 +12,9 @@ import typer
 
 import cardref
 from cardref.cli import app
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.saved.library import Library
-from cardref.server.live.app import create_live_app
+from cardref.server.live.live_app import create_live_app
 from cardref.settings import Settings
 from vision.media.remote import RemoteCamera
 from vision.view import News, TableView

@@ -11,7 +11,7 @@ import pytest
 from cardref.cli import main
 from cardref.evidence import RecentFrames
 from cardref.exporting import export_to
-from cardref.exports.dataset import CLASSES
+from cardref.exports.corrected_frames import CLASSES
 from cardref.exports.documents import as_csv, as_json_lines, as_record
 from cardref.exports.movies import Annotator, write_annotated
 from cardref.exports.report import report

@@ -17,7 +17,7 @@ from cardref.reviews.call_pictures import picture_of
 from cardref.saved import database
 from cardref.saved.library import Library
 from cardref.server.listener import Listener
-from cardref.server.live.app import create_library_app, shut_down
+from cardref.server.live.live_app import create_library_app, shut_down
 from referee.cards import card
 from referee.corrections import FixCard, Overrule
 from tests.live.hosting import eventually, kinds

@@ -12,7 +12,7 @@ from cardref.exports.documents import as_csv
 from cardref.exports.movies import Annotator
 from cardref.exports.report import report
 from cardref.highlights.films import footage_of
-from cardref.highlights.slap import slap_scenes
+from cardref.highlights.finish_film import slap_scenes
 from cardref.reviews.summary import summarise
 from cardref.saved.statistics import statistics_of
 from referee.cards import A, B, Player

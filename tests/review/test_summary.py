@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from cardref.reviews.moment import Finding, read_time, settle
+from cardref.reviews.moment import Legality, read_time, settle
 from cardref.reviews.summary import summarise
 from referee.cards import card
 from referee.errors import BadInput
@@ -110,7 +110,7 @@ def test_lasting_camera_advice_is_passed_on_and_a_cut_off_picture_is_not_called_
 def test_a_moment_is_legal_illegal_or_not_visible(library, video):
     game = reviewed(library, video, (*ROUND, Blind(4, 4.8, id="dark")))
     findings = {t: settle(game, t).finding for t in (0.65, 1, 1.5, 2.7, 4.4)}
-    assert list(findings.values()) == ["legal", "illegal", "illegal", "legal", Finding.NOT_VISIBLE]
+    assert list(findings.values()) == ["legal", "illegal", "illegal", "legal", Legality.NOT_VISIBLE]
     assert settle(game, 1).t == 1.4
     with pytest.raises(BadInput, match=r"the video ends at 0:05\.0"):
         settle(game, 60)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.arrays import Picture, Points
-from vision.drawing.lettering import lettering
+from vision.drawing.text_pictures import lettering
 from vision.media.frames import fitted_box
 from vision.view import PileState, Point, TableView
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from cardref.live.table import LiveTable
-from cardref.saved.game import SavedGame
+from cardref.live.live_table import LiveTable
+from cardref.saved.saved_game import SavedGame
 from cardref.server.access import Role
 from cardref.server.live.status import Status, status_of
 from cardref.shapes import Report, ViewJson

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Response, WebSocket, WebSocketDisconnect, 
 from starlette.concurrency import run_in_threadpool
 
 from cardref.live.broadcast import Still
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.server.guards import POLICY_VIOLATION
 from cardref.server.live.routes import TheLive
 from cardref.shapes import OpenViewJson, ViewJson

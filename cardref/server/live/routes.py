@@ -19,13 +19,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import HTTPConnection
 
 from cardref.live.broadcast import Still
+from cardref.live.live_table import LiveTable
 from cardref.live.sources import BROWSER
-from cardref.live.table import LiveTable
 from cardref.server.access import Role, ticket_for
 from cardref.server.guards import is_loopback
 from cardref.server.live.audience import Audience
 from cardref.server.live.launcher import launcher_page
-from cardref.server.live.phone import PhoneDoor, PhoneLinks
+from cardref.server.live.phone_access import PhoneDoor, PhoneLinks
 from cardref.server.live.status import Status
 from cardref.settings import Settings
 from cardref.shapes import FinishJson, Shape

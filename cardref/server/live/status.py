@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from cardref.live.table import LiveTable
+from cardref.live.live_table import LiveTable
 from cardref.server.access import Role
 from cardref.shapes import Shape, VerdictJson
 from referee.games import find_game

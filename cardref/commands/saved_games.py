@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption
 from cardref.commands.serving import say
-from cardref.judging import record_bytes
-from cardref.wording import against, listed
+from cardref.commands.shared_options import JsonOption
+from cardref.formatting import against, listed
+from cardref.record_files import record_bytes
 from referee.errors import BadInput, quoted
 from referee.games import find_game
 from referee.record import read_record

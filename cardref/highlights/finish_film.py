@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 
 from cardref.highlights.footage import FRAME_RATE, Footage, from_jpeg
-from cardref.highlights.screen import Billing, Scene, paint
-from cardref.saved.game import SavedGame
+from cardref.highlights.screen import Billing, Slide, paint
+from cardref.saved.saved_game import SavedGame
 from cardref.shapes import FinishFrameJson, FinishJson
 from referee.cards import Player
 from referee.verdicts import Kind, Verdict
 from vision.arrays import Picture
 from vision.drawing import marking
-from vision.drawing.lettering import lettering
+from vision.drawing.text_pictures import lettering
 
 SLOW_MOTION = 10
 # The slow part starts this long before the first hand lands, and ends this long after the last.
@@ -36,7 +36,7 @@ def finish_event(game: SavedGame, slap: Verdict) -> str | None:
     return next((event for event in events if event in game.state.finishes), None)
 
 
-def slap_scenes(footage: Footage, slap: Verdict) -> Iterator[Scene]:
+def slap_scenes(footage: Footage, slap: Verdict) -> Iterator[Slide]:
     """A slap whose frames were not kept is shown at full speed only."""
     game, event = footage.game, finish_event(footage.game, slap)
     finish = game.photo_finish(event) if event else None
@@ -62,23 +62,23 @@ def slap_scenes(footage: Footage, slap: Verdict) -> Iterator[Scene]:
         down = landed
         timer = f"  ·  {_signed_ms(frame.t - first)}" if contacts else ""
         shown = replace(billing, subheading=f"{SLOW_MOTION}× slower{timer}", notes=down, lit=tuple(down))
-        yield Scene(_marked(footage, frame, contacts), shown, (until - frame.t) * SLOW_MOTION + pause)
+        yield Slide(_marked(footage, frame, contacts), shown, (until - frame.t) * SLOW_MOTION + pause)
     # The decisive picture is the first in which a hand is down. With no order, it is one in which all are.
     moment = first if contacts else end - SETTLING_SECONDS
     decisive = next((frame for frame in finish.frames if frame.t >= moment), finish.frames[-1])
-    yield Scene(_marked(footage, decisive, contacts), result, RESULT_SECONDS)
+    yield Slide(_marked(footage, decisive, contacts), result, RESULT_SECONDS)
 
 
-def _at_full_speed(footage: Footage, slap: Verdict, finish: FinishJson, billing: Billing) -> Iterator[Scene]:
+def _at_full_speed(footage: Footage, slap: Verdict, finish: FinishJson, billing: Billing) -> Iterator[Slide]:
     is_filmed = False
     for t, picture in footage.filmed(slap.t - BEFORE_SECONDS, slap.t + AFTER_SECONDS):
         is_filmed = True
-        yield Scene(picture, billing, 1 / FRAME_RATE, t)
+        yield Slide(picture, billing, 1 / FRAME_RATE, t)
     if not is_filmed:
-        yield Scene(_picture(finish.frames[0]), billing, READY_SECONDS)
+        yield Slide(_picture(finish.frames[0]), billing, READY_SECONDS)
         for frame, following in pairwise(finish.frames):
-            yield Scene(_picture(frame), billing, following.t - frame.t)
-        yield Scene(_picture(finish.frames[-1]), billing, READY_SECONDS)
+            yield Slide(_picture(frame), billing, following.t - frame.t)
+        yield Slide(_picture(finish.frames[-1]), billing, READY_SECONDS)
 
 
 def _result(game: SavedGame, slap: Verdict) -> Billing:

@@ -7,12 +7,12 @@ from functools import partial
 from fastapi import APIRouter, FastAPI, Request
 
 from cardref import pipeline
-from cardref.live.table import LiveTable, how_to_resume
+from cardref.live.live_table import LiveTable, how_to_resume
 from cardref.saved.library import Library
 from cardref.server.app import add_page, create_app
-from cardref.server.live import decks, pictures, routes, table_check, tunnels
+from cardref.server.live import deck_routes, pictures, routes, table_check, tunnels
 from cardref.server.live.audience import Audience
-from cardref.server.live.phone import DASHBOARD, PhoneDoor, network_addresses
+from cardref.server.live.phone_access import DASHBOARD, PhoneDoor, network_addresses
 from cardref.server.requests import TheLibrary
 from cardref.shapes import Shape
 
@@ -71,7 +71,7 @@ def _add_table(
     live = app.state.live = routes.Live(table, Audience(table, needs_setup), PhoneDoor(app, addresses))
     app.include_router(routes.router)
     app.include_router(pictures.router)
-    app.include_router(decks.router)
+    app.include_router(deck_routes.router)
     app.include_router(table_check.router)
     app.state.tunnels = {}
     app.include_router(tunnels.router)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from cardref.commands.options import JsonOption
 from cardref.commands.serving import say
+from cardref.commands.shared_options import JsonOption
 from referee.errors import BadInput
 
 

@@ -12,15 +12,15 @@ from datetime import UTC, datetime
 from typing import Self
 
 from cardref.choosing import GAME
-from cardref.decks import readable_deck
+from cardref.deck_folder import readable_deck
 from cardref.live.broadcast import Broadcast
-from cardref.live.recognition import as_recognised, played_before, without_guess
+from cardref.live.game_gate import as_recognised, played_before, without_guess
 from cardref.live.sitting import Sitting
 from cardref.live.sources import camera_of, camera_source, storable_address, table_name
 from cardref.live.unfinished import is_stub, last_unfinished, played_file, rest_of
 from cardref.pipeline import WatcherMaker
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.settings import Settings, remember_settings, remembered_settings
 from cardref.shapes import GameInfo
 from referee.errors import BadInput, quoted

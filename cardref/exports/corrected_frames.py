@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cardref.reviews.corrected import corrected_views, mends
-from cardref.saved.game import SavedGame
+from cardref.saved.saved_game import SavedGame
 from cardref.shapes import OpenViewJson, PileJson
 from referee.cards import DECK, Card
 from vision.media.video import Video

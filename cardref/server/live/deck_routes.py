@@ -7,7 +7,7 @@ import cv2
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from cardref.decks import delete_deck, new_deck_path
+from cardref.deck_folder import delete_deck, new_deck_path
 from cardref.saved.database import CannotSave
 from cardref.server.guards import UPLOADS
 from cardref.server.live.routes import TheLive, adjust_settings

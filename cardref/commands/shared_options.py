@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cardref.wording import clock
+from cardref.formatting import clock
 from referee.cards import SEATS, Player
 from referee.errors import BadInput
 from referee.games import known_games

@@ -12,8 +12,8 @@ from starlette.concurrency import run_in_threadpool
 from cardref.exports.movies import plays_in_browsers, write_playable
 from cardref.reviews.videos import matching, video_of
 from cardref.saved.drafts import draft
-from cardref.saved.game import SavedGame
 from cardref.saved.library import Library
+from cardref.saved.saved_game import SavedGame
 from cardref.server.guards import UPLOADS, is_loopback
 from cardref.server.jobs import Job, JobJson, TheJobs
 from cardref.server.library_routes import FileName, kept_name, receive_video
@@ -27,24 +27,24 @@ from vision.media.video_file import is_folder
 router = APIRouter(tags=["video"])
 
 
-class Playback(Shape):
+class VideoStatus(Shape):
     state: Literal["ready", "needs_copy", "missing", "none"]
     problem: str | None = None
     frame_times: tuple[float, ...] = Field(default=(), description="When each frame is shown.")
 
 
 @router.get("/api/games/{game_id}/playback")
-def playback(library: TheLibrary, game: TheGame) -> Playback:
+def playback(library: TheLibrary, game: TheGame) -> VideoStatus:
     """Whether the game's video can be played."""
     if game.info.video is None:
-        return Playback(state="none")
+        return VideoStatus(state="none")
     try:
         video = _to_play(library, game)
     except BadInput as error:
-        return Playback(state="missing", problem=str(error))
+        return VideoStatus(state="missing", problem=str(error))
     if not plays_in_browsers(video):
-        return Playback(state="needs_copy")
-    return Playback(state="ready", frame_times=tuple(video.frame_times()))
+        return VideoStatus(state="needs_copy")
+    return VideoStatus(state="ready", frame_times=tuple(video.frame_times()))
 
 
 @router.get("/api/games/{game_id}/video", response_class=FileResponse)
