@@ -29,6 +29,8 @@ from vision.view import Advice, News, Point, TableView
 
 # A held card that fingers hide for a moment is still listed.
 HELD_SECONDS = 0.3
+# Tracking comes in bursts, so looking may run this many times as far ahead as decoding does.
+LOOKS_FURTHER = 2
 
 
 class TableWatcher:
@@ -110,7 +112,7 @@ class TableWatcher:
             with closing(video.frames(start, end, self._observer.prepare)) as frames:
                 yield from map(self._observer.take, frames)
 
-        with closing(read_ahead(looks(), video.frames_ahead)) as ready:
+        with closing(read_ahead(looks(), LOOKS_FURTHER * video.frames_ahead)) as ready:
             for look in ready:
                 self._ready = look
                 yield look.frame

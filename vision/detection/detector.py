@@ -86,7 +86,7 @@ class Detector:
         shipped = shipped_model()
         if deck:
             shipped.reader = LearnedDeck.load(deck).fit(shipped.reader)
-        surveyor = Network(shipped_weights() / "surveyor.onnx")
+        surveyor = Network(shipped_weights() / "surveyor.onnx", arena=True)
         if weights:
             return cls(OwnModel(weights, shipped.locator), surveyor, WholeFaceReader(None))
         return cls(shipped, surveyor)

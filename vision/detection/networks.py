@@ -33,14 +33,17 @@ def as_batch(picture: Image) -> Image:
 
 
 class Network:
-    """One input, any number of outputs, one thread: these networks are too small to gain from more."""
+    """One input, any number of outputs, one thread: these networks are too small to gain from more.
 
-    def __init__(self, path: Path, threads: int = 1, accelerate: bool = False) -> None:
+    An `arena` keeps the working memory of the largest input, but does not fragment the heap.
+    """
+
+    def __init__(self, path: Path, threads: int = 1, accelerate: bool = False, arena: bool = False) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
-        # Patches come in many shapes, and a plan or an arena kept for them would only hold memory.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        # Patches come in many shapes, and a plan kept for each would only hold memory.
+        options.enable_mem_pattern, options.enable_cpu_mem_arena = False, arena
         offered = onnxruntime.get_available_providers() if accelerate else []
         providers = [*(name for name in ACCELERATORS if name in offered), "CPUExecutionProvider"]
         try:

@@ -13,8 +13,8 @@ from vision.media.decoded import DecodedFrame
 from vision.media.readahead import read_ahead
 from vision.media.video_file import LENGTH_SLACK_SECONDS, VideoFile
 
-# Frames may wait for the next stage up to this many pixels: eight at 1080p, two at 4K.
-READ_AHEAD_PIXELS = 8 * 1920 * 1080
+# Decoded frames may wait up to this many pixels: three at 1080p.
+READ_AHEAD_PIXELS = 3 * 1920 * 1080
 SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"}
     | {".ts", ".webm", ".wmv"}
@@ -65,7 +65,7 @@ class Video:
 
     @property
     def frames_ahead(self) -> int:
-        """How many frames may wait between one stage of the work and the next."""
+        """How many decoded frames may wait to be taken."""
         return min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16)
 
     def frames(

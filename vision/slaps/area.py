@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from vision.arrays import Grid, Numbers, Picture, Points
+from vision.cores import map_on_cores
 from vision.detection.networks import Network
 from vision.detection.survey import ARM, BACK, CELL, FACE, HEADING, Hand, Survey
 from vision.table.lens import Shot
@@ -55,4 +56,5 @@ def close_shots(shots: Sequence[Shot], surveyor: Network, spots: Sequence[Points
     width, height = np.clip(np.max(spots, axis=0) + MARGIN * CARD_LENGTH, 0, limits).astype(int) - corner
     if min(width, height) < CARD_LENGTH:
         return []
-    return [CloseShot(shot, surveyor, corner, (int(width), int(height))) for shot in shots]
+    size = int(width), int(height)
+    return list(map_on_cores(lambda shot: CloseShot(shot, surveyor, corner, size), shots))

@@ -27,6 +27,8 @@ STEPS, FIRST_LETTER = 4, ord("A")
 LEAST_ODDS = 1e-4
 # No table comes near these, and following one that did would take hours.
 MOST_THINGS, MOST_CELLS, FURTHEST = 600, 400 * 400, 1e7
+# The maps are long runs of one letter, much like the last ones.
+QUICKLY = [{"id": lzma.FILTER_LZMA2, "preset": 0, "mf": lzma.MF_HC4, "depth": 1, "dict_size": 2**16}]
 
 Entry = Observation | Touchdown | SeatPlaces
 Line = dict[str, Any]
@@ -37,7 +39,7 @@ class RecordingWriter:
     """Writes entries as they come. The file can be read once it is closed."""
 
     def __init__(self, file: Path | IO[bytes]) -> None:
-        self._out = lzma.open(file, "wb", preset=0)  # noqa: SIM115
+        self._out = lzma.open(file, "wb", filters=QUICKLY)  # noqa: SIM115
         self._last: Observation | None = None
         self._write({"format": FORMAT, "version": VERSION})
 
