@@ -44,11 +44,15 @@ def run_table(
             _wait_for_page(live.audience)
         table.start()
         last_watched = 0.0
-        while stay or not table.ended or time.monotonic() - last_watched < LINGER_SECONDS:
+        while True:
             commentary.catch_up(TICK_SECONDS)
             attend_to_cameras()
+            # The library's pages hold no socket, so there is no telling when they are closed.
+            stay |= app.state.was_library_opened
             if live.audience.pages:
                 last_watched = time.monotonic()
+            if table.ended and not stay and time.monotonic() - last_watched >= LINGER_SECONDS:
+                break
         commentary.catch_up(0)
         _check_file(table)
 

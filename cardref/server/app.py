@@ -30,10 +30,9 @@ from referee.errors import BadInput
 
 API_VERSION = "1"
 STATIC = Path(__file__).parent.parent / "static"
-PAGES = {
+LIBRARY_PAGES = {
     "/library": "library.html",
     "/review": "review.html",
-    "/overlay": "overlay.html",
     "/standings": "standings.html",
     "/who-was-first": "who-was-first.html",
 }
@@ -44,6 +43,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     # FastAPI's own documentation pages load from another site.
     app = FastAPI(title="cardref", version=API_VERSION, docs_url=None, redoc_url=None)
     app.state.library = library
+    app.state.was_library_opened = False
     app.state.jobs = jobs.Jobs()
     reviews.take_up_reviews(library, app.state.jobs)
     for routes in (
@@ -60,7 +60,7 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
     ):
         app.include_router(routes.router)
 
-    for path, file in {"/": home, **PAGES}.items():
+    for path, file in {"/": home, "/overlay": "overlay.html", **LIBRARY_PAGES}.items():
         add_page(app, path, file)
     # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
     for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
@@ -78,9 +78,10 @@ def create_app(library: Library, home: str = "library.html") -> FastAPI:
 
 
 def add_page(app: FastAPI, path: str, file: str) -> None:
-    app.add_api_route(
-        path, lambda: FileResponse(STATIC / file, media_type="text/html"), include_in_schema=False
-    )
+    @app.get(path, include_in_schema=False)
+    def page() -> FileResponse:
+        app.state.was_library_opened |= path in LIBRARY_PAGES
+        return FileResponse(STATIC / file, media_type="text/html")
 
 
 def _answer_with(status: int) -> Callable[[Request, Exception], JSONResponse]:

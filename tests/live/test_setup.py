@@ -1,13 +1,16 @@
 """Setting a table up, and what it keeps from run to run."""
 
+import re
 from contextlib import closing
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from cardref.cli import main
 from cardref.club.renaming import rename_player
 from cardref.commands import running
+from cardref.live.live_table import LiveTable
 from cardref.saved.library import Library
 from cardref.settings import Settings, remember_settings, remembered_settings
 from tests.live.hosting import decoded, eventually, hosted, live_table, next_message, wind
@@ -68,6 +71,27 @@ def test_a_file_that_is_played_again_stays_in_no_game(library, tmp_path):
         table.set_game_aside(True)
         table.new_game()
         assert table.sitting.no_game
+
+
+def test_a_file_that_has_ended_is_served_on_for_whoever_went_to_review_it(tmp_path, monkeypatch, capsys):
+    def tick():
+        if not ticks:
+            url = re.search(r"http://\S+", capsys.readouterr().err)[0]
+            httpx.get(f"{url}review", trust_env=False).raise_for_status()
+        ticks.append(table.ended)
+        if sum(ticks) > 3:
+            raise KeyboardInterrupt
+
+    ticks = []
+    monkeypatch.setattr(running, "LINGER_SECONDS", 0)
+    monkeypatch.setattr(running, "attend_to_cameras", tick)
+    write_video(video := tmp_path / "felt.mp4", [decoded(0)] * 3)
+    with (
+        closing(Library()) as library,
+        LiveTable(library, Playback(video), Settings(), lambda _: ScriptedWatcher()) as table,
+    ):
+        running.run_table(table, "127.0.0.1", 0, no_browser=True, as_json=False)
+    assert sum(ticks) == 4
 
 
 def test_a_new_game_never_brings_back_a_name_that_was_changed_elsewhere(library):
