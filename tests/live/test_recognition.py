@@ -103,9 +103,7 @@ def test_the_page_offers_the_game_that_is_shown_and_asks_once_what_it_cannot_tel
         page.get_by_role("button", name="Referee a slapping game").click()
         expect(page.locator("#notices")).not_to_contain_text("looks like")
         wind(table, 1.1)
-        expect(page.locator("#notices")).to_contain_text(
-            "Is this Egyptian Ratscrew, with these rules? Players"
-        )
+        expect(page.locator("#notices")).to_contain_text("Is this Egyptian Ratscrew (2 players)?")
         page.get_by_role("button", name="Yes").click()
         expect(page.locator("#notices")).not_to_contain_text("Is this")
         host.http.post("/api/live/game", json={})

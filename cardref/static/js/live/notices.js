@@ -78,10 +78,10 @@ function guesses(table, openSetup) {
   const { house_rules: houseRules } = known.games.find(({ name }) => name === game.info.settings.game);
   const guessed = houseRules
     .filter(({ name }) => assumed.includes(name))
-    .map(({ name, title, values }) => `${title}: ${values[rules[name]]}.`);
-  const title = `${assumed.includes("game") ? "Is this" : "This is"} ${game.description.title}`;
+    .map(({ name, values }) => values[rules[name]].toLowerCase());
+  const details = guessed.length ? ` (${guessed.join("; ")})` : "";
   return notice(
-    `${title}${guessed.length ? ", with these rules?" : "?"} ${guessed.join(" ")} Until you say, no foul that hangs on it is called.`,
+    `Is this ${game.description.title}${details}? Some fouls wait for your answer.`,
     button("Yes", confirm, "primary owners"),
     button("No, change it", openSetup, "owners"),
   );
@@ -122,7 +122,7 @@ function notices(table, sender, { openSetup, recount }) {
     status.state === "live" &&
       !status.paused &&
       advice.slice(0, 2).map(({ topic, message }) => notice(message, topic === "no-table" && justShow)),
-    !status.no_game && [otherGame(table), guesses(table, openSetup), lostCounts(table, recount)],
+    !status.no_game && [otherGame(table), guesses(table, openSetup) ?? lostCounts(table, recount)],
     isOwner(table) &&
       status.resumable &&
       notice(

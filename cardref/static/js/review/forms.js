@@ -78,10 +78,11 @@ export function openReviewAgain(choices, info, onDone, game = info.settings.game
 /** Asks what a review had to assume. Later reviews of that game go by the answer. */
 export function openAssumed(choices, info, onDone) {
   const { settings } = info;
-  const form = gameForm(choices, settings, { fixedGame: !settings.assumed.includes("game") });
-  const why = note(
-    `The picture of “${info.title}” cannot show all of this. No foul that hangs on it is called until you say.`,
-  );
+  const fixedGame = !settings.assumed.includes("game");
+  const form = gameForm(choices, settings, { fixedGame });
+  const { title } = choices.games.find(({ name }) => name === settings.game);
+  const seen = fixedGame ? `shows ${title}, but not its house rules` : "does not show which game this is";
+  const why = note(`“${info.title}” ${seen}. No foul that hangs on that is called until you say.`);
   openForm("What was being played?", [why, form.node], "That is right", async () => {
     const chosen = { ...settings, ...form.read(), assumed: [] };
     const isSameTable = chosen.game === settings.game && chosen.rules.players === settings.rules.players;

@@ -82,6 +82,8 @@ function whoPlayed(names) {
   return seats.map((seat, n) => [n > 0 && joint(n), el("b", { "data-player": seat }, names[seat])]);
 }
 
+const fact = (text) => [" · ", el("span", { class: "fact" }, text)];
+
 function gameRow(entry) {
   const { info } = entry;
   const { settings } = info;
@@ -106,7 +108,7 @@ function gameRow(entry) {
       {},
       el("h3", {}, isBareResult ? info.title : el("a", { href: `/review?game=${info.id}` }, info.title)),
       el("p", { class: "outcome" }, entry.outcome),
-      el("p", { class: "muted" }, whoPlayed(names), ` · ${facts.filter(Boolean).join(" · ")}`),
+      el("p", { class: "muted" }, whoPlayed(names), facts.filter(Boolean).map(fact)),
       counted &&
         el(
           "p",
