@@ -124,16 +124,15 @@ def with_more_players(settings: Settings, players: int) -> Settings:
     return settings.changed(rules=rules, assumed=(*settings.assumed, PLAYERS_RULE))
 
 
-def if_calls_hang_on(guesses: Sequence[str], settings: Settings, log: Sequence[Event]) -> Settings:
-    """`settings`, with these assumed too if any foul or win in the log would then not be called."""
-
-    def calls(assumed: Sequence[str]) -> set[str]:
-        verdicts = judge_log(settings.game, settings.rules, log, [Assume(tuple(assumed))]).verdicts
-        return {each.id for each in verdicts if each.kind in (Kind.ILLEGAL, Kind.GAME_OVER)}
-
+def also_assuming(guesses: Sequence[str], settings: Settings) -> Settings:
     own = (name for name in guesses if name == GAME or name in settings.rules)
-    more = tuple(dict.fromkeys((*settings.assumed, *own)))
-    return settings.changed(assumed=more) if calls(settings.assumed) - calls(more) else settings
+    return settings.changed(assumed=tuple(dict.fromkeys((*settings.assumed, *own))))
+
+
+def calls_made(settings: Settings, log: Sequence[Event]) -> set[str]:
+    """The ids of the fouls and the win, of which none hangs on what is assumed."""
+    verdicts = judge_log(settings.game, settings.rules, log, [Assume(settings.assumed)]).verdicts
+    return {each.id for each in verdicts if each.kind in (Kind.ILLEGAL, Kind.GAME_OVER)}
 
 
 def game_by_play(

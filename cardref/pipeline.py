@@ -69,7 +69,7 @@ def table_watcher(settings: Settings, weights: Path | None = None, live: bool = 
     detector = Detector.load(deck_path(settings.deck) if settings.deck else None, weights)
     return TableWatcher(
         settings.game,
-        settings.rules,
+        settings.rules_to_follow,
         swap_sides=settings.swap_sides,
         seats=settings.seats,
         crop=settings.crop,
@@ -116,7 +116,7 @@ class Pipeline:
         self.game.start_over(settings)
         self._unsaved, self._views, self._kept_view = [], [], None
         self._recent = RecentFrames(veil=self.game.info.live and settings.has_secret_hands)
-        self._take(vet(self.watcher.follow(settings.game, settings.rules, entries)))
+        self._take(vet(self.watcher.follow(settings.game, settings.rules_to_follow, entries)))
 
     def log_as(self, game: str, rules: Mapping[str, str]) -> list[Event]:
         """What the watcher would have made of the table as another game. It is of no more use afterwards."""

@@ -138,6 +138,12 @@ class Settings(BaseModel):
         return self.game not in OPEN_GAMES
 
     @property
+    def rules_to_follow(self) -> dict[str, str]:
+        """For the tracker, which explains a forbidden slap away. On a guess, every hand must be heard."""
+        is_guess = "finish" in self.rules and {"game", "finish"} & set(self.assumed)
+        return self.rules | {"finish": "race"} if is_guess else self.rules
+
+    @property
     def waived(self) -> tuple[Foul, ...]:
         return tuple(find_rule(name) for name in self.silenced if name not in tuple(Kind))
 

@@ -100,7 +100,9 @@ def _events(sightings: Mapping[str, IO[bytes]], replay: Replay) -> list[Event]:
     t = 0.0
     for name, file in sightings.items():
         game, told = find_game(settings.game), News()
-        tracker = Tracker.of(game, settings.rules, swap_sides=settings.swap_sides, live=was_live(name))
+        tracker = Tracker.of(
+            game, settings.rules_to_follow, swap_sides=settings.swap_sides, live=was_live(name)
+        )
         for entry in _entries(file, replay):
             if isinstance(entry, Observation):
                 if entry.t > manifest.until:

@@ -11,8 +11,9 @@ from cardref.choosing import (
     PLAYERS_RULE,
     GameCheck,
     Recogniser,
+    also_assuming,
+    calls_made,
     game_by_play,
-    if_calls_hang_on,
     settle_game,
     with_more_players,
 )
@@ -100,23 +101,26 @@ def review_video(
         games, t = _recognised(frames, scout, progress)
     players = scout.players_in_view
 
-    def review_as(settings: Settings) -> None:
-        game.start_over(settings)
-        if reading.as_live and games and not is_chosen:
+    if is_chosen:
+        game.start_over(with_more_players(wanted, players))
+        review(game, video, watcher(), progress, reading.end)
+        return
+
+    def review_as(shown: Sequence[str]) -> None:
+        settled = settle_game(shown, wanted, history, reading.rules, players)
+        # The last game that was saved may have been played at another table.
+        unseen = settle_game(shown, wanted, (), reading.rules, players).assumed
+        game.start_over(also_assuming(unseen, settled))
+        if reading.as_live and shown:
             game.update(end=t)  # a live table would show nothing before that
         review(game, video, watcher(), progress, reading.end)
+        if calls_made(settled, game.log) <= calls_made(game.settings, game.log):
+            game.update(settings=game.settings.changed(assumed=settled.assumed))
 
-    if is_chosen:
-        review_as(with_more_players(wanted, players))
-        return
     try:
-        review_as(settle_game(games, wanted, history, reading.rules, players))
+        review_as(games)
     except WrongGame as wrong:
-        games = wrong.games
-        review_as(settle_game(games, wanted, history, reading.rules, players))
-    # The last game that was saved may have been played at another table.
-    unseen = settle_game(games, wanted, (), reading.rules, players).assumed
-    game.update(settings=if_calls_hang_on(unseen, game.settings, game.log))
+        review_as(wrong.games)
 
 
 def _recognised(frames: Iterable[Frame], scout: Watcher, progress: Progress) -> tuple[tuple[str, ...], float]:

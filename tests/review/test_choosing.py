@@ -85,6 +85,12 @@ def test_play_tells_slapping_games_apart_but_a_few_fouls_do_not():
     assert game_by_play(Settings(game="snap"), many, lambda *_: many) == ()
 
 
+def test_on_a_guessed_finish_the_tracker_hears_both_hands():
+    guessed, told = (settle_game(["spit"], ANY, rules=rules) for rules in ({}, {"finish": "choice"}))
+    assert (guessed.rules_to_follow["finish"], told.rules_to_follow["finish"]) == ("race", "choice")
+    assert "finish" not in settle_game(SLAPPING, ANY).rules_to_follow
+
+
 def test_a_count_of_packs_is_a_guess_unless_as_many_played_last():
     history = [Settings(game="snap", rules={"players": "3"})]
     assert [settle_game(SLAPPING, ANY, history, players=n).assumed for n in (3, 4)] == [(), ("players",)]

@@ -89,7 +89,7 @@ function nameFields(settings, maySwap) {
 }
 
 /** The fields for a game's house rules. Those that it puts as questions, or else its first, are on show. */
-export function ruleFields(rules, chosen) {
+function ruleFields(rules, chosen) {
   const fields = rules.map((rule) => ({ rule, ...ruleField(rule, chosen?.[rule.name] ?? rule.default) }));
   const first = fields.find(({ rule }) => rule.name !== "players");
   const isOnShow = (each) => each === first || each.rule.question;

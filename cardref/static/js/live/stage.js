@@ -3,7 +3,7 @@
 import { el, svg } from "../dom.js";
 import { drawMarks } from "../marks.js";
 
-export const WHOLE_PICTURE = [0, 0, 1, 1];
+const WHOLE_PICTURE = [0, 0, 1, 1];
 
 /** Draw the part of a picture that `crop` (left, top, right, bottom, as fractions) keeps. */
 export function paint(canvas, bitmap, [x0, y0, x1, y1] = WHOLE_PICTURE) {
