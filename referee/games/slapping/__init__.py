@@ -6,7 +6,7 @@ from dataclasses import replace
 from referee.cards import SEATS
 from referee.game import Game, Layout
 from referee.games.slapping.patterns import ALIASES, PATTERNS
-from referee.games.slapping.referee import SlappingReferee
+from referee.games.slapping.slapping_referee import SlappingReferee
 from referee.games.slapping.slapping_rulebook import SlapFoul, SlappingRulebook
 from referee.house_rules import HouseRule
 from referee.moving import SOURCE_FOULS

@@ -3,7 +3,7 @@
 from referee.calls import Calls
 from referee.games.slapping.heap import Heap
 from referee.games.slapping.patterns import Patterns
-from referee.games.slapping.ring import CHANCES
+from referee.games.slapping.turn_order import CHANCES
 
 GAME_UNKNOWN = "Nobody has said which game this is, and that decides where some cards went."
 # Each pattern that one of the three games has by default.

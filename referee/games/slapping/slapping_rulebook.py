@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from referee.cards import DECK, Card, Player
 from referee.games.slapping.patterns import DEEPEST, SPOILED_SECONDS, Pattern, Patterns
-from referee.games.slapping.ring import UNKNOWN, Held, Ring, Turns
+from referee.games.slapping.turn_order import UNKNOWN, Held, Ring, Turns
 from referee.layout import Layout
 from referee.rulebook import (
     ROUNDING_SECONDS,

@@ -1,5 +1,6 @@
 """Notices when play stops: at a stall, at a player's last card, or by a slap."""
 
+from referee.allowances import CAMERA_SLACK_SECONDS
 from referee.calls import Fault
 from referee.cards import PLAYERS, Player
 from referee.events import Event, Face, Move, See, Slap, Turn
@@ -8,9 +9,8 @@ from referee.games.spit.finish import Ending, Finish
 from referee.games.spit.play import Play
 from referee.games.spit.spits import Spits
 from referee.games.spit.stalls import Stalls
+from referee.known_table import KnownTable
 from referee.piles import Laid
-from referee.table import Table
-from referee.timing import CAMERA_SLACK_SECONDS
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import who
 
@@ -24,7 +24,7 @@ def _may_precede(event: Event, slap: Slap) -> bool:
 
 
 class Endings:
-    def __init__(self, table: Table, counts: Counts, play: Play, spits: Spits) -> None:
+    def __init__(self, table: KnownTable, counts: Counts, play: Play, spits: Spits) -> None:
         self._table, self._calls = table, table.calls
         self._counts, self._play, self._spits = counts, play, spits
         self.stalls = Stalls(table, play)

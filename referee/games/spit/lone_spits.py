@@ -1,17 +1,17 @@
 """Both players spit together, so that neither can turn cards until one suits them."""
 
+from referee.allowances import CAMERA_SLACK_SECONDS
 from referee.calls import Fault
 from referee.cards import Player
 from referee.events import Move
 from referee.games.spit.centre_rulebook import leaves_alone
-from referee.table import Table
-from referee.timing import CAMERA_SLACK_SECONDS
+from referee.known_table import KnownTable
 from referee.verdicts import Rule
 from referee.wording import the, who
 
 
 class LoneSpits:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: KnownTable) -> None:
         self._table = table
         self.unanswered: Move | None = None
         self.owed_by: Player | None = None  # who may still answer a card that has been called

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
+from referee.allowances import DEALING_SECONDS
 from referee.calls import Calls
 from referee.cards import PLAYERS, A, B, Player
 from referee.corrections import SetCounts
@@ -11,11 +12,10 @@ from referee.errors import BadInput
 from referee.events import Deal, Event, Face, Move, See, Turn
 from referee.game import Setup
 from referee.games.spit.counts import ANY_SHARE, DECK_SIZE
-from referee.games.spit.round import Round
+from referee.games.spit.round import SpitRound
 from referee.games.spit.spit_rulebook import STOCKPILES
 from referee.moving import disputes
 from referee.standing import PileStanding, Standing
-from referee.timing import DEALING_SECONDS
 from referee.verdicts import Kind
 
 EVEN_SHARE = (DECK_SIZE // 2,)
@@ -37,7 +37,7 @@ class SpitReferee:
 
     def _start(self, shares: Iterable[int]) -> None:
         self._carried = tuple(shares)  # what A holds if this round turns out not to have begun
-        self._round = Round(self._setup, self._calls, self._carried, self._from_right)
+        self._round = SpitRound(self._setup, self._calls, self._carried, self._from_right)
         self._misjudged: Counter[Player] = Counter()
         self._bookmark = self._calls.bookmark()
         self._heard: list[Event] = []
@@ -74,7 +74,7 @@ class SpitReferee:
     def _try_other_direction(self, player: Player) -> None:
         """Some people deal from the right, which a camera finds out only when a pile runs out."""
         from_right = self._from_right ^ {player}
-        trial, misjudged = Round(self._setup, Calls(), self._carried, from_right), 0
+        trial, misjudged = SpitRound(self._setup, Calls(), self._carried, from_right), 0
         for event in self._heard:
             misjudged += trial.misjudged_depth(event) is player
             trial.hear(event)

@@ -11,7 +11,7 @@ from referee.verdicts import Kind, Verdict
 from referee.wording import who
 
 
-class Race:
+class SlapRace:
     def __init__(self, calls: Calls, first: Slap, top: Laid, pattern: Pattern, setup: Setup) -> None:
         self._calls, self._top, self._pattern, self._setup = calls, top, pattern, setup
         self.hands = [first]

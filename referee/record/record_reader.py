@@ -15,7 +15,7 @@ from referee.house_rules import ChosenRules, rule_named
 from referee.record.checking import checked_names
 from referee.record.event_lines import EventLine
 from referee.record.examples import EVENTS, HEADINGS, KEYWORDS, RESULTS, example
-from referee.record.labels import Labels
+from referee.record.headings import Labels
 from referee.record.model import DRAW, FORMAT_VERSION, Record
 from referee.record.vocabulary import Vocabulary
 from referee.record.words import (

@@ -1,6 +1,7 @@
 """The slapping games: cards turned in turn, and piles won by a slap or a challenge."""
 
 from referee import moving
+from referee.allowances import CAMERA_SLACK_SECONDS, DEALING_SECONDS
 from referee.calls import Calls, Fault
 from referee.cards import DECK, Player
 from referee.corrections import SetCounts
@@ -9,16 +10,15 @@ from referee.events import Blind, Declare, Draw, Event, Face, Handle, Move, See,
 from referee.game import Setup
 from referee.games.slapping.guesses import GAME_UNKNOWN, Guesses
 from referee.games.slapping.heap import Heap
-from referee.games.slapping.race import Race
-from referee.games.slapping.ring import UNKNOWN
+from referee.games.slapping.slap_race import SlapRace
 from referee.games.slapping.slapping_rulebook import SlapFoul as SlapFoul
 from referee.games.slapping.slapping_rulebook import SlappingRulebook
+from referee.games.slapping.turn_order import UNKNOWN
+from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Pile
 from referee.rulebook import ActionKind, Gather, Hit
 from referee.standing import PileStanding, Standing
-from referee.table import Table
-from referee.timing import CAMERA_SLACK_SECONDS, DEALING_SECONDS
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import out_of_sight, so_many, the, who
 
@@ -35,7 +35,7 @@ class SlappingReferee:
         self._start(len(DECK))
 
     def _start(self, deck: int) -> None:
-        self._table = Table(self._setup, self._calls)
+        self._table = KnownTable(self._setup, self._calls)
         self._table.has_jokers = True
         self._heap = Heap(self._table, self._book, deck)
         self._guesses = Guesses(self._calls, self._heap)
@@ -48,7 +48,7 @@ class SlappingReferee:
         self._forget_hands()
 
     def _forget_hands(self) -> None:
-        self._race: Race | None = None
+        self._race: SlapRace | None = None
         self._said: list[Verdict] = []  # of that race
         self._ignored: tuple[Player, ...] = ()  # who was out when it began
         self._owed = dict.fromkeys(self._table.players, 0)
@@ -198,7 +198,7 @@ class SlappingReferee:
         hit = Hit(table.time_of(slap), slap.player, heap.pile.zone)
         kind = self._book.hit(table.lying(), heap.state, hit).kind
         if kind is ActionKind.SLAP and top and (pattern := heap.pattern()):
-            self._race, self._ignored = Race(self._calls, slap, top, pattern, self._setup), heap.state.out
+            self._race, self._ignored = SlapRace(self._calls, slap, top, pattern, self._setup), heap.state.out
             self._decide(self._race)
         elif kind is ActionKind.TAKE:
             self._win(slap.player, slap, sure=heap.turns.sure and self._calls.trusts(slap))
@@ -208,7 +208,7 @@ class SlappingReferee:
             self._may_take.add(slap.player)
             self._in_doubt = True
 
-    def _slap_again(self, race: Race, slap: Slap) -> None:
+    def _slap_again(self, race: SlapRace, slap: Slap) -> None:
         if slap.player in self._ignored:
             return
         if race.is_rival(slap):
@@ -219,7 +219,7 @@ class SlappingReferee:
             race.hands, self._said = [slap], []
             self._decide(race)
 
-    def _decide(self, race: Race) -> None:
+    def _decide(self, race: SlapRace) -> None:
         heap, winner = self._heap, race.winner
         self._calls.withdraw(*self._said)
         self._said, self._result = [race.announce()], None

@@ -1,21 +1,21 @@
 """What is said of a card that lands in Spit or Speed: that it is a foul, late or fair."""
 
 from referee import moving
+from referee.allowances import CAMERA_SLACK_SECONDS
 from referee.calls import Fault
 from referee.cards import Player, Rank
 from referee.events import Move
 from referee.games.spit.centre_rulebook import LATE_SECONDS, CentreRulebook, SpitState, rival
 from referee.games.spit.centre_rulebook import ONE_AT_A_TIME_SECONDS as ONE_AT_A_TIME_SECONDS
+from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Pile
-from referee.table import Table
-from referee.timing import CAMERA_SLACK_SECONDS
 from referee.verdicts import Foul, Kind, Rule
 from referee.wording import either, the, who, whose
 
 
 class Landings:
-    def __init__(self, table: Table, book: CentreRulebook) -> None:
+    def __init__(self, table: KnownTable, book: CentreRulebook) -> None:
         self._table, self._book = table, book
         self.last_move: dict[Player, Move] = {}
 
