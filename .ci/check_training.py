@@ -13,6 +13,7 @@ from models.surveyor_training import train_surveyor
 from referee.cards import DECK
 from vision.detection.detector import Detector, LocateThenRead
 from vision.detection.face_reader import WholeFaceReader
+from vision.detection.inspector import CLOSE_UP, Inspector
 from vision.detection.networks import Network, shipped_weights
 from vision.detection.reader import Reader
 from vision.detection.survey import KINDS, Survey
@@ -32,6 +33,8 @@ survey.refresh(picture, (0, 0, 150, 100), 0)
 assert survey.map.any()
 faces = WholeFaceReader(Network(runs / "weights" / "faces.onnx"))
 assert 0 < faces.odds(picture, np.array([[[90, 10], [40, 10], [40, 80], [90, 80]]])).sum() <= 1
+inspector = Inspector(Network(runs / "weights" / "inspector.onnx"))
+assert 0 < inspector.finding(cv2.resize(picture, CLOSE_UP)).card < 1
 
 # Refining must start from what the shipped surveyor knows.
 refined = runs / "refined.onnx"

@@ -1,4 +1,4 @@
-"""Write a synthetic Ultralytics dataset: python -m datasets indices|faces|tables FOLDER"""
+"""Write a synthetic Ultralytics dataset: python -m datasets indices|faces|suspects|tables FOLDER"""
 
 import argparse
 from pathlib import Path

@@ -2,6 +2,7 @@
 
 `indices`: a class for each letter and suit, and keypoints at the centres of the rank and the suit.
 `faces`: one card by its four corners, with a class for each card, the joker and anything else.
+`suspects`: a face, a back, a hand or something else, by the four corners that a card would have there.
 `tables`: faces and backs by their four corners, and hands by fingertips and wrist. Beside its images and
 labels it has masks: which label each pixel belongs to, and the keypoints even where they leave the picture.
 """
@@ -22,7 +23,9 @@ from datasets.printed import SUITS
 from datasets.scenes import CARDS, close_scene
 from datasets.sprites import project
 from datasets.stage import Stage
+from datasets.suspect_scenes import suspect_scene
 from datasets.wide_scenes import wide_scene
+from vision.detection.inspector import SUSPECT_CLASSES
 from vision.detection.lettering import LETTERS
 from vision.detection.locator import spans
 from vision.media.frames import Image
@@ -32,7 +35,12 @@ INDEX_CLASSES = [letter + suit for letter in (*LETTERS, UNKNOWN) for suit in SUI
 TABLE_CLASSES = ["face", "back", "hand"]
 FACE_CLASSES = [*CARDS, JOKER, "none"]
 # Each dataset's classes, and how many keypoints a label has.
-KINDS = {"indices": (INDEX_CLASSES, 2), "tables": (TABLE_CLASSES, 4), "faces": (FACE_CLASSES, 4)}
+KINDS = {
+    "indices": (INDEX_CLASSES, 2),
+    "tables": (TABLE_CLASSES, 4),
+    "faces": (FACE_CLASSES, 4),
+    "suspects": (SUSPECT_CLASSES, 4),
+}
 HELD_OUT_EVERY = 50
 
 
@@ -83,6 +91,9 @@ def write_dataset(kind: str, folder: Path, art: Art, scenes: int, seed: int) -> 
         elif kind == "tables":
             stage = wide_scene(art, rng)
             rows = _table_rows(stage, folder / "masks" / split / f"{labels.stem}.npz")
+        elif kind == "suspects":
+            stage, suspect, corners = suspect_scene(art, rng)
+            rows = [_row(SUSPECT_CLASSES.index(suspect), corners, corners, [2] * 4, stage.size[0])]
         else:
             stage, name, corners = pile_scene(art, rng, deck=(seed, number // SCENES_PER_DECK))
             rows = [_row(FACE_CLASSES.index(name or "none"), corners, corners, [2] * 4, stage.size[0])]

@@ -1,6 +1,6 @@
 """Packs as a wide scene shows them: too small to read, so decks with odd indices or none join in."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -21,13 +21,19 @@ CORNER = 7  # pixels of a half-size card
 
 
 class Pack:
-    def __init__(self, art: Art, rng: Generator) -> None:
+    def __init__(self, art: Art, rng: Generator, back: int | None = None) -> None:
+        """A back that has a number is drawn only once."""
         self._art, self._rng, self._deck = art, rng, int(rng.integers(DECKS))
-        self.back = half_size(any_back(art, rng))
+        self.back = half_size(any_back(art, rng)) if back is None else _numbered_back(art, back)
         self.edge = half_size(filled(WIDTH, HEIGHT, (rng.uniform(150, 250),) * 3))
 
     def face(self) -> Face:
         return _numbered_face(self._art, self._deck, int(self._rng.integers(FACES)))
+
+
+@cache
+def _numbered_back(art: Art, number: int) -> Face:
+    return half_size(any_back(art, np.random.default_rng([number, 2])))
 
 
 @lru_cache(maxsize=DECKS * FACES)

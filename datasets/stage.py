@@ -127,6 +127,10 @@ class Stage:
         self.owners[patch.region][patch.alpha > 127] = self._count
         return patch
 
+    def corners_at_middle(self) -> Image:
+        """Of a card that lies there unturned."""
+        return project(self._view, np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (WIDTH / HEIGHT, 1) / 2)
+
     def showing(self, card: LaidCard, mark: Rectangle) -> float:
         """The share of a printed mark that is in the picture and not covered."""
         x, y = np.round(project(card.matrix, mark[:2] + _SAMPLES * mark[2:])).astype(int).T

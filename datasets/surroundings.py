@@ -25,7 +25,7 @@ def surface(art: Art, rng: Generator) -> Image:
             side = int(SIDE * rng.uniform(1, 1.8))
             return cv2.resize(table_texture(art, rng, side, side), (SIDE, SIDE))
         case "wood":
-            return _knotty_wood(rng)
+            return knotty_wood(rng)
         case "cloth":
             return _creased_cloth(rng)
         case "plain":
@@ -33,7 +33,7 @@ def surface(art: Art, rng: Generator) -> Image:
         case "picture":
             return any_picture(art, rng, SIDE, SIDE)
         case _:
-            return _rug(art, rng)
+            return rug_pattern(art, rng)
 
 
 def surround(stage: Stage, art: Art, reach: float) -> None:
@@ -74,7 +74,7 @@ def outline_places(stage: Stage, art: Art, places: list[Pose]) -> None:
             stage.decorate(inked(pick(rng, emblems), ink), at, angle, length * rng.uniform(0.3, 0.6))
 
 
-def _knotty_wood(rng: Generator) -> Image:
+def knotty_wood(rng: Generator) -> Image:
     """Often the very colour of skin."""
     colour = np.array(near(rng, tuple(pick(rng, list(SKIN))), 10)) * (rng.uniform(0.4, 1), 1, 1)
     rings = clouds(rng, SIDE, SIDE, 220, rng.uniform(20, 70)) + np.linspace(0, 6, SIDE)[:, None]
@@ -96,7 +96,7 @@ def _creased_cloth(rng: Generator) -> Image:
     return shaded(filled(SIDE, SIDE, pick(rng, [paint(rng), near(rng, (35, 32, 30), 8)])), light)
 
 
-def _rug(art: Art, rng: Generator) -> Image:
+def rug_pattern(art: Art, rng: Generator) -> Image:
     ground = paint(rng)
     ink = pick(rng, [paint(rng), near(rng, ground, 25)])
     width, height = rng.integers(20, 110, 2).tolist()
@@ -111,7 +111,7 @@ def _rug(art: Art, rng: Generator) -> Image:
 def _lay_mat(stage: Stage, art: Art, reach: float) -> None:
     rng = stage.rng
     felt = filled(SIDE, SIDE, vivid_colour(rng))
-    mat = pick(rng, [surface, _rug])(art, rng) if rng.random() < 0.7 else felt
+    mat = pick(rng, [surface, rug_pattern])(art, rng) if rng.random() < 0.7 else felt
     mat = np.ascontiguousarray(mat[: int(SIDE * rng.uniform(0.5, 1))])
     if rng.random() < 0.5:
         inset = int(rng.integers(0, 30))

@@ -35,7 +35,7 @@ def small_thing(art: Art, rng: Generator) -> Thing:
 @lru_cache(maxsize=DRAWN_THINGS)
 def _numbered_thing(art: Art, number: int) -> Thing:
     rng = np.random.default_rng(number)
-    common = [_keyboard, _pot, _note, _packet]
+    common = [_keyboard, pot, _note, packet]
     return pick(rng, [_chip, _crockery, _cable, _book, _gadget, *common, *common])(art, rng)
 
 
@@ -79,7 +79,7 @@ def _crockery(art: Art, rng: Generator) -> Thing:
     return rounded(shaded(body, 1 + clouds(rng, 160, 160, 60) * 0.1), radius), log_uniform(rng, 0.8, 2.6)
 
 
-def _pot(art: Art, rng: Generator) -> Thing:
+def pot(art: Art, rng: Generator) -> Thing:
     """A pot, a dish or a tray of about a card's size, whose contents spill over its rim."""
     width = int(rng.uniform(85, 110))
     rim = filled(width, 110, pick(rng, [(rng.uniform(190, 250),) * 3] * 2 + [paint(rng)]))
@@ -125,7 +125,7 @@ def _book(art: Art, rng: Generator) -> Thing:
     return rounded(body, int(rng.integers(1, 12))), rng.uniform(2, 3.8)
 
 
-def _packet(art: Art, rng: Generator) -> Thing:
+def packet(art: Art, rng: Generator) -> Thing:
     """A box of about a card's size, but with sharp corners, small print, and a side that shows."""
     width, ground = int(pick(rng, [rng.uniform(45, 85), rng.uniform(90, 160)])), paint(rng)
     body = filled(width, 160, ground)

@@ -38,6 +38,7 @@ class Run:
     onnx: Path  # where the result goes
     start: Path | None = None  # exported weights to begin from, instead of random ones
     minutes: float = math.inf  # by the clock; the rate of learning falls in time to end by then
+    is_pretrained: bool = False  # the inspector begins from weights that have learned from photographs
 
 
 def train(course: Course, run: Run) -> None:

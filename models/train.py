@@ -10,8 +10,10 @@ import torch
 from datasets.art import Art
 from datasets.labels import KINDS, read_dataset, write_dataset
 from models.face_training import train_face_reader
+from models.inspector_training import train_inspector
 from models.locator_training import train_locator
 from models.loop import Run
+from models.mobilenet import PRETRAINED
 from models.reader_training import train_reader
 from models.surveyor_training import train_surveyor
 from models.teacher import TEACHER, with_notes
@@ -23,6 +25,7 @@ RECIPES = {
     "reader": (train_reader, "indices", 24_000, 11_000),
     "faces": (train_face_reader, "faces", 150_000, 14_000),
     "surveyor": (train_surveyor, "tables", 16_000, 16_000),
+    "inspector": (train_inspector, "suspects", 115_000, 8_000),
 }
 
 
@@ -36,7 +39,9 @@ def main() -> None:
     parser.add_argument("--scenes", type=int, help="instead of each recipe's own number")
     parser.add_argument("--steps", type=int, help="instead of each recipe's own number")
     parser.add_argument("--minutes", type=float, default=math.inf, help="the longest that a network trains")
-    parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
+    origin = parser.add_mutually_exclusive_group()
+    origin.add_argument("--refine", action="store_true", help="start from the shipped weights")
+    origin.add_argument("--pretrained", action="store_true", help=f"the inspector starts from {PRETRAINED}")
     parser.add_argument("--distil", action="store_true", help=f"the surveyor also learns from {TEACHER}")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
@@ -57,7 +62,8 @@ def main() -> None:
         torch.manual_seed(0)
         start = shipped_weights() / f"{name}.onnx" if options.refine else None
         checkpoint, onnx = options.runs / f"{name}.pt", weights / f"{name}.onnx"
-        trainer(examples, Run(checkpoint, options.steps or steps, onnx, start, options.minutes))
+        run = Run(checkpoint, options.steps or steps, onnx, start, options.minutes, options.pretrained)
+        trainer(examples, run)
 
 
 if __name__ == "__main__":

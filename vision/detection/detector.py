@@ -11,6 +11,7 @@ from vision.arrays import Numbers, Odds, Picture, Points
 from vision.detection.crops import upright_crops
 from vision.detection.decks import LearnedDeck
 from vision.detection.face_reader import WholeFaceReader
+from vision.detection.inspector import Inspector
 from vision.detection.lettering import Lettering
 from vision.detection.locator import locate
 from vision.detection.marks import Mark
@@ -68,9 +69,16 @@ def shipped_model(threads: int = 1) -> LocateThenRead:
 class Detector:
     """The networks that a table is watched with. They keep no state, so watchers may share one."""
 
-    def __init__(self, indices: IndexModel, surveyor: Network, faces: WholeFaceReader | None = None) -> None:
+    def __init__(
+        self,
+        indices: IndexModel,
+        surveyor: Network,
+        faces: WholeFaceReader | None = None,
+        inspector: Inspector | None = None,
+    ) -> None:
         self.indices, self.surveyor = indices, surveyor
         self.faces = faces or WholeFaceReader(Network(shipped_weights() / "faces.onnx"))
+        self.inspector = inspector or Inspector(Network(shipped_weights() / "inspector.onnx"))
 
     def for_one_deck(self) -> "Detector":
         """The same networks for one table or photo, remembering which letters its deck has shown."""
@@ -78,7 +86,7 @@ class Detector:
             return self
         reader = replace(self.indices.reader, lettering=Lettering())
         indices = LocateThenRead(self.indices.locator, reader, self.indices.quick)
-        return Detector(indices, self.surveyor, self.faces)
+        return Detector(indices, self.surveyor, self.faces, self.inspector)
 
     @classmethod
     def load(cls, deck: Path | None = None, weights: Path | None = None) -> "Detector":

@@ -6,7 +6,6 @@ import numpy as np
 
 from vision.arrays import Points
 from vision.detection.detector import Detector
-from vision.detection.edges import find_edges
 from vision.detection.marks import Mark
 from vision.detection.survey import Outline, Survey
 from vision.detection.whole_cards import diagonal, sweep, whole_cards
@@ -14,7 +13,7 @@ from vision.media.frames import Frame
 from vision.table.lens import Crop, Lens, Shot
 from vision.table.observation import Detection
 from vision.table.plane import CARD_LENGTH, Plane, Sample, fit_plane
-from vision.table.vetting import edge_close_up, is_card_shaped
+from vision.table.vetting import SURE, inspect
 
 # With no card to go by, the frame is taken to be this many cards long.
 USUAL_CARDS_ACROSS = 10
@@ -106,7 +105,7 @@ class Gauge:
         return lambda mark: bool((least <= mark.centre).all() and (mark.centre <= most).all())
 
     def _shapes(self, frame: Frame, cards_across: float) -> Iterator[tuple[float, Points]]:
-        """The length and the centre, in pixels, of each thing with a card's shape and four plain edges."""
+        """The length and the centre, in pixels, of each thing that is surely a card."""
         plane = Plane.overhead(max(frame.size) / cards_across, np.divide(frame.size, 2))
         lens = Lens(frame.size, plane, self._crop)
         shot, survey = lens.take(frame), Survey(self._detector.surveyor, *lens.size)
@@ -114,9 +113,8 @@ class Gauge:
         for top in (top for top in survey.top_cards() if _is_usual(top.outline)):
             if not shot.shows(top.outline.corners(1.1)):
                 continue
-            edges = find_edges(edge_close_up(shot, top.outline))
-            if edges.plain(200).all() and is_card_shaped(top.outline, edges, top.face_up):
-                size = top.outline.size * np.sqrt(edges.length * edges.width)
+            if (finding := inspect(self._detector.inspector, shot, top.outline)).card > SURE:
+                size = top.outline.size * finding.scale
                 yield size * shot.to_frame[0, 0], shot.in_frame(top.outline.centre)
 
 

@@ -16,6 +16,7 @@ from vision.detection.whole_cards import diagonal
 from vision.table.arms import Arms, one_to_an_arm, stirred
 from vision.table.bare_table import BareTable
 from vision.table.changes import as_map, boxes_round, by_cell, changed_cells, grown
+from vision.table.hand_vetting import HandVetter
 from vision.table.indices import SURE_READING, IndexScanner
 from vision.table.lens import Shot
 from vision.table.observation import UNREAD, Detection, Observation
@@ -47,7 +48,8 @@ class Scanner:
         self._detector, self._indices = detector, indices
         indices.forget()
         self._shape = self.survey.map.shape[1:]
-        self._vetter = Vetter(first.t)
+        self._vetter = Vetter(detector.inspector, first.t)
+        self._hand_vetter = HandVetter(detector.inspector)
         self._arms = Arms(self._shape, self.lens.size)
         self._like_arms: Grid = self.survey.map[ARM].copy()  # as the surveyor gave them
         self._surveyed: Picture | None = None  # the grey picture that the map describes
@@ -80,6 +82,7 @@ class Scanner:
         hands = one_to_an_arm(
             self.survey.hands(self._card_length, stirred(arms, unlike & relit)), self._card_length
         )
+        hands = self._hand_vetter.real(hands, shot, self._card_length)
         marks, mirrored = self._indices.marks, self._indices.mirrored
         self._last = (
             shot,
@@ -190,12 +193,10 @@ class Scanner:
         card_map = self.survey.map[FACE] + self.survey.map[BACK]
         if sizes := [card.outline.size for card in self._outlined if len(card.marks) > 1]:
             self._card_length += 0.3 * (statistics.median_high(sizes) - self._card_length)
-        setting = Setting(
-            shot, self.bare, unlike, busy, card_map, self._card_length, self._paper_level, self._indices.marks
-        )
+        setting = Setting(shot, self.bare, unlike, busy, self._card_length, self._face_odds)
         cards = self._vetter.real(self._outlined, setting)
         for card in self._outlined:
-            if card not in cards:
+            if not any(card.outline is real.outline for real in cards):
                 cv2.fillConvexPoly(card_map, card.outline.cells, 0.0)
         return cards, card_map
 
