@@ -18,7 +18,7 @@ def cameras(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the cameras that are plugged in, or accept a network camera's certificate."""
+    """List the cameras, or accept a network camera's certificate."""
     if accept:
         _accept(*accept)
     else:

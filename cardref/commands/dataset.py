@@ -11,7 +11,7 @@ from referee.errors import BadInput
 
 
 def dataset(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]) -> None:
-    """Export the corrected frames of saved games as an Ultralytics dataset."""
+    """Export corrected frames as an Ultralytics dataset."""
     from cardref.exports.corrected_frames import corrected_frames, write_description, write_frame
     from cardref.reviews.summary import counted
     from cardref.reviews.videos import video_of

@@ -21,7 +21,7 @@ app = typer.Typer(rich_markup_mode=None)
 
 @app.callback(invoke_without_command=True)
 def list_saved(context: typer.Context, as_json: JsonOption = False) -> None:
-    """List the saved games with their results, or export, import or delete some."""
+    """List, export, import or delete saved games."""
     if context.invoked_subcommand:
         return
     from cardref.club.counting import counted_as
