@@ -7,15 +7,16 @@ run to collect its rivals, the weights are fitted to all that has been collected
 import json
 import math
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from benchmarks.choices import Choice, fit
 from benchmarks.faults import with_faults
+from benchmarks.fitting_tracks import fit_hands, fit_top, teach
 from benchmarks.lessons import Lesson, record_lesson
 from benchmarks.marking import FOUND_FOUL, SURRENDERS, Marker
 from benchmarks.scoring import seed_range
@@ -24,42 +25,30 @@ from referee.events import Move
 from referee.games import find_game
 from vision.arrays import Numbers
 from vision.detection.detector import Detector
-from vision.table.hand_tracks import Visit
-from vision.table.observation import Observation
-from vision.table.tracks import Tracks
+from vision.fitted import WEIGHTS_FILE, fitted
+from vision.table.observation import Observation, Touchdown
 from vision.tracking.clue_feed import SETTLED_SECONDS
 from vision.tracking.clues import Change, Clue
 from vision.tracking.explanations import explanations
-from vision.tracking.features import VOCABULARY, WEIGHTS_FILE, fitted
-from vision.tracking.hand_model import Doing, HandModel, measures
+from vision.tracking.features import VOCABULARY, Feature
+from vision.tracking.hand_model import HandModel
 from vision.tracking.hypothesis import Hypothesis, Terms, terms_of
 from vision.tracking.search import RULES_GAIN
 from vision.tracking.tracker import Tracker
 
-DOINGS = {
-    "fetching": Doing.FETCHING,
-    "gathering": Doing.FETCHING,
-    "laying": Doing.LAYING,
-    "slapping": Doing.SLAPPING,
-}
 # How far a weight is expected to move from where it starts. One mistake is met at many clues in a row, so
 # the score's spread is far narrower than it looks.
-SCORE_SPREAD, HAND_SPREAD = 0.12, 1.5
+SCORE_SPREAD = 0.12
+# These mean what they say, and the random faults would only blunt them.
+PINNED = Feature.NAME, Feature.ARM_SEAT, Feature.STRAY_CARD, Feature.TOUCHED_PILE
+SPREADS = np.array([SCORE_SPREAD / (100 if feature in PINNED else 1) for feature in VOCABULARY])
 # So many rivals are kept, and so many of the nearest. A mistake is followed for this long.
 RIVALS, NEAREST, MISTAKE_SECONDS = 12, 4, 2.5
 # Losses within the first are alike. A truth that scores the second below the best was not seen.
 AS_NEAR, OUT_OF_REACH = 0.15, 13.0
 # A false call must lose by this much more than other mistakes: lessons have more fouls than real games.
 FALSE_CALL_MARGIN = 0.7
-# Some truths cannot be seen, or name the seats otherwise. So no choice counts as less likely than this.
-UNTEACHABLE = 0.02
 COLUMNS = {feature: number for number, feature in enumerate(VOCABULARY)}
-
-
-class Choice(NamedTuple):
-    rows: Numbers  # of features, one for each alternative
-    is_right: Numbers
-    handicaps: Numbers  # added to their scores
 
 
 @dataclass
@@ -82,24 +71,6 @@ class Exercise:
     clues: list[tuple[Clue, Clue | None] | Callable[[Hypothesis], Hypothesis]]
 
 
-def fit_hands(lessons: Iterable[Lesson]) -> Numbers:
-    choices = []
-    for seed, lesson in enumerate(lessons):
-        tracks, visits = Tracks(), list[Visit]()
-        for seen in with_faults(lesson.entries, seed):
-            assert isinstance(seen, Observation)
-            tracks.update(seen)
-            visits += tracks.visits
-        for visit in visits:
-            t = min(lesson.hands, key=lambda t: abs(t - visit.t - 0.06))
-            doing = min(lesson.hands[t], key=lambda hand: abs(hand[0] - visit.tips))[1]
-            rows = np.kron(np.eye(len(Doing)), np.array(measures(visit), float))
-            choices.append(
-                Choice(rows, np.arange(len(Doing)) == DOINGS.get(doing, Doing.IDLE), np.zeros(len(Doing)))
-            )
-    return fit(choices, np.zeros(choices[0][0].shape[1]), HAND_SPREAD).reshape(len(Doing), -1)
-
-
 def exercise_of(lesson: Lesson, seed: int, model: HandModel) -> Exercise:
     terms = terms_of(find_game(lesson.record.game), lesson.record.rules)
     clues = list(_clues(Tracker(terms, model), lesson, seed))
@@ -117,7 +88,10 @@ def _clues(
             yield clue, young[rng.integers(len(young))] if young else None
 
     for seen in with_faults(lesson.entries, seed):
-        assert isinstance(seen, Observation)
+        if isinstance(seen, Touchdown):
+            feed.note_touchdown(seen)
+        if not isinstance(seen, Observation):
+            continue
         if feed.tracks.is_broken_by(seen):
             yield from settled(math.inf)
             yield tracker.crossing(seen)
@@ -195,38 +169,6 @@ def _marked(parent: Pupil, story: Hypothesis, marker: Marker) -> Pupil:
     return Pupil(story, parent.features, loss, total, used, parent.wrong_since, false_calls)
 
 
-def fit(choices: Sequence[Choice], start: Numbers, spread: float) -> Numbers:
-    """By Newton's method: the weights near `start` that make each choice's right rows likeliest."""
-    rows, is_right, handicaps = (np.concatenate(parts) for parts in zip(*choices, strict=True))
-    rows, sizes = rows.astype(np.float32), [len(choice.rows) for choice in choices]
-    firsts = np.cumsum([0, *sizes[:-1]])
-
-    def judge(weights: Numbers) -> tuple[float, Numbers, Numbers]:
-        scores = rows @ weights.astype(np.float32) + handicaps
-        powers = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), sizes))
-        shares = powers / np.repeat(np.add.reduceat(powers, firsts), sizes)
-        right = np.add.reduceat(shares * is_right, firsts)
-        loss = float(np.sum((weights - start) ** 2) / spread**2 / 2 - np.log(right + UNTEACHABLE).sum())
-        return loss, shares, right
-
-    weights, (loss, shares, right) = start, judge(start)
-    for _ in range(30):
-        pulls = shares * (np.repeat(right, sizes) - is_right) / np.repeat(right + UNTEACHABLE, sizes)
-        slope = pulls.astype(np.float32) @ rows + (weights - start) / spread**2
-        means = np.add.reduceat(rows * shares[:, None].astype(np.float32), firsts)
-        counts = np.flatnonzero(shares > 1e-3)
-        spreads = (rows[counts] - means[np.searchsorted(firsts, counts, "right") - 1]) * shares[
-            counts, None
-        ] ** 0.5
-        step = np.linalg.solve(spreads.T @ spreads + np.eye(len(weights)) / spread**2, slope)
-        while (tried := judge(weights - step))[0] > loss and np.abs(step).max() > 1e-3:
-            step /= 2
-        weights, gain, (loss, shares, right) = weights - step, loss - tried[0], tried
-        if gain < 1e-3 * abs(loss):
-            break
-    return weights
-
-
 def main(arguments: list[str] | None = None) -> None:
     parser = ArgumentParser(prog="python -m benchmarks.fitting", description=__doc__)
     parser.add_argument(
@@ -242,7 +184,8 @@ def main(arguments: list[str] | None = None) -> None:
     paths = {seed: args.folder / f"{seed}.xz" for seed in args.seeds}
     for seed in (seed for seed, path in paths.items() if not path.exists()):
         record_lesson(seed, Art(args.art), Detector.load(), paths[seed])
-    hands = fit_hands(map(Lesson.load, paths.values()))
+    votes, doings = teach(map(Lesson.load, paths.values()), fitted()["top"])
+    fitted()["top"], hands = fit_top(votes, fitted()["top"]), fit_hands(doings)
     exercises = [exercise_of(Lesson.load(path), seed, HandModel(hands)) for seed, path in paths.items()]
     # The search needs some weights to find rivals with, so it starts from the last ones.
     weights = start = np.array([fitted()["score"].get(feature, 0.0) for feature in VOCABULARY])
@@ -256,11 +199,12 @@ def main(arguments: list[str] | None = None) -> None:
                 choices, misled = choices + collected, misled + mistakes
             else:
                 print(f"  left out {exercise.name}")
-        weights = fit(choices, start, SCORE_SPREAD / math.sqrt(number))
+        weights = fit(choices, start, SPREADS / math.sqrt(number))
         print(f"round {number}: {len(choices)} choices, misled at {misled} clues", flush=True)
         score = dict(zip(VOCABULARY, weights.round(2).tolist(), strict=True))
         args.out.write_text(
-            json.dumps({"score": score, "hands": hands.round(2).tolist()}, indent=1) + "\n", "utf-8"
+            json.dumps(fitted() | {"score": score, "hands": hands.round(2).tolist()}, indent=1) + "\n",
+            "utf-8",
         )
 
 

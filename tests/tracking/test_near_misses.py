@@ -121,7 +121,7 @@ def test_a_card_whose_twin_lies_buried_in_the_next_stack_is_believed():
 
 
 def test_a_card_that_lands_on_one_that_the_rival_turned_and_played_unseen_is_no_foul():
-    table = spat(A1="6H", B1="(5S)")
+    table = spat(A1="6H", B1="(5S) 2H").move("B", "B1", "C1")
     table.hidden |= {"B1", "C2"}
     table.piles["B1"].pop()
     table.reach("A", "A1").piles["A1"].pop()
@@ -200,3 +200,13 @@ def test_a_hand_that_leaves_the_pile_on_show_has_not_slapped_it():
     table = spat()
     table.places["C3"] = 275, 105  # fingertips here lie a card's length beyond the second heap
     assert not table.reach("A", "C3", 1).wait(4).ever_accused
+
+
+def test_a_hand_that_lays_the_last_card_flat_is_not_announced_before_the_real_slaps():
+    table = Pretend(
+        rules={"finish": "race"}, A1="5H", A2="6H", A3="7C", B1="9C", C1="2D KD", C2="8C 4H"
+    ).wait(1)
+    table.move("A", "A1", "C2").move("A", "A2", "C2").reach("A", "A3").piles["A3"].pop()
+    table.wait(0.2).piles["C2"].append("7C")
+    table.reach("A", "C2", 0.3, beyond=0.5).wait(1.2)
+    assert table.verdicts("slap") == []

@@ -75,9 +75,11 @@ class CardTrack:
         self.seen_at = self.moved_at = self.arrived_at = t
         #: Where it has been, from where it was first seen or last lay.
         self.trail: deque[tuple[float, Place]] = deque([(t, place)], TRAIL_LENGTH)
+        self.is_double = False  # it has turned out to be half of another track
         #: These are kept by the piles.
         self.pile: int | None = None
         self.is_buried = self.is_let_go = self.is_in_fan = False
+        self.swayed_at = (-math.inf,) * 2  # the last two times that it moved along with a card beside it
         self._evidence: Numbers = np.zeros(len(NAMES))
         self._best: Odds = UNREAD
         self._known = 0.0
@@ -115,6 +117,10 @@ class CardTrack:
     def read(self, odds: Odds, t: float, is_index: bool = True) -> None:
         if self.is_buried and not (is_index and odds.max() > WHOLE_INDEX):
             return  # little of a buried card shows, and part of an index can pass for another
+        if not is_index and any(each.chance > WHOLE_INDEX for each in self.corners):
+            # An index that lies still is read only once, and would be outvoted by a face that errs.
+            self.face_chance = max(self.face_chance, float(odds[self.likeliest]))
+            return
         legibility, before = float(odds.sum()), self.card
         self._evidence *= 1 - FORGETTING * legibility
         self._evidence += np.log1p(odds * (len(NAMES) / (max(1 - legibility, 0) + WRONG_READING)))
@@ -125,7 +131,11 @@ class CardTrack:
         self.chance = float(self.odds[self.likeliest])
         if not is_index:
             self.face_chance = max(self.face_chance, float(odds[self.likeliest]))
-        if before and self.card and self.card.rank is not before.rank:
+        if (
+            before
+            and self.card not in (None, before)
+            and (self.is_buried or NAMES[self.likeliest].rank is not before.rank)
+        ):
             self.arrived_at = t  # another card has landed squarely on it
 
     def follow(self, t: float, place: Place, axis: complex) -> None:
@@ -149,6 +159,10 @@ class CardTrack:
         if abs(self.place - self.trail[-1][1]) > NUDGE:
             self.trail.append((t, self.place))
             self.arrived_at = t
+
+
+def _wholeness(track: CardTrack) -> int:
+    return len(track.corners) + 2 * (track.detection is not None)
 
 
 def _may_have_come(track: CardTrack, place: Place, t: float) -> bool:
@@ -188,8 +202,11 @@ class CardTracker:
             track.corners, track.detection = [], None
         self._take_indices(seen)
         self._take_outlines(seen)
+        self._join_halves()
         for track in [track for track in self.tracks if track.pile is None]:
-            if seen.t - track.seen_at > (FORGET_SECONDS if track.card else FORGET_UNREAD_SECONDS):
+            if track.is_double or seen.t - track.seen_at > (
+                FORGET_SECONDS if track.card else FORGET_UNREAD_SECONDS
+            ):
                 self.forget(track)
 
     def _take_indices(self, seen: Observation) -> None:
@@ -227,6 +244,19 @@ class CardTracker:
                 track.follow(seen.t, *self._pose(track))
             elif track.corners:
                 track.seen_at = seen.t
+
+    def _join_halves(self) -> None:
+        """An index may be at the left or the right of its card, so one card can be followed as two."""
+        read = sorted((each for each in self.tracks if each.corners), key=_wholeness)
+        whole = {track.likeliest: track for track in read}
+        for mark, (corner, track) in self._corners.items():
+            other = whole.get(track.likeliest) if track else None
+            if not (track and other) or _wholeness(other) <= _wholeness(track):
+                continue
+            if max(other.nearness(middle, corner.down) for middle in self._middles(corner)) > 1 / 5:
+                track.corners = [each for each in track.corners if each is not corner]
+                self._give(mark, corner, other)
+                track.is_double = not (track.corners or track.detection)
 
     def trail_of(self, track: CardTrack) -> tuple[tuple[float, Place], ...]:
         """With those of its name that are not at rest: a card in flight is often lost and found anew."""

@@ -86,7 +86,7 @@ class HandTracker:
         self.poses: deque[HandPose] = deque()
         self.visits: deque[Visit] = deque()
         self._tracks: list[_HandTrack] = []
-        self._ids = count()
+        self._ids, self._piles = count(), list[PileTrack]()
         self._gap = -math.inf, -math.inf
         self._showings: deque[Showing] = deque(maxlen=20)
 
@@ -96,6 +96,7 @@ class HandTracker:
         """Returns the visits that have just begun."""
         hands = [(place_of(hand.fingertips), complex(*hand.heading.tolist())) for hand in seen.hands]
         self._gap = (seen.blind_since, seen.t) if seen.blind_since is not None else self._gap
+        self._piles = [pile for pile in piles if pile.is_on_table and pile.at_rest is Shown.FACE]
         matched, begun = dict(self._matches(hands)), []
         for number, (tips, heading) in enumerate(hands):
             track = matched.get(number)
@@ -159,9 +160,11 @@ class HandTracker:
             return None
         tips = touchdown.tips or near[-1].place
         rival = min(near, key=lambda each: abs(each.place - tips) + abs(each.t - touchdown.t))
+        spots = [(rival.pile, rival.place), *((pile.id, pile.place) for pile in self._piles)]
+        pile, place = min(spots, key=lambda spot: abs(spot[1] - tips + touchdown.heading * FINGERS / 4))
         visit = Visit(
             touchdown.t, next(self._ids), tips, touchdown.heading, tips - 2 * touchdown.heading, rival.speed,
-            rival.pile, rival.place, rival.shown, rival.outlying, touchdown.t + rival.until - rival.t,
+            pile, place, rival.shown, rival.outlying, touchdown.t + rival.until - rival.t,
             rival.cover, rival.area, error=touchdown.error, is_timed=True, entry=touchdown.entry,
         )  # fmt: skip
         self.visits.append(visit)

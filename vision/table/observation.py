@@ -11,6 +11,7 @@ from vision.arrays import Grid, Odds, Points
 from vision.detection.marks import Mark
 from vision.detection.survey import CELL, Hand, Outline
 from vision.detection.whole_cards import diagonal
+from vision.table.homography import carried
 from vision.table.plane import CARD_LENGTH
 
 #: What odds are given for, from here on.
@@ -63,6 +64,16 @@ class Observation:
     def hidden(self) -> Grid:
         """Where a card may lie and not show."""
         return np.asarray((self.arm_map > 0.25) | self.moving)
+
+    def from_before(self, place: Place) -> Place:
+        """Where a place of the last observation is in this one, if the view is the same."""
+        return place_of(carried(point_of(place), np.reshape(self.from_last_plane or np.eye(3), (3, 3))))
+
+    def hides(self, place: Place) -> bool:
+        """Whether an index here might not show."""
+        x, y = round(place.real * CARD_LENGTH / CELL), round(place.imag * CARD_LENGTH / CELL)
+        cells = self.hidden[max(y - 1, 0) : max(y + 2, 0), max(x - 1, 0) : max(x + 2, 0)]
+        return cells.size < 9 or bool(cells.any())
 
     def touches(self, outline: Outline) -> bool:
         return outline.share(self.arm_map, TOUCH_MARGIN) > TOUCHED_SHARE

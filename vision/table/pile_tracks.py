@@ -1,6 +1,5 @@
 """One track for each pile: where it lies, which cards have landed on it, and which of them is on top."""
 
-import cmath
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -8,10 +7,10 @@ from enum import StrEnum
 
 from referee.cards import Card
 from vision.arrays import Odds
-from vision.detection.survey import CELL, Outline
-from vision.table.card_tracks import NAMED, CardTrack, CardTracker, outline_at
-from vision.table.observation import NAMES, UNREAD, Observation, Place
-from vision.table.plane import CARD_LENGTH
+from vision.detection.survey import CARD_SHAPE, Outline
+from vision.table.card_tracks import NAMED, NUDGE, PLAINLY_READ, CardTrack, CardTracker, outline_at
+from vision.table.observation import NAMES, UNREAD, Observation, Place, place_of
+from vision.table.top_card import TOGETHER_SECONDS, TopVote, ballots_of, missing_corners
 
 # In card lengths, along a card and across it: another that lies within this is on the same pile.
 PILE_REACH = 0.85, 0.56
@@ -19,26 +18,23 @@ PILE_REACH = 0.85, 0.56
 HELD_REACH = 0.6
 # A card has left its pile when it is this far from where it landed. Cards of one fan are closer than that.
 LEAVING = 0.6
+# Fingertips that are this near its edge may be holding it.
+GRASP = 0.3
 # A card is on the table once it has lain this long untouched; or, in the fingers, this long quite still.
 LET_GO_SECONDS, STILL_SECONDS = 0.06, 0.7
+# One that has been still this long, when another comes, is no part of a fan.
+LYING_SECONDS = 0.2
 # A pile that keeps moving for this long is in somebody's hand.
 CARRIED_SECONDS = 0.4
-# Cards that arrive this close together give no order.
-TOGETHER_SECONDS = 0.08
+# Cards that have twice moved together within this time, by a hand, are held in it.
+SWAYING_SECONDS = 3.0
 # An empty place must be seen for the first before it is believed, and is remembered for the second.
 BARE_SECONDS, REMEMBERED_SECONDS = 0.06, 30.0
 # A pile in the open that shows no card for this long is no more.
 UNSEEN_SECONDS = 0.5
-# A card that arrives this long after it was last shown may have been elsewhere.
+# A card shows anew if it has been out of sight this long, or in the fingers.
 AWAY_SECONDS = 1.0
 MOST_CARDS = 14
-# An index is where a card should have one if it is within this distance.
-CORNER_REACH = 0.14
-SURE_INDEX = 0.7
-# Votes for being the top card, and how many it takes.
-NEWEST, OUTLINED, FACE_AGREES, CORNER_SHOWS, WAS_TOP, STILL_SHOWS = 3.0, 2.0, 1.2, 0.4, 1.0, 1.0
-CORNERS_MISSING, UNDER_AN_INDEX, FACE_CHANGED, NO_INDEX = (0.0, -2.5, -7.5), -4.5, -2.5, -3.5
-ENOUGH_VOTES = 1.2
 # The vote is taken whenever other cards are in view, and this often besides.
 VOTE_SECONDS = 0.2
 
@@ -65,10 +61,13 @@ class Showing:
     corners: int = 0  # the most indices that were read at once
     seconds_seen: float = 0.0
     seconds_free: float = 0.0  # with no hand on it
+    seconds_clear: float = 0.0  # with no fingertips even near it
+    seconds_still: float = 0.0  # the longest that it has lain quite still
     is_again: bool = False  # this card has been on this pile for some time
     is_first: bool = False  # nothing lay here before
     is_heaped: bool = False
     is_over: bool = False
+    is_withdrawn: bool = False  # what shows next is no new face
     trail: tuple[tuple[float, Place], ...] = ()  # where the card was seen on its way here
 
     @property
@@ -90,6 +89,7 @@ class PileTrack:
     outline: Outline | None = None  # of the top card
     at_rest: Shown | None = None  # what it last showed with no hand on it
     is_on_table: bool = False  # a card on it has been let go
+    is_known: bool = False  # cards lie here, or did until the place was bared
     is_stale: bool = False  # it has not been seen since a break
     is_lost: bool = False  # it is in the open, and shows neither a card nor the table
     accounted_at: float = 0.0  # when it was last seen, or hidden
@@ -105,9 +105,9 @@ class PileTrack:
 
 
 class PileTracker:
-    def __init__(self, cards: CardTracker, ids: Iterator[int]) -> None:
+    def __init__(self, cards: CardTracker, ids: Iterator[int], vote: TopVote) -> None:
         self.piles: list[PileTrack] = []
-        self._cards, self._ids = cards, ids
+        self._cards, self._ids, self._vote = cards, ids, vote
         self._t = -math.inf
         self._touched_at: dict[CardTrack, float] = {}
 
@@ -131,7 +131,7 @@ class PileTracker:
     def update(self, seen: Observation) -> list[Showing]:
         """Takes the card tracks as they now are, and returns whatever piles have begun to show."""
         step, self._t = min(seen.t - self._t, 0.1), seen.t
-        in_view = [track for track in self._cards.tracks if track.seen_at == seen.t]
+        in_view = [track for track in self._cards.tracks if track.seen_at == seen.t and not track.is_double]
         self._note_touches(in_view, seen)
         for pile in self.piles:
             self._release(pile)
@@ -152,16 +152,23 @@ class PileTracker:
         ]
         # Fingers hold a fan by one end, and may hide behind it.
         fans = [track.place for track in touched if track.is_in_fan]
+        _note_swaying(in_view, seen)
         for track in in_view:
-            if track in touched or (
-                track.is_in_fan and any(abs(track.place - each) < LEAVING for each in fans)
+            is_swaying = seen.t - track.swayed_at[0] < SWAYING_SECONDS and _is_by_a_hand(track, seen)
+            if (
+                is_swaying
+                or track in touched
+                or (track.is_in_fan and any(abs(track.place - each) < LEAVING for each in fans))
             ):
                 self._touched_at[track] = seen.t
             is_free = seen.t - max(self._touched_at[track], track.moved_at) >= LET_GO_SECONDS
-            if is_free or (seen.t - track.moved_at > STILL_SECONDS and not track.is_in_fan):
+            if is_free or (seen.t - track.moved_at > STILL_SECONDS and not (track.is_in_fan or is_swaying)):
                 track.is_let_go, track.is_in_fan = True, False
             elif track.moved_at == seen.t:
                 track.is_let_go = False
+
+    def _is_free(self, track: CardTrack) -> bool:
+        return self._touched_at.get(track, self._t) < self._t
 
     def _release(self, pile: PileTrack) -> None:
         """Lets go of the cards that have moved away, or turn out to be held."""
@@ -174,16 +181,24 @@ class PileTracker:
             pile.carried_since = None
         elif top.moved_at == self._t:
             pile.carried_since = pile.carried_since or self._t
-            pile.is_on_table &= self._t - pile.carried_since < CARRIED_SECONDS or len(pile.cards) == 1
+            if self._t - pile.carried_since >= CARRIED_SECONDS and len(pile.cards) > 1:
+                pile.is_on_table = pile.is_known = False
         for track, (_, place) in list(pile.cards.items()):
-            if abs(track.place - place) > LEAVING or (not pile.is_on_table and self._is_in_fan(track, None)):
+            way = abs(track.place - place)
+            has_left = way > LEAVING or (way > NUDGE and self._nearest(track) is not pile)
+            if track.is_double:
+                self._discard(pile, track)
+            elif has_left or (not pile.is_known and self._is_in_fan(track, None)):
                 self._remove(pile, track)
 
-    def _place(self, track: CardTrack) -> None:
+    def _nearest(self, track: CardTrack) -> PileTrack | None:
         near = [pile for pile in self.piles if _reaches(pile, track)]
-        pile = min(
+        return min(
             near, key=lambda pile: abs(pile.place - track.place) + (not pile.is_on_table) / 2, default=None
         )
+
+    def _place(self, track: CardTrack) -> None:
+        pile = self._nearest(track)
         if self._is_in_fan(track, pile) or not track.is_at_rest:
             return
         if pile is None:
@@ -192,8 +207,8 @@ class PileTracker:
 
     def _is_in_fan(self, track: CardTrack, pile: PileTrack | None) -> bool:
         """Faces that stay together off the table are a fan, even when it is then held over a pile."""
-        on_table = {each.id for each in self.piles if each.is_on_table}
-        is_over_pile = pile is not None and pile.is_on_table
+        on_table = {each.id for each in self.piles if each.is_known}
+        is_over_pile = pile is not None and pile.is_known
         track.is_in_fan = (
             track.face_up
             and not track.is_let_go
@@ -201,7 +216,7 @@ class PileTracker:
                 other.face_up and other.card and other.card is not track.card and other.pile not in on_table
                 and abs(other.place - track.place) < LEAVING and not other.is_let_go
                 and other.seen_at > self._t - UNSEEN_SECONDS and other.seen_at > other.arrived_at
-                and (other.is_in_fan or not is_over_pile)
+                and (other.is_in_fan or not (is_over_pile or other.seen_at - other.moved_at > LYING_SECONDS))
                 for other in self._cards.tracks
             )
         )  # fmt: skip
@@ -234,6 +249,7 @@ class PileTracker:
             pile.at_rest = pile.showing.shown
         if before and pile.showing is not before:
             before.is_over, pile.is_stale = True, False
+            before.is_withdrawn = bool(pile.showing and (pile.showing.is_again or not pile.showing.corners))
         return pile.showing if pile.showing is not before else None
 
     def _top(self, pile: PileTrack, in_view: list[CardTrack], seen: Observation) -> CardTrack | None:
@@ -241,63 +257,13 @@ class PileTracker:
         old = pile.top
         if old and in_view == [old]:
             return old
-        if old and old not in in_view and old.most_corners and self._missing_corners(old, seen) == 2:
+        if old and old not in in_view and old.most_corners and missing_corners(old, self._cards, seen) == 2:
             pile.top = old = None
+        if not in_view:
+            return None
         rivals = in_view if old is None or old in in_view else [*in_view, old]
         landed = {track: max(pile.cards[track][0], track.arrived_at * (track.chance > 0)) for track in rivals}
-        newest = max((t for track, t in landed.items() if track.card), default=-math.inf)
-        votes = {
-            track: self._votes(track, seen)
-            + NEWEST * (landed[track] > newest - TOGETHER_SECONDS)
-            + (track is old)
-            * (WAS_TOP + STILL_SHOWS * bool(track.corners and not self._missing_corners(track, seen)))
-            for track in (rivals if in_view else ())
-        }
-        best = max(votes, key=votes.__getitem__, default=None)
-        return best if best and votes[best] >= ENOUGH_VOTES else None
-
-    def _votes(self, track: CardTrack, seen: Observation) -> float:
-        votes = 0.0
-        for card in seen.cards:
-            if abs((place := complex(*card.outline.xy) / CARD_LENGTH) - track.place) < LEAVING:
-                fit = math.sqrt(track.nearness(place, cmath.rect(1, card.outline.angle)))
-                votes += OUTLINED * (fit if card.face_up == track.face_up else -fit * (not track.corners))
-                if track.corners and card.odds.any():
-                    chance = float(card.odds[track.likeliest])
-                    votes += FACE_AGREES * chance + FACE_CHANGED * max(track.face_chance - chance, 0)
-        if track.most_corners:
-            votes += CORNERS_MISSING[self._missing_corners(track, seen)] + CORNER_SHOWS * len(track.corners)
-        elif track.card is None:
-            votes += NO_INDEX
-        # While both of its indices show, those of older cards only peep out from under it.
-        older = [each for each in self._cards.tracks if each.arrived_at < track.arrived_at]
-        peeping = [corner for each in older for corner in each.corners] if len(track.corners) > 1 else []
-        for corner in (each for each in self._cards.corners if not any(each is other for other in peeping)):
-            is_foreign = corner.chance > SURE_INDEX and (
-                track.card is None or corner.odds[track.likeliest] < 0.1
-            )
-            if (
-                is_foreign
-                and self._cards.is_on_face(track, corner.place)
-                and not (track.corners and self._is_own_place(track, corner.place))
-            ):
-                return votes + UNDER_AN_INDEX
-        return votes
-
-    def _is_own_place(self, track: CardTrack, place: Place) -> bool:
-        return any(abs(place - each) < CORNER_REACH / 2 for each in self._cards.index_places(track))
-
-    def _missing_corners(self, track: CardTrack, seen: Observation) -> int:
-        """How many of its two usual indices are in the open and do not show."""
-        return sum(
-            not _is_hidden(place, seen)
-            and not any(
-                abs(corner.place - place)
-                < CORNER_REACH * (2 if corner.odds[track.likeliest] > 0.1 else corner.chance < SURE_INDEX)
-                for corner in self._cards.corners
-            )
-            for place in self._cards.index_places(track)
-        )  # fmt: skip
+        return self._vote.winner(ballots_of(landed, old, self._cards, seen), seen.t)
 
     def _crown(self, pile: PileTrack, top: CardTrack) -> None:
         if top is pile.top:
@@ -312,17 +278,19 @@ class PileTracker:
     def _note_top(self, pile: PileTrack, seen: Observation, step: float) -> None:
         top, showing = pile.top, pile.showing
         assert top
-        if showing is None or pile.is_stale or not _is_still_shown(showing, top):
+        if showing is None or pile.is_stale or not _is_still_shown(showing, top, seen.t, self._is_free(top)):
             since = max(top.arrived_at, pile.cards[top][0])
             after = showing.until if showing else -math.inf
             is_again = since < (showing.noticed - TOGETHER_SECONDS if showing else -math.inf)
             # If the last top card is still there, then this one is not the old card of its name, but another.
             if is_again and any(
-                each.corners and each.card is showing.card
+                each.corners and each.card is showing.card and each.is_at_rest
                 for each in pile.cards
                 if showing and each is not top
             ):
-                since, is_again, pile.cards[top] = seen.t, False, (seen.t, top.place)
+                since, is_again = seen.t, False
+            if showing and top.card and showing.card is top.card and showing.until < seen.t - AWAY_SECONDS:
+                is_again = top.arrived_at <= showing.noticed
             shown = Shown.FACE if top.face_up else Shown.BACK
             showing = pile.showing = Showing(
                 pile.id, shown, top.place, top.axis, seen.t, since, after, seen.t
@@ -331,13 +299,18 @@ class PileTracker:
             pile.place += (top.place - pile.place) / min(len(pile.cards), 3)
         if showing.card is None:
             showing.trail = tuple(step for step in self._cards.trail_of(top) if step[0] <= showing.noticed)
-        showing.until, showing.odds, showing.place = seen.t, top.odds, top.place
+        showing.until, showing.place = seen.t, top.place
+        if showing.card in (None, top.card) or top.card is None or showing.chance < PLAINLY_READ:
+            showing.odds = top.odds
         pile.outline = top.outline if top.corners or top.detection is None else top.detection.outline
         showing.corners = max(showing.corners, len(top.corners))
         showing.seconds_seen += step
-        showing.seconds_free += step * (self._touched_at.get(top, seen.t) < seen.t)
+        showing.seconds_free += step * self._is_free(top)
+        showing.seconds_clear += step * (self._is_free(top) and not _is_by_a_hand(top, seen))
+        showing.seconds_still = max(showing.seconds_still, seen.t - max(top.moved_at, showing.noticed))
         showing.is_heaped = len(pile.cards) > 1
         pile.is_on_table |= top.is_let_go
+        pile.is_known |= top.is_let_go
         pile.accounted_at, pile.bare_since, pile.is_lost = seen.t, None, False
         if top.is_let_go and len(top.trail) > 1:
             top.trail.clear()
@@ -376,7 +349,7 @@ class PileTracker:
         showing = pile.showing
         if showing is None or showing.shown is not Shown.BARE:
             return showing is not None and self._t - pile.accounted_at < REMEMBERED_SECONDS
-        return self._t - showing.noticed < (UNSEEN_SECONDS if showing.is_first else REMEMBERED_SECONDS)
+        return self._t - showing.noticed < (REMEMBERED_SECONDS if pile.is_known else UNSEEN_SECONDS)
 
 
 def _reaches(pile: PileTrack, track: CardTrack) -> bool:
@@ -386,16 +359,30 @@ def _reaches(pile: PileTrack, track: CardTrack) -> bool:
     return is_on_a_card or abs(place - pile.place) < PILE_REACH[1]
 
 
-def _is_still_shown(showing: Showing, top: CardTrack) -> bool:
+def _note_swaying(in_view: list[CardTrack], seen: Observation) -> None:
+    moved = [each for each in in_view if each.card and seen.t - each.moved_at < TOGETHER_SECONDS]
+    for track in (each for each in moved if seen.t - each.swayed_at[1] > CARRIED_SECONDS):
+        if any(abs(each.place - track.place) < LEAVING and each.card is not track.card for each in moved):
+            track.swayed_at = track.swayed_at[1], seen.t
+
+
+def _is_by_a_hand(track: CardTrack, seen: Observation) -> bool:
+    return any(_gap(track, place_of(hand.fingertips)) < GRASP for hand in seen.hands)
+
+
+def _gap(track: CardTrack, place: Place) -> float:
+    step = (place - track.place) / track.axis
+    return math.hypot(max(abs(step.real) - 1 / 2, 0), max(abs(step.imag) - CARD_SHAPE / 2, 0))
+
+
+def _is_still_shown(showing: Showing, top: CardTrack, t: float, is_free: bool) -> bool:
     if showing.shown is not (Shown.FACE if top.face_up else Shown.BACK):
         return False
     if showing.card is None or top.card is None:
         return top.arrived_at <= showing.noticed or showing.card is top.card
-    is_back_again = top.arrived_at > showing.until + AWAY_SECONDS
-    return not is_back_again and showing.card is top.card and abs(showing.place - top.place) < LEAVING / 2
-
-
-def _is_hidden(place: Place, seen: Observation) -> bool:
-    x, y = round(place.real * CARD_LENGTH / CELL), round(place.imag * CARD_LENGTH / CELL)
-    cells = seen.hidden[max(y - 1, 0) : max(y + 2, 0), max(x - 1, 0) : max(x + 2, 0)]
-    return cells.size < 9 or bool(cells.any())
+    is_let_go_at_last = is_free and not showing.seconds_free and t > showing.noticed + AWAY_SECONDS
+    if is_let_go_at_last or t > showing.until + AWAY_SECONDS:
+        return False
+    # A suit that is hard to make out flickers.
+    is_same = showing.card is top.card or (showing.card.rank is top.card.rank and top.chance < PLAINLY_READ)
+    return is_same and abs(showing.place - top.place) < LEAVING / 2

@@ -6,11 +6,12 @@ from vision.table.card_tracks import CardTracker
 from vision.table.hand_tracks import HandTracker, Visit
 from vision.table.observation import Observation
 from vision.table.pile_tracks import PileTracker, Showing
+from vision.table.top_card import TopVote
 
 
 class Tracks:
-    def __init__(self) -> None:
-        self._pile_ids = count(1)
+    def __init__(self, vote: TopVote | None = None) -> None:
+        self._pile_ids, self._vote = count(1), vote or TopVote()
         self.last: Observation | None = None
         #: What began with the last observation.
         self.showings: list[Showing] = []
@@ -19,7 +20,7 @@ class Tracks:
 
     def _start_afresh(self) -> None:
         self.cards, self.hands = CardTracker(), HandTracker()
-        self.piles = PileTracker(self.cards, self._pile_ids)
+        self.piles = PileTracker(self.cards, self._pile_ids, self._vote)
 
     def is_broken_by(self, seen: Observation) -> bool:
         """Whether nothing can be followed from the last observation to this one."""

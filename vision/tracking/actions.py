@@ -6,6 +6,7 @@ return False if the action means nothing in this game.
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 
 from referee.cards import Card, Player
 from referee.events import Draw, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
@@ -30,7 +31,7 @@ def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
     """Nothing changes: the card is only held there, or was misread, or is no part of the game."""
     if not story.is_playing:
         story.weigh(Feature.IDLE_CHANGE, Look.LET_GO in change.looks)
-        story.weigh(Feature.IDLE_CARD, Look.LET_GO in change.looks and change.shown is Shown.FACE)
+        story.weigh(Feature.IDLE_CARD, Look.LET_GO in change.looks and change.is_sure)
         return
     if not zones and change.shown is not Shown.FACE:
         return
@@ -44,11 +45,10 @@ def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
     lying = [each.card for zone in zones for each in story.piles[zone.number]]
     tops = zip(story.piles, story.anchors, strict=True)
     missing = [pile[-1].card for pile, at in tops if pile and at and at.pile not in change.unchanged]
-    if card and (card in lying or card in story.gone):
-        story.weigh(Feature.STALE)
-    elif card and (card in missing or any(flight.card.card is card for flight in story.air)):
-        story.weigh(Feature.HOVERING)
-    if Look.LONG_HELD in change.looks and all(zone.owner for zone in zones):
+    is_stale = card is not None and (card in lying or card in story.gone)
+    is_aloft = card is not None and (card in missing or any(each.card.card is card for each in story.air))
+    story.weigh(Feature.STALE if is_stale else Feature.HOVERING, is_stale or is_aloft)
+    if Look.LONG_HELD in change.looks and all(zone.owner for zone in zones) and not is_aloft:
         story.weigh(Feature.HELD_ASIDE)
         return
     misfits = (sum(value for _, value in evidence[1:]) for _, evidence in rows_at(story, change))
@@ -59,6 +59,10 @@ def lift(story: Hypothesis, zone: Zone, t: float, depth: int = 0) -> Flight:
     """Takes the top card off a pile, or one from under it."""
     pile = story.piles[zone.number]
     place = len(pile) - 1 - depth
+    landing, anchor = pile[place].landing, story.anchors[zone.number]
+    if zone.owner is None:
+        story.weigh(Feature.LIFTED_FAIR, not (landing and landing.disputed))
+        story.weigh(Feature.LIFTED_AT_ONCE, bool(anchor and not anchor.is_let_go))
     story.restack(zone, pile if pile[place].uncounted else pile[:place] + pile[place + 1 :])
     return Flight(pile[place]._replace(uncounted=False), zone, story.after(t, zone), story.piles[zone.number])
 
@@ -77,6 +81,13 @@ def land(
         return False
     t, player, card, source, target, _ = move
     _weigh_timing(story, move, ruling)
+    if ruling.foul:
+        awaited = {kind for kind, _ in story.terms.rulebook.due(story)}
+        story.weigh(Feature.FOUL_AT_THE_END, bool(awaited) and awaited <= {ActionKind.SLAP, ActionKind.TAKE})
+    story.weigh(Feature.ON_ANOTHERS_PILE, target.owner not in (None, player) and bool(ruling.foul))
+    if ruling.foul and source.owner and source.owner is not player:
+        by_owner = story.terms.rulebook.apply(story, move._replace(player=source.owner))
+        story.weigh(Feature.TWO_FOULS, bool(by_owner and by_owner.foul))
     is_foul = _judge(story, ruling, player) or ruling.kind is ActionKind.MOVE
     if flight and not flight.card.face_up:
         _tell_turn(story, source, card.card, t - INSTANT, f"{name}t")
@@ -99,7 +110,7 @@ def turn(story: Hypothesis, zone: Zone, card: Card | None) -> None:
 
 def slide(story: Hypothesis, zone: Zone, change: Change) -> None:
     """The pile lies where this change was seen."""
-    story.anchor(zone, Anchor(change.place, change.pile, change.is_sure))
+    story.anchor(zone, Anchor(change.place, change.pile, change.is_sure, Look.CLEAR in change.looks))
 
 
 def gather(story: Hypothesis, player: Player, zone: Zone, t: float, name: str, keeps: bool) -> bool:
@@ -109,6 +120,8 @@ def gather(story: Hypothesis, player: Player, zone: Zone, t: float, name: str, k
     ruling = story.terms.rulebook.apply(story, action)
     if ruling is None:
         return False
+    due = story.terms.rulebook.due(story)
+    story.weigh(Feature.TAKEN_UNSLAPPED, keeps and any(kind is ActionKind.SLAP for kind, _ in due))
     is_foul, gist = _judge(story, ruling, player), ("gather", keeps, player, ruling.foul)
     if not keeps and ruling.foul:
         story.tell(Handle(t, player, str(zone.number), id=name), gist, is_foul)
@@ -132,14 +145,20 @@ def slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch, doubtful: 
     earlier = [
         act.event for act in story.acts if isinstance(act.event, Slap) and act.t > t - 2 * RACE_SECONDS
     ]
-    story.weigh(Feature.SLAP_AGAIN, any(each.player is player for each in earlier))
+    if any(each.player is player for each in earlier):
+        story.weigh(Feature.FOUL_SLAP_AGAIN if ruling.foul else Feature.SLAP_AGAIN)
     story.weigh(Feature.SLAP_IN_RACE, any(each.t > t - RACE_SECONDS for each in earlier))
-    story.weigh(Feature.SLAP_TOO_QUICK, bool(top and top.landing and t - top.landing.t < REACTION_SECONDS))
+    if top and top.landing and t - top.landing.t < REACTION_SECONDS:
+        is_own = top.landing.player is player
+        claims = is_own and touch.stays and top.card is not None and not ruling.foul
+        story.weigh(Feature.SLAP_STAYS_DOWN if claims else Feature.SLAP_TOO_QUICK)
+        story.weigh(Feature.SLAP_AS_IT_LAYS, is_own and not claims)
     errands = {kind for kind, whose in story.terms.rulebook.due(story) if whose is player} & ERRANDS
     is_carrying = any(flight.source.owner is player for flight in story.air)
     story.weigh(Feature.SLAP_ON_ERRAND, bool(errands) or is_carrying)
     is_foul = _judge(story, ruling, player)
     story.weigh(Feature.SLAP_IN_CROWD, is_foul and touch.is_crowded and bool(story.terms.layout.player_piles))
+    story.weigh(Feature.SLAP_FOUL_IN_RACE, is_foul and any(each.player is not player for each in earlier))
     event = Slap(t, player, str(zone.number), touch.error, id=touch.id, doubtful=doubtful)
     story.tell(event, ("slap", player, ruling.kind), is_foul, touch.is_timed)
     _conclude(story, ruling, zone, t)
@@ -177,6 +196,17 @@ def see(story: Hypothesis, zone: Zone, t: float, name: str) -> None:
     story.tell(See(story.after(t, zone), str(zone.number), shown, id=name), ("see", zone.number, shown))
 
 
+def refill(story: Hypothesis, zone: Zone) -> None:
+    """A pile that had seemed empty was not."""
+    story.weigh(Feature.SURPRISE_BACK)
+    for number, act in reversed(list(enumerate(story.acts))):
+        if isinstance(event := act.event, See) and event.pile == str(zone.number):
+            if event.top is Face.EMPTY:
+                amended = act._replace(event=replace(event, top=Face.DOWN))
+                story.acts = (*story.acts[:number], amended, *story.acts[number + 1 :])
+            return
+
+
 def shown_by(top: Lying | None) -> Card | Face | None:
     return Face.EMPTY if top is None else top.card if top.face_up else Face.DOWN
 
@@ -211,18 +241,21 @@ def _weigh_timing(story: Hypothesis, move: Land, ruling: Ruling) -> None:
         moves = (act.event for act in story.acts if isinstance(act.event, Move))
         began = max((each.t for each in moves if each.player is not move.player), default=-math.inf)
         story.weigh(Feature.HASTY_TURN, max(1 - (move.t - began) / SHORTEST_TURN, 0))
-    if ruling.kind not in (ActionKind.SPIT, ActionKind.EARLY_SPIT, ActionKind.ANSWER):
+    is_spit = ruling.kind in (ActionKind.SPIT, ActionKind.EARLY_SPIT, ActionKind.ANSWER)
+    if not (is_spit or (move.source.hidden and story.terms.layout.other_sources)):
         return
     tops = [(zone, story.top(zone)) for zone in story.terms.layout.rows[None]]
     landed = {zone: top.landing.t for zone, top in tops if top and top.landing}
-    pause = min(move.t - max(landed.values(), default=-math.inf), LONGEST_PAUSE) / LONGEST_PAUSE
+    pause = min(abs(move.t - max(landed.values(), default=-math.inf)), LONGEST_PAUSE) / LONGEST_PAUSE
     if ruling.kind is ActionKind.ANSWER:
         story.weigh(Feature.ANSWER_DELAY, min(3 * pause, 1))
         story.weigh(
             Feature.ANSWER_ON_SPIT, bool(landed) and move.target is max(landed, key=landed.__getitem__)
         )
-    else:
+    elif is_spit:
         story.weigh(Feature.HASTY_SPIT, 1 - pause)
+    elif landed:
+        story.weigh(Feature.PLAY_AFTER_PAUSE, pause)
 
 
 def _conclude(story: Hypothesis, ruling: Ruling, zone: Zone, t: float) -> None:

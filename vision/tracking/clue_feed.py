@@ -7,7 +7,7 @@ from vision.table.hand_tracks import Visit
 from vision.table.observation import Observation, Touchdown
 from vision.table.pile_tracks import Showing, Shown
 from vision.table.tracks import Tracks
-from vision.tracking.clues import SURE, Change, Clue, Gap, Tick, Touch, change_of, touch_of
+from vision.tracking.clues import A_WHILE, SURE, Change, Clue, Gap, Tick, Touch, change_of, touch_of
 from vision.tracking.hand_model import Doing, HandModel
 from vision.tracking.ring import SeatFinder
 from vision.tracking.seating import Scene, Spot
@@ -44,7 +44,9 @@ class ClueFeed:
     def add(self, seen: Observation) -> bool:
         """Returns whether any clue is new, or may have changed."""
         tracks, last, self.t = self.tracks, self.tracks.last, seen.t
-        if last is None or last.plane != seen.plane:
+        if seen.from_last_plane:
+            self.seats.carry(seen.from_before)
+        elif last is None or last.plane != seen.plane:
             self.seats.forget()
         if last is None or tracks.is_broken_by(seen):
             self._begun_at, self._ticked_at = seen.t, seen.t - TICK_SECONDS / 2
@@ -56,7 +58,7 @@ class ClueFeed:
         self.seats.note(tracks)
         self._growing |= dict.fromkeys([*tracks.showings, *tracks.visits])
         is_tick = seen.t - self._ticked_at >= TICK_SECONDS
-        if is_tick or tracks.showings or not self.seats.seats:
+        if is_tick or not self.seats.seats:
             self.seats.settle(tracks)
         if is_tick:
             self._ticked_at = seen.t
@@ -121,6 +123,8 @@ class ClueFeed:
     def _is_worth_weighing(self, visit: Visit) -> bool:
         if self._has_twins and visit.shown is Shown.FACE and not (visit.brought or visit.took):
             return True
+        if visit.is_timed and visit.until - visit.t > A_WHILE and visit.shown in self.doings:
+            return True
         return (
             visit.shown in self.doings
             and not visit.is_echo
@@ -130,11 +134,12 @@ class ClueFeed:
     def _look_round(self) -> Scene:
         seen, last = self.tracks.last, self._scene
         assert seen
-        piles = (pile for pile in self.tracks.piles.piles if pile.has_cards and pile.is_on_table)
-        spots = [_spot(pile.showing) for pile in piles if pile.showing]
+        piles = (pile for pile in self.tracks.piles.piles if pile.has_cards)
+        spots = [_spot(pile.showing, not pile.is_on_table) for pile in piles if pile.showing]
+        spots = [spot for spot in spots if spot.card or not spot.is_touched]
         if (
             last is None
-            or [(s.pile, s.card, s.face_up) for s in spots] != last.gist
+            or [spot.gist for spot in spots] != [spot.gist for spot in last.spots]
             or last.since != self._begun_at
         ):
             self._scene = Scene(
@@ -153,7 +158,7 @@ def _order(clue: Clue) -> float:
     return max(clue.t, clue.noticed - BACKDATING_SECONDS) if isinstance(clue, Change) else clue.t
 
 
-def _spot(showing: Showing) -> Spot:
+def _spot(showing: Showing, is_touched: bool) -> Spot:
     is_face, is_sure = showing.shown is Shown.FACE, showing.chance > SURE and showing.corners > 1
     return Spot(
         showing.pile,
@@ -164,4 +169,5 @@ def _spot(showing: Showing) -> Spot:
         showing.is_heaped,
         is_sure,
         showing.since,
+        is_touched,
     )

@@ -29,6 +29,8 @@ FETCHING_SECONDS = 2.5
 FLIGHT_SECONDS = 0.35
 # In card lengths: a card that was nearer than this to where it landed shows no direction by it.
 AWAY = 0.5
+# The cosine of the most that an arm turns on its way.
+SAME_ARM = 0.7
 _NUMBERS = {card: number for number, card in enumerate(NAMES)}
 
 
@@ -75,6 +77,7 @@ class Change:
     flown_from: Place | None  # where the card was seen just before
     held_at: Place | None  # or else where it was last seen
     seats: Mapping[Player, Place]
+    middle: Place  # of the picture
 
     @property
     def key(self) -> Hashable:
@@ -103,8 +106,10 @@ class Touch:
     t: float
     error: float
     is_timed: bool  # as well as it ever will be
+    brought: bool  # a new card showed there
     changed_nothing: bool
     is_crowded: bool  # another hand was on the pile
+    stays: bool  # it has been down for a while
     stopover: Stopover
     stopovers: tuple[Stopover, ...]  # those before it
     unchanged: frozenset[int]
@@ -115,8 +120,10 @@ class Touch:
         return (
             self.t,
             self.is_timed,
+            self.brought,
             self.changed_nothing,
             self.is_crowded,
+            self.stays,
             tuple(round(math.log(chance)) for chance in self.stopover.chances),
         )
 
@@ -156,7 +163,9 @@ def change_of(
     was_flown = len(showing.trail) > 1 and since - showing.trail[-2][0] < MOMENT
     stopovers = tuple(_stopover(visit, model) for visit in visits)
     hiding = [each for each in stopovers if each.pile == showing.pile and after - GLIMPSE < each.t < since]
-    laying = max(hiding, key=lambda each: each.chances[Doing.LAYING], default=None)
+    likeliest = sorted(hiding, key=lambda each: each.chances[Doing.LAYING])
+    latest = [each for each in hiding if each.t > since - 2 * A_WHILE]
+    laying = next(reversed(latest if showing.is_again else likeliest), None)
     t = since if was_flown or laying is None else max(laying.t, after)
     best = np.argsort(-showing.odds)[:2].tolist()
     away = [(when, place) for when, place in showing.trail if abs(place - showing.place) > AWAY]
@@ -180,6 +189,7 @@ def change_of(
         flown_from=flight[0] if flight else None,
         held_at=away[-1][1] if away and not flight else None,
         seats=seats,
+        middle=tracks.last.corner / 2 if tracks.last else showing.place,
     )
 
 
@@ -196,8 +206,10 @@ def touch_of(
         visit.t,
         visit.error,
         is_timed,
+        visit.brought,
         not (visit.brought or visit.took),
         any(each.hand != visit.hand and each.t < visit.until and visit.t < each.until for each in on_pile),
+        visit.until - visit.t > A_WHILE,
         _stopover(visit, model),
         earlier,
         unchanged,
@@ -207,6 +219,7 @@ def touch_of(
 
 def _looks(showing: Showing, was_flown: bool) -> Iterator[Look]:
     seen, free, is_face = showing.seconds_seen, showing.seconds_free, showing.shown is Shown.FACE
+    is_plain = free >= MOMENT and showing.corners > 1 and showing.chance > SURE
     looks = {
         Look.ANY: True,
         Look.YOUNG: not showing.is_over and seen < GLIMPSE,
@@ -214,13 +227,17 @@ def _looks(showing: Showing, was_flown: bool) -> Iterator[Look]:
         Look.BRIEF: seen < MOMENT,
         Look.LET_GO: free >= GLIMPSE,
         Look.LONG_FREE: free >= A_WHILE,
+        Look.CLEAR: is_face and showing.seconds_clear >= GLIMPSE,
+        Look.STILL: is_face and showing.seconds_still >= MOMENT,
+        Look.WITHDRAWN: is_face and showing.is_withdrawn and showing.seconds_clear < GLIMPSE,
         Look.LONG_HELD: seen >= A_WHILE and free < GLIMPSE,
         Look.HELD_AND_GONE: showing.is_over and free < GLIMPSE,
         Look.ONE_CORNER: is_face and showing.corners < 2,
         Look.UNREAD: is_face and showing.odds.max() < 0.5,
         Look.AGAIN: showing.is_again,
         Look.FIRST: showing.is_first,
-        Look.PLAIN: free >= MOMENT and showing.corners > 1 and showing.chance > SURE and not showing.is_again,
+        Look.PLAIN: is_plain and not showing.is_again,
+        Look.PLAIN_AGAIN: is_plain and showing.is_again and free >= A_WHILE,
         Look.FLOWN: is_face and was_flown,
     }
     return (look for look, holds in looks.items() if holds)
@@ -236,7 +253,8 @@ def _arms(tracks: Tracks, place: Place, start: float, end: float) -> tuple[Arm, 
         there = (pose for pose in path if pose.t > start - GLIMPSE / 2)
         nearest = min(there, key=lambda pose: abs(pose.tips - place), default=None)
         if nearest and (distance := abs(nearest.tips - place)) < ARMS_REACH:
-            before = [pose for pose in path if pose.t <= nearest.t]
+            # Where two hands meet, a track can pass from one to the other.
+            before = [p for p in path if p.t <= nearest.t and (p.heading / nearest.heading).real > SAME_ARM]
             furthest = max((pose.tips for pose in before), key=lambda tips: abs(tips - place))
             lately = [abs(pose.tips - nearest.tips) for pose in before if pose.t > start - MOMENT]
             # A hand that has only just been found came fast.
@@ -246,7 +264,7 @@ def _arms(tracks: Tracks, place: Place, start: float, end: float) -> tuple[Arm, 
                     distance,
                     nearest.heading,
                     furthest,
-                    max(lately) if path[0].t < start - MOMENT else 1,
+                    max(lately, default=0) if path[0].t < start - MOMENT else 1,
                 )
             )
     return tuple(arms)

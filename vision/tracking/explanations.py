@@ -15,15 +15,15 @@ from vision.tracking.hypothesis import INSTANT, Hypothesis
 from vision.tracking.landings import landings
 from vision.tracking.openings import found_late, openings
 from vision.tracking.places import is_stock, targets, zones_at
-from vision.tracking.players import signs_of
+from vision.tracking.players import habit_share, signs_of
 from vision.tracking.uncovering import gatherings, resyncs, uncoverings
 
 # After a round, rival hands may still come down for the first. The cards are gathered within the second.
 AFTERMATH_SECONDS, GATHERING_SECONDS = 1.5, 10.0
 # A card is seldom in the air for longer than the first, and after the second may have landed unseen.
 FLIGHT_SECONDS, LOST_SECONDS = 1.0, 3.0
-# What is due mostly comes within this time.
-PROMPT_SECONDS = 0.35
+# What is due mostly comes within the first. After the second, the players are no longer about to do it.
+PROMPT_SECONDS, PATIENCE_SECONDS = 0.35, 2.0
 # How far a landing that was seen may still be mistimed.
 MISTIMING = 0.12
 # No card comes and goes in a gap this short.
@@ -54,7 +54,7 @@ def explanations(story: Hypothesis, clue: Clue, floor: float) -> Iterator[Hypoth
 def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypothesis]:
     if story.round and change.t - GATHERING_SECONDS < (story.round.ended_at or -math.inf):
         story = story.fork(Feature.GATHERING)
-        story.weigh(Feature.GATHERED_IS_BACK, _is_back(story, change))
+        _weigh_aftermath(story, change)
         yield story
         return
     near = zones_at(story, change.place, change.pile) if story.is_playing else []
@@ -83,9 +83,12 @@ def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypo
             yield from _after_hidden_action(story, change, floor, thorough)
 
 
-def _is_back(story: Hypothesis, change: Change) -> bool:
+def _weigh_aftermath(story: Hypothesis, change: Change) -> None:
     is_in_centre = any(not zone.owner for zone, _ in zones_at(story, change.place, change.pile))
-    return is_in_centre and Look.PLAIN in change.looks and change.names[:1] == story.gone[-1:]
+    if is_in_centre and Look.PLAIN in change.looks:
+        laid = [each.card for zone in story.terms.layout.rows[None] for each in story.piles[zone.number]]
+        story.weigh(Feature.GATHERED_IS_BACK, change.names[:1] == story.gone[-1:])
+        story.weigh(Feature.PLAY_GOES_ON, change.names[0] not in (*laid, *story.gone))
 
 
 def _after_hidden_action(
@@ -129,16 +132,20 @@ def _of_touch(story: Hypothesis, touch: Touch) -> Iterator[Hypothesis]:
     for player in layout.players if layout.slaps or layout.stock else ():
         by_player = story.fork()
         by_player.weigh_all(signs_of(story, touch)[player].hands)
+        if story.habits:
+            by_player.weigh(Feature.SLAP_HABIT_SEAT, habit_share(story, player, [visit.arm], touch.seats))
         if zone is None and visit.shown is Shown.BACK and is_stock(story, visit.place):
             by_player.weigh(Feature.HAND_LOOK, _log_odds(visit.chances[Doing.FETCHING]))
             yield from [by_player] if actions.draw(by_player, player, touch.t, touch.id) else ()
         if zone is None or zone.owner or not layout.slaps:
             continue
-        by_player.weigh(Feature.HAND_LOOK, _log_odds(visit.chances[Doing.SLAPPING]))
+        by_player.weigh(Feature.HAND_LOOK, look := _log_odds(visit.chances[Doing.SLAPPING]))
         if not actions.slap(slapped := by_player.fork(), player, zone, touch):
             continue
+        is_foul = slapped.has_foul(story)
+        slapped.weigh(Feature.GENTLE_SLAP, max(-look, 0) * (not is_foul and not touch.brought))
         yield slapped
-        if slapped.has_foul(story):
+        if is_foul:
             t = touch.t - INSTANT
             unseen = [
                 (each, False) for each in hidden_actions(by_player, Blindspot(touch, zone, t, MOMENT), True)
@@ -159,7 +166,9 @@ def _of_tick(story: Hypothesis, tick: Tick, floor: float) -> Iterator[Hypothesis
         yield story
         return
     for kind in {kind for kind, _ in story.terms.rulebook.due(story)} & AWAITED.keys():
-        story.weigh(AWAITED[kind], not story.acts or tick.t - story.acts[-1].t > PROMPT_SECONDS)
+        story.weigh(
+            AWAITED[kind], bool(story.acts) and PROMPT_SECONDS < tick.t - story.acts[-1].t < PATIENCE_SECONDS
+        )
     story.weigh(Feature.ALOFT, sum(tick.t - flight.t > FLIGHT_SECONDS for flight in story.air))
     yield story
     yield story.fork(Feature.ABANDONED).abandoned(tick.t)

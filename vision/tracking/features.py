@@ -1,17 +1,11 @@
 """What a hypothesis is scored on. Its score is the sum of each feature's value times a fitted weight."""
 
-import json
 from collections.abc import Mapping
 from enum import StrEnum, auto
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 from referee.games import GAMES
 from referee.rulebook import ActionKind
 from vision.table.pile_tracks import Shown
-
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
 class Look(StrEnum):
@@ -23,6 +17,9 @@ class Look(StrEnum):
     BRIEF = auto()
     LET_GO = auto()
     LONG_FREE = auto()
+    CLEAR = auto()  # no fingertips have been near it
+    STILL = auto()
+    WITHDRAWN = auto()  # it was taken off again, and fingertips had stayed by it
     LONG_HELD = auto()  # it has shown for a while, and always under fingers
     HELD_AND_GONE = auto()
     ONE_CORNER = auto()
@@ -30,6 +27,7 @@ class Look(StrEnum):
     AGAIN = auto()  # that card has been on the pile for some time
     FIRST = auto()  # nothing lay there before
     PLAIN = auto()  # a new card, surely read, that has lain long in the open
+    PLAIN_AGAIN = auto()  # or an old one
     FLOWN = auto()  # the card was seen on its way
 
 
@@ -42,6 +40,7 @@ class Feature(StrEnum):
     BACK_ON_A_HEAP = auto()
     GATHERING = auto()  # a round has just ended
     GATHERED_IS_BACK = auto()  # the heap whose taking ended it lies in the centre again
+    PLAY_GOES_ON = auto()  # or a new card plainly does
     IDLE_CHANGE = auto()  # no round is in play, and yet a pile plainly changes
     IDLE_CARD = auto()  # to a face
     SAME_AGAIN = auto()
@@ -57,6 +56,7 @@ class Feature(StrEnum):
     # Where a card comes from.
     FROM_AIR = auto()
     FROM_TOP = auto()
+    FROM_CENTRE = auto()  # though the card under it was not seen to show
     FROM_BACK = auto()  # turned and played in one movement
     FROM_HIDDEN = auto()
     FROM_BURIED = auto()
@@ -68,19 +68,27 @@ class Feature(StrEnum):
     SPIT_FROM_NOWHERE = auto()  # a later spit, with no such visit
     PLAY_VIA_CENTRE = auto()
     TO_HIDDEN = auto()
+    TO_HIDDEN_UNBIDDEN = auto()  # it had been fairly laid
     PUT_BACK = auto()
     # Whose it is. Each is the logarithm of how much less likely that player is than the likeliest, going by:
     ARM_SEAT = auto()  # how the hands at the pile point
     PATH_SEAT = auto()  # where they set out from
+    LIFT_SEAT = auto()  # those at the pile that it left
+    PACK_SEAT = auto()  # in a ring, the pack that they had been at
+    HABIT_SEAT = auto()  # how each player's arm has pointed before
+    SLAP_HABIT_SEAT = auto()
     ARRIVING_SEAT = auto()  # those that came just as the card did
     FLIGHT_SEAT = auto()  # where the card was just before
     FAN_SEAT = auto()  # where it had been held
+    ANOTHERS_HAND = auto()  # one hand alone came, and plainly not from that seat
     NO_HAND = auto()
+    FROM_NOWHERE = auto()  # nor was the card seen on its way
     # Where it lands.
     OFF_PLACE = auto()
     OTHER_PILE = auto()
     NEW_PLACE = auto()
     OFF_LINE = auto()  # a new pile's distance from its row, or from the centre line
+    OFF_CENTRE = auto()  # with no rows to go by, from the middle of the picture
     FAR_OUT = auto()  # and from the nearest other place in play
     SLID = auto()
     SLID_FAR = auto()
@@ -88,11 +96,16 @@ class Feature(StrEnum):
     SLID_ON_A_PILE = auto()
     # When.
     HASTY_SPIT = auto()
+    PLAY_AFTER_PAUSE = auto()  # where a spit card may come from the same hand
     HASTY_TURN = auto()
     ANSWER_DELAY = auto()
     ANSWER_ON_SPIT = auto()
     RETIMED = auto()
     RETIMED_THOUGH_SEEN = auto()
+    FOUL_AT_THE_END = auto()  # with a card, when only a slap or a taking was awaited
+    ON_ANOTHERS_PILE = auto()
+    FOUL_IN_FINGERS = auto()  # the card was not seen to be let go
+    TWO_FOULS = auto()  # it is another's card, and would be a foul even for its owner
     DUE = auto()  # the rules awaited this
     AWAITING_ANSWER = auto()
     AWAITING_SLAP = auto()
@@ -105,17 +118,25 @@ class Feature(StrEnum):
     LIFTED_BACK = auto()
     LIFTED_UNTOUCHED = auto()
     LIFTED_FROM_CENTRE = auto()
+    LIFTED_FAIR = auto()  # from the centre, where it had every right to stay
+    LIFTED_AT_ONCE = auto()  # the hand had never left it there
     TURNED = auto()
     TURNED_AT_ONCE = auto()  # before the card above it was seen to go
     SURPRISE_BACK = auto()
+    TAKEN_UNSLAPPED = auto()  # though a slap was due
     RAISED = auto()  # a whole pile
     # Hands.
     HAND_LOOK = auto()  # the hand model's log odds that it does this
+    GENTLE_SLAP = auto()  # what that look lacks: on a pile that may be slapped, any empty hand counts
     SLAP_AGAIN = auto()  # by a player whose hand has just come down
+    FOUL_SLAP_AGAIN = auto()
     SLAP_IN_RACE = auto()
     SLAP_ON_ERRAND = auto()  # that hand is due there anyway, as to lay a card or take one back
     SLAP_IN_CROWD = auto()  # a foul, by a hand that met another where both may have brought cards
+    SLAP_FOUL_IN_RACE = auto()  # a foul, though others have raced for the pile too
     SLAP_TOO_QUICK = auto()
+    SLAP_AS_IT_LAYS = auto()  # the hand that laid the card, and then left
+    SLAP_STAYS_DOWN = auto()  # or stayed, on a pile that may be slapped
     TWO_HANDS = auto()  # both of the player's have been busy at piles
     TWO_HANDS_AT_ONCE = auto()
     # Hidden actions.
@@ -151,6 +172,8 @@ class Feature(StrEnum):
     JOINED_CARD = auto()
     STRAY_CARD = auto()
     UNREAD_PILE = auto()  # it may be a box, or a sheet of paper
+    FAINT_PILE = auto()  # with no row round it, it may be the end of a fan
+    TOUCHED_PILE = auto()  # it may be a card in a hand
     KNOWN_CARDS = auto()  # the share that lay there before the break
     ABANDONED = auto()
 
@@ -169,9 +192,3 @@ VOCABULARY: tuple[str, ...] = (
 )
 
 Weights = Mapping[str, float]
-
-
-@cache
-def fitted() -> dict[str, Any]:
-    """What `python -m benchmarks.fitting` wrote: the weights of the score, and those of the hand model."""
-    return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))

@@ -4,13 +4,15 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from referee.cards import Card
+from referee.cards import Card, Player
 from referee.events import Event, Move, Slap
 from referee.game import Game
 from referee.layout import Layout, Zone
 from referee.rulebook import Lying, Rulebook
+from vision.fitted import fitted
 from vision.table.observation import Place
-from vision.tracking.features import Weights, fitted
+from vision.tracking.clues import Change
+from vision.tracking.features import Weights
 from vision.tracking.seating import Seating
 
 Pile = tuple[Lying, ...]
@@ -55,6 +57,7 @@ class Anchor(NamedTuple):
     place: Place
     pile: int | None  # its track, if it has been seen since the last break
     is_sure: bool = True  # whether its top card was plainly read
+    is_let_go: bool = True  # whether that card was seen out of the fingers
     is_stale: bool = False  # the table has been out of sight since
 
 
@@ -65,6 +68,7 @@ class Flight(NamedTuple):
     source: Zone
     t: float
     under: Pile  # what it lay on
+    noticed: Change | None = None  # what showed that it had left
 
 
 class Act(NamedTuple):
@@ -100,11 +104,14 @@ class Hypothesis:
     #: Kept only while fitting: each feature that has been added to the score, with its value.
     tally: tuple[tuple[str, float], ...] | None = None
     lost_at: float | None = None  # when its round was given up
+    #: In a ring: how the arm pointed that laid each player's last card, and where that seat was then put.
+    habits: Mapping[Player, tuple[complex, Place]] = field(default_factory=dict)
 
     def fork(self, *features: str) -> "Hypothesis":
         child = Hypothesis(
             self.terms, self.score, self.round, self.is_playing, self.piles, self.anchors, self.air,
             self.state, self.gone, self.remembered, self.acts, self.beliefs, self.tally, self.lost_at,
+            self.habits,
         )  # fmt: skip
         for feature in features:
             child.weigh(feature)

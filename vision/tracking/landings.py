@@ -15,7 +15,7 @@ from vision.tracking.features import Feature, Look
 from vision.tracking.hand_model import Doing
 from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Hypothesis
 from vision.tracking.places import rows_at, targets
-from vision.tracking.players import Evidence, signs_of
+from vision.tracking.players import Evidence, habit_share, note_habit, signs_of
 
 # A reading that gives a known card less than this chance is not of that card.
 UNLIKE = 0.002
@@ -55,10 +55,15 @@ def landings(
                 after = source.story.fork()
                 after.weigh_all([*evidence, (Feature.LANDS_AGAIN, Look.AGAIN in change.looks)])
                 after.weigh_all(_signs_of(after, player, source, change))
+                if len(story.terms.layout.players) > 2:
+                    after.weigh(Feature.HABIT_SEAT, habit_share(story, player, change.arms, change.seats))
+                    note_habit(after, player, change)
                 move = Land(t, player, source.card, source.zone, target, source.is_buried)
                 if after.score >= floor:
                     actions.slide(after, target, change)
                     if actions.land(after, move, change.id, source.flight, doubtful):
+                        is_held = Look.LET_GO not in change.looks and source.zone.owner is not None
+                        after.weigh(Feature.FOUL_IN_FINGERS, is_held and after.has_foul(story))
                         yield after
                         yield from _with_both_hands(story, after, move, change)
 
@@ -115,6 +120,7 @@ def _from_pile(story: Hypothesis, change: Change, zone: Zone, anchor: Anchor) ->
     if may_be_it and anchor.pile != change.pile:
         is_turned = not top.face_up and change.shown is Shown.FACE
         after = story.fork(Feature.FROM_BACK if is_turned else Feature.FROM_TOP)
+        after.weigh(Feature.FROM_CENTRE, zone.owner is None)
         after.weigh(Feature.SOURCE_STILL_SHOWS, still_shows and not is_turned)
         after.weigh(Feature.SOURCE_UNTOUCHED, not is_visited)
         yield from _named(after, change, actions.lift(after, zone, change.t), may_be_renamed)
@@ -175,9 +181,11 @@ def _put_back(source: Source, change: Change, evidence: Evidence | None) -> Iter
 
 def _signs_of(story: Hypothesis, player: Player, source: Source, change: Change) -> Evidence:
     signs, layout = signs_of(story, change)[player], story.terms.layout
+    if source.flight and source.flight.noticed:
+        return [*signs.hands, (Feature.LIFT_SEAT, signs_of(story, source.flight.noticed)[player].arm_share)]
     if not source.zone.hidden:
         return signs.hands
-    evidence = [*signs.hands, *signs.trail]
+    evidence = [*signs.hands, *signs.trail, (Feature.FROM_NOWHERE, not (change.arms or signs.trail))]
     last = next(
         (each for each in reversed(signs.stopovers) if each.pile != change.pile and each.t < change.t), None
     )

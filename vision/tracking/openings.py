@@ -24,7 +24,9 @@ def openings(idle: Hypothesis, tick: Tick, deals_only: bool) -> Iterator[Hypothe
     if not (layout.player_piles or layout.face_up_piles):
         yield from () if deals_only else _without_rows(idle, tick)
         return
-    for fit in (fit for each in scene.readings for fit in fits_of(each, layout, deals_only)):
+    # Only a whole row can show that a card in the fingers is lying in it.
+    readings = (each for each in scene.readings if layout.dealt or not any(s.is_touched for s in each.spots))
+    for fit in (fit for each in readings for fit in fits_of(each, layout, deals_only)):
         fit = fit.swapped() if _is_swapped(idle, fit, scene) else fit
         for (misfit_a, a), (misfit_b, b) in product(*(_row_zones(layout, fit, player) for player in PLAYERS)):
             story = idle.fork()
@@ -56,7 +58,7 @@ def found_late(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
 
 def _without_rows(idle: Hypothesis, tick: Tick) -> Iterator[Hypothesis]:
     """Nothing shows at such a game's deal. In play, its piles are the faces nearest the middle."""
-    scene, centre = tick.scene, idle.terms.layout.rows[None]
+    scene, centre = tick.scene.readings[0], idle.terms.layout.rows[None]
     faces = sorted(scene.faces, key=lambda spot: abs(spot.place - scene.middle))
     for count in range(min(len(faces), idle.terms.layout.centre_piles) + 1):
         story = idle.fork()
@@ -101,16 +103,23 @@ def _opened(
 ) -> Hypothesis:
     layout, last = story.terms.layout, story.round
     faces = sum(spot.face_up for spot in spots.values())
+    touched = sum(spot.is_touched for spot in spots.values())
     known = {
         zone: name for zone, spot in spots.items() if spot.card and (name := story.remembered.get(spot.card))
     }
     story.weigh(Feature.JOINED if is_joined else Feature.OPENED if spots else Feature.OPENED_BARE)
     story.weigh(Feature.JOINED_LATE, is_joined and tick.t > tick.scene.since + SOON_SECONDS)
     story.weigh(
-        Feature.JOINED_CARD if is_joined else Feature.DEALT_CARD, faces / max(2 * opening_size(layout), 2)
+        Feature.JOINED_CARD if is_joined else Feature.DEALT_CARD,
+        min(faces / max(2 * opening_size(layout), 2), 1),
     )
-    story.weigh(Feature.STRAY_CARD, min(len(tick.scene.faces) - faces, 4))
+    story.weigh(Feature.STRAY_CARD, min(len(tick.scene.readings[0].faces) - faces + touched, 4))
+    story.weigh(Feature.TOUCHED_PILE, touched)
     story.weigh(Feature.UNREAD_PILE, sum(spot.face_up and not spot.card for spot in spots.values()))
+    story.weigh(
+        Feature.FAINT_PILE,
+        sum(bool(spot.card) and not spot.is_sure for spot in spots.values()) * (not seating),
+    )
     story.weigh(Feature.KNOWN_CARDS, len(known) / max(faces, 1))
     tops = [Lying(spots[zone].card, spots[zone].face_up) if zone in spots else None for zone in layout.zones]
     anchors = [spots.get(zone) for zone in layout.zones]

@@ -67,7 +67,7 @@ def rows_at(story: Hypothesis, change: Change) -> Iterator[tuple[Player | None, 
     """Whose a new pile here could be, and how well it would lie."""
     assert story.round
     others = [abs(anchor.place - change.place) for anchor in story.anchors if anchor]
-    gap = min(others or [abs(sum(change.seats.values()) / len(change.seats) - change.place) + USUAL_GAP / 2])
+    gap = min(others, default=0.0)
 
     def evidence(owner: Player | None) -> Evidence:
         is_first = owner and not any(story.anchors[zone.number] for zone in story.terms.layout.rows[owner])
@@ -75,7 +75,8 @@ def rows_at(story: Hypothesis, change: Change) -> Iterator[tuple[Player | None, 
         return [(Feature.NEW_PLACE, 1), (Feature.FAR_OUT, min(max(gap - usual, 0), FURTHEST))]
 
     if (seating := story.round.seating) is None:
-        yield None, evidence(None)
+        off_centre = 0 if others else min(max(abs(change.place - change.middle) - USUAL_GAP, 0), FURTHEST)
+        yield None, [*evidence(None), (Feature.OFF_CENTRE, off_centre)]
         return
     depth = seating.depth(change.place)
     if abs(depth) < CENTRE_TO and change.shown is Shown.FACE:

@@ -8,18 +8,29 @@ from typing import NamedTuple
 
 from referee.cards import A, B, Player
 from vision.table.observation import Place
+from vision.table.pile_tracks import Shown
 from vision.tracking.clues import Arm, Change, Stopover, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hypothesis import Hypothesis
+from vision.tracking.ring import RIGHT_HANDED
 from vision.tracking.seating import Seating
 
 # In radians: how far an arm, or a hand's path, usually points from its player's seat.
 ANGLE_SPREAD = 0.5
+# In a ring, an arm points the first to one side, give or take the second. A pack lies within the third.
+SHOULDER, SHOULDER_SPREAD, PACK_SPREAD = 0.38, 0.35, 0.25
 # In card lengths: fingertips are about the first from the middle of a card that they hold, give or take the
 # second. A hand that set out from nearer than the third shows no direction by it.
 GRIP, GRIP_SPREAD, SHORTEST_REACH = 0.5, 0.45, 0.9
+# In radians: how much one player's arm varies. The other two are how well any arm fits a player who has yet
+# to lay a card, and one who may have changed hands.
+HABIT_SPREAD, NEW_HABIT, OTHER_HAND = 0.16, 0.15, 0.03
+# In card lengths: a seat that has moved further than this was misplaced, and its habit may be another's.
+SAME_SEAT = 1.2
 # Any hand may have been missed.
 UNSEEN_HAND = 0.012
+# Where hands cross, one may be given the other's path.
+LEAST_SHARES = {Feature.PATH_SEAT: 0.1}
 # In a game with rows, a player sits this far behind the middle.
 SEAT_DISTANCE = 4.0
 
@@ -34,9 +45,39 @@ class Signs(NamedTuple):
     trail: Evidence
     stopovers: list[Stopover]  # of that player's hands
 
+    @property
+    def arm_share(self) -> float:
+        return dict(self.hands)[Feature.ARM_SEAT]
+
 
 def signs_of(story: Hypothesis, clue: Change | Touch) -> Mapping[Player, Signs]:
     return _signs(clue, story.round and story.round.seating)
+
+
+def habit_share(story: Hypothesis, player: Player, arms: Sequence[Arm], seats: Seats) -> float:
+    """As for a seat. Neighbours' seats are close, but each player's arm comes the same way every time."""
+    habits = {seat: way for seat, (way, at) in story.habits.items() if abs(at - seats[seat]) < SAME_SEAT}
+
+    def whose(arm: Arm) -> dict[Player, float]:
+        fits = dict.fromkeys(seats, NEW_HABIT)
+        for seat, heading in habits.items():
+            fits[seat] = (
+                math.exp(-((cmath.phase(arm.heading / heading) / HABIT_SPREAD) ** 2) / 2) + OTHER_HAND
+            )
+        return {seat: fit / sum(fits.values()) for seat, fit in fits.items()}
+
+    chances = _mixed(seats, arms, list(map(_arrival, arms)), whose)
+    return math.log(chances[player] / max(chances.values()))
+
+
+def note_habit(story: Hypothesis, player: Player, change: Change) -> None:
+    """Of the hands at the pile, that player's is the one that has just come, from nearest their seat."""
+
+    def likelihood(arm: Arm) -> float:
+        return _arrival(arm) * _by_arm(change.seats, change.place, arm)[player]
+
+    if (arm := max(change.arms, key=likelihood, default=None)) and _arrival(arm) > 1 / 3:
+        story.habits = {**story.habits, player: (arm.heading, change.seats[player])}
 
 
 def seats_of(seating: Seating | None, ring: Seats) -> Seats:
@@ -59,7 +100,7 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
     )
 
     def by_heading(arm: Arm) -> Mapping[Player, float]:
-        return _chances(seats, place, -arm.heading)
+        return _by_arm(seats, place, arm)
 
     def by_path(arm: Arm) -> Mapping[Player, float]:
         return (
@@ -68,23 +109,34 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
             else by_heading(arm)
         )
 
-    grips = [math.exp(-((max(arm.distance - GRIP, 0) / GRIP_SPREAD) ** 2)) for arm in arms]
-    arrivals = [grip * min(arm.approach, 1) for grip, arm in zip(grips, arms, strict=True)]
+    def by_pack(arm: Arm) -> Mapping[Player, float]:
+        packs = [each for each in clue.stopovers if each.shown is Shown.BACK and each.arm.hand == arm.hand]
+        return _chances(seats, place, packs[-1].place - place, PACK_SPREAD) if packs else by_path(arm)
+
+    grips, arrivals = list(map(_grip, arms)), list(map(_arrival, arms))
     hands = {
         Feature.ARM_SEAT: _mixed(seats, arms, grips, by_heading),
         Feature.PATH_SEAT: _mixed(seats, arms, grips, by_path),
         Feature.ARRIVING_SEAT: _mixed(seats, arms, arrivals, by_heading),
     }
+    if len(seats) > 2 and isinstance(clue, Change):
+        hands[Feature.PACK_SEAT] = _mixed(seats, arms, arrivals, by_pack)
     origins = (
         {Feature.FLIGHT_SEAT: clue.flown_from, Feature.FAN_SEAT: clue.held_at}
         if isinstance(clue, Change)
         else {}
     )
     trail = {feature: _chances(seats, place, at - place) for feature, at in origins.items() if at is not None}
-    owners = [seat_behind(seats, each.place, -each.arm.heading) for each in clue.stopovers]
+    is_lone = len(arms) == 1 and arrivals[0] > 1 / 2
+    shares = (_by_arm(seats, each.place, each.arm) for each in clue.stopovers)
+    owners = [max(each, key=each.__getitem__) for each in shares]
     return {
         seat: Signs(
-            [*_log_shares(hands, seat), (Feature.NO_HAND, 1 - max(grips, default=0))],
+            [
+                *_log_shares(hands, seat),
+                (Feature.NO_HAND, 1 - max(grips, default=0)),
+                (Feature.ANOTHERS_HAND, is_lone and by_heading(arms[0])[seat] < UNSEEN_HAND),
+            ],
             _log_shares(trail, seat),
             [each for each, owner in zip(clue.stopovers, owners, strict=True) if owner is seat],
         )
@@ -92,9 +144,30 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
     }
 
 
-def _chances(seats: Seats, place: Place, way: complex) -> dict[Player, float]:
+def _grip(arm: Arm) -> float:
+    return math.exp(-((max(arm.distance - GRIP, 0) / GRIP_SPREAD) ** 2))
+
+
+def _arrival(arm: Arm) -> float:
+    return _grip(arm) * min(arm.approach, 1)
+
+
+def _by_arm(seats: Seats, place: Place, arm: Arm) -> dict[Player, float]:
+    """An arm comes from a shoulder. Between neighbours, it matters which."""
+    if len(seats) == 2:
+        return _chances(seats, place, -arm.heading)
+    first, second, third, *_ = seats.values()
+    clockwise = math.copysign(1, ((third - first) / (second - first)).imag)
+    right, left = (
+        _chances(seats, place, -arm.heading * cmath.rect(1, side * clockwise * SHOULDER), SHOULDER_SPREAD)
+        for side in (1, -1)
+    )
+    return {seat: RIGHT_HANDED * right[seat] + (1 - RIGHT_HANDED) * left[seat] for seat in seats}
+
+
+def _chances(seats: Seats, place: Place, way: complex, spread: float = ANGLE_SPREAD) -> dict[Player, float]:
     angles = {seat: cmath.phase(way * (at - place).conjugate()) for seat, at in seats.items()}
-    fits = {seat: (1 + (angle / ANGLE_SPREAD) ** 2 / 3) ** -3 for seat, angle in angles.items()}
+    fits = {seat: (1 + (angle / spread) ** 2 / 3) ** -3 for seat, angle in angles.items()}
     return {seat: fit / sum(fits.values()) for seat, fit in fits.items()}
 
 
@@ -113,6 +186,7 @@ def _mixed(
 
 def _log_shares(chances: Mapping[Feature, Mapping[Player, float]], seat: Player) -> Evidence:
     """0 for the likeliest seat, and less for the others."""
+    shares = {name: each[seat] / max(each.values()) for name, each in chances.items()}
     return [
-        (name, math.log(max(each[seat] / max(each.values()), UNSEEN_HAND))) for name, each in chances.items()
+        (name, math.log(max(share, LEAST_SHARES.get(name, UNSEEN_HAND)))) for name, share in shares.items()
     ]

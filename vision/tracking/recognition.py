@@ -62,7 +62,7 @@ class Recognition:
 
     def settle(self, clue: Clue) -> None:
         if isinstance(clue, Tick):
-            self._scenes.append(clue.scene)
+            self._scenes.append(clue.scene.readings[0])
         for search in self.searches:
             search.settle(clue)
         if (games := self._ahead()) and _is_plain(games, self._searches[games], self._scenes[-1]):

@@ -105,7 +105,7 @@ class Reporter:
     def _events(self, act: Act) -> Iterable[Event]:
         start, names = self._rounds[act.round]
         event = act.event
-        if isinstance(event, Slap) and event.doubtful and act.gist == ("slap", event.player, ActionKind.SLAP):
+        if isinstance(event, Slap) and event.doubtful and ActionKind.SLAP in act.gist[1:]:
             event = replace(event, uncertainty=UNTIMED_SECONDS)  # so that it names no winner
         return [_named(self._layout, event, names)] if event else _opening(self._layout, start, names)
 

@@ -16,6 +16,8 @@ from vision.table.observation import Place
 # Lengths are card lengths. Piles this near the middle line are centre piles, and rows lie beyond ROW_FROM.
 CENTRE_WITHIN, ROW_FROM = 0.55, 0.8
 USUAL_ROW_DISTANCE = 1.6
+# A card this near a centre pile sticks out of it.
+HEAP_REACH = 0.9
 # Most rows end within this distance of the table's middle.
 ROW_REACH = 2.4
 # Misfits are costs. One card that belongs to no pile costs this, and no layout may cost more than the second.
@@ -36,6 +38,11 @@ class Spot(NamedTuple):
     is_heaped: bool
     is_sure: bool  # whether that card is plainly read
     since: float
+    is_touched: bool = False  # it has been in the fingers all along, so it may not be on the table
+
+    @property
+    def gist(self) -> tuple[int, Card | None, bool, bool]:
+        return self.pile, self.card, self.face_up, self.is_touched
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +94,16 @@ class Scene:
     seats: Mapping[Player, Place]  # those that the players have shown
     since: float  # when the camera last had to start afresh
 
-    @property
-    def gist(self) -> list[tuple[int, Card | None, bool]]:
-        return [(spot.pile, spot.card, spot.face_up) for spot in self.spots]
-
     @cached_property
     def faces(self) -> list[Spot]:
         return [spot for spot in self.spots if spot.face_up]
 
     @cached_property
     def readings(self) -> list["Scene"]:
-        """As it is; and without the faces that cannot be read, which may be no cards."""
-        read = tuple(spot for spot in self.spots if spot.card or not spot.face_up)
-        return [self] if read == self.spots else [self, replace(self, spots=read)]
+        """As it is; without the cards that may be held; and without those that may be no cards."""
+        lying = tuple(spot for spot in self.spots if not spot.is_touched)
+        read = tuple(spot for spot in lying if spot.card or not spot.face_up)
+        return [replace(self, spots=spots) for spots in dict.fromkeys([lying, read, self.spots])]
 
     @cached_property
     def backs(self) -> list[Spot]:
@@ -168,8 +172,11 @@ def _middles(
 def _fit(scene: Scene, layout: Layout, seating: Seating, is_opening: bool) -> Fit | None:
     rows: dict[Player | None, list[Spot]] = {A: [], B: [], None: []}
     misfit, strays = 0.0, []
+    centre = [spot.place for spot in scene.faces if abs(seating.depth(spot.place)) < CENTRE_WITHIN]
     for spot in scene.faces:
         depth = seating.depth(spot.place)
+        if abs(depth) >= CENTRE_WITHIN and any(abs(spot.place - each) < HEAP_REACH for each in centre):
+            continue
         misfit += 2 * STRAY_MISFIT * (CENTRE_WITHIN <= abs(depth) < ROW_FROM)
         rows[None if abs(depth) < CENTRE_WITHIN else A if depth > 0 else B].append(spot)
     for owner, row in rows.items():

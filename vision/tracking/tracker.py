@@ -11,13 +11,12 @@ from referee.game import Game
 from referee.games import GAMES
 from referee.games.spit import SPIT
 from referee.standing import Standing
+from vision.fitted import fitted
 from vision.table.hand_tracks import Visit
-from vision.table.homography import carried
-from vision.table.observation import Observation, Place, SeatPlaces, Touchdown, place_of, point_of
+from vision.table.observation import Observation, Place, SeatPlaces, Touchdown
 from vision.table.pile_tracks import Shown
 from vision.table.recording import Entry
-from vision.tracking.clue_feed import SETTLED_SECONDS, ClueFeed
-from vision.tracking.features import fitted
+from vision.tracking.clue_feed import SETTLED_SECONDS, WORTH_WEIGHING, ClueFeed
 from vision.tracking.hand_model import Doing, HandModel
 from vision.tracking.hypothesis import Anchor, Hypothesis, Round, Terms, terms_of
 from vision.tracking.naming import zone_names
@@ -29,7 +28,7 @@ from vision.tracking.search import Search
 from vision.tracking.seating import Seating
 from vision.view import News
 
-# A hand is timed from the frames if it is this likely to be slapping.
+# A hand that has brought a card is timed from the frames if it is this likely to be slapping too.
 WORTH_TIMING = 0.15
 
 
@@ -99,7 +98,8 @@ class Tracker:
         for visit in self.feed.tracks.hands.visits if self._has_game and self.terms.layout.slaps else ():
             is_in_centre = not seating or abs(seating.depth(visit.place)) < CENTRE_TO
             if start < visit.t <= end and visit.shown is Shown.FACE and is_in_centre and not visit.is_timed:
-                yield from [visit] * (self.feed.model.chances(visit)[Doing.SLAPPING] > WORTH_TIMING)
+                least = WORTH_TIMING if visit.brought else WORTH_WEIGHING
+                yield from [visit] * (self.feed.model.chances(visit)[Doing.SLAPPING] > least)
 
     def resume(self, standing: Standing) -> None:
         """Carries on, before the first observation, with a game that stood like this."""
@@ -163,10 +163,10 @@ class Tracker:
 
     def crossing(self, seen: Observation) -> Callable[[Hypothesis], Hypothesis]:
         """Carries a hypothesis over a break in the tracks, after which every pile must be found again."""
-        matrix, seats = np.reshape(seen.from_last_plane or np.eye(3), (3, 3)), self.feed.seats.seats
+        seats = self.feed.seats.seats
 
         def cross(story: Hypothesis) -> Hypothesis:
-            story = _moved(story, lambda place: place_of(carried(point_of(place), matrix)), seen)
+            story = _moved(story, seen)
             if story.is_playing and story.round:
                 layout = story.terms.layout
                 tops = zip(
@@ -184,8 +184,8 @@ class Tracker:
         return zone_names(self.terms.layout, start, self.feed.seats.seats, bool(last and last.mirrored))
 
 
-def _moved(story: Hypothesis, move: Callable[[Place], Place], seen: Observation) -> Hypothesis:
-    story = story.fork()
+def _moved(story: Hypothesis, seen: Observation) -> Hypothesis:
+    story, move = story.fork(), seen.from_before
     story.anchors = tuple(each and each._replace(place=move(each.place), pile=None) for each in story.anchors)
     if start := story.round:
         story.round = start._replace(homes=tuple(home and move(home) for home in start.homes))

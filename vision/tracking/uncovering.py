@@ -36,7 +36,7 @@ def uncoverings(story: Hypothesis, change: Change, zone: Zone) -> Iterator[Hypot
         story.weigh(Feature.LIFTED_BACK, not top.face_up)
         story.weigh(Feature.LIFTED_FROM_CENTRE, zone.owner is None)
         story.weigh(Feature.LIFTED_UNTOUCHED, not (change.arms or was_visited(anchor, change)))
-        story.air = (*story.air, actions.lift(story, zone, change.t))
+        story.air = (*story.air, actions.lift(story, zone, change.t)._replace(noticed=change))
 
 
 def gatherings(story: Hypothesis, change: Change, zone: Zone) -> Iterator[Hypothesis]:
@@ -79,7 +79,8 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
             yield story.fork()
         elif top is None and zone.has_backs:
             after = story.fork()
-            after.weigh(Feature.SURPRISE_BACK, not pile)
+            if not pile:
+                actions.refill(after, zone)
             after.restack(zone, (UNCOUNTED, FACE_DOWN))
             yield after
     elif top and top.card:
@@ -95,7 +96,8 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
     elif pile or zone.has_backs:
         for after, card in newly_named(story.fork(Feature.TURNED), change):
             after.weigh(Feature.TURNED_AT_ONCE, lifted)
-            after.weigh(Feature.SURPRISE_BACK, not pile)
+            if not pile:
+                actions.refill(after, zone)
             actions.turn(after, zone, card)
             yield after
 
@@ -107,6 +109,7 @@ def _back_in_hand(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
     for player in layout.players if landing and landing.source.hidden else ():
         assert landing
         after = story.fork(Feature.TO_HIDDEN)
+        after.weigh(Feature.TO_HIDDEN_UNBIDDEN, not landing.disputed)
         after.air = story.air[:-1]
         after.weigh_all(signs_of(story, change)[player].hands)
         if actions.land(

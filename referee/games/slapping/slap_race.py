@@ -33,7 +33,7 @@ class SlapRace:
     def winner(self) -> Player | None:
         """None if the hands cannot be told apart, or a camera is unsure of the first."""
         is_tied = any(too_close(self.first, hand) for hand in self.hands[1:])
-        is_unsure = self._setup.camera and was_unseen(self.first)
+        is_unsure = self._setup.camera and (self.first.doubtful or was_unseen(self.first))
         return self._settled or (None if is_tied or is_unsure else self.first.player)
 
     def announce(self) -> Verdict:
