@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.table.scenes import dealt, detector, faces, game, observed, timed, tops
-from vision.table.homography import carried
+from vision.table.homography import carried, stretches
 from vision.table.observer import Observer
 from vision.table.plane import Sample, fit_plane
 
@@ -54,6 +54,15 @@ def test_cards_in_a_tilted_view_are_one_size_and_are_marked_where_they_lie():
     marked = observer.last[0].in_frame(np.array([outline.centre for outline in outlines]))
     for name in ("A1", "B1", "B5"):
         assert np.hypot(*(marked - game(tilt=40).places()[name]).T).min() < 15
+
+
+@pytest.mark.parametrize("side_by_side", [False, True])
+def test_from_a_laptops_lid_the_table_is_flattened_at_the_first_look(side_by_side):
+    settings = {"tilt": 60, "side_by_side": side_by_side, "size": (1920, 1080)}
+    observer = Observer(detector())
+    observed([(0, dealt(**settings)[0])], observer)
+    to_table = np.linalg.inv(observer.last[0].to_frame) @ game(**settings).table_to_picture(0)
+    assert stretches(np.zeros(2), to_table) == pytest.approx([48, 48], rel=0.15)
 
 
 def sample(x, y, length=150, width=104):

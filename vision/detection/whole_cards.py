@@ -16,7 +16,7 @@ from vision.media.frames import Frame
 # From a rank's centre to the card's end, in spans.
 END_MARGIN = 0.85
 # How far across the card the opposite index lies, over how far along. Wide, since a tilted view skews it.
-SLANTS = 0.25, 1.3
+SLANTS = 0.25, 2.2
 LEAST_CHANCE = 0.8
 
 

@@ -27,6 +27,7 @@ FEWEST_SMALL = 3
 # How badly a plane may fit, as the factor by which it stretches a card. Leaving one costs nothing while it
 # is new or holds one card, and costs the tracker the hands' paths later.
 NEW_MISFIT, SETTLED_MISFIT, NEW_SECONDS = 1.16, 1.3, 0.5
+FRESH_MISFIT = 1.08  # of a tilted plane that was begun in this very look
 # Once this many cards agree, the plane is checked only now and then.
 PLENTY, CHECK_SECONDS = 6, 3.0
 
@@ -85,16 +86,18 @@ class Gauge:
         # One card is no better a measure than the one before it, and some games never show two.
         is_new = (has_more and self._support < 2) or shot.t < self._measured_since + NEW_SECONDS
         is_due = shot.t > self._checked_at + CHECK_SECONDS and len(cards) >= min(self._support, 3)
-        if not cards or not (has_more or is_due):
+        is_again = shot.t == self._checked_at
+        if not cards or not (has_more or is_due or is_again):
             return None
         self._support, self._checked_at = max(self._support, len(cards)), shot.t
         self._measured_since = min(self._measured_since, shot.t)
-        if not is_new and all(_is_usual(card.outline) for card in cards):
+        if not (is_new or is_again) and all(_is_usual(card.outline) for card in cards):
             return None
         samples = [_sample(card, shot) for card in cards]
         plane = fit_plane(samples, frame_size)
         misfit = plane.misfit(np.linalg.inv(shot.to_frame), samples)
-        return plane if misfit > (NEW_MISFIT if is_new else SETTLED_MISFIT) else None
+        limit = FRESH_MISFIT if is_again and plane.is_tilted else NEW_MISFIT if is_new else SETTLED_MISFIT
+        return plane if misfit > limit else None
 
     def doubt(self) -> None:
         """The next cards that are seen are measured afresh."""
@@ -125,4 +128,10 @@ def _is_usual(outline: Outline) -> bool:
 def _sample(card: Detection, shot: Shot) -> Sample:
     pair = diagonal(card.marks)
     lines = shot.in_frame(card.outline.grid(np.array([[[-1, 0], [1, 0]], [[0, -1], [0, 1]]])))
-    return Sample(lines[0], lines[1], pair and shot.in_frame(np.array([mark.keypoints[0] for mark in pair])))
+    return Sample(lines[0], lines[1], *(shot.in_frame(_cross(*pair)) if pair else [None]))
+
+
+def _cross(first: Mark, second: Mark) -> Points:
+    """The diagonal and the upright of the card that has these opposite indices."""
+    middle = (first.centre + second.centre) / 2
+    return np.array([[first.keypoints[0], second.keypoints[0]], [middle, middle + first.down - second.down]])

@@ -19,7 +19,7 @@ SHAKING_SECONDS = 0.5
 # No table is more than 28 cards long. Of a wider view, the part round the cards is followed.
 SHORTEST_SIDE, LONGEST_SIDE = 32, 1344
 # Towards the horizon, the table ends where it is this many times further off than the cards are.
-FURTHEST = 1.5
+FURTHEST = 1.8
 
 
 class Shot:

@@ -30,6 +30,8 @@ BLANK_LEVELS = 12
 # they are seen to land as cards. Until cards have been measured, every few sweeps are thorough.
 SWEEP_SECONDS, LATER_SWEEP_SECONDS, THOROUGH_EVERY = 1.0, 4.0, 4
 GAUGE_SECONDS = 0.1
+# Squashed cards are measured roughly, and some are missed, so a steep tilt takes several fits to undo.
+MOST_FITS = 4
 # A sweep measures roughly, so it overrules a plane only by this factor.
 SWEEP_MISFIT = 1.2
 # When the camera has been followed this far, as a share of the picture, too much of its view is unused.
@@ -138,9 +140,12 @@ class Observer:
         if frame.t - self._gauged_at > GAUGE_SECONDS:
             self._gauged_at, whole = frame.t, observation.whole_cards()
             self._indexed_at = frame.t if whole else self._indexed_at
-            if plane := self._gauge.better_plane(shot, whole, frame.size):
+            for _ in range(MOST_FITS):
+                if not (plane := self._gauge.better_plane(shot, whole, frame.size)):
+                    break
                 shot = self._move_to(plane, frame, shot)
                 observation = self._scanner.look(shot)
+                whole = observation.whole_cards()
         return shot, observation
 
     def _is_due_a_sweep(self, t: float) -> bool:

@@ -13,15 +13,19 @@ from vision.table.homography import carried, shift, stretches
 
 # How long a card is in table coordinates, which is what the surveyor was trained for.
 CARD_LENGTH = 48
-# How far off each measure is likely to be, as a share: an outline's side, and the line between two indices.
-SIDE_ERROR, DIAGONAL_ERROR = 0.06, 0.02
-# Of only two outlines, a bad one cannot be outvoted, and would tilt the table across the line between them.
-PAIR_SIDE_ERROR = 0.15
+# How far off each measure is likely to be, as a share: an outline's size, and the line between two indices.
+# An outline's shape says nothing, since the surveyor gives a squashed card the usual one.
+SIZE_ERROR, DIAGONAL_ERROR = 0.06, 0.02
+# The angle between the way that a card's indices stand and the line between them: on most decks, how much
+# decks differ, and how far off one card's may be.
+SLANT, SLANT_SPREAD, SLANT_ERROR = map(math.radians, (35, 3, 4))
+# Of only two cards, a bad one cannot be outvoted, and would tilt the table across the line between them.
+PAIR_SIZE_ERROR, PAIR_SLANT_SPREAD = 0.15, math.radians(8)
 # What is expected before any card is seen, in radians. Most cameras have the far side at the top.
 USUAL_TILT, TILT_SPREAD, SIDE_TILT_SPREAD = 0.15, 0.35, 0.25
-# A lens's focal length over the frame's long side, and a card's shape, as shares.
-FOCAL, FOCAL_SPREAD, SHAPE_SPREAD = 0.85, 0.3, 0.04
-STEEPEST = math.radians(55)
+# A lens's focal length over the frame's long side, and its spread as a share.
+FOCAL, FOCAL_SPREAD = 0.85, 0.3
+STEEPEST = math.radians(72)
 # A tilt that stretches no card by more than this is not worth undoing.
 SLIGHT_STRETCH = 1.13
 
@@ -33,6 +37,7 @@ class Sample:
     length: Points
     width: Points
     diagonal: Points | None  # between its opposite indices
+    upright: Points | None = None  # a short one in its middle, the way those indices stand
 
     @property
     def centre(self) -> Points:
@@ -68,21 +73,31 @@ class Plane:
 def fit_plane(samples: Sequence[Sample], frame_size: tuple[int, int]) -> Plane:
     sides = np.array([[sample.length, sample.width] for sample in samples])
     diagonals = np.array([s.diagonal for s in samples if s.diagonal is not None]).reshape(-1, 2, 2)
+    crosses = np.array([(s.diagonal, s.upright) for s in samples if s.upright is not None]).reshape(
+        -1, 2, 2, 2
+    )
     anchor = np.mean([sample.centre for sample in samples], axis=0)
+
+    size_error, slant_spread = (
+        (SIZE_ERROR, SLANT_SPREAD) if len(samples) > 2 else (PAIR_SIZE_ERROR, PAIR_SLANT_SPREAD)
+    )
 
     def errors(guess: Numbers) -> Numbers:
         flatten = _untilting(guess[:2], FOCAL * math.exp(guess[2]), frame_size)
-        lengths = _log_lengths(sides, flatten) - [0, math.log(CARD_SHAPE) + guess[3]]
+        slants = _angles(crosses, flatten)
         return np.concatenate(
             [
-                _off_middle(lengths.ravel(), SIDE_ERROR if len(samples) > 2 else PAIR_SIDE_ERROR),
+                _off_middle(_log_lengths(sides, flatten).mean(axis=1), size_error),
                 _off_middle(_log_lengths(diagonals, flatten), DIAGONAL_ERROR),
-                (guess - [USUAL_TILT, 0, 0, 0]) / [TILT_SPREAD, SIDE_TILT_SPREAD, FOCAL_SPREAD, SHAPE_SPREAD],
+                _off_middle(slants, SLANT_ERROR),
+                [(slants - SLANT).sum() / max(len(slants), 1) / slant_spread],
+                np.arcsinh((guess[:1] - USUAL_TILT) / TILT_SPREAD),  # a few cameras are very low
+                guess[1:] / [SIDE_TILT_SPREAD, FOCAL_SPREAD],
             ]
         )
 
     # Foreshortening alone does not say which way the camera leans, so each way is tried.
-    starts = [np.array([x, y, 0, 0]) for x, y in ((0.3, 0), (-0.3, 0), (0, 0.3), (0, -0.3))]
+    starts = [np.array([x, y, 0]) for x, y in ((0.3, 0), (-0.3, 0), (0, 0.3), (0, -0.3))]
     best = min((_least_squares(errors, start) for start in starts), key=lambda g: errors(g) @ errors(g))
     flatten = _untilting(best[:2], FOCAL * math.exp(best[2]), frame_size)
     tilted = Plane(Plane.overhead(_card_size(sides, flatten), anchor).to_table @ flatten, anchor)
@@ -101,6 +116,13 @@ def _untilting(tilt: Numbers, focal: float, frame_size: tuple[int, int]) -> Matr
 def _log_lengths(lines: Points, matrix: Matrix) -> Numbers:
     ends = carried(lines, matrix)
     return np.asarray(np.log(np.linalg.norm(ends[..., 0, :] - ends[..., 1, :], axis=-1)))
+
+
+def _angles(crosses: Points, matrix: Matrix) -> Numbers:
+    """Between the two lines of each."""
+    ends = carried(crosses, matrix) @ (1, 1j)
+    ways = ends[..., 1] - ends[..., 0]
+    return np.asarray(np.abs(np.angle(ways[:, 0] / ways[:, 1])))
 
 
 def _card_size(sides: Points, matrix: Matrix) -> float:
