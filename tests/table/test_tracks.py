@@ -114,3 +114,9 @@ def test_a_twin_that_lands_on_the_pile_where_the_other_lies_buried_is_a_new_card
         five, lying("4H", x=201), marks=[five.marks[0], *lying("4H", x=201).marks]
     )
     assert table.piles == {1: "4H"}
+
+
+def test_a_long_column_is_one_pile_whichever_of_its_cards_is_noticed_first():
+    column = [lying(name, y=90 + 22 * n) for n, name in enumerate(("TH", "9C", "8H", "7S", "6D"))]
+    marks = [column[n].marks[0] for n in (0, 2, 1, 3, 4)] + [column[-1].marks[1]]
+    assert list(Table().show(*column, marks=marks).piles.values()) == ["6D"]

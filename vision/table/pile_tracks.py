@@ -181,7 +181,7 @@ class PileTracker:
             pile.carried_since = None
         elif top.moved_at == self._t:
             pile.carried_since = pile.carried_since or self._t
-            if self._t - pile.carried_since >= CARRIED_SECONDS and len(pile.cards) > 1:
+            if self._t - pile.carried_since >= CARRIED_SECONDS and len(pile.cards) > 1 and top.face_up:
                 pile.is_on_table = pile.is_known = False
         for track, (_, place) in list(pile.cards.items()):
             way = abs(track.place - place)
@@ -204,6 +204,13 @@ class PileTracker:
         if pile is None:
             self.piles.append(pile := PileTrack(next(self._ids), track.place, accounted_at=self._t))
         pile.cards[track], track.pile = (track.arrived_at, track.place), pile.id
+        for other in [
+            each for each in self.piles if each is not pile and _is_in_column(each, track, self._t)
+        ]:
+            for each in other.cards:
+                each.pile = pile.id
+            pile.cards |= other.cards
+            self.piles.remove(other)
 
     def _is_in_fan(self, track: CardTrack, pile: PileTrack | None) -> bool:
         """Faces that stay together off the table are a fan, even when it is then held over a pile."""
@@ -357,6 +364,14 @@ def _reaches(pile: PileTrack, track: CardTrack) -> bool:
     steps = [(place - other.place) / other.axis / scale for other in pile.cards]
     is_on_a_card = any(math.hypot(step.real / PILE_REACH[0], step.imag / PILE_REACH[1]) < 1 for step in steps)
     return is_on_a_card or abs(place - pile.place) < PILE_REACH[1]
+
+
+def _is_in_column(pile: PileTrack, track: CardTrack, t: float) -> bool:
+    """A long column of faces that comes into view all at once is begun as several piles."""
+    if pile.showing or not track.face_up or t - track.arrived_at > CARRIED_SECONDS:
+        return False
+    steps = ((each.place - track.place) / track.axis for each in pile.cards if each.face_up)
+    return any(abs(step.real) < PILE_REACH[0] and abs(step.imag) < NUDGE for step in steps)
 
 
 def _note_swaying(in_view: list[CardTrack], seen: Observation) -> None:
