@@ -367,3 +367,13 @@ def test_a_card_that_is_taken_back_is_called_though_the_hand_never_leaves_it():
     table.wait(1.2).reach("A", "A1").piles["A1"].pop()
     table.wait(0.2).move("A", "5H", "C2").wait(4)
     assert table.verdicts("illegal") == ["illegal A 5H no-take-back"]
+
+
+def test_a_slow_deal_in_view_is_not_taken_for_a_round_in_play():
+    piles, table = {name: pile for name, pile in dealt().piles.items() if pile}, Pretend().wait(1)
+    for layer in range(5):
+        for name in sorted((name for name in piles if len(piles[name]) > layer), key=lambda name: name[1]):
+            table.piles[name].append(piles[name][layer])
+            table.reach(name[0], name).wait(0.3)
+    table.wait(1).spit("4H", "AD").move("A", "A1", "C2").wait(2)
+    assert table.verdicts() == ["spit A 4H C2", "spit B AD C1", "play A 5H C2"]

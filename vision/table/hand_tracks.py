@@ -62,7 +62,7 @@ class Visit:
     until: float
     cover: float = 0.0  # the most of the pile that lay under arms
     area: float = 0.0  # the most of the hand that showed
-    brought: bool = False  # a new face showed there
+    brought_at: float = -math.inf  # when a new face showed there
     took: bool = False  # something from underneath did
     error: float = UNTIMED_SECONDS
     is_timed: bool = False
@@ -72,6 +72,10 @@ class Visit:
 
     def __post_init__(self) -> None:
         self.id = f"{self.t:.2f}h{self.hand}"
+
+    @property
+    def brought(self) -> bool:
+        return self.brought_at > -math.inf
 
 
 @dataclass(eq=False)
@@ -198,7 +202,8 @@ class HandTracker:
                         showing.pile == visit.pile,
                     )
                     # A hand may lie across one pile as it lays a card on the next.
-                    visit.brought |= is_new_face and (is_here or abs(showing.place - visit.tips) < AT_A_PILE)
+                    if is_new_face and (is_here or abs(showing.place - visit.tips) < AT_A_PILE):
+                        visit.brought_at = showing.noticed
                     visit.took |= is_here and not is_new_face
 
 

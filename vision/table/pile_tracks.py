@@ -65,6 +65,7 @@ class Showing:
     seconds_still: float = 0.0  # the longest that it has lain quite still
     is_again: bool = False  # this card has been on this pile for some time
     is_first: bool = False  # nothing lay here before
+    covers_a_face: bool = False
     is_heaped: bool = False
     is_over: bool = False
     is_withdrawn: bool = False  # what shows next is no new face
@@ -299,8 +300,9 @@ class PileTracker:
             if showing and top.card and showing.card is top.card and showing.until < seen.t - AWAY_SECONDS:
                 is_again = top.arrived_at <= showing.noticed
             shown = Shown.FACE if top.face_up else Shown.BACK
+            covers_a_face = showing is not None and showing.card not in (None, top.card)
             showing = pile.showing = Showing(
-                pile.id, shown, top.place, top.axis, seen.t, since, after, seen.t
+                pile.id, shown, top.place, top.axis, seen.t, since, after, seen.t, covers_a_face=covers_a_face
             )
             showing.is_again, showing.is_first = is_again, not pile.is_on_table
             pile.place += (top.place - pile.place) / min(len(pile.cards), 3)

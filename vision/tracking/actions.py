@@ -30,8 +30,8 @@ ERRANDS = {ActionKind.TAKE_BACK, ActionKind.BURN, ActionKind.TAKE}
 def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
     """Nothing changes: the card is only held there, or was misread, or is no part of the game."""
     if not story.is_playing:
-        story.weigh(Feature.IDLE_CHANGE, Look.LET_GO in change.looks)
-        story.weigh(Feature.IDLE_CARD, Look.LET_GO in change.looks and change.is_sure)
+        story.weigh(Feature.IDLE_CHANGE, Look.LET_GO in change.looks and change.shown is not Shown.BACK)
+        story.weigh(Feature.IDLE_CARD, {Look.LET_GO, Look.ON_A_FACE} <= {*change.looks} and change.is_sure)
         return
     if not zones and change.shown is not Shown.FACE:
         return

@@ -23,6 +23,8 @@ REFRESH_SECONDS = 0.09
 TIMING_SECONDS = 1.0
 # A visit is a clue if it is this likely to be a slap, or to be a draw.
 WORTH_WEIGHING = 0.05
+# In card lengths: a pile this near the middle of them all may be in the centre.
+CENTRAL = 2.0
 OUT_OF_VIEW = "the cards were played out of the picture"
 
 
@@ -33,7 +35,7 @@ class ClueFeed:
         #: What a hand at a face or at a back may be doing, that matters in this game.
         self.doings = {Shown.FACE: Doing.SLAPPING} if layout.slaps else {}
         self.doings |= {Shown.BACK: Doing.FETCHING} if layout.stock else {}
-        self._has_twins = layout.decks > 1
+        self._has_twins, self._has_rows = layout.decks > 1, layout.player_piles > 0
         self._growing: dict[Showing | Visit, Change | Touch | None] = {}
         self._fixed: list[Tick | Gap] = []
         self._scene: Scene | None = None
@@ -123,7 +125,9 @@ class ClueFeed:
     def _is_worth_weighing(self, visit: Visit) -> bool:
         if self._has_twins and visit.shown is Shown.FACE and not (visit.brought or visit.took):
             return True
-        if visit.is_timed and visit.until - visit.t > A_WHILE and visit.shown in self.doings:
+        # The hand that lays the last card from a row may slap by staying down.
+        may_stay = visit.is_timed or (self._has_rows and visit.brought and visit.outlying < CENTRAL)
+        if may_stay and visit.until - visit.t > A_WHILE and self.doings.get(visit.shown) is Doing.SLAPPING:
             return True
         return (
             visit.shown in self.doings

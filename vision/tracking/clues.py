@@ -3,11 +3,12 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from referee.cards import Card, Player
+from referee.cards import Card, Player, Suit
 from vision.arrays import Odds
 from vision.table.hand_tracks import HandPose, Visit
 from vision.table.observation import NAMES, Place
@@ -32,6 +33,10 @@ AWAY = 0.5
 # The cosine of the most that an arm turns on its way.
 SAME_ARM = 0.7
 _NUMBERS = {card: number for number, card in enumerate(NAMES)}
+# The chance that a suit is misread, however sure the reading is; and for each card, the one that it is then.
+WRONG_SUIT = 0.02
+_SAME_COLOUR = dict(zip(Suit, reversed(Suit), strict=True))
+_LOOKALIKES = [_NUMBERS.get(Card(card.rank, _SAME_COLOUR[card.suit]), _NUMBERS[card]) for card in NAMES]
 
 
 class Arm(NamedTuple):
@@ -93,9 +98,16 @@ class Change:
     def is_sure(self) -> bool:
         return bool(self.names) and self.chance(self.names[0]) > SURE and Look.ONE_CORNER not in self.looks
 
-    def chance(self, card: Card) -> float:
+    def chance(self, card: Card, is_read_alike: bool = False) -> float:
+        """A card that has been read in this very place `is_read_alike` again, right or wrong."""
+        lookalike = 0 if is_read_alike else WRONG_SUIT * self._chances[_LOOKALIKES[_NUMBERS[card]]]
+        return self._chances[_NUMBERS[card]] + lookalike
+
+    @cached_property
+    def _chances(self) -> list[float]:
         """What could not be read may be any card."""
-        return float(self.odds[_NUMBERS[card]] + max(1 - self.odds.sum(), 0) / len(NAMES))
+        unread = max(1 - self.odds.sum(), 0) / len(NAMES)
+        return list((self.odds + unread).tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +118,7 @@ class Touch:
     t: float
     error: float
     is_timed: bool  # as well as it ever will be
-    brought: bool  # a new card showed there
+    brought: bool  # a new card showed there, as it came or soon after
     changed_nothing: bool
     is_crowded: bool  # another hand was on the pile
     stays: bool  # it has been down for a while
@@ -206,7 +218,7 @@ def touch_of(
         visit.t,
         visit.error,
         is_timed,
-        visit.brought,
+        visit.brought_at > visit.t - GLIMPSE,
         not (visit.brought or visit.took),
         any(each.hand != visit.hand and each.t < visit.until and visit.t < each.until for each in on_pile),
         visit.until - visit.t > A_WHILE,
@@ -238,6 +250,7 @@ def _looks(showing: Showing, was_flown: bool) -> Iterator[Look]:
         Look.FIRST: showing.is_first,
         Look.PLAIN: is_plain and not showing.is_again,
         Look.PLAIN_AGAIN: is_plain and showing.is_again and free >= A_WHILE,
+        Look.ON_A_FACE: is_face and showing.covers_a_face,
         Look.FLOWN: is_face and was_flown,
     }
     return (look for look, holds in looks.items() if holds)

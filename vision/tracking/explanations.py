@@ -53,8 +53,7 @@ def explanations(story: Hypothesis, clue: Clue, floor: float) -> Iterator[Hypoth
 
 def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypothesis]:
     if story.round and change.t - GATHERING_SECONDS < (story.round.ended_at or -math.inf):
-        story = story.fork(Feature.GATHERING)
-        _weigh_aftermath(story, change)
+        _weigh_aftermath(story := story.fork(), change)
         yield story
         return
     near = zones_at(story, change.place, change.pile) if story.is_playing else []
@@ -84,7 +83,12 @@ def _of_change(story: Hypothesis, change: Change, floor: float) -> Iterator[Hypo
 
 
 def _weigh_aftermath(story: Hypothesis, change: Change) -> None:
-    is_in_centre = any(not zone.owner for zone, _ in zones_at(story, change.place, change.pile))
+    zones = [zone for zone, _ in zones_at(story, change.place, change.pile)]
+    if not zones and Look.CLEAR not in change.looks and change.shown is Shown.FACE:
+        actions.hover(story, change, zones)  # a fan is held after the end, as it was before
+        return
+    story.weigh(Feature.GATHERING, bool(zones) or change.shown is Shown.FACE)
+    is_in_centre = any(not zone.owner for zone in zones)
     if is_in_centre and Look.PLAIN in change.looks:
         laid = [each.card for zone in story.terms.layout.rows[None] for each in story.piles[zone.number]]
         story.weigh(Feature.GATHERED_IS_BACK, change.names[:1] == story.gone[-1:])

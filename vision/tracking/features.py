@@ -28,6 +28,7 @@ class Look(StrEnum):
     FIRST = auto()  # nothing lay there before
     PLAIN = auto()  # a new card, surely read, that has lain long in the open
     PLAIN_AGAIN = auto()  # or an old one
+    ON_A_FACE = auto()  # another card showed there before
     FLOWN = auto()  # the card was seen on its way
 
 
@@ -41,8 +42,8 @@ class Feature(StrEnum):
     GATHERING = auto()  # a round has just ended
     GATHERED_IS_BACK = auto()  # the heap whose taking ended it lies in the centre again
     PLAY_GOES_ON = auto()  # or a new card plainly does
-    IDLE_CHANGE = auto()  # no round is in play, and yet a pile plainly changes
-    IDLE_CARD = auto()  # to a face
+    IDLE_CHANGE = auto()  # no round is in play, and yet a face plainly comes or goes
+    IDLE_CARD = auto()  # it covers another, as none does in a deal
     SAME_AGAIN = auto()
     # Names.
     NAME = auto()  # the logarithm of the chance that the reading gives it
@@ -90,6 +91,7 @@ class Feature(StrEnum):
     OFF_LINE = auto()  # a new pile's distance from its row, or from the centre line
     OFF_CENTRE = auto()  # with no rows to go by, from the middle of the picture
     FAR_OUT = auto()  # and from the nearest other place in play
+    ROW_UNSEEN = auto()  # it would be a pile too many, but so many of the others do not show
     SLID = auto()
     SLID_FAR = auto()
     SLID_OFF_A_BACK = auto()  # something still shows where the pile lay

@@ -21,7 +21,7 @@ from vision.tracking.players import Evidence, habit_share, note_habit, signs_of
 UNLIKE = 0.002
 # In card lengths: no pile is pushed further than the first, and backs within the second of the line
 # through the centre piles are in line with them.
-FURTHEST_SLIDE, IN_LINE = 2.5, 0.6
+FURTHEST_SLIDE, IN_LINE = 2.5, 0.85
 # Two cards that one player lays within this time were on their way together.
 TOGETHER_SECONDS = 0.4
 # A card is laid within this time of being fetched.
@@ -58,6 +58,7 @@ def landings(
                 if len(story.terms.layout.players) > 2:
                     after.weigh(Feature.HABIT_SEAT, habit_share(story, player, change.arms, change.seats))
                     note_habit(after, player, change)
+                after.weigh(Feature.ROW_UNSEEN, _unseen_piles(story, target, change) if target.spare else 0)
                 move = Land(t, player, source.card, source.zone, target, source.is_buried)
                 if after.score >= floor:
                     actions.slide(after, target, change)
@@ -132,6 +133,11 @@ def _from_pile(story: Hypothesis, change: Change, zone: Zone, anchor: Anchor) ->
             yield Source(after, flight.card, zone, flight, is_buried=True)
 
 
+def _unseen_piles(story: Hypothesis, spare: Zone, change: Change) -> int:
+    anchors = (story.anchors[zone.number] for zone in story.terms.layout.rows[spare.owner] if not zone.spare)
+    return sum(not (at and at.pile in change.unchanged) for at in anchors)
+
+
 def _fits(lying: Lying, change: Change) -> bool:
     return change.shown is Shown.FACE and (lying.card is None or change.chance(lying.card) > UNLIKE)
 
@@ -196,7 +202,7 @@ def _signs_of(story: Hypothesis, player: Player, source: Source, change: Change)
         evidence.append((Feature.HIDDEN_AFTER_FETCHING, _fetching(last)))
     if layout.other_sources:
         is_other = source.zone.title in layout.other_sources
-        lately = (each for each in signs.stopovers if 0 < change.t - each.t < FETCHED_SECONDS)
+        lately = (each for each in signs.stopovers if 0 < change.since - each.t < FETCHED_SECONDS)
         via_centre = max(
             (_fetching(each) for each in lately if _is_by_centre(story, each, change)), default=0
         )

@@ -29,8 +29,8 @@ HABIT_SPREAD, NEW_HABIT, OTHER_HAND = 0.16, 0.15, 0.03
 SAME_SEAT = 1.2
 # Any hand may have been missed.
 UNSEEN_HAND = 0.012
-# Where hands cross, one may be given the other's path.
-LEAST_SHARES = {Feature.PATH_SEAT: 0.1}
+# How well a path fits any seat: a hand may have come by way of another pile.
+DETOURS = 0.06
 # In a game with rows, a player sits this far behind the middle.
 SEAT_DISTANCE = 4.0
 
@@ -104,7 +104,7 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
 
     def by_path(arm: Arm) -> Mapping[Player, float]:
         return (
-            _chances(seats, place, arm.start - place)
+            _chances(seats, place, arm.start - place, detours=DETOURS)
             if abs(arm.start - place) > SHORTEST_REACH
             else by_heading(arm)
         )
@@ -165,9 +165,11 @@ def _by_arm(seats: Seats, place: Place, arm: Arm) -> dict[Player, float]:
     return {seat: RIGHT_HANDED * right[seat] + (1 - RIGHT_HANDED) * left[seat] for seat in seats}
 
 
-def _chances(seats: Seats, place: Place, way: complex, spread: float = ANGLE_SPREAD) -> dict[Player, float]:
+def _chances(
+    seats: Seats, place: Place, way: complex, spread: float = ANGLE_SPREAD, detours: float = 0
+) -> dict[Player, float]:
     angles = {seat: cmath.phase(way * (at - place).conjugate()) for seat, at in seats.items()}
-    fits = {seat: (1 + (angle / spread) ** 2 / 3) ** -3 for seat, angle in angles.items()}
+    fits = {seat: (1 + (angle / spread) ** 2 / 3) ** -3 + detours for seat, angle in angles.items()}
     return {seat: fit / sum(fits.values()) for seat, fit in fits.items()}
 
 
@@ -187,6 +189,4 @@ def _mixed(
 def _log_shares(chances: Mapping[Feature, Mapping[Player, float]], seat: Player) -> Evidence:
     """0 for the likeliest seat, and less for the others."""
     shares = {name: each[seat] / max(each.values()) for name, each in chances.items()}
-    return [
-        (name, math.log(max(share, LEAST_SHARES.get(name, UNSEEN_HAND)))) for name, share in shares.items()
-    ]
+    return [(name, math.log(max(share, UNSEEN_HAND))) for name, share in shares.items()]

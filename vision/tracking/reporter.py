@@ -9,8 +9,9 @@ from referee.layout import Layout
 from referee.rulebook import ActionKind
 from referee.slap_races import UNTIMED_SECONDS
 from vision.tracking.actions import shown_by
-from vision.tracking.hypothesis import Act, Hypothesis, Round, covers
+from vision.tracking.hypothesis import Act, Hypothesis, Round, Terms, covers
 from vision.tracking.search import Search, chances
+from vision.tracking.vouching import Voucher
 from vision.view import News
 
 # A foul is called when it has the first chance, and the call is withdrawn when it has less than the second.
@@ -25,15 +26,17 @@ Names = tuple[str, ...]
 
 
 class Reporter:
-    def __init__(self, layout: Layout, name_zones: Callable[[Round], Names]) -> None:
-        self._layout, self._name_zones = layout, name_zones
+    def __init__(self, terms: Terms, name_zones: Callable[[Round], Names]) -> None:
+        self._layout, self._name_zones, self._voucher = terms.layout, name_zones, Voucher(terms)
         #: Whether any round has surely been in play.
         self.found_game = False
         self._rounds: dict[int, tuple[Round, Names]] = {}  # each as it last stood
         self._closed: list[Act] = []  # of the latest round, whose piles may yet be renamed
         self._open: dict[Hashable, Act] = {}  # as they were last told
         self._announced: set[Hashable] = set()
-        self._told: dict[str, Event] = {}
+        self._called: list[Act] = []  # the closed ones
+        self._held: dict[str, Event] = {}
+        self._told: dict[str, Event] = {}  # as the voucher passed them
         self._open_ids: set[str] = set()
 
     def names(self, start: Round) -> Names:
@@ -57,6 +60,7 @@ class Reporter:
             chance.get(a.gist, 0) >= TO_ACCUSE and self._shows_game(a) for a in ready
         )
         self._closed += closing
+        self._called += filter(_is_called, closing)
         news = self._news(self._closed if is_renamed else closing)
         self._closed = [act for act in self._closed if act.round == self._closed[-1].round]
         return news
@@ -93,14 +97,17 @@ class Reporter:
 
     def _news(self, closed: Iterable[Act]) -> News:
         still_open = {event.id: event for act in self._open.values() for event in self._events(act)}
-        told = {event.id: event for act in closed for event in self._events(act)} | still_open
-        changed = tuple(event for event in told.values() if self._told.get(event.id) != event)
-        retracted = tuple(sorted(self._open_ids - told.keys()))
-        for name in retracted:
-            del self._told[name]
-        self._told |= told
+        latest = {event.id: event for act in closed for event in self._events(act)} | still_open
+        retracted = tuple(sorted(self._open_ids - latest.keys()))
         self._open_ids = set(still_open)
-        return News(changed, retracted)
+        if not retracted and all(self._held.get(name) == event for name, event in latest.items()):
+            return News()
+        self._held = {name: event for name, event in self._held.items() if name not in retracted} | latest
+        before, called = self._told, [*self._called, *filter(_is_called, self._open.values())]
+        self._told = self._voucher.vouched(self._held, called)
+        self._held |= {name: self._told[name] for name in latest.keys() - self._open_ids}
+        changed = (e for name, e in self._told.items() if before.get(name) is not e and before.get(name) != e)
+        return News(tuple(changed), retracted)
 
     def _events(self, act: Act) -> Iterable[Event]:
         start, names = self._rounds[act.round]
@@ -108,6 +115,10 @@ class Reporter:
         if isinstance(event, Slap) and event.doubtful and ActionKind.SLAP in act.gist[1:]:
             event = replace(event, uncertainty=UNTIMED_SECONDS)  # so that it names no winner
         return [_named(self._layout, event, names)] if event else _opening(self._layout, start, names)
+
+
+def _is_called(act: Act) -> bool:
+    return act.is_foul and act.event is not None and not act.event.doubtful
 
 
 def _is_ready(act: Act, story: Hypothesis, now: float) -> bool:

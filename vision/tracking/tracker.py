@@ -39,7 +39,7 @@ class Tracker:
         self.terms, self._live, self._has_game = terms, live, has_game
         self.feed = ClueFeed(model, terms.layout, terms.swap_sides)
         self.search = Search(terms)
-        self._reporter = Reporter(terms.layout, self._name_zones)
+        self._reporter = Reporter(terms, self._name_zones)
         self._recognition: Recognition | None = None
 
     @classmethod

@@ -84,7 +84,8 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
             after.restack(zone, (UNCOUNTED, FACE_DOWN))
             yield after
     elif top and top.card:
-        if change.chance(top.card) > UNLIKE:
+        anchor = story.anchors[zone.number]
+        if change.chance(top.card, not lifted and bool(anchor and anchor.is_sure)) > UNLIKE:
             after = story.fork()
             after.weigh(Feature.SAME_AGAIN, not lifted)
             weigh_name(after, change, top.card)
