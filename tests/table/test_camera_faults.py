@@ -1,9 +1,11 @@
 """What ordinary cameras do: they flicker, freeze, drop frames and get covered."""
 
+import cv2
 import numpy as np
 import pytest
 
 from tests.table.scenes import RATE, dealt, detector, faces, grainy, observed, spit, timed, tops
+from vision.table.advice import COLOURED_LIGHT
 from vision.table.flicker import Deflicker
 from vision.table.observer import Observer
 
@@ -86,3 +88,32 @@ def test_a_covered_lens_is_a_blind_stretch_after_which_the_table_is_where_it_was
     observations = observed(timed([picture] * 2 + [np.full_like(picture, 8)] * 12 + [picture] * 2))
     assert blind_stretches(observations) == [(1 / RATE, 14 / RATE)]
     assert (observations[-1].plane, faces(observations)) == (0, cards)
+
+
+@pytest.mark.parametrize(
+    "colours", [np.full((3, 3), 1 / 3), np.diag([0.3, 0.3, 1])], ids=["no colour", "red lamp"]
+)
+def test_with_no_colour_or_a_coloured_lamp_no_card_is_misnamed(clean, colours):
+    discoloured = observed((t, cv2.transform(picture, colours)) for t, picture in spit())
+    assert set(faces(discoloured)) - {"None"} <= set(faces(clean))
+    assert len(faces(discoloured)) >= len(faces(clean)) - 1
+    assert blind_stretches(discoloured) == []
+
+
+def test_a_lamp_that_hides_the_print_is_a_blind_stretch_with_the_light_as_its_cause():
+    picture, cards = dealt()
+    red = cv2.transform(picture, np.diag([0.08, 0.08, 1]))
+    observations = observed(timed([picture] * 2 + grainy(red, 10) + [picture] * 2))
+    assert blind_stretches(observations) == [(1 / RATE, 12 / RATE)]
+    assert [seen.blind_cause for seen in observations] == ["", "", COLOURED_LIGHT, ""]
+    assert faces(observations) == cards
+
+
+def test_where_indices_are_a_blur_cards_are_named_by_their_pips():
+    picture, cards = dealt()
+    small = cv2.GaussianBlur(cv2.resize(picture, (768, 432), interpolation=cv2.INTER_AREA), (0, 0), 1.1)
+    sent = cv2.imdecode(cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 20])[1], cv2.IMREAD_COLOR)
+    named = faces(observed(timed([sent] * 3)))
+    assert [name for name in named if name[0] not in "JQKN"] == [
+        name for name in cards if name[0] not in "JQK"
+    ]

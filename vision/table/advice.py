@@ -23,6 +23,9 @@ LOW_SLANT = 1.3
 DARKEST_PAPER, GLARING_PAPER = 70, 250
 # Paper's weakest colour over its strongest. A warm bulb leaves more than this.
 PALEST_TINT = 0.45
+# Under a lamp whose other colours are both weaker than this, print fades and cards are not even found.
+PUREST_LAMP = 0.2
+COLOURED_LIGHT = "the light was too strongly coloured to read the cards"
 # Compression leaves this many levels between the colours of a black-and-white picture.
 GREY_LEVELS = 6
 # How wide a card's sharpest edges are, as a share of its length, when its indices start to smear.
@@ -75,6 +78,13 @@ class Adviser:
     def is_due(self, t: float) -> bool:
         """`note_look` ignores a shot for which this is false."""
         return t - self._judged_at >= JUDGE_SECONDS
+
+    def is_lamp_blinding(self, shot: Shot) -> bool:
+        """Known only once paper has been seen, since an empty table may be of one pure colour too."""
+        pixels = shot.image[::6, ::6].reshape(-1, 3)
+        if self._paper_over_table is None or not _is_pure(pixels.max(axis=0)):
+            return False
+        return _is_pure(self._paper_over_table * np.median(pixels, axis=0))
 
     def note_look(self, shot: Shot, faces: Sequence[FaceReading], interval: float | None) -> None:
         """`interval` is the usual time between frames."""
@@ -160,6 +170,11 @@ def _print_faults(shot: Shot, faces: Sequence[FaceReading], may_blame_deck: bool
 def _paper(shot: Shot, outline: Outline) -> Numbers:
     """Blue, green and red, of the parts of a card that have no print."""
     return np.asarray(np.percentile(sample(shot.image, outline.grid(SPREAD), cell=1), 80, axis=0))
+
+
+def _is_pure(paper: Numbers) -> bool:
+    _, second, first = np.sort(paper)
+    return bool(second < PUREST_LAMP * first)
 
 
 def _is_tinted(paper: Numbers) -> bool:

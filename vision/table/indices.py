@@ -15,7 +15,9 @@ from vision.detection.locator import STRIDE
 from vision.detection.marks import Mark
 from vision.detection.survey import CELL, Box, sample
 from vision.table.changes import boxes_round, grown
+from vision.table.legibility import Legibility
 from vision.table.lens import Shot
+from vision.table.observation import Detection
 from vision.table.plane import CARD_LENGTH
 
 # Close-ups are scaled so that an index's rank and suit are this many pixels apart.
@@ -48,11 +50,16 @@ class IndexScanner:
         self._span_share = USUAL_SPAN_SHARE
         self._mirror_lead = 0.0
         self.mirrored = False
+        self._legibility = Legibility()
         self._places: dict[Mark, tuple[float, float]] = {}
 
     @property
     def marks(self) -> tuple[Mark, ...]:
         return tuple(self._places)
+
+    def believed(self, cards: Sequence[Detection]) -> tuple[Mark, ...]:
+        """The marks; but where the video blurs them, weighed against these cards' whole faces."""
+        return self._legibility.weighed(self.marks, cards)
 
     def near(self, point: Sequence[float], reach: float) -> list[Mark]:
         return [mark for mark, place in self._places.items() if math.dist(place, point) < reach]

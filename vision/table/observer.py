@@ -10,7 +10,7 @@ from vision.detection.detector import Detector
 from vision.detection.marks import pooled_odds
 from vision.media.decoded import DecodedFrame
 from vision.media.frames import Frame
-from vision.table.advice import Adviser, FaceReading
+from vision.table.advice import COLOURED_LIGHT, Adviser, FaceReading
 from vision.table.bare_table import BareTable
 from vision.table.continuity import Continuity
 from vision.table.gauge import Gauge
@@ -63,6 +63,7 @@ class Observer:
         self._looked_at = self._prepared_at = self._swept_at = self._indexed_at = self._swung_at = -np.inf
         self._sweeps, self._gauged_at, self._surveyed_at = 0, -np.inf, -np.inf
         self._observed_by: Scanner | None = None
+        self._blind_cause = ""
         #: The last observation, and the shot that it was made from.
         self.last: tuple[Shot, Observation] | None = None
 
@@ -102,7 +103,9 @@ class Observer:
         is_blank = np.ptp(shot.grey[::4, ::4]) < BLANK_LEVELS
         if not is_blank and self._has_swung():
             shot, self._swung_at = self._start_afresh(frame), frame.t
-        if is_blank or self.lens.steadier.lost or self._continuity.is_frozen:
+        if is_discoloured := self._adviser.is_lamp_blinding(shot):
+            self._blind_cause = COLOURED_LIGHT
+        if is_blank or is_discoloured or self.lens.steadier.lost or self._continuity.is_frozen:
             self._adviser.note_look(shot, (), self._continuity.interval)
             if self.last:
                 self._continuity.note_blind(self.last[1].t)
@@ -114,6 +117,8 @@ class Observer:
             shot, observation = self._scan(frame, shot)
         plane = self.last[1].plane + (self._scanner is not self._observed_by) if self.last else 0
         observation = replace(observation, plane=plane, blind_since=self._continuity.take_blind_since())
+        if self._blind_cause:
+            observation, self._blind_cause = replace(observation, blind_cause=self._blind_cause), ""
         if self.last and plane != self.last[1].plane and observation.blind_since is None:
             between = np.linalg.inv(shot.to_frame) @ self.last[0].to_frame
             observation = replace(observation, from_last_plane=between.ravel().tolist())

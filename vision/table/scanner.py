@@ -83,7 +83,7 @@ class Scanner:
             self.survey.hands(self._card_length, stirred(arms, unlike & relit)), self._card_length
         )
         hands = self._hand_vetter.real(hands, shot, self._card_length)
-        marks, mirrored = self._indices.marks, self._indices.mirrored
+        marks, mirrored = self._indices.believed(cards), self._indices.mirrored
         self._last = (
             shot,
             Observation(shot.t, marks, cards, hands, np.maximum(arms, bodies), card_map, moving, mirrored),
@@ -101,7 +101,10 @@ class Scanner:
         paper = self._printed(shot) | (self.survey.map[FACE] > LIKE_A_FACE)
         self._indices.scan(shot, moving, paper & near.view(bool))
         cards = tuple(card for card in seen.cards if not card.outline.probe(moving, 1.1).any())
-        self._last = shot, replace(seen, t=shot.t, marks=self._indices.marks, cards=cards, moving=moving)
+        self._last = (
+            shot,
+            replace(seen, t=shot.t, marks=self._indices.believed(cards), cards=cards, moving=moving),
+        )
         return self._last[1]
 
     def _has_news(self, t: float) -> bool:
