@@ -39,6 +39,8 @@ NAMED, PLAINLY_READ = 0.5, 0.9
 INDEX_TREMOR, OUTLINE_TREMOR = 0.035, 0.12
 # A card that moves less than this is settling, or has been nudged.
 NUDGE = 0.3
+# One has left its pile when it is this far from where it landed. Cards of one fan are closer than that.
+LEAVING = 0.6
 # One that is in the air goes no further than this between readings.
 LONGEST_STEP = 1.2
 # A card that moves again within this time had not arrived.
@@ -79,6 +81,7 @@ class CardTrack:
         #: These are kept by the piles.
         self.pile: int | None = None
         self.is_buried = self.is_let_go = self.is_in_fan = False
+        self.touched_at = -math.inf
         self.swayed_at = (-math.inf,) * 2  # the last two times that it moved along with a card beside it
         self._evidence: Numbers = np.zeros(len(NAMES))
         self._best: Odds = UNREAD

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from vision.detection.survey import Outline
 from vision.table.observation import Observation, Place, Touchdown, place_of, point_of
-from vision.table.pile_tracks import PileTrack, Showing, Shown
+from vision.table.pile_tracks import PileTrack
 from vision.table.plane import CARD_LENGTH
+from vision.table.showings import Showing, Shown
 
 HISTORY_SECONDS = 5.0
 # A hand may be lost to sight for this long, as when another lands on it.

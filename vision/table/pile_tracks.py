@@ -3,81 +3,29 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 
-from referee.cards import Card
-from vision.arrays import Odds
-from vision.detection.survey import CARD_SHAPE, Outline
-from vision.table.card_tracks import NAMED, NUDGE, PLAINLY_READ, CardTrack, CardTracker, outline_at
-from vision.table.observation import NAMES, UNREAD, Observation, Place, place_of
+from vision.detection.survey import Outline
+from vision.table.card_tracks import LEAVING, NUDGE, CardTrack, CardTracker, outline_at
+from vision.table.holding import is_by_a_hand, note_touches
+from vision.table.observation import Observation, Place
+from vision.table.showings import AWAY_SECONDS, Showing, Shown
 from vision.table.top_card import TOGETHER_SECONDS, TopVote, ballots_of, missing_corners
 
 # In card lengths, along a card and across it: another that lies within this is on the same pile.
 PILE_REACH = 0.85, 0.56
 # One that is still in the fingers must be this much nearer, or it may only be passing.
 HELD_REACH = 0.6
-# A card has left its pile when it is this far from where it landed. Cards of one fan are closer than that.
-LEAVING = 0.6
-# Fingertips that are this near its edge may be holding it.
-GRASP = 0.3
-# A card is on the table once it has lain this long untouched; or, in the fingers, this long quite still.
-LET_GO_SECONDS, STILL_SECONDS = 0.06, 0.7
 # One that has been still this long, when another comes, is no part of a fan.
 LYING_SECONDS = 0.2
 # A pile that keeps moving for this long is in somebody's hand.
 CARRIED_SECONDS = 0.4
-# Cards that have twice moved together within this time, by a hand, are held in it.
-SWAYING_SECONDS = 3.0
 # An empty place must be seen for the first before it is believed, and is remembered for the second.
 BARE_SECONDS, REMEMBERED_SECONDS = 0.06, 30.0
 # A pile in the open that shows no card for this long is no more.
 UNSEEN_SECONDS = 0.5
-# A card shows anew if it has been out of sight this long, or in the fingers.
-AWAY_SECONDS = 1.0
 MOST_CARDS = 14
 # The vote is taken whenever other cards are in view, and this often besides.
 VOTE_SECONDS = 0.2
-
-
-class Shown(StrEnum):
-    FACE = "face"
-    BACK = "back"
-    BARE = "bare"
-
-
-@dataclass(eq=False)
-class Showing:
-    """What a pile shows, from when that is noticed until it changes. The figures grow meanwhile."""
-
-    pile: int
-    shown: Shown
-    place: Place
-    axis: complex
-    noticed: float
-    since: float  # when it was first seen there
-    after: float  # when what was there before was last seen
-    until: float
-    odds: Odds = field(default_factory=lambda: UNREAD)
-    corners: int = 0  # the most indices that were read at once
-    seconds_seen: float = 0.0
-    seconds_free: float = 0.0  # with no hand on it
-    seconds_clear: float = 0.0  # with no fingertips even near it
-    seconds_still: float = 0.0  # the longest that it has lain quite still
-    is_again: bool = False  # this card has been on this pile for some time
-    is_first: bool = False  # nothing lay here before
-    covers_a_face: bool = False
-    is_heaped: bool = False
-    is_over: bool = False
-    is_withdrawn: bool = False  # what shows next is no new face
-    trail: tuple[tuple[float, Place], ...] = ()  # where the card was seen on its way here
-
-    @property
-    def chance(self) -> float:
-        return float(self.odds.max())
-
-    @property
-    def card(self) -> Card | None:
-        return NAMES[int(self.odds.argmax())] if self.chance >= NAMED else None
 
 
 @dataclass(eq=False)
@@ -110,7 +58,6 @@ class PileTracker:
         self.piles: list[PileTrack] = []
         self._cards, self._ids, self._vote = cards, ids, vote
         self._t = -math.inf
-        self._touched_at: dict[CardTrack, float] = {}
 
     def expect(self, piles: Iterable[PileTrack], t: float) -> None:
         """After a break, piles are looked for where they lay, and each shows anew."""
@@ -133,7 +80,7 @@ class PileTracker:
         """Takes the card tracks as they now are, and returns whatever piles have begun to show."""
         step, self._t = min(seen.t - self._t, 0.1), seen.t
         in_view = [track for track in self._cards.tracks if track.seen_at == seen.t and not track.is_double]
-        self._note_touches(in_view, seen)
+        note_touches(in_view, seen)
         for pile in self.piles:
             self._release(pile)
         for track in sorted(in_view, key=lambda track: -len(track.corners)):
@@ -142,34 +89,6 @@ class PileTracker:
         news = [showing for pile in self.piles if (showing := self._look_at(pile, seen, step))]
         self.piles = [pile for pile in self.piles if pile.cards or self._is_remembered(pile)]
         return news
-
-    def _note_touches(self, in_view: list[CardTrack], seen: Observation) -> None:
-        self._touched_at = {track: self._touched_at.get(track, -math.inf) for track in self._cards.tracks}
-        # Of a pile at rest, only the top card matters.
-        touched = [
-            track
-            for track in in_view
-            if not (track.is_buried and track.is_let_go) and seen.touches(track.outline)
-        ]
-        # Fingers hold a fan by one end, and may hide behind it.
-        fans = [track.place for track in touched if track.is_in_fan]
-        _note_swaying(in_view, seen)
-        for track in in_view:
-            is_swaying = seen.t - track.swayed_at[0] < SWAYING_SECONDS and _is_by_a_hand(track, seen)
-            if (
-                is_swaying
-                or track in touched
-                or (track.is_in_fan and any(abs(track.place - each) < LEAVING for each in fans))
-            ):
-                self._touched_at[track] = seen.t
-            is_free = seen.t - max(self._touched_at[track], track.moved_at) >= LET_GO_SECONDS
-            if is_free or (seen.t - track.moved_at > STILL_SECONDS and not (track.is_in_fan or is_swaying)):
-                track.is_let_go, track.is_in_fan = True, False
-            elif track.moved_at == seen.t:
-                track.is_let_go = False
-
-    def _is_free(self, track: CardTrack) -> bool:
-        return self._touched_at.get(track, self._t) < self._t
 
     def _release(self, pile: PileTrack) -> None:
         """Lets go of the cards that have moved away, or turn out to be held."""
@@ -286,38 +205,15 @@ class PileTracker:
     def _note_top(self, pile: PileTrack, seen: Observation, step: float) -> None:
         top, showing = pile.top, pile.showing
         assert top
-        if showing is None or pile.is_stale or not _is_still_shown(showing, top, seen.t, self._is_free(top)):
-            since = max(top.arrived_at, pile.cards[top][0])
-            after = showing.until if showing else -math.inf
-            is_again = since < (showing.noticed - TOGETHER_SECONDS if showing else -math.inf)
-            # If the last top card is still there, then this one is not the old card of its name, but another.
-            if is_again and any(
-                each.corners and each.card is showing.card and each.is_at_rest
-                for each in pile.cards
-                if showing and each is not top
-            ):
-                since, is_again = seen.t, False
-            if showing and top.card and showing.card is top.card and showing.until < seen.t - AWAY_SECONDS:
-                is_again = top.arrived_at <= showing.noticed
-            shown = Shown.FACE if top.face_up else Shown.BACK
-            covers_a_face = showing is not None and showing.card not in (None, top.card)
-            showing = pile.showing = Showing(
-                pile.id, shown, top.place, top.axis, seen.t, since, after, seen.t, covers_a_face=covers_a_face
-            )
-            showing.is_again, showing.is_first = is_again, not pile.is_on_table
+        is_free = top.touched_at < seen.t
+        if showing is None or pile.is_stale or not showing.goes_on(top, seen.t, is_free):
+            showing = pile.showing = _shown_anew(pile, top, seen.t)
             pile.place += (top.place - pile.place) / min(len(pile.cards), 3)
         if showing.card is None:
             showing.trail = tuple(step for step in self._cards.trail_of(top) if step[0] <= showing.noticed)
-        showing.until, showing.place = seen.t, top.place
-        if showing.card in (None, top.card) or top.card is None or showing.chance < PLAINLY_READ:
-            showing.odds = top.odds
-        pile.outline = top.outline if top.corners or top.detection is None else top.detection.outline
-        showing.corners = max(showing.corners, len(top.corners))
-        showing.seconds_seen += step
-        showing.seconds_free += step * self._is_free(top)
-        showing.seconds_clear += step * (self._is_free(top) and not _is_by_a_hand(top, seen))
-        showing.seconds_still = max(showing.seconds_still, seen.t - max(top.moved_at, showing.noticed))
+        showing.see(top, seen.t, step, is_free, not is_by_a_hand(top, seen))
         showing.is_heaped = len(pile.cards) > 1
+        pile.outline = top.outline if top.corners or top.detection is None else top.detection.outline
         pile.is_on_table |= top.is_let_go
         pile.is_known |= top.is_let_go
         pile.accounted_at, pile.bare_since, pile.is_lost = seen.t, None, False
@@ -361,6 +257,22 @@ class PileTracker:
         return self._t - showing.noticed < (REMEMBERED_SECONDS if pile.is_known else UNSEEN_SECONDS)
 
 
+def _shown_anew(pile: PileTrack, top: CardTrack, t: float) -> Showing:
+    old, since = pile.showing, max(top.arrived_at, pile.cards[top][0])
+    shown, after = Shown.FACE if top.face_up else Shown.BACK, old.until if old else -math.inf
+    new = Showing(pile.id, shown, top.place, top.axis, t, since, after, t, is_first=not pile.is_on_table)
+    if old is None:
+        return new
+    new.is_again, new.covers_a_face = since < old.noticed - TOGETHER_SECONDS, old.card not in (None, top.card)
+    # If the last top card is still there, then this one is not the old card of its name, but another.
+    others = (each for each in pile.cards if each is not top and each.corners and each.is_at_rest)
+    if new.is_again and any(each.card is old.card for each in others):
+        new.since, new.is_again = t, False
+    if top.card and old.card is top.card and old.until < t - AWAY_SECONDS:
+        new.is_again = top.arrived_at <= old.noticed
+    return new
+
+
 def _reaches(pile: PileTrack, track: CardTrack) -> bool:
     place, scale = track.place, 1 if track.is_let_go else HELD_REACH
     steps = [(place - other.place) / other.axis / scale for other in pile.cards]
@@ -374,32 +286,3 @@ def _is_in_column(pile: PileTrack, track: CardTrack, t: float) -> bool:
         return False
     steps = ((each.place - track.place) / track.axis for each in pile.cards if each.face_up)
     return any(abs(step.real) < PILE_REACH[0] and abs(step.imag) < NUDGE for step in steps)
-
-
-def _note_swaying(in_view: list[CardTrack], seen: Observation) -> None:
-    moved = [each for each in in_view if each.card and seen.t - each.moved_at < TOGETHER_SECONDS]
-    for track in (each for each in moved if seen.t - each.swayed_at[1] > CARRIED_SECONDS):
-        if any(abs(each.place - track.place) < LEAVING and each.card is not track.card for each in moved):
-            track.swayed_at = track.swayed_at[1], seen.t
-
-
-def _is_by_a_hand(track: CardTrack, seen: Observation) -> bool:
-    return any(_gap(track, place_of(hand.fingertips)) < GRASP for hand in seen.hands)
-
-
-def _gap(track: CardTrack, place: Place) -> float:
-    step = (place - track.place) / track.axis
-    return math.hypot(max(abs(step.real) - 1 / 2, 0), max(abs(step.imag) - CARD_SHAPE / 2, 0))
-
-
-def _is_still_shown(showing: Showing, top: CardTrack, t: float, is_free: bool) -> bool:
-    if showing.shown is not (Shown.FACE if top.face_up else Shown.BACK):
-        return False
-    if showing.card is None or top.card is None:
-        return top.arrived_at <= showing.noticed or showing.card is top.card
-    is_let_go_at_last = is_free and not showing.seconds_free and t > showing.noticed + AWAY_SECONDS
-    if is_let_go_at_last or t > showing.until + AWAY_SECONDS:
-        return False
-    # A suit that is hard to make out flickers.
-    is_same = showing.card is top.card or (showing.card.rank is top.card.rank and top.chance < PLAINLY_READ)
-    return is_same and abs(showing.place - top.place) < LEAVING / 2

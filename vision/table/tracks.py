@@ -5,7 +5,8 @@ from itertools import count
 from vision.table.card_tracks import CardTracker
 from vision.table.hand_tracks import HandTracker, Visit
 from vision.table.observation import Observation
-from vision.table.pile_tracks import PileTracker, Showing
+from vision.table.pile_tracks import PileTracker
+from vision.table.showings import Showing
 from vision.table.top_card import TopVote
 
 

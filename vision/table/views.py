@@ -11,8 +11,9 @@ from vision.table.card_tracks import CardTrack
 from vision.table.homography import carried
 from vision.table.lens import Shot
 from vision.table.observation import Observation, Place, point_of
-from vision.table.pile_tracks import PileTrack, Shown
+from vision.table.pile_tracks import PileTrack
 from vision.table.plane import CARD_LENGTH
+from vision.table.showings import Shown
 from vision.view import HandView, HeldView, PileState, PileView, Point
 
 # From fingertips to wrist, in card lengths.

@@ -12,7 +12,7 @@ from referee.cards import Card, Player
 from referee.events import Draw, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.layout import Zone
 from referee.rulebook import ActionKind, BothHands, Gather, Hit, Land, Landing, Lift, Lying, Pull, Ruling
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking.clues import Change, Touch
 from vision.tracking.features import FOULS, Feature, Look
 from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Hypothesis, covers

@@ -5,7 +5,7 @@ import math
 from referee.layout import Layout
 from vision.table.hand_tracks import Visit
 from vision.table.observation import Observation, Touchdown
-from vision.table.pile_tracks import Showing, Shown
+from vision.table.showings import Showing, Shown
 from vision.table.tracks import Tracks
 from vision.tracking.clues import A_WHILE, SURE, Change, Clue, Gap, Tick, Touch, change_of, touch_of
 from vision.tracking.hand_model import Doing, HandModel

@@ -12,7 +12,7 @@ from referee.cards import Card, Player, Suit
 from vision.arrays import Odds
 from vision.table.hand_tracks import HandPose, Visit
 from vision.table.observation import NAMES, Place
-from vision.table.pile_tracks import Showing, Shown
+from vision.table.showings import Showing, Shown
 from vision.table.tracks import Tracks
 from vision.tracking.features import Look, look_feature
 from vision.tracking.hand_model import Doing, HandModel

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from referee.events import Blind
 from referee.rulebook import ActionKind
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import MOMENT, Change, Clue, Gap, Tick, Touch
 from vision.tracking.features import Feature, Look
+from vision.tracking.habits import habit_share
 from vision.tracking.hand_model import Doing
 from vision.tracking.hidden_actions import Blindspot, hidden_actions, misread_top, twins
 from vision.tracking.hypothesis import INSTANT, Hypothesis
 from vision.tracking.landings import landings
 from vision.tracking.openings import found_late, openings
 from vision.tracking.places import is_stock, targets, zones_at
-from vision.tracking.players import habit_share, signs_of
+from vision.tracking.players import signs_of
 from vision.tracking.uncovering import gatherings, resyncs, uncoverings
 
 # After a round, rival hands may still come down for the first. The cards are gathered within the second.

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from referee.games import GAMES
 from referee.rulebook import ActionKind
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 
 
 class Look(StrEnum):

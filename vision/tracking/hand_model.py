@@ -7,7 +7,7 @@ import numpy as np
 
 from vision.arrays import Numbers
 from vision.table.hand_tracks import Visit
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 
 
 class Doing(IntEnum):

@@ -8,14 +8,15 @@ from referee.cards import JOKER, Card, Player
 from referee.events import Move
 from referee.layout import Zone
 from referee.rulebook import Land, Lying
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change, Stopover
 from vision.tracking.features import Feature, Look
+from vision.tracking.habits import habit_share, note_habit
 from vision.tracking.hand_model import Doing
 from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Hypothesis
 from vision.tracking.places import rows_at, targets
-from vision.tracking.players import Evidence, habit_share, note_habit, signs_of
+from vision.tracking.players import Evidence, signs_of
 
 # A reading that gives a known card less than this chance is not of that card.
 UNLIKE = 0.002

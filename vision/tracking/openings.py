@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from referee.cards import PLAYERS, A, B, Player
 from referee.layout import Layout, Zone
 from referee.rulebook import Lying
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change, Tick
 from vision.tracking.features import Feature, Look

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from referee.cards import A, B, Player
 from referee.layout import Zone
 from vision.table.observation import Place
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking.clues import Change
 from vision.tracking.features import Feature
 from vision.tracking.hypothesis import Hypothesis

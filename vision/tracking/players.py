@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from referee.cards import A, B, Player
 from vision.table.observation import Place
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking.clues import Arm, Change, Stopover, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hypothesis import Hypothesis
@@ -22,11 +22,6 @@ SHOULDER, SHOULDER_SPREAD, PACK_SPREAD = 0.38, 0.35, 0.25
 # In card lengths: fingertips are about the first from the middle of a card that they hold, give or take the
 # second. A hand that set out from nearer than the third shows no direction by it.
 GRIP, GRIP_SPREAD, SHORTEST_REACH = 0.5, 0.45, 0.9
-# In radians: how much one player's arm varies. The other two are how well any arm fits a player who has yet
-# to lay a card, and one who may have changed hands.
-HABIT_SPREAD, NEW_HABIT, OTHER_HAND = 0.16, 0.15, 0.03
-# In card lengths: a seat that has moved further than this was misplaced, and its habit may be another's.
-SAME_SEAT = 1.2
 # Any hand may have been missed.
 UNSEEN_HAND = 0.012
 # How well a path fits any seat: a hand may have come by way of another pile.
@@ -54,32 +49,6 @@ def signs_of(story: Hypothesis, clue: Change | Touch) -> Mapping[Player, Signs]:
     return _signs(clue, story.round and story.round.seating)
 
 
-def habit_share(story: Hypothesis, player: Player, arms: Sequence[Arm], seats: Seats) -> float:
-    """As for a seat. Neighbours' seats are close, but each player's arm comes the same way every time."""
-    habits = {seat: way for seat, (way, at) in story.habits.items() if abs(at - seats[seat]) < SAME_SEAT}
-
-    def whose(arm: Arm) -> dict[Player, float]:
-        fits = dict.fromkeys(seats, NEW_HABIT)
-        for seat, heading in habits.items():
-            fits[seat] = (
-                math.exp(-((cmath.phase(arm.heading / heading) / HABIT_SPREAD) ** 2) / 2) + OTHER_HAND
-            )
-        return {seat: fit / sum(fits.values()) for seat, fit in fits.items()}
-
-    chances = _mixed(seats, arms, list(map(_arrival, arms)), whose)
-    return math.log(chances[player] / max(chances.values()))
-
-
-def note_habit(story: Hypothesis, player: Player, change: Change) -> None:
-    """Of the hands at the pile, that player's is the one that has just come, from nearest their seat."""
-
-    def likelihood(arm: Arm) -> float:
-        return _arrival(arm) * _by_arm(change.seats, change.place, arm)[player]
-
-    if (arm := max(change.arms, key=likelihood, default=None)) and _arrival(arm) > 1 / 3:
-        story.habits = {**story.habits, player: (arm.heading, change.seats[player])}
-
-
 def seats_of(seating: Seating | None, ring: Seats) -> Seats:
     if seating is None:
         return ring
@@ -100,7 +69,7 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
     )
 
     def by_heading(arm: Arm) -> Mapping[Player, float]:
-        return _by_arm(seats, place, arm)
+        return by_arm(seats, place, arm)
 
     def by_path(arm: Arm) -> Mapping[Player, float]:
         return (
@@ -113,14 +82,14 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
         packs = [each for each in clue.stopovers if each.shown is Shown.BACK and each.arm.hand == arm.hand]
         return _chances(seats, place, packs[-1].place - place, PACK_SPREAD) if packs else by_path(arm)
 
-    grips, arrivals = list(map(_grip, arms)), list(map(_arrival, arms))
+    grips, arrivals = list(map(_grip, arms)), list(map(arrival, arms))
     hands = {
-        Feature.ARM_SEAT: _mixed(seats, arms, grips, by_heading),
-        Feature.PATH_SEAT: _mixed(seats, arms, grips, by_path),
-        Feature.ARRIVING_SEAT: _mixed(seats, arms, arrivals, by_heading),
+        Feature.ARM_SEAT: mixed(seats, arms, grips, by_heading),
+        Feature.PATH_SEAT: mixed(seats, arms, grips, by_path),
+        Feature.ARRIVING_SEAT: mixed(seats, arms, arrivals, by_heading),
     }
     if len(seats) > 2 and isinstance(clue, Change):
-        hands[Feature.PACK_SEAT] = _mixed(seats, arms, arrivals, by_pack)
+        hands[Feature.PACK_SEAT] = mixed(seats, arms, arrivals, by_pack)
     origins = (
         {Feature.FLIGHT_SEAT: clue.flown_from, Feature.FAN_SEAT: clue.held_at}
         if isinstance(clue, Change)
@@ -128,7 +97,7 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
     )
     trail = {feature: _chances(seats, place, at - place) for feature, at in origins.items() if at is not None}
     is_lone = len(arms) == 1 and arrivals[0] > 1 / 2
-    shares = (_by_arm(seats, each.place, each.arm) for each in clue.stopovers)
+    shares = (by_arm(seats, each.place, each.arm) for each in clue.stopovers)
     owners = [max(each, key=each.__getitem__) for each in shares]
     return {
         seat: Signs(
@@ -148,11 +117,11 @@ def _grip(arm: Arm) -> float:
     return math.exp(-((max(arm.distance - GRIP, 0) / GRIP_SPREAD) ** 2))
 
 
-def _arrival(arm: Arm) -> float:
+def arrival(arm: Arm) -> float:
     return _grip(arm) * min(arm.approach, 1)
 
 
-def _by_arm(seats: Seats, place: Place, arm: Arm) -> dict[Player, float]:
+def by_arm(seats: Seats, place: Place, arm: Arm) -> dict[Player, float]:
     """An arm comes from a shoulder. Between neighbours, it matters which."""
     if len(seats) == 2:
         return _chances(seats, place, -arm.heading)
@@ -173,7 +142,7 @@ def _chances(
     return {seat: fit / sum(fits.values()) for seat, fit in fits.items()}
 
 
-def _mixed(
+def mixed(
     seats: Seats,
     arms: Sequence[Arm],
     weights: Sequence[float],

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from referee.cards import Player
 from vision.arrays import Numbers
 from vision.table.observation import Place, place_of
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.table.tracks import Tracks
 
 # In card lengths: from fingertips to elbow, and how far from the middle a player is taken to sit.

@@ -14,8 +14,8 @@ from referee.standing import Standing
 from vision.fitted import fitted
 from vision.table.hand_tracks import Visit
 from vision.table.observation import Observation, Place, SeatPlaces, Touchdown
-from vision.table.pile_tracks import Shown
 from vision.table.recording import Entry
+from vision.table.showings import Shown
 from vision.tracking.clue_feed import SETTLED_SECONDS, WORTH_WEIGHING, ClueFeed
 from vision.tracking.hand_model import Doing, HandModel
 from vision.tracking.hypothesis import Anchor, Hypothesis, Round, Terms, terms_of

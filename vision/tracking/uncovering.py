@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from referee.layout import Zone
 from referee.rulebook import Land, Lying
-from vision.table.pile_tracks import Shown
+from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change
 from vision.tracking.features import Feature
