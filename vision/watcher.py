@@ -1,7 +1,6 @@
 """Frames in, table events out."""
 
 from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import closing
 from dataclasses import replace
 from operator import attrgetter
 
@@ -12,13 +11,12 @@ from referee.games import GAMES, find_game
 from referee.standing import Standing
 from vision.detection.detector import Detector
 from vision.media.frames import Frame
-from vision.media.readahead import read_ahead
 from vision.media.video import Video
 from vision.slaps.spotter import RaceSpotter
 from vision.slaps.stewards import Steward
 from vision.table.lens import Crop, Shot
 from vision.table.observation import Observation, Place, SeatPlaces, place_of, point_of
-from vision.table.observer import Look, Observer
+from vision.table.observer import Observer
 from vision.table.recent_shots import RecentShots
 from vision.table.recording import Entry
 from vision.table.views import hand_view, held_view, pile_view, point_view
@@ -29,8 +27,6 @@ from vision.view import Advice, News, Point, TableView
 
 # A held card that fingers hide for a moment is still listed.
 HELD_SECONDS = 0.3
-# Tracking comes in bursts, so looking may run this many times as far ahead as decoding does.
-LOOKS_FURTHER = 2
 
 
 class TableWatcher:
@@ -61,7 +57,6 @@ class TableWatcher:
         #: Each is given all that the tracker is, which is enough to replay the game.
         self.listeners: list[Callable[[Entry], None]] = []
         self._recent, self._plane = RecentShots(), -1
-        self._ready: Look | None = None  # of the frame that `frames_of` last gave
         self._looked = TableView(0, (0, 0))  # the time, size and advice of the last look
         self._last: tuple[Shot, Observation] | None = None
         self._view: TableView | None = None
@@ -103,25 +98,12 @@ class TableWatcher:
     def frames_of(
         self, video: Video, start: float = 0, end: float | None = None
     ) -> Generator[Frame, None, None]:
-        """Frames to give to `update`, each in turn. Other threads decode them and look at them beforehand.
-
-        Looking does not depend on tracking, so the result is the same however far ahead they run.
-        """
-
-        def looks() -> Generator[Look, None, None]:
-            with closing(video.frames(start, end, self._observer.prepare)) as frames:
-                yield from map(self._observer.take, frames)
-
-        with closing(read_ahead(looks(), LOOKS_FURTHER * video.frames_ahead)) as ready:
-            for look in ready:
-                self._ready = look
-                yield look.frame
+        """Frames to give to `update`. Another thread decodes and shrinks them beforehand."""
+        return video.frames(start, end, self._observer.prepare)
 
     def update(self, frame: Frame) -> News:
-        look = self._ready
-        if look is None or look.frame is not frame:
-            centre = [point_of(place) for place in self._tracker.centre()] if self.hurried else []
-            look = self._observer.take(frame, self.hurried, centre)
+        centre = [point_of(place) for place in self._tracker.centre()] if self.hurried else []
+        look = self._observer.take(frame, self.hurried, centre)
         if look.shot is None:
             self._recent.skip(frame)
             return News()

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 def read_ahead(source: Generator[Item, None, None], depth: int) -> Generator[Item, None, None]:
     """The items of `source`, which yields no None. Its errors surface here; closing this closes it."""
-    worker = ThreadPoolExecutor(1, thread_name_prefix="ahead")
+    worker = ThreadPoolExecutor(1, thread_name_prefix="decode")
     try:
         pending = deque(worker.submit(next, source, None) for _ in range(depth))
         while (item := pending.popleft().result()) is not None:

@@ -13,8 +13,8 @@ from vision.media.decoded import DecodedFrame
 from vision.media.readahead import read_ahead
 from vision.media.video_file import LENGTH_SLACK_SECONDS, VideoFile
 
-# Decoded frames may wait up to this many pixels: three at 1080p.
-READ_AHEAD_PIXELS = 3 * 1920 * 1080
+# Decoded frames may wait up to this many pixels: six at 1080p.
+READ_AHEAD_PIXELS = 6 * 1920 * 1080
 SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"}
     | {".ts", ".webm", ".wmv"}
@@ -63,11 +63,6 @@ class Video:
         first = self.parts[0].file
         return len(self.parts) == 1 and self.slowed == 1 and abs(first.origin) < 1e-3 and first.is_orderly
 
-    @property
-    def frames_ahead(self) -> int:
-        """How many decoded frames may wait to be taken."""
-        return min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16)
-
     def frames(
         self,
         start: float = 0,
@@ -82,7 +77,7 @@ class Video:
                     prepare(frame)
                     yield frame
 
-        return read_ahead(prepared(), self.frames_ahead)
+        return read_ahead(prepared(), min(max(READ_AHEAD_PIXELS // math.prod(self.size), 2), 16))
 
     def frame_at(self, t: float) -> DecodedFrame:
         """The first frame at or after `t`, or else the last one."""

@@ -41,9 +41,8 @@ DRIFT, SLIGHT_DRIFT, SWING_SECONDS = 0.13, 0.02, 2.0
 
 @dataclass(frozen=True)
 class Look:
-    """All that the observer made of one frame. It stays true while the observer goes on to later ones."""
+    """What the observer made of one frame."""
 
-    frame: Frame
     shot: Shot | None  # None for a frame between looks
     seen: Observation | None  # None too if the table cannot be seen
     advice: tuple[Advice, ...]
@@ -93,9 +92,9 @@ class Observer:
         is_same_size = frame.size == self._size
         is_glance = hurried and is_same_size and frame.t - self._surveyed_at < HURRIED_SURVEY_SECONDS
         if is_same_size and (frame.t - self._looked_at < LOOK_SECONDS or (is_glance and not centre)):
-            return Look(frame, None, None, ())
+            return Look(None, None, ())
         self._looked_at = frame.t
-        return Look(frame, *self._observe(frame, centre if is_glance else ()), self.advice)
+        return Look(*self._observe(frame, centre if is_glance else ()), self.advice)
 
     def _observe(self, frame: Frame, only: Sequence[Points]) -> tuple[Shot, Observation | None]:
         shot = self.lens.take(frame) if frame.size == self._size else self._start_afresh(frame)

@@ -19,7 +19,7 @@ def video(tmp_path_factory):
     return Video(path)
 
 
-def test_looking_ahead_on_more_cores_changes_no_view_event_or_photo_finish(video, monkeypatch):
+def test_more_cores_change_no_view_event_or_photo_finish(video, monkeypatch):
     def followed(frames_for):
         watcher = TableWatcher("spit", RACE.rules)
         steps = [(watcher.update(frame), watcher.view) for frame in frames_for(watcher)]
@@ -36,8 +36,8 @@ def test_a_review_that_stops_early_leaves_no_thread_running(video):
     before = set(threading.enumerate())
     with closing(TableWatcher(None).frames_of(video)) as frames:
         next(frames)
-        started = [each for each in set(threading.enumerate()) - before if each.name.startswith("ahead")]
-    assert [each.is_alive() for each in started] == [False, False]
+        started = [each for each in set(threading.enumerate()) - before if each.name.startswith("decode")]
+    assert [each.is_alive() for each in started] == [False]
 
 
 def test_a_spare_core_takes_work_and_the_results_stay_in_order(monkeypatch):
