@@ -175,7 +175,7 @@ def main(arguments: list[str] | None = None) -> None:
         "folder", type=Path, help="lessons are kept here, and rendered only if they are missing"
     )
     parser.add_argument("--art", type=Path, help="the art folder")
-    parser.add_argument("--seeds", type=seed_range, default=range(70000, 70104), metavar="FIRST:END")
+    parser.add_argument("--seeds", type=seed_range, default=range(70000, 70156), metavar="FIRST:END")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
     args = parser.parse_args(arguments)
