@@ -1,5 +1,7 @@
 """Indices are believed only as far as this video shows that they can be."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from referee.cards import DECK, card
@@ -39,3 +41,10 @@ def test_indices_that_seldom_agree_give_way_to_whole_faces():
     assert [mark.card for mark in weighed[1::2]] == [mark.card for mark in weighed[::2]]
     assert alone.confidence < 0.5
     assert legibility.weighed([*marks, stray], cards) == (*weighed, alone)
+
+
+def test_even_then_two_indices_that_agree_outweigh_a_doubtful_face():
+    marks, cards = table("5H 9H TH", "9S TS 9C", "3D AD 3H", "4C 2C 4S", "KC QS QS")
+    court = replace(cards[-1], odds=cards[-1].odds / 2)
+    weighed = Legibility().weighed(marks, [*cards[:-1], court])
+    assert [(str(mark.card), mark.confidence) for mark in weighed[-2:]] == [("QS", 0.95)] * 2

@@ -47,7 +47,11 @@ class Legibility:
         self._weighed = {mark: before.get(mark) or replace(mark, odds=mark.odds * ALONE) for mark in marks}
         for card in (card for card in cards if card.odds.max() > TELLING_FACE):
             for mark in _in_corners(card, marks if card in fresh else [m for m in marks if m not in before]):
-                odds, old = _pooled(card.odds[:-1], mark.odds), self._weighed[mark]
+                is_confirmed = card.odds.max() < PLAIN_FACE and mark in card.marks and _indices_agree(card)
+                odds, old = (
+                    mark.odds if is_confirmed else _pooled(card.odds[:-1], mark.odds),
+                    self._weighed[mark],
+                )
                 if odds.argmax() != old.odds.argmax() or odds.max() > old.confidence + 0.1:
                     self._weighed[mark] = replace(mark, odds=odds)
         return tuple(self._weighed.values())
@@ -58,9 +62,11 @@ class Legibility:
         corners = _in_corners(card, marks)
         if diagonal(corners) and not self._counted.issuperset(corners):
             self._counted.update(corners)
-            self._agreements.append(
-                diagonal([each for each in card.marks if each.confidence > READ]) is not None
-            )
+            self._agreements.append(_indices_agree(card))
+
+
+def _indices_agree(card: Detection) -> bool:
+    return diagonal([each for each in card.marks if each.confidence > READ]) is not None
 
 
 def _in_corners(card: Detection, marks: Sequence[Mark]) -> list[Mark]:
