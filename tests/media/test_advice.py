@@ -50,7 +50,7 @@ FAULTS = {
     "a red lamp": (lit(0.3, 0.3, 1), ["tint"]),
     "a blue lamp": (lit(1, 0.25, 0.1), ["tint"]),
     "night mode": (lambda picture: cv2.merge([cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)] * 3), ["no-colour"]),
-    "far overhead": (shrunk(0.45, 0.45), ["small"]),
+    "far overhead": (shrunk(0.38, 0.38), ["small"]),
     "few pixels": (lambda picture: cv2.resize(picture, (544, 306), interpolation=cv2.INTER_AREA), ["coarse"]),
     "portrait mode": (far_half_blurred, ["part-blur"]),
     "out of focus": (lambda picture: cv2.GaussianBlur(picture, (0, 0), 3.5), ["blur"]),
@@ -79,7 +79,7 @@ def test_an_empty_table_of_any_colour_is_no_coloured_lamp():
     assert advice_on([felt] * 3) == []
 
 
-@pytest.mark.parametrize(("across", "down", "fault"), [(2.2, 1.3, "low"), (1.4, 1.3, "small")])
+@pytest.mark.parametrize(("across", "down", "fault"), [(1.7, 1, "low"), (1.1, 1, "small"), (5, 2, "low")])
 def test_only_a_camera_that_squashes_the_cards_is_told_to_rise(across, down, fault):
     shot = Lens((1280, 720), Plane.overhead(150, np.array([640, 360])), None).take(ImageFrame(0, dealt()))
     shot.to_frame = np.diag([across, down, 1])

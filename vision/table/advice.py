@@ -14,12 +14,14 @@ from vision.table.lens import Shot
 from vision.table.sharpness import edge_width, paper_patches
 from vision.view import Advice
 
-# In the frame's own pixels. Indices on a card shorter than this are too small to read surely.
-SHORTEST_CARD = 80
-# A picture narrower than this is itself the fault, wherever the camera is.
-NARROWEST_PICTURE = 1000
+# In the frame's own pixels. A card shorter than this is too small to read surely.
+SHORTEST_CARD = 60
+# A picture narrower than the first is often much compressed too, so its cards must be as long as the second.
+NARROWEST_PICTURE, SHORTEST_COARSE_CARD = 1000, 80
 # Seen from low down, cards are squashed by this much, or the near ones are this much larger than the far.
 LOW_SLANT = 1.3
+# From beyond about 65 degrees they are squashed by this much, and plays are lost however large they are.
+LOWEST_SLANT = 2.35
 DARKEST_PAPER, GLARING_PAPER = 70, 250
 # Paper's weakest colour over its strongest. A warm bulb leaves more than this.
 PALEST_TINT = 0.45
@@ -138,12 +140,13 @@ def _size_faults(shot: Shot, faces: Sequence[FaceReading]) -> set[str]:
     if not faces:
         return set()
     lengths = np.array([face.outline.size * stretches(face.outline.centre, shot.to_frame) for face in faces])
-    if np.percentile(lengths[:, 1], 25) >= SHORTEST_CARD:
-        return set()
-    if shot.frame and max(shot.frame.size) < NARROWEST_PICTURE:
+    shortest, slant = np.percentile(lengths[:, 1], 25), np.median(lengths[:, 0] / lengths[:, 1])
+    if shot.frame and max(shot.frame.size) < NARROWEST_PICTURE and shortest < SHORTEST_COARSE_CARD:
         return {"coarse"}
+    if shortest >= SHORTEST_CARD:
+        return {"low"} if slant > LOWEST_SLANT else set()
     far, near = np.percentile(lengths[:, 0], (10, 90))
-    is_slanting = max(np.median(lengths[:, 0] / lengths[:, 1]), near / far) > LOW_SLANT
+    is_slanting = max(slant, near / far) > LOW_SLANT
     return {"low" if is_slanting and near > SHORTEST_CARD else "small"}
 
 
