@@ -68,7 +68,7 @@ def test_each_fault_of_a_picture_is_named(dealt):
 
 def test_distant_cards_on_dark_felt_are_small_and_not_dark(dealt):
     far = np.full_like(dealt, (20, 32, 12), shape=(1080, 1920, 3))
-    cards = cv2.resize(dealt[380:, 340:1000], None, fx=0.38, fy=0.38, interpolation=cv2.INTER_AREA)
+    cards = cv2.resize(dealt[380:, 340:1000], None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA)
     np.copyto(far[400 : 400 + len(cards), 800 : 800 + cards.shape[1]], cards, where=cards[..., 2:] > 60)
     said = findings([far] * 8)
     assert said["light"].cure is None

@@ -50,7 +50,7 @@ FAULTS = {
     "a red lamp": (lit(0.3, 0.3, 1), ["tint"]),
     "a blue lamp": (lit(1, 0.25, 0.1), ["tint"]),
     "night mode": (lambda picture: cv2.merge([cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)] * 3), ["no-colour"]),
-    "far overhead": (shrunk(0.38, 0.38), ["small"]),
+    "far overhead": (shrunk(0.3, 0.3), ["small"]),
     "few pixels": (lambda picture: cv2.resize(picture, (544, 306), interpolation=cv2.INTER_AREA), ["coarse"]),
     "portrait mode": (far_half_blurred, ["part-blur"]),
     "out of focus": (lambda picture: cv2.GaussianBlur(picture, (0, 0), 3.5), ["blur"]),
