@@ -23,7 +23,7 @@ def load_exported(network: nn.Module, path: Path, run_a_batch: Callable[[], obje
         layer = network.get_submodule(_module_name(node.name))
         weight = saved[node.input[1]]
         layer.weight.data.copy_(weight.T if node.op_type == "MatMul" else weight)  # type: ignore[operator]
-        if isinstance(layer, nn.Conv2d) and layer.bias is None:
+        if isinstance(layer, nn.Conv2d) and layer.bias is None and len(node.input) > 2:  # it was folded
             norm = modules[modules.index(layer) + 1]
             sizes = weight.square().mean(dim=(1, 2, 3)).sqrt().clamp(min=1e-8) / FILTER_SIZE
             layer.weight.data /= sizes.view(-1, 1, 1, 1)
