@@ -40,7 +40,7 @@ from vision.tracking.tracker import Tracker
 # the score's spread is far narrower than it looks.
 SCORE_SPREAD = 0.12
 # These mean what they say, and the random faults would only blunt them.
-PINNED = Feature.NAME, Feature.ARM_SEAT, Feature.STRAY_CARD, Feature.TOUCHED_PILE
+PINNED = Feature.NAME, Feature.SURPLUS, Feature.ARM_SEAT, Feature.STRAY_CARD, Feature.TOUCHED_PILE
 SPREADS = np.array([SCORE_SPREAD / (100 if feature in PINNED else 1) for feature in VOCABULARY])
 # So many rivals are kept, and so many of the nearest. A mistake is followed for this long.
 RIVALS, NEAREST, MISTAKE_SECONDS = 12, 4, 2.5

@@ -1,4 +1,4 @@
-"""Measures the referee on composited games: honest play, card fouls, a whole game, or a laptop lid's view."""
+"""Measures the referee on composited games: honest play, fouls, a party, a whole game or a low camera."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.scoring import Outcome, benchmark_parser, print_table, share
 from benchmarks.watching import referee
-from datasets.games import CARD_FOULS, MALICE, SPIT, RenderedGame, Settings
+from datasets.games import CARD_FOULS, MALICE, SLAPPING, SPIT, RenderedGame, Settings
 from referee.errors import BadInput
 
 FEATURES: dict[str, Callable[[Settings], object]] = {
@@ -70,7 +70,14 @@ def neighbours(seed: int) -> dict[str, Any]:
     return {"game": game, "fouls": CARD_FOULS[game], "start": "dealt", "seconds": 60}
 
 
+def party(seed: int) -> dict[str, Any]:
+    """Three to six players."""
+    game = SLAPPING[seed % len(SLAPPING)]
+    return {"game": game, "players": 3 + seed % 4, "fouls": CARD_FOULS[game], "start": "dealt", "seconds": 30}
+
+
 SUITES = {
+    "party": (party, 30),
     "neighbours": (neighbours, 32),
     "honest": (honest, 36),
     "fouls": (fouls, 36),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from referee.cards import Card
+from referee.cards import Card, Rank
 from vision.arrays import Numbers, Odds
 from vision.detection.marks import Mark
 from vision.detection.survey import CARD_SHAPE, Outline
@@ -47,8 +47,11 @@ LONGEST_STEP = 1.2
 SETTLING_SECONDS = 0.05
 # An index that reads this surely is whole.
 WHOLE_INDEX = 0.85
+# Beside a face that reads as surely as the first, the indices' evidence of a suit counts for the second.
+SURE_FACE, INDEX_SUIT = 0.8, 0.35
 TRAIL_LENGTH = 30
 FORGET_SECONDS, FORGET_UNREAD_SECONDS = 10.0, 0.3
+_RANKS = np.array([card.rank for card in NAMES])
 
 
 class Corner(NamedTuple):
@@ -85,6 +88,7 @@ class CardTrack:
         self.swayed_at = (-math.inf,) * 2  # the last two times that it moved along with a card beside it
         self._evidence: Numbers = np.zeros(len(NAMES))
         self._best: Odds = UNREAD
+        self._face: Odds = UNREAD  # as it was last read whole
         self._known = 0.0
         self._anchors: list[Place] = []
         self._outline: tuple[Place, Outline] | None = None
@@ -120,24 +124,25 @@ class CardTrack:
     def read(self, odds: Odds, t: float, is_index: bool = True) -> None:
         if self.is_buried and not (is_index and odds.max() > WHOLE_INDEX):
             return  # little of a buried card shows, and part of an index can pass for another
-        if not is_index and any(each.chance > WHOLE_INDEX for each in self.corners):
-            # An index that lies still is read only once, and would be outvoted by a face that errs.
-            self.face_chance = max(self.face_chance, float(odds[self.likeliest]))
-            return
-        legibility, before = float(odds.sum()), self.card
-        self._evidence *= 1 - FORGETTING * legibility
-        self._evidence += np.log1p(odds * (len(NAMES) / (max(1 - legibility, 0) + WRONG_READING)))
-        self._best = np.maximum(self._best, odds if is_index else odds**FACE_POWERS / MOST_GAIN)
+        before = self.card
+        if not is_index:
+            self._face = odds
+        # An index that lies still is read only once, and would be outvoted by a face that errs.
+        if is_index or not any(each.chance > WHOLE_INDEX for each in self.corners):
+            legibility = float(odds.sum())
+            self._evidence *= 1 - FORGETTING * legibility
+            self._evidence += np.log1p(odds * (len(NAMES) / (max(1 - legibility, 0) + WRONG_READING)))
+            self._best = np.maximum(self._best, odds if is_index else odds**FACE_POWERS / MOST_GAIN)
         shares = np.exp(self._evidence - self._evidence.max())
-        self.odds = np.minimum(shares / shares.sum(), MOST_GAIN * self._best)
+        self.odds = _suited(
+            np.minimum(shares / shares.sum(), MOST_GAIN * self._best), self._evidence, self._face
+        )
         self.likeliest, self._known = int(self.odds.argmax()), float(self.odds.sum())
         self.chance = float(self.odds[self.likeliest])
         if not is_index:
             self.face_chance = max(self.face_chance, float(odds[self.likeliest]))
-        if (
-            before
-            and self.card not in (None, before)
-            and (self.is_buried or NAMES[self.likeliest].rank is not before.rank)
+        if self.card not in (None, before) and (
+            self.is_buried or (before and _RANKS[self.likeliest] != before.rank)
         ):
             self.arrived_at = t  # another card has landed squarely on it
 
@@ -162,6 +167,17 @@ class CardTrack:
         if abs(self.place - self.trail[-1][1]) > NUDGE:
             self.trail.append((t, self.place))
             self.arrived_at = t
+
+
+def _suited(odds: Odds, evidence: Numbers, face: Odds) -> Odds:
+    """A number card's pips are large, and show its suit better than an index does."""
+    rank = _RANKS[odds.argmax()]
+    if rank > Rank.TEN or face.max() < SURE_FACE or _RANKS[face.argmax()] != rank:
+        return odds
+    suits, odds = rank == _RANKS, odds.copy()
+    shares = np.exp(INDEX_SUIT * (evidence[suits] - evidence.max())) * (face[suits] + WRONG_READING)
+    odds[suits] = odds[suits].sum() * shares / shares.sum()
+    return odds
 
 
 def _wholeness(track: CardTrack) -> int:
@@ -266,9 +282,13 @@ class CardTracker:
         parts = (
             each.trail
             for each in self.tracks
-            if each is track or (track.card and each.card is track.card and not each.is_let_go)
+            if each is not track and track.card and each.card is track.card and not each.is_let_go
         )
-        return tuple(sorted(chain(*parts), key=itemgetter(0)))
+        # One that has been read as two cards may have been found by the wrong name.
+        own = [
+            at for at in track.trail if track.has_one_name or at[0] > track.arrived_at - FORGET_UNREAD_SECONDS
+        ]
+        return tuple(sorted(chain(own, *parts), key=itemgetter(0)))
 
     def _give(self, mark: Mark, corner: Corner, track: CardTrack | None) -> None:
         self._corners[mark] = corner, track

@@ -209,7 +209,7 @@ class PileTracker:
         if showing is None or pile.is_stale or not showing.goes_on(top, seen.t, is_free):
             showing = pile.showing = _shown_anew(pile, top, seen.t)
             pile.place += (top.place - pile.place) / min(len(pile.cards), 3)
-        if showing.card is None:
+        if showing.card is None or top.card not in (None, showing.card):
             showing.trail = tuple(step for step in self._cards.trail_of(top) if step[0] <= showing.noticed)
         showing.see(top, seen.t, step, is_free, not is_by_a_hand(top, seen))
         showing.is_heaped = len(pile.cards) > 1
@@ -268,6 +268,8 @@ def _shown_anew(pile: PileTrack, top: CardTrack, t: float) -> Showing:
     others = (each for each in pile.cards if each is not top and each.corners and each.is_at_rest)
     if new.is_again and any(each.card is old.card for each in others):
         new.since, new.is_again = t, False
+    if new.covers_a_face and not new.is_again:
+        new.since = max(new.since, min(old.since + TOGETHER_SECONDS / 2, t))
     if top.card and old.card is top.card and old.until < t - AWAY_SECONDS:
         new.is_again = top.arrived_at <= old.noticed
     return new

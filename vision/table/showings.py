@@ -10,6 +10,8 @@ from vision.table.observation import NAMES, UNREAD, Place
 
 # A card shows anew if it has been out of sight this long, or in the fingers.
 AWAY_SECONDS = 1.0
+# A card's suit may be read better within this time, which is too short for another to land.
+SUIT_SECONDS = 0.2
 
 
 class Shown(StrEnum):
@@ -62,12 +64,14 @@ class Showing:
         if is_let_go_at_last or t > self.until + AWAY_SECONDS:
             return False
         # A suit that is hard to make out flickers.
-        is_same = self.card is top.card or (self.card.rank is top.card.rank and top.chance < PLAINLY_READ)
+        is_unsettled = top.chance < PLAINLY_READ or t < self.noticed + SUIT_SECONDS
+        is_same = self.card is top.card or (self.card.rank is top.card.rank and is_unsettled)
         return is_same and abs(self.place - top.place) < LEAVING / 2
 
     def see(self, top: CardTrack, t: float, step: float, is_free: bool, is_clear: bool) -> None:
         """It shows in one more frame, `step` seconds after the last."""
-        if self.card in (None, top.card) or top.card is None or self.chance < PLAINLY_READ:
+        is_unsettled = self.chance < PLAINLY_READ or t < self.noticed + SUIT_SECONDS
+        if is_unsettled or top.card in (None, self.card):
             self.odds = top.odds
         self.until, self.place, self.corners = t, top.place, max(self.corners, len(top.corners))
         self.seconds_seen += step

@@ -29,9 +29,18 @@ ERRANDS = {ActionKind.TAKE_BACK, ActionKind.BURN, ActionKind.TAKE}
 
 def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
     """Nothing changes: the card is only held there, or was misread, or is no part of the game."""
+    before = story.score
+    _weigh_hover(story, change, zones)
+    story.weigh(Feature.SURPLUS, max(story.score - before, 0))
+
+
+def _weigh_hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
     if not story.is_playing:
         story.weigh(Feature.IDLE_CHANGE, Look.LET_GO in change.looks and change.shown is not Shown.BACK)
-        story.weigh(Feature.IDLE_CARD, {Look.LET_GO, Look.ON_A_FACE} <= {*change.looks} and change.is_sure)
+        layout = story.terms.layout
+        is_dealing = layout.dealt and change.faces < len(layout.players) * layout.player_piles
+        may_be_dealt = is_dealing and Look.ON_A_FACE not in change.looks
+        story.weigh(Feature.IDLE_CARD, Look.LET_GO in change.looks and change.is_sure and not may_be_dealt)
         return
     if not zones and change.shown is not Shown.FACE:
         return
@@ -85,6 +94,7 @@ def land(
         awaited = {kind for kind, _ in story.terms.rulebook.due(story)}
         story.weigh(Feature.FOUL_AT_THE_END, bool(awaited) and awaited <= {ActionKind.SLAP, ActionKind.TAKE})
     story.weigh(Feature.ON_ANOTHERS_PILE, target.owner not in (None, player) and bool(ruling.foul))
+    story.weigh(Feature.FOUL_IN_RING, len(story.terms.layout.players) > 2 and bool(ruling.foul))
     if ruling.foul and source.owner and source.owner is not player:
         by_owner = story.terms.rulebook.apply(story, move._replace(player=source.owner))
         story.weigh(Feature.TWO_FOULS, bool(by_owner and by_owner.foul))
@@ -156,6 +166,8 @@ def slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch, doubtful: 
     errands = {kind for kind, whose in story.terms.rulebook.due(story) if whose is player} & ERRANDS
     is_carrying = any(flight.source.owner is player for flight in story.air)
     story.weigh(Feature.SLAP_ON_ERRAND, bool(errands) or is_carrying)
+    is_awaited = any(kind is ActionKind.SLAP for kind, _ in story.terms.rulebook.due(story))
+    story.weigh(Feature.SLAP_UNAWAITED, ruling.kind is ActionKind.SLAP and not is_awaited)
     is_foul = _judge(story, ruling, player)
     story.weigh(Feature.SLAP_IN_CROWD, is_foul and touch.is_crowded and bool(story.terms.layout.player_piles))
     story.weigh(Feature.SLAP_FOUL_IN_RACE, is_foul and any(each.player is not player for each in earlier))

@@ -83,6 +83,7 @@ class Change:
     held_at: Place | None  # or else where it was last seen
     seats: Mapping[Player, Place]
     middle: Place  # of the picture
+    faces: int  # how many other piles showed one already, or had been bared
 
     @property
     def key(self) -> Hashable:
@@ -200,6 +201,7 @@ def change_of(
         covered=frozenset(each.id for each in tracks.piles.piles if each.covered_at > t - FETCHING_SECONDS),
         flown_from=flight[0] if flight else None,
         held_at=away[-1][1] if away and not flight else None,
+        faces=old.faces if old else _other_faces(tracks, showing),
         seats=seats,
         middle=tracks.last.corner / 2 if tracks.last else showing.place,
     )
@@ -286,6 +288,11 @@ def _arms(tracks: Tracks, place: Place, start: float, end: float) -> tuple[Arm, 
 def _stopover(visit: Visit, model: HandModel) -> Stopover:
     arm = Arm(visit.hand, 0.0, visit.heading, visit.entry or visit.start)
     return Stopover(visit.t, visit.pile, visit.place, visit.shown, arm, model.chances(visit))
+
+
+def _other_faces(tracks: Tracks, showing: Showing) -> int:
+    others = (pile for pile in tracks.piles.piles if pile.id != showing.pile and pile.is_known)
+    return sum(bool(pile.showing and pile.showing.shown is not Shown.BACK) for pile in others)
 
 
 def _unchanged(tracks: Tracks, t: float) -> frozenset[int]:

@@ -23,7 +23,7 @@ from vision.tracking.uncovering import gatherings, resyncs, uncoverings
 AFTERMATH_SECONDS, GATHERING_SECONDS = 1.5, 10.0
 # A card is seldom in the air for longer than the first, and after the second may have landed unseen.
 FLIGHT_SECONDS, LOST_SECONDS = 1.0, 3.0
-# What is due mostly comes within the first. After the second, the players are no longer about to do it.
+# What is due mostly comes within the first. After the second, only a spit card is still awaited.
 PROMPT_SECONDS, PATIENCE_SECONDS = 0.35, 2.0
 # How far a landing that was seen may still be mistimed.
 MISTIMING = 0.12
@@ -170,10 +170,10 @@ def _of_tick(story: Hypothesis, tick: Tick, floor: float) -> Iterator[Hypothesis
         story.is_playing = tick.t < story.round.ended_at + AFTERMATH_SECONDS
         yield story
         return
+    waited = tick.t - story.acts[-1].t if story.acts else math.inf
     for kind in {kind for kind, _ in story.terms.rulebook.due(story)} & AWAITED.keys():
-        story.weigh(
-            AWAITED[kind], bool(story.acts) and PROMPT_SECONDS < tick.t - story.acts[-1].t < PATIENCE_SECONDS
-        )
+        patience = math.inf if kind is ActionKind.ANSWER else PATIENCE_SECONDS
+        story.weigh(AWAITED[kind], PROMPT_SECONDS < waited < patience)
     story.weigh(Feature.ALOFT, sum(tick.t - flight.t > FLIGHT_SECONDS for flight in story.air))
     yield story
     yield story.fork(Feature.ABANDONED).abandoned(tick.t)

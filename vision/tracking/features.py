@@ -38,12 +38,13 @@ class Feature(StrEnum):
     STALE = auto()  # it is a card that lies, or has lately lain, in that pile
     NO_PILE_THERE = auto()
     HELD_ASIDE = auto()  # it has long been in the fingers, away from the centre
+    SURPLUS = auto()  # what all these add up to above 0, or a flicker would count for whoever expects it
     BACK_ON_A_HEAP = auto()
     GATHERING = auto()  # a round has just ended
     GATHERED_IS_BACK = auto()  # the heap whose taking ended it lies in the centre again
     PLAY_GOES_ON = auto()  # or a new card plainly does
     IDLE_CHANGE = auto()  # no round is in play, and yet a face plainly comes or goes
-    IDLE_CARD = auto()  # it covers another, as none does in a deal
+    IDLE_CARD = auto()  # it is no card of a deal
     SAME_AGAIN = auto()
     # Names.
     NAME = auto()  # the logarithm of the chance that the reading gives it
@@ -107,6 +108,7 @@ class Feature(StrEnum):
     FOUL_AT_THE_END = auto()  # with a card, when only a slap or a taking was awaited
     ON_ANOTHERS_PILE = auto()
     FOUL_IN_FINGERS = auto()  # the card was not seen to be let go
+    FOUL_IN_RING = auto()  # where it may have been a neighbour's card
     TWO_FOULS = auto()  # it is another's card, and would be a foul even for its owner
     DUE = auto()  # the rules awaited this
     AWAITING_ANSWER = auto()
@@ -132,6 +134,7 @@ class Feature(StrEnum):
     GENTLE_SLAP = auto()  # what that look lacks: on a pile that may be slapped, any empty hand counts
     SLAP_AGAIN = auto()  # by a player whose hand has just come down
     FOUL_SLAP_AGAIN = auto()
+    SLAP_UNAWAITED = auto()  # it would be fair, for all that is known, but nothing called for it
     SLAP_IN_RACE = auto()
     SLAP_ON_ERRAND = auto()  # that hand is due there anyway, as to lay a card or take one back
     SLAP_IN_CROWD = auto()  # a foul, by a hand that met another where both may have brought cards
@@ -165,6 +168,7 @@ class Feature(StrEnum):
     OPENED = auto()
     OPENED_BARE = auto()
     BARE_THOUGH_FACES = auto()
+    DEALT_THOUGH_PLAYED = auto()  # a card is held in the centre
     JOINED = auto()
     JOINED_LATE = auto()
     MISFIT = auto()  # of the rows

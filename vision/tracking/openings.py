@@ -13,10 +13,12 @@ from vision.tracking.features import Feature, Look
 from vision.tracking.hypothesis import INSTANT, UNCOUNTED, Act, Anchor, Hypothesis, Round, replaced
 from vision.tracking.landings import newly_named
 from vision.tracking.places import rows_at
-from vision.tracking.seating import Fit, Scene, Seating, Spot, fits_of, opening_size
+from vision.tracking.seating import CENTRE_WITHIN, Fit, Scene, Seating, Spot, fits_of, opening_size
 
 # Piles that show within this time of a round's start, or of the camera's, were there all along.
 SOON_SECONDS = 3.0
+# In card lengths: a centre pile is mostly this near the middle of the picture.
+MIDDLE_REACH = 1.2
 
 
 def openings(idle: Hypothesis, tick: Tick, deals_only: bool) -> Iterator[Hypothesis]:
@@ -32,6 +34,8 @@ def openings(idle: Hypothesis, tick: Tick, deals_only: bool) -> Iterator[Hypothe
             story = idle.fork()
             story.weigh(Feature.MISFIT, fit.misfit)
             story.weigh(Feature.NOT_APART, misfit_a + misfit_b)
+            depths = (abs(fit.seating.depth(spot.place)) for spot in scene.faces)
+            story.weigh(Feature.DEALT_THOUGH_PLAYED, fit.is_opening and min(depths) < CENTRE_WITHIN)
             spots = a | b | dict(zip(layout.rows[None], fit.rows[None], strict=False))
             yield _opened(story, tick, fit.seating, spots, is_joined=not fit.is_opening)
 
@@ -60,14 +64,13 @@ def _without_rows(idle: Hypothesis, tick: Tick) -> Iterator[Hypothesis]:
     """Nothing shows at such a game's deal. In play, its piles are the faces nearest the middle."""
     scene, centre = tick.scene.readings[0], idle.terms.layout.rows[None]
     faces = sorted(scene.faces, key=lambda spot: abs(spot.place - scene.middle))
+    central = sum(abs(spot.place - scene.middle) < MIDDLE_REACH for spot in tick.scene.faces)
     for count in range(min(len(faces), idle.terms.layout.centre_piles) + 1):
         story = idle.fork()
         story.weigh(
             Feature.OFF_MIDDLE, sum(max(abs(each.place - scene.middle) - 1, 0) for each in faces[:count])
         )
-        story.weigh(
-            Feature.BARE_THOUGH_FACES, not count and any(abs(s.place - scene.middle) < 1.2 for s in faces)
-        )
+        story.weigh(Feature.BARE_THOUGH_FACES, 0 if count else min(central, len(centre)))
         yield _opened(story, tick, None, dict(zip(centre, faces[:count], strict=False)), is_joined=count > 0)
 
 

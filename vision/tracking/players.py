@@ -24,7 +24,7 @@ SHOULDER, SHOULDER_SPREAD, PACK_SPREAD = 0.38, 0.35, 0.25
 GRIP, GRIP_SPREAD, SHORTEST_REACH = 0.5, 0.45, 0.9
 # Any hand may have been missed.
 UNSEEN_HAND = 0.012
-# How well a path fits any seat: a hand may have come by way of another pile.
+# How well a path fits any seat: a hand may have come by way of another pile, or a card been misread.
 DETOURS = 0.06
 # In a game with rows, a player sits this far behind the middle.
 SEAT_DISTANCE = 4.0
@@ -90,12 +90,11 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
     }
     if len(seats) > 2 and isinstance(clue, Change):
         hands[Feature.PACK_SEAT] = mixed(seats, arms, arrivals, by_pack)
-    origins = (
-        {Feature.FLIGHT_SEAT: clue.flown_from, Feature.FAN_SEAT: clue.held_at}
-        if isinstance(clue, Change)
-        else {}
-    )
-    trail = {feature: _chances(seats, place, at - place) for feature, at in origins.items() if at is not None}
+    trail = {}
+    if isinstance(clue, Change) and clue.flown_from:
+        trail[Feature.FLIGHT_SEAT] = _chances(seats, place, clue.flown_from - place)
+    if isinstance(clue, Change) and clue.held_at:
+        trail[Feature.FAN_SEAT] = _chances(seats, place, clue.held_at - place, detours=DETOURS)
     is_lone = len(arms) == 1 and arrivals[0] > 1 / 2
     shares = (by_arm(seats, each.place, each.arm) for each in clue.stopovers)
     owners = [max(each, key=each.__getitem__) for each in shares]

@@ -6,7 +6,7 @@ from statistics import mode
 
 from referee.events import Move, See
 from referee.games import GAMES
-from referee.rulebook import Rulebook
+from referee.rulebook import ActionKind, Rulebook
 from vision.tracking.clues import Clue, Tick
 from vision.tracking.hypothesis import Terms, terms_of
 from vision.tracking.search import Search
@@ -42,7 +42,9 @@ class Recognition:
         self._searches: dict[tuple[str, ...], Search] = {}
         for table, (terms, *others) in alike.items():
             if others:
-                terms = replace(terms, rulebook=Rulebook(terms.layout, {}))
+                # With no rules, any card is as good as a fair play.
+                weights = {**terms.weights, ActionKind.MOVE: terms.weights[ActionKind.PLAY]}
+                terms = replace(terms, rulebook=Rulebook(terms.layout, {}), weights=weights)
             elif chosen and _table_of(chosen) == table:
                 terms = chosen
             self._searches[tuple(each.game.name for each in alike[table])] = Search(terms)

@@ -28,7 +28,7 @@ BEARINGS = np.arange(STEPS)
 ELBOW_OFFSET, ELBOW_SPREAD, PACK_SPREAD = 3.5, 2.6, 1.8
 RIGHT_HANDED = 0.7
 # How much an arm that has long been in one place counts, and a pack; and the share that are nobody's.
-ARM_WEIGHT, PACK_WEIGHT, STRAYS = 1.2, 1.5, 0.04
+ARM_WEIGHT, PACK_WEIGHT, STRAYS = 1.2, 2.0, 0.04
 # A pack that no hand has been at counts for this share. One that is used counts in full after this long.
 UNTOUCHED, USED_SECONDS = 0.6, 0.3
 # How strongly seats are taken to be evenly spaced. Two players nearly always face each other.
@@ -61,7 +61,7 @@ class SeatFinder:
         """The same view has been measured afresh."""
         self._elbows = deque(map(move, self._elbows), ARMS_KEPT)
         self._centres = deque(map(move, self._centres), CENTRES_KEPT)
-        self._backs = {pile: (move(place), seconds) for pile, (place, seconds) in self._backs.items()}
+        self._backs = {pile: (move(at), s) for pile, (at, s) in self._backs.items() if pile in self._visited}
         self._middle = self._middle and move(self._middle)
 
     def note(self, tracks: Tracks) -> None:

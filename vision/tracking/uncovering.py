@@ -7,7 +7,7 @@ from referee.rulebook import Land, Lying
 from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change
-from vision.tracking.features import Feature
+from vision.tracking.features import Feature, Look
 from vision.tracking.hypothesis import FACE_DOWN, UNCOUNTED, Hypothesis
 from vision.tracking.landings import UNLIKE, newly_named, was_visited, weigh_name
 from vision.tracking.players import signs_of
@@ -87,7 +87,7 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
         anchor = story.anchors[zone.number]
         if change.chance(top.card, not lifted and bool(anchor and anchor.is_sure)) > UNLIKE:
             after = story.fork()
-            after.weigh(Feature.SAME_AGAIN, not lifted)
+            after.weigh(Feature.SAME_AGAIN, not lifted and Look.BRIEF not in change.looks)
             weigh_name(after, change, top.card)
             yield after
     elif top and top.face_up:
