@@ -22,6 +22,8 @@ from vision.tracking.places import rows_at
 RACE_SECONDS, REACTION_SECONDS = 0.7, 0.15
 # Longer pauses than the first are all alike. Hardly any turn is shorter than the second.
 LONGEST_PAUSE, SHORTEST_TURN = 3.0, 0.8
+# Players who hold their cards take this long to agree that neither can play.
+SHORTEST_STALL = 1.2
 # In card lengths: every place that is further than this from where a pile could be is alike.
 NOWHERE = 1.6
 ERRANDS = {ActionKind.TAKE_BACK, ActionKind.BURN, ActionKind.TAKE}
@@ -266,6 +268,8 @@ def _weigh_timing(story: Hypothesis, move: Land, ruling: Ruling) -> None:
         )
     elif is_spit:
         story.weigh(Feature.HASTY_SPIT, 1 - pause)
+        if story.terms.layout.other_sources:
+            story.weigh(Feature.SPIT_IN_THE_FLOW, max(1 - pause * LONGEST_PAUSE / SHORTEST_STALL, 0))
     elif landed:
         story.weigh(Feature.PLAY_AFTER_PAUSE, pause)
 

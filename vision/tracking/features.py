@@ -99,6 +99,7 @@ class Feature(StrEnum):
     SLID_ON_A_PILE = auto()
     # When.
     HASTY_SPIT = auto()
+    SPIT_IN_THE_FLOW = auto()  # just after a play, where a spit card and a wrong card look alike
     PLAY_AFTER_PAUSE = auto()  # where a spit card may come from the same hand
     HASTY_TURN = auto()
     ANSWER_DELAY = auto()
