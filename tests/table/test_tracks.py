@@ -1,12 +1,14 @@
 """Card and pile tracks, on made-up observations."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from referee.cards import DECK, card
 from tests.tracking.pretend import detected
 from vision.detection.marks import Mark
 from vision.detection.survey import Outline
-from vision.table.observation import Observation
+from vision.table.observation import NAMES, Observation
 from vision.table.tracks import Tracks
 
 CELLS = 90, 120
@@ -120,3 +122,20 @@ def test_a_long_column_is_one_pile_whichever_of_its_cards_is_noticed_first():
     column = [lying(name, y=90 + 22 * n) for n, name in enumerate(("TH", "9C", "8H", "7S", "6D"))]
     marks = [column[n].marks[0] for n in (0, 2, 1, 3, 4)] + [column[-1].marks[1]]
     assert list(Table().show(*column, marks=marks).piles.values()) == ["6D"]
+
+
+def test_a_number_card_takes_its_suit_from_its_pips_when_its_one_index_is_unsure():
+    club = lying("2C", corners=1)
+    face = np.zeros(len(NAMES))
+    face[NAMES.index(card("2S"))] = 0.9
+    assert Table().show(replace(club, odds=face)).piles == {1: "2S"}
+    assert Table().show(club).piles == {1: "2C"}
+
+
+def test_a_court_is_not_renamed_by_its_picture_while_its_indices_are_plain():
+    queen, table = lying("QS"), Table()
+    face = np.zeros(len(NAMES))
+    face[NAMES.index(card("KC"))] = 0.9
+    for _ in range(12):
+        table.show(replace(queen, odds=face))
+    assert table.piles == {1: "QS"}
