@@ -43,6 +43,7 @@ class PileTrack:
     is_lost: bool = False  # it is in the open, and shows neither a card nor the table
     accounted_at: float = 0.0  # when it was last seen, or hidden
     covered_at: float = -math.inf  # when an arm last hid it, though no hand was found
+    stirred_at: float = -math.inf  # when its top card last moved a little, as if its twin had landed
     carried_since: float | None = None
     bare_since: float | None = None
     look: object = None  # what was in view when its top card was last chosen
@@ -212,6 +213,8 @@ class PileTracker:
         if showing.card is None or top.card not in (None, showing.card):
             showing.trail = tuple(step for step in self._cards.trail_of(top) if step[0] <= showing.noticed)
         showing.see(top, seen.t, step, is_free, not is_by_a_hand(top, seen))
+        if top.moved_at == seen.t > showing.noticed + AWAY_SECONDS:
+            pile.stirred_at = seen.t
         showing.is_heaped = len(pile.cards) > 1
         pile.outline = top.outline if top.corners or top.detection is None else top.detection.outline
         pile.is_on_table |= top.is_let_go

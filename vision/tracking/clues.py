@@ -26,6 +26,8 @@ LEAST_CHANCE, SURE = 0.03, 0.95
 ARMS_REACH = 2.0
 # What hands did over this long before a card showed may be how it came.
 FETCHING_SECONDS = 2.5
+# A turn may begin with drawing cards, which takes up to this long.
+DRAWING_SECONDS = 6.0
 # A card that was elsewhere within this time was on its way, and before that was being held.
 FLIGHT_SECONDS = 0.35
 # In card lengths: a card that was nearer than this to where it landed shows no direction by it.
@@ -198,7 +200,11 @@ def change_of(
         arms=_arms(tracks, showing.place, t if showing.shown is Shown.FACE else after - MOMENT, since),
         stopovers=stopovers,
         unchanged=_unchanged(tracks, t) | (old.unchanged if old and old.t == t else frozenset()),
-        covered=frozenset(each.id for each in tracks.piles.piles if each.covered_at > t - FETCHING_SECONDS),
+        covered=frozenset(
+            each.id
+            for each in tracks.piles.piles
+            if each.covered_at > t - FETCHING_SECONDS or each.stirred_at > t - DRAWING_SECONDS
+        ),
         flown_from=flight[0] if flight else None,
         held_at=away[-1][1] if away and not flight else None,
         faces=old.faces if old else _other_faces(tracks, showing),

@@ -172,6 +172,7 @@ class Feature(StrEnum):
     DEALT_THOUGH_PLAYED = auto()  # a card is held in the centre
     JOINED = auto()
     JOINED_LATE = auto()
+    JOINED_AFTER_THE_END = auto()  # the cards of the last round may simply lie there
     MISFIT = auto()  # of the rows
     NOT_APART = auto()
     OFF_MIDDLE = auto()

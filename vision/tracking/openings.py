@@ -111,6 +111,7 @@ def _opened(
         zone: name for zone, spot in spots.items() if spot.card and (name := story.remembered.get(spot.card))
     }
     story.weigh(Feature.JOINED if is_joined else Feature.OPENED if spots else Feature.OPENED_BARE)
+    story.weigh(Feature.JOINED_AFTER_THE_END, is_joined and last is not None and last.ended_at is not None)
     story.weigh(Feature.JOINED_LATE, is_joined and tick.t > tick.scene.since + SOON_SECONDS)
     story.weigh(
         Feature.JOINED_CARD if is_joined else Feature.DEALT_CARD,
