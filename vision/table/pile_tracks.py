@@ -271,6 +271,8 @@ def _shown_anew(pile: PileTrack, top: CardTrack, t: float) -> Showing:
     others = (each for each in pile.cards if each is not top and each.corners and each.is_at_rest)
     if new.is_again and any(each.card is old.card for each in others):
         new.since, new.is_again = t, False
+    if new.covers_a_face and not new.is_again and new.since <= old.noticed and top.card and old.card:
+        new.since = t if top.card.rank is old.card.rank else new.since  # one track has served for both
     if new.covers_a_face and not new.is_again:
         new.since = max(new.since, min(old.since + TOGETHER_SECONDS / 2, t))
     if top.card and old.card is top.card and old.until < t - AWAY_SECONDS:

@@ -11,7 +11,7 @@ from vision.tracking.clues import MOMENT, Change, Clue, Gap, Tick, Touch
 from vision.tracking.features import Feature, Look
 from vision.tracking.habits import habit_share
 from vision.tracking.hand_model import Doing
-from vision.tracking.hidden_actions import Blindspot, hidden_actions, misread_top, twins
+from vision.tracking.hidden_actions import Blindspot, hidden_actions, misread_top, twins, unseen_slap
 from vision.tracking.hypothesis import INSTANT, Hypothesis
 from vision.tracking.landings import landings
 from vision.tracking.openings import found_late, openings
@@ -150,7 +150,13 @@ def _of_touch(story: Hypothesis, touch: Touch) -> Iterator[Hypothesis]:
         is_foul = slapped.has_foul(story)
         slapped.weigh(Feature.GENTLE_SLAP, max(-look, 0) * (not is_foul and not touch.brought))
         yield slapped
-        if is_foul:
+        if not is_foul:
+            yield from (
+                each
+                for each in unseen_slap(by_player, player, zone, touch)
+                if actions.slap(each, player, zone, touch)
+            )
+        else:
             t = touch.t - INSTANT
             unseen = [
                 (each, False) for each in hidden_actions(by_player, Blindspot(touch, zone, t, MOMENT), True)

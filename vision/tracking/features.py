@@ -109,6 +109,7 @@ class Feature(StrEnum):
     FOUL_AT_THE_END = auto()  # with a card, when only a slap or a taking was awaited
     ON_ANOTHERS_PILE = auto()
     FOUL_IN_FINGERS = auto()  # the card was not seen to be let go
+    FOUL_BY_FINGERS = auto()  # fingertips have stayed at its edge
     FOUL_IN_RING = auto()  # where it may have been a neighbour's card
     TWO_FOULS = auto()  # it is another's card, and would be a foul even for its owner
     DUE = auto()  # the rules awaited this
@@ -152,6 +153,7 @@ class Feature(StrEnum):
     UNSEEN_TWIN = auto()
     UNSEEN_TWIN_TOSSED = auto()  # with no hand on the pile to suggest it
     UNSEEN_LIFT = auto()  # of a card that was to go back
+    UNSEEN_SLAP = auto()
     UNSEEN_GATHER = auto()
     UNSEEN_VISIT = auto()  # the player's hand was there
     UNSEEN_LAYING = auto()  # how much a hand there looked as if it laid a card

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from referee.cards import Player
 from referee.layout import Zone
-from referee.rulebook import Land, Lying
+from referee.rulebook import ActionKind, Land, Lying
+from referee.slap_races import UNTIMED_SECONDS
 from vision.tracking import actions
 from vision.tracking.clues import A_WHILE, Change, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hand_model import Doing
-from vision.tracking.hypothesis import Flight, Hypothesis
+from vision.tracking.hypothesis import INSTANT, Flight, Hypothesis
 from vision.tracking.players import signs_of
 
 # However long a pile was hidden, this is time enough for a card to land on it.
@@ -68,6 +71,22 @@ def misread_top(story: Hypothesis, zone: Zone) -> Iterator[Hypothesis]:
         after = story.fork(Feature.MISREAD_TOP)
         after.weigh(Feature.MISREAD_WEAK_TOP, not anchor.is_sure or anchor.is_stale)
         after.restack(zone, (*story.piles[zone.number][:-1], top._replace(card=None)))
+        yield after
+
+
+def unseen_slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch) -> Iterator[Hypothesis]:
+    """The hand that has just laid a row's last card may have pressed down where it was."""
+    top = story.top(zone)
+    landing = top.landing if top and story.terms.layout.player_piles else None
+    if not (landing and landing.player is not player and 0 < touch.t - landing.t < actions.RACE_SECONDS):
+        return
+    t = max(touch.t - actions.REACTION_SECONDS, landing.t + INSTANT)
+    pressed, after = (
+        replace(touch, id=f"{touch.id}u", t=t, error=UNTIMED_SECONDS),
+        story.fork(Feature.UNSEEN_SLAP),
+    )
+    is_race = (ActionKind.SLAP, None) in story.terms.rulebook.due(story)
+    if is_race and actions.slap(after, landing.player, zone, pressed):
         yield after
 
 

@@ -64,8 +64,9 @@ def landings(
                 if after.score >= floor:
                     actions.slide(after, target, change)
                     if actions.land(after, move, change.id, source.flight, doubtful):
-                        is_held = Look.LET_GO not in change.looks and source.zone.owner is not None
-                        after.weigh(Feature.FOUL_IN_FINGERS, is_held and after.has_foul(story))
+                        if source.zone.owner and after.has_foul(story):
+                            after.weigh(Feature.FOUL_IN_FINGERS, Look.LET_GO not in change.looks)
+                            after.weigh(Feature.FOUL_BY_FINGERS, Look.CLEAR not in change.looks)
                         yield after
                         yield from _with_both_hands(story, after, move, change)
 
