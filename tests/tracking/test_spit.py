@@ -377,3 +377,9 @@ def test_a_slow_deal_in_view_is_not_taken_for_a_round_in_play():
             table.reach(name[0], name).wait(0.3)
     table.wait(1).spit("4H", "AD").move("A", "A1", "C2").wait(2)
     assert table.verdicts() == ["spit A 4H C2", "spit B AD C1", "play A 5H C2"]
+
+
+def test_a_lone_slap_just_after_the_rivals_last_card_is_left_to_the_players():
+    table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2", then=0.1)
+    table.reach("B", "C2", 0.6, beyond=0.5).time("B", "C2", table.landed + 0.4)
+    assert table.wait(4).verdicts("slap") == ["slap 5H C2"]

@@ -125,10 +125,11 @@ class ClueFeed:
     def _is_worth_weighing(self, visit: Visit) -> bool:
         if self._has_twins and visit.shown is Shown.FACE and not (visit.brought or visit.took):
             return True
-        # The hand that lays the last card from a row may slap by staying down.
-        may_stay = visit.is_timed or (self._has_rows and visit.brought and visit.outlying < CENTRAL)
-        if may_stay and visit.until - visit.t > A_WHILE and self.doings.get(visit.shown) is Doing.SLAPPING:
-            return True
+        if self.doings.get(visit.shown) is Doing.SLAPPING:
+            # The hand that lays the last card from a row may slap by staying down.
+            may_claim = visit.is_timed or (self._has_rows and visit.brought and visit.outlying < CENTRAL)
+            if (may_claim and visit.until - visit.t > A_WHILE) or (visit.is_timed and not visit.brought):
+                return True
         return (
             visit.shown in self.doings
             and not visit.is_echo

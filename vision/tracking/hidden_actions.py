@@ -80,7 +80,7 @@ def unseen_slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch) -> 
     landing = top.landing if top and story.terms.layout.player_piles else None
     if not (landing and landing.player is not player and 0 < touch.t - landing.t < actions.RACE_SECONDS):
         return
-    t = max(touch.t - actions.REACTION_SECONDS, landing.t + INSTANT)
+    t = touch.t - INSTANT
     pressed, after = (
         replace(touch, id=f"{touch.id}u", t=t, error=UNTIMED_SECONDS),
         story.fork(Feature.UNSEEN_SLAP),

@@ -68,7 +68,7 @@ def resyncs(story: Hypothesis, change: Change, zone: Zone) -> Iterator[Hypothesi
 
 def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iterator[Hypothesis]:
     """Forks in which the pile, as it stands, shows this."""
-    pile, top = story.piles[zone.number], story.top(zone)
+    pile, top, anchor = story.piles[zone.number], story.top(zone), story.anchors[zone.number]
     if change.shown is Shown.BARE:
         if top is None:
             after = story.fork()
@@ -79,12 +79,11 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
             yield story.fork()
         elif top is None and zone.has_backs:
             after = story.fork()
-            if not pile:
+            if not pile or (Look.FIRST in change.looks and anchor and anchor.pile == change.pile):
                 actions.refill(after, zone)
             after.restack(zone, (UNCOUNTED, FACE_DOWN))
             yield after
     elif top and top.card:
-        anchor = story.anchors[zone.number]
         if change.chance(top.card, not lifted and bool(anchor and anchor.is_sure)) > UNLIKE:
             after = story.fork()
             after.weigh(Feature.SAME_AGAIN, not lifted and Look.BRIEF not in change.looks)
