@@ -305,12 +305,12 @@ def test_a_hand_that_slaps_and_comes_down_again_is_timed_by_its_first_landing():
     assert table.wait(3).verdicts("slap") == ["slap A JC C1"]
 
 
-def test_a_card_that_is_only_seen_in_the_fingers_was_played_if_the_rival_plays_on_it():
+def test_a_card_that_is_only_seen_in_the_fingers_until_the_rival_plays_is_no_sure_foul():
     table = dealt().spit("4H", "AD").reach("B", "B2")
     table.piles["C2"].append(table.piles["B2"].pop() + " held")
     table.wait(0.4).move("A", "A5", "C2").wait(4)
-    assert table.verdicts()[2:] == ["illegal B JS rank", "play A QD C2"]
-    assert table.ever_accused == {"illegal B JS rank"}
+    assert table.verdicts()[2:] == ["unsure B JS rank", "play A QD C2"]
+    assert table.ever_accused == set()
 
 
 def test_a_last_card_that_leaves_its_place_bare_and_lands_face_up_was_turned_and_played():
