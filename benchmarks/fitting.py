@@ -17,8 +17,8 @@ import numpy as np
 from benchmarks.choices import Choice, fit
 from benchmarks.faults import with_faults
 from benchmarks.fitting_tracks import fit_hands, fit_top, teach
+from benchmarks.grading import FOUND_FOUL, SURRENDERS, Marker
 from benchmarks.lessons import Lesson, record_lesson
-from benchmarks.marking import FOUND_FOUL, SURRENDERS, Marker
 from benchmarks.scoring import seed_range
 from datasets.art import Art
 from referee.events import Move

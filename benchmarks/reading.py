@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.scoring import print_table
 from datasets.art import Art
-from datasets.camera import capture, relight
 from datasets.faces import JOKER, DeckStyle
+from datasets.image_faults import capture, relight
 from datasets.pile_scenes import pile_scene, rough_outline
 from datasets.printed import RANKS, SUITS
 from datasets.scenes import CARDS, close_scene

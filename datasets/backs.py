@@ -6,8 +6,8 @@ from numpy.random import Generator
 
 from datasets.art import Art
 from datasets.chance import Colour, any_colour, log_uniform, near, paint, pick, vivid_colour
-from datasets.patterns import pattern, plaid
 from datasets.printed import HEIGHT, WIDTH
+from datasets.prints import pattern, plaid
 from datasets.sprites import blend, filled, inked, placement, warp
 from datasets.tables import any_picture, line_of_text, ornament, table_texture, write_text
 from vision.media.frames import Image

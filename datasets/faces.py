@@ -12,8 +12,8 @@ from datasets.art import Art
 from datasets.backs import random_back
 from datasets.chance import Colour, any_colour, log_uniform, near, pick
 from datasets.glyphs import foreign_letters, letter, penned_ranks, penned_suits, typeset_ranks
-from datasets.patterns import pattern
 from datasets.printed import HEIGHT, SUITS, WIDTH, PrintedDeck
+from datasets.prints import pattern
 from datasets.sprites import filled, rounded, stamp
 from datasets.tables import write_text
 from vision.media.frames import Image
@@ -46,7 +46,7 @@ class Index:
 
 
 @dataclass(frozen=True)
-class Face:
+class PrintedFace:
     image: Image  # BGRA
     indices: tuple[Index, ...]
 
@@ -72,7 +72,7 @@ class DeckStyle:
     as_printed: bool = False
     letters: dict[str, str] = field(default_factory=dict)  # by rank, where they are not the English ones
     courts: str = COURTS  # whose pictures the jack, the queen and the king have
-    _faces: dict[str, Face] = field(default_factory=dict)
+    _faces: dict[str, PrintedFace] = field(default_factory=dict)
 
     @classmethod
     def random(cls, art: Art, rng: Generator) -> "DeckStyle":
@@ -126,24 +126,24 @@ class DeckStyle:
     def back(self) -> Image:
         return self._cut(random_back(self.art, np.random.default_rng(self.seed)))
 
-    def face(self, name: str) -> Face:
+    def face(self, name: str) -> PrintedFace:
         """`name` is a card such as "TH", or JOKER."""
         if name not in self._faces:
             if name == JOKER:
-                self._faces[name] = Face(self._cut(self._joker()), ())
+                self._faces[name] = PrintedFace(self._cut(self._joker()), ())
             elif self.as_printed and self.pictures:
                 self._faces[name] = self._printed_face(self.pictures, name)
             else:
                 self._faces[name] = self._composed_face(name)
         return self._faces[name]
 
-    def _printed_face(self, deck: PrintedDeck, name: str) -> Face:
+    def _printed_face(self, deck: PrintedDeck, name: str) -> PrintedFace:
         boxes = deck.rank_boxes[name], deck.suit_boxes[name[1]]
         rank, suit = ((x + w / 2, y + h / 2, w, h) for x, y, w, h in boxes)
         tops = [Index(rank, suit), Index(rank, suit).across()][: 1 + deck.has_four_indices]
-        return Face(self._cut(deck.face(name)), (*tops, *(top.opposite() for top in tops)))
+        return PrintedFace(self._cut(deck.face(name)), (*tops, *(top.opposite() for top in tops)))
 
-    def _composed_face(self, name: str) -> Face:
+    def _composed_face(self, name: str) -> PrintedFace:
         rank, suit = name[0], name[1]
         glyph, eight = self.ranks[rank], self.ranks["8"].shape
         scale = self.rank_height / eight[0]
@@ -165,7 +165,7 @@ class DeckStyle:
                     ] = 255
                     stamp(image, ink, (x, y), (width, height), self.inks[suit])
             image = cv2.flip(image, -1)
-        return Face(self._cut(image), (*tops, *(top.opposite() for top in tops)))
+        return PrintedFace(self._cut(image), (*tops, *(top.opposite() for top in tops)))
 
     @cached_property
     def lettering_font(self) -> Path | None:

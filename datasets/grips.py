@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from datasets.hands import Arm
+from datasets.hand_pictures import ArmPicture
 from datasets.layouts import Pose
 from datasets.sprites import cut_out
 from vision.media.frames import Image
@@ -17,7 +17,7 @@ def fan_poses(rng: Generator, pivot: Image, angle: float) -> list[Pose]:
     return [(tuple(pivot + radius * np.array([np.sin(turn), -np.cos(turn)])), turn) for turn in turns]
 
 
-def thumb_of(rng: Generator, arm: Arm) -> Image:
+def thumb_of(rng: Generator, arm: ArmPicture) -> Image:
     """What shows above a fan: the forearm, the heel of the hand, and one digit on the cards."""
     tips, wrist = np.array(arm.fingertips), np.array(arm.wrist)
     shown, width = np.zeros(arm.image.shape[:2], np.uint8), arm.card_height * rng.uniform(0.2, 0.3)

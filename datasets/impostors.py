@@ -8,26 +8,26 @@ from datasets.chance import log_uniform, near, paint, pick
 from datasets.glyphs import penned_suits
 from datasets.jokers import lookalike
 from datasets.layouts import Pose, anywhere
-from datasets.patterns import clouds, mix, pattern, shaded
+from datasets.prints import clouds, mix, pattern, shaded
 from datasets.sprites import cut_out, filled, inked, rounded
-from datasets.stage import Stage
 from datasets.surroundings import knotty_wood, outline_places, rug_pattern
 from datasets.tables import any_picture, line_of_text, ornament
+from datasets.tabletop import Tabletop
 from datasets.things import any_thing, packet, pot, small_thing
 
 CARD_WIDTH = 0.7  # in card heights
 
 
-def lay_impostor(stage: Stage, art: Art) -> None:
+def lay_impostor(stage: Tabletop, art: Art) -> None:
     common = [_thing, _room, _fabric, _fabric, _furniture] * 4 + [_boxes, _panels, _packet, _nothing] * 3
     pick(stage.rng, [*common, _checks, _words, _counters])(stage, art)
 
 
-def _nothing(stage: Stage, art: Art) -> None:
+def _nothing(stage: Tabletop, art: Art) -> None:
     """The table's own pattern."""
 
 
-def _row(stage: Stage, step: float) -> list[Pose]:
+def _row(stage: Tabletop, step: float) -> list[Pose]:
     """The middle place, and perhaps those beside it, straight or along an arc."""
     bend = pick(stage.rng, [0, stage.rng.normal(0, 0.15)])
     return [
@@ -36,11 +36,11 @@ def _row(stage: Stage, step: float) -> list[Pose]:
     ]
 
 
-def _boxes(stage: Stage, art: Art) -> None:
+def _boxes(stage: Tabletop, art: Art) -> None:
     outline_places(stage, art, _row(stage, stage.rng.uniform(0.9, 1.3)))
 
 
-def _panels(stage: Stage, art: Art) -> None:
+def _panels(stage: Tabletop, art: Art) -> None:
     """Places that are printed on a mat as patches of colour. They cast no shadow."""
     rng = stage.rng
     length = rng.uniform(0.9, 1.2) if rng.random() < 0.75 else rng.uniform(1.5, 3)
@@ -60,7 +60,7 @@ def _panels(stage: Stage, art: Art) -> None:
             stage.decorate(inked(line_of_text(art, rng, 5), ink), (x, y - 0.66), angle, rng.uniform(0.1, 0.3))
 
 
-def _checks(stage: Stage, art: Art) -> None:
+def _checks(stage: Tabletop, art: Art) -> None:
     """One check of a cloth, or one tile."""
     rng = stage.rng
     rows, columns = np.indices((150, int(rng.uniform(95, 135))))
@@ -70,7 +70,7 @@ def _checks(stage: Stage, art: Art) -> None:
     stage.decorate(cv2.cvtColor(cloth, cv2.COLOR_BGR2BGRA), (0, 0), 0, rng.uniform(2.6, 3.3))
 
 
-def _thing(stage: Stage, art: Art) -> None:
+def _thing(stage: Tabletop, art: Art) -> None:
     rng = stage.rng
     sprite, length = pick(rng, [any_thing, any_thing, pot])(art, rng)
     length = length if length > 1.5 and rng.random() < 0.6 else rng.uniform(0.9, 1.7)
@@ -78,7 +78,7 @@ def _thing(stage: Stage, art: Art) -> None:
     stage.decorate(sprite, anywhere(rng, max(length - 1, 0.2) / 3), angle, length, rng.uniform(0.01, 0.1))
 
 
-def _packet(stage: Stage, art: Art) -> None:
+def _packet(stage: Tabletop, art: Art) -> None:
     """Or a label, a ticket or a photograph, which may be stuck on something larger."""
     rng = stage.rng
     if rng.random() < 0.35:
@@ -92,14 +92,14 @@ def _packet(stage: Stage, art: Art) -> None:
     stage.decorate(sprite, (0, 0), 0, rng.uniform(0.9, 1.3), log_uniform(rng, 0.005, 0.1))
 
 
-def _room(stage: Stage, art: Art) -> None:
+def _room(stage: Tabletop, art: Art) -> None:
     """Whatever lies beyond the table."""
     rng = stage.rng
     photo = cv2.cvtColor(any_picture(art, rng, 200, 200), cv2.COLOR_BGR2BGRA)
     stage.decorate(photo, anywhere(rng, 0.7), rng.uniform(0, 7), rng.uniform(2.6, 5))
 
 
-def _fabric(stage: Stage, art: Art) -> None:
+def _fabric(stage: Tabletop, art: Art) -> None:
     """A shirt, a cushion or a rug: patterned as a back is, but folded, and of no card's shape."""
     rng, side = stage.rng, 160
     match pick(rng, ["print", "print", "blotches", "rug", "ornament"]):
@@ -130,7 +130,7 @@ def _fabric(stage: Stage, art: Art) -> None:
     stage.decorate(cut_out(cloth, shape), anywhere(rng, 0.3), rng.normal(0, 0.5), rng.uniform(1.5, 3.2), 0.05)
 
 
-def _furniture(stage: Stage, art: Art) -> None:
+def _furniture(stage: Tabletop, art: Art) -> None:
     """Legs, rails and corners, often as long and as brown as an arm."""
     rng = stage.rng
     if rng.random() < 0.5:
@@ -146,14 +146,14 @@ def _furniture(stage: Stage, art: Art) -> None:
         stage.decorate(rounded(wood, int(rng.integers(1, 6))), at, turn, rng.uniform(2.6, 4), 0.05)
 
 
-def _words(stage: Stage, art: Art) -> None:
+def _words(stage: Tabletop, art: Art) -> None:
     rng = stage.rng
     ink = line_of_text(art, rng, 6) if rng.random() < 0.75 else pick(rng, list(penned_suits(rng).values()))
     colour, length = pick(rng, [(235, 235, 235), paint(rng)]), rng.uniform(0.4, 1) * max(ink.shape) / len(ink)
     stage.decorate(inked(ink, colour), anywhere(rng, 0.15), pick(rng, [0, np.pi / 2]), length)
 
 
-def _counters(stage: Stage, art: Art) -> None:
+def _counters(stage: Tabletop, art: Art) -> None:
     rng = stage.rng
     sprite, length = small_thing(art, rng)
     for _ in range(rng.integers(2, 7)):

@@ -22,8 +22,8 @@ from datasets.pile_scenes import SCENES_PER_DECK, pile_scene
 from datasets.printed import SUITS
 from datasets.scenes import CARDS, close_scene
 from datasets.sprites import project
-from datasets.stage import Stage
 from datasets.suspect_scenes import suspect_scene
+from datasets.tabletop import Tabletop
 from datasets.wide_scenes import wide_scene
 from vision.detection.inspector import SUSPECT_CLASSES
 from vision.detection.lettering import LETTERS
@@ -44,7 +44,7 @@ KINDS = {
 HELD_OUT_EVERY = 50
 
 
-class Showing(IntEnum):
+class LabelledCard(IntEnum):
     """Ultralytics' visibility flag."""
 
     HIDDEN = 0
@@ -115,7 +115,7 @@ def read_dataset(folder: Path, split: str, keypoints: int) -> list[Example]:
     return examples
 
 
-def _index_rows(stage: Stage) -> Iterator[str]:
+def _index_rows(stage: Tabletop) -> Iterator[str]:
     for card in stage.cards:
         for index in card.indices:
             rank, suit = stage.showing(card, index.rank), stage.showing(card, index.suit)
@@ -131,7 +131,7 @@ def _index_rows(stage: Stage) -> Iterator[str]:
             yield _row(label, box, points, flags, stage.size[0])
 
 
-def _table_rows(stage: Stage, masks: Path) -> list[str]:
+def _table_rows(stage: Tabletop, masks: Path) -> list[str]:
     owners = stage.owners[1::4, 1::4]
     shown = np.bincount(owners.ravel(), minlength=256)
     uncovered = np.bincount(stage.card_owners.ravel(), minlength=256)

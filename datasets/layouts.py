@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.chance import pick
-from datasets.stage import Point
+from datasets.tabletop import Point
 
 Pose = tuple[Point, float]
 

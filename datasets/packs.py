@@ -9,7 +9,7 @@ from numpy.random import Generator
 from datasets.art import Art
 from datasets.backs import WHITE, any_back
 from datasets.chance import pick
-from datasets.faces import DeckStyle, Face
+from datasets.faces import DeckStyle, PrintedFace
 from datasets.jokers import any_joker
 from datasets.printed import HEIGHT, RANKS, SUITS, WIDTH
 from datasets.sprites import filled, rounded, stamp
@@ -27,17 +27,17 @@ class Pack:
         self.back = half_size(any_back(art, rng)) if back is None else _numbered_back(art, back)
         self.edge = half_size(filled(WIDTH, HEIGHT, (rng.uniform(150, 250),) * 3))
 
-    def face(self) -> Face:
+    def face(self) -> PrintedFace:
         return _numbered_face(self._art, self._deck, int(self._rng.integers(FACES)))
 
 
 @cache
-def _numbered_back(art: Art, number: int) -> Face:
+def _numbered_back(art: Art, number: int) -> PrintedFace:
     return half_size(any_back(art, np.random.default_rng([number, 2])))
 
 
 @lru_cache(maxsize=DECKS * FACES)
-def _numbered_face(art: Art, deck: int, number: int) -> Face:
+def _numbered_face(art: Art, deck: int, number: int) -> PrintedFace:
     design, rng = np.random.default_rng(deck), np.random.default_rng([deck, number, 1])
     style, kind = DeckStyle.random(art, design), design.random()
     name = pick(rng, RANKS + "A") + pick(rng, SUITS)
@@ -78,7 +78,7 @@ def _on_black(face: Image) -> Image:
     return np.asarray((face + shift) * 0.85 + 20, np.uint8)
 
 
-def half_size(card: Image) -> Face:
-    return Face(
+def half_size(card: Image) -> PrintedFace:
+    return PrintedFace(
         rounded(cv2.resize(card, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA), CORNER), ()
     )

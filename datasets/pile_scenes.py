@@ -9,16 +9,16 @@ from numpy.random import Generator
 
 from datasets.art import Art
 from datasets.backs import any_back
-from datasets.camera import capture, discolour, misjudge, relight, smear
 from datasets.chance import log_uniform, paint, pick
-from datasets.faces import COURTS, JOKER, DeckStyle, Face
+from datasets.faces import COURTS, JOKER, DeckStyle, PrintedFace
+from datasets.image_faults import capture, discolour, misjudge, relight, smear
 from datasets.jokers import any_joker, lookalike
 from datasets.layouts import anywhere
 from datasets.packs import bleached, giant_face, half_size
 from datasets.scenes import CARDS
 from datasets.sprites import inked
-from datasets.stage import Stage
 from datasets.surroundings import surface
+from datasets.tabletop import Tabletop
 from datasets.things import any_thing, small_thing
 from datasets.wide_scenes import any_arm
 from vision.detection.lettering import LETTER_SETS
@@ -34,19 +34,19 @@ SIGNS = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])  # of a card's corners, a
 
 
 @dataclass(frozen=True)
-class Sample:
+class PileSample:
     """A few of a deck's cards."""
 
-    faces: dict[str, Face]
-    back: Face
+    faces: dict[str, PrintedFace]
+    back: PrintedFace
 
 
-def pile_scene(art: Art, rng: Generator, deck: tuple[int, int]) -> tuple[Stage, str | None, Image]:
+def pile_scene(art: Art, rng: Generator, deck: tuple[int, int]) -> tuple[Tabletop, str | None, Image]:
     """The scene, the name of the card in its middle if that is a face that shows, and its corners."""
     sample, length = _sample(art, deck), log_uniform(rng, 38, 115)
     side = round(length * SIDE / 8) * 8
     table = cv2.resize(_surface(art, int(rng.integers(SURFACES))), (side, side))
-    stage = Stage(rng, table, side / SIDE, np.radians(min(abs(rng.normal(0, 32)), 66)))
+    stage = Tabletop(rng, table, side / SIDE, np.radians(min(abs(rng.normal(0, 32)), 66)))
     name, corners = _pile_up(stage, art, sample)
     laid = stage.cards[-1]
     _cover(stage, art, sample)
@@ -67,7 +67,7 @@ def rough_outline(rng: Generator, corners: Image) -> Image:
     return np.asarray(corners.mean(axis=0) + (SIGNS / 2 @ shape + errors[3:]) @ np.array([along, across]))
 
 
-def _pile_up(stage: Stage, art: Art, sample: Sample) -> tuple[str | None, Image]:
+def _pile_up(stage: Tabletop, art: Art, sample: PileSample) -> tuple[str | None, Image]:
     rng, scatter = stage.rng, log_uniform(stage.rng, 0.02, 0.4)
     for _ in range(pick(rng, [0, 0, 1, 1, 2])):
         stage.lay_card(
@@ -89,7 +89,7 @@ def _pile_up(stage: Stage, art: Art, sample: Sample) -> tuple[str | None, Image]
     return name, stage.cards[-1].corners
 
 
-def _cover(stage: Stage, art: Art, sample: Sample) -> None:
+def _cover(stage: Tabletop, art: Art, sample: PileSample) -> None:
     rng = stage.rng
     if rng.random() < 0.2:
         way = pick(rng, [0, np.pi / 2, rng.uniform(0, 7)]) + pick(rng, [0, np.pi])
@@ -108,7 +108,7 @@ def _cover(stage: Stage, art: Art, sample: Sample) -> None:
         stage.lay_arm(any_arm(art, rng), tuple(tips), angle, rng.uniform(0.8, 1.3), blur)
 
 
-def _any_side(rng: Generator, sample: Sample) -> Face:
+def _any_side(rng: Generator, sample: PileSample) -> PrintedFace:
     return sample.back if rng.random() < 0.2 else pick(rng, list(sample.faces.values()))
 
 
@@ -126,7 +126,7 @@ def _surface(art: Art, number: int) -> Image:
 
 
 @lru_cache(maxsize=1)
-def _sample(art: Art, deck: tuple[int, int]) -> Sample:
+def _sample(art: Art, deck: tuple[int, int]) -> PileSample:
     rng = np.random.default_rng([*deck, 1])
     style = DeckStyle.random(art, rng)
     style.as_printed = bool(art.decks) and rng.random() < 0.3
@@ -144,4 +144,4 @@ def _sample(art: Art, deck: tuple[int, int]) -> Sample:
         faces = {name: half_size(style.face(name).image[..., :3]) for name in names}
     if rng.random() < 0.7:
         faces[JOKER] = half_size(any_joker(art, rng, style))
-    return Sample(faces, half_size(any_back(art, rng)))
+    return PileSample(faces, half_size(any_back(art, rng)))

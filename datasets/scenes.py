@@ -7,15 +7,15 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.art import Art
-from datasets.camera import capture, discolour, relight
 from datasets.chance import any_colour, log_uniform, pick
-from datasets.faces import JOKER, DeckStyle, Face
-from datasets.hands import Arm, random_arm
+from datasets.faces import JOKER, DeckStyle, PrintedFace
+from datasets.hand_pictures import ArmPicture, random_arm
+from datasets.image_faults import capture, discolour, relight
 from datasets.layouts import anywhere, camera_tilt, pile_places, pile_poses
 from datasets.printed import HEIGHT, RANKS, SUITS
 from datasets.sprites import blend, placement, warp
-from datasets.stage import Point, Stage
 from datasets.tables import clutter, table_texture, write_text
+from datasets.tabletop import Point, Tabletop
 from vision.detection.lettering import ENGLISH, LETTER_SETS, LETTERED_RANKS, TAUGHT_SHARES
 
 CARDS = [rank + suit for rank in RANKS for suit in SUITS]
@@ -27,7 +27,7 @@ ARMS = 1200
 BACKS = 0.08  # the share of piles that are face down
 
 
-def close_scene(art: Art, rng: Generator) -> Stage:
+def close_scene(art: Art, rng: Generator) -> Tabletop:
     style = DeckStyle.random(art, rng)
     if rng.random() < 0.06:
         style = style.translated(rng, " ".join(rng.permutation(list(UNKNOWN_LETTERS))[:4]))
@@ -36,7 +36,7 @@ def close_scene(art: Art, rng: Generator) -> Stage:
     index_height = 42 if style.as_printed else style.rank_height
     rank_pixels = log_uniform(rng, 8, 34)
     tilt = camera_tilt(rng) * (0.7 if rank_pixels < 12 else 1)
-    stage = Stage(rng, _table(art, rng, CLOSE_SIDE), rank_pixels * HEIGHT / index_height, tilt)
+    stage = Tabletop(rng, _table(art, rng, CLOSE_SIDE), rank_pixels * HEIGHT / index_height, tilt)
     stage.letters = style.letters
     reach = CLOSE_SIDE / stage.card_height / 2
     _furnish(stage, art, style, reach, piles=int(rng.integers(1, int(3 + 2 * reach**2))))
@@ -49,12 +49,12 @@ def close_scene(art: Art, rng: Generator) -> Stage:
     return stage
 
 
-def _arm(art: Art, rng: Generator) -> Arm:
+def _arm(art: Art, rng: Generator) -> ArmPicture:
     return _numbered_arm(art, int(rng.integers(ARMS)))
 
 
 @lru_cache(maxsize=ARMS)
-def _numbered_arm(art: Art, number: int) -> Arm:
+def _numbered_arm(art: Art, number: int) -> ArmPicture:
     return random_arm(art, np.random.default_rng(number))
 
 
@@ -72,7 +72,7 @@ def _table(art: Art, rng: Generator, side: int) -> np.ndarray:
     return table
 
 
-def _furnish(stage: Stage, art: Art, style: DeckStyle, reach: float, piles: int) -> None:
+def _furnish(stage: Tabletop, art: Art, style: DeckStyle, reach: float, piles: int) -> None:
     rng = stage.rng
     for _ in range(pick(rng, [0, 0, 0, 1, 1, 2])):
         stage.lay_thing(clutter(art, rng), anywhere(rng, reach), rng.uniform(0, 7))
@@ -84,9 +84,9 @@ def _furnish(stage: Stage, art: Art, style: DeckStyle, reach: float, piles: int)
             _lay(stage, style, top_down if pose is poses[-1] else under_down, *pose)
 
 
-def _lay(stage: Stage, style: DeckStyle, down: bool, at: Point, angle: float) -> None:
+def _lay(stage: Tabletop, style: DeckStyle, down: bool, at: Point, angle: float) -> None:
     if down:
-        stage.lay_card(Face(style.back, ()), None, at, angle)
+        stage.lay_card(PrintedFace(style.back, ()), None, at, angle)
         return
     rng = stage.rng
     oddity = rng.random()

@@ -7,12 +7,12 @@ from numpy.random import Generator
 from datasets.art import Art
 from datasets.chance import any_colour, log_uniform, near, paint, pick, vivid_colour
 from datasets.glyphs import penned_suits
-from datasets.hands import SKIN
+from datasets.hand_pictures import SKIN
 from datasets.layouts import Pose, anywhere
-from datasets.patterns import clouds, mix, shaded, tiled
+from datasets.prints import clouds, mix, shaded, tiled
 from datasets.sprites import filled, inked, rounded
-from datasets.stage import Stage
 from datasets.tables import any_picture, line_of_text, ornament, table_texture
+from datasets.tabletop import Tabletop
 from datasets.things import any_thing
 from vision.media.frames import Image
 
@@ -36,7 +36,7 @@ def surface(art: Art, rng: Generator) -> Image:
             return rug_pattern(art, rng)
 
 
-def surround(stage: Stage, art: Art, reach: float) -> None:
+def surround(stage: Tabletop, art: Art, reach: float) -> None:
     """`reach` is how many card heights the picture spans from its middle."""
     rng = stage.rng
     if rng.random() < 0.25:
@@ -56,7 +56,7 @@ def surround(stage: Stage, art: Art, reach: float) -> None:
         stage.decorate(sprite, anywhere(rng, reach * 1.1), rng.uniform(0, 7), length, rng.uniform(0.01, 0.1))
 
 
-def outline_places(stage: Stage, art: Art, places: list[Pose]) -> None:
+def outline_places(stage: Tabletop, art: Art, places: list[Pose]) -> None:
     """The boxes that are printed or taped on a table to show where cards go."""
     rng = stage.rng
     thickness = int(log_uniform(rng, 2, 12))
@@ -108,7 +108,7 @@ def rug_pattern(art: Art, rng: Generator) -> Image:
     return rug
 
 
-def _lay_mat(stage: Stage, art: Art, reach: float) -> None:
+def _lay_mat(stage: Tabletop, art: Art, reach: float) -> None:
     rng = stage.rng
     felt = filled(SIDE, SIDE, vivid_colour(rng))
     mat = pick(rng, [surface, rug_pattern])(art, rng) if rng.random() < 0.7 else felt
@@ -121,7 +121,7 @@ def _lay_mat(stage: Stage, art: Art, reach: float) -> None:
     stage.decorate(sprite, anywhere(rng, reach), rng.uniform(0, 7), rng.uniform(4.5, 9), 0.01)
 
 
-def _print_markings(stage: Stage, art: Art, reach: float) -> None:
+def _print_markings(stage: Tabletop, art: Art, reach: float) -> None:
     """Words, suits and arcs, as on a casino's cloth."""
     rng = stage.rng
     colour, angle = (
@@ -144,7 +144,7 @@ def _print_markings(stage: Stage, art: Art, reach: float) -> None:
         stage.decorate(inked(ink, colour), anywhere(rng, reach), angle + rng.normal(0, 0.05), length)
 
 
-def _stick_tape(stage: Stage, reach: float) -> None:
+def _stick_tape(stage: Tabletop, reach: float) -> None:
     rng = stage.rng
     tape, angle = rounded(filled(SIDE, int(rng.uniform(8, 26)), paint(rng)), 1), rng.uniform(0, 7)
     for strip in range(rng.integers(1, 8)):

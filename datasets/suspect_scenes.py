@@ -7,17 +7,17 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.art import Art
-from datasets.camera import capture, discolour, misjudge, relight, smear
 from datasets.chance import log_uniform, pick, vivid_colour
 from datasets.grips import fan_poses, thumb_of
+from datasets.image_faults import capture, discolour, misjudge, relight, smear
 from datasets.impostors import lay_impostor
 from datasets.layouts import Pose, anywhere, camera_tilt, column_poses, pile_poses
 from datasets.packs import Pack, half_size
 from datasets.printed import HEIGHT, WIDTH
 from datasets.sprites import filled
-from datasets.stage import Stage
 from datasets.surroundings import outline_places, surface, surround
 from datasets.tables import any_picture
+from datasets.tabletop import Tabletop
 from datasets.things import small_thing
 from datasets.wide_scenes import any_arm
 from vision.detection.inspector import HAND_SIZE, SUPPOSED_LENGTH
@@ -27,11 +27,11 @@ SIDE = 2 * SUPPOSED_LENGTH
 SURFACES, PACKS = 2500, 6000
 
 
-def suspect_scene(art: Art, rng: Generator) -> tuple[Stage, str, Image]:
+def suspect_scene(art: Art, rng: Generator) -> tuple[Tabletop, str, Image]:
     """The scene, which of SUSPECT_CLASSES is in its middle, and the corners that a card has there."""
     kind = pick(rng, ["face"] * 4 + ["back"] * 7 + ["hand"] * 2 + ["other"] * 13)
     tilt = np.radians(rng.uniform(35, 62)) if rng.random() < 0.12 else camera_tilt(rng) / 2
-    stage = Stage(rng, _table(art, rng), SUPPOSED_LENGTH, tilt, near=rng.random() < 0.3)
+    stage = Tabletop(rng, _table(art, rng), SUPPOSED_LENGTH, tilt, near=rng.random() < 0.3)
     pack = Pack(art, rng, int(rng.integers(PACKS)))
     if kind == "back" and rng.random() < 0.12:  # only its corners and its shadow tell it from a panel
         pack.back = half_size(filled(WIDTH, HEIGHT, vivid_colour(rng)))
@@ -61,7 +61,7 @@ def _table(art: Art, rng: Generator) -> Image:
     return cv2.resize(_surface(art, int(rng.integers(SURFACES)))[:side, :side], (SIDE, SIDE))
 
 
-def _lay_neighbours(stage: Stage, pack: Pack) -> None:
+def _lay_neighbours(stage: Tabletop, pack: Pack) -> None:
     rng = stage.rng
     right, left, below = (1.0, 0.0), (-1.0, 0.0), (0.0, 1.35)
     for way in pick(rng, [[right], [right, left], [right, left, below], [below]]):
@@ -69,7 +69,7 @@ def _lay_neighbours(stage: Stage, pack: Pack) -> None:
         stage.lay_card(pack.back if rng.random() < 0.5 else pack.face(), None, tuple(at), rng.normal(0, 0.07))
 
 
-def _lay_pile(stage: Stage, pack: Pack, down: bool) -> None:
+def _lay_pile(stage: Tabletop, pack: Pack, down: bool) -> None:
     rng, poses = stage.rng, list[Pose]()
     match pick(rng, ["single"] * 3 + ["pile"] * 4 + ["thick"] * 2 + ["column"]):
         case "pile":
@@ -86,7 +86,7 @@ def _lay_pile(stage: Stage, pack: Pack, down: bool) -> None:
     stage.lay_card(pack.back if down else pack.face(), None, (0, 0), 0)
 
 
-def _lay_sides(stage: Stage, pack: Pack) -> None:
+def _lay_sides(stage: Tabletop, pack: Pack) -> None:
     """Of a thick pack, squared up or not."""
     rng = stage.rng
     side, edge = rng.normal(0, 0.12, 2), pick(rng, [pack.edge, pack.edge, pack.back])
@@ -98,7 +98,7 @@ def _lay_sides(stage: Stage, pack: Pack) -> None:
         )
 
 
-def _lay_hand(stage: Stage, art: Art, pack: Pack) -> None:
+def _lay_hand(stage: Tabletop, art: Art, pack: Pack) -> None:
     rng = stage.rng
     size = rng.uniform(0.7, 1.4) / pick(rng, [1, HAND_SIZE, HAND_SIZE, HAND_SIZE])
     arm, angle = any_arm(art, rng), rng.normal(0, 0.4) if rng.random() < 0.7 else rng.uniform(0, 7)
@@ -117,7 +117,7 @@ def _lay_hand(stage: Stage, art: Art, pack: Pack) -> None:
         stage.lay_over(thumb_of(rng, arm), stage.arms[-1])
 
 
-def _cover(stage: Stage, art: Art, nearest: float) -> None:
+def _cover(stage: Tabletop, art: Art, nearest: float) -> None:
     """Fingertips come no nearer to the middle than `nearest`."""
     rng = stage.rng
     if rng.random() < 0.06:

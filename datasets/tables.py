@@ -9,7 +9,7 @@ from numpy.random import Generator
 from datasets.art import Art
 from datasets.chance import Colour, any_colour, log_uniform, near, pick
 from datasets.glyphs import letter
-from datasets.patterns import clouds, mix, pattern, plaid, shaded, tiled
+from datasets.prints import clouds, mix, pattern, plaid, shaded, tiled
 from datasets.sprites import filled, stamp
 from vision.media.frames import Image
 

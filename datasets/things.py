@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from datasets.art import Art
 from datasets.chance import log_uniform, near, paint, pick
-from datasets.patterns import clouds, shaded
 from datasets.printed import HEIGHT
+from datasets.prints import clouds, shaded
 from datasets.sprites import blend, cut_out, filled, inked, placement, rounded, stamp, warp
 from datasets.tables import any_picture, clutter, line_of_text
 from vision.media.frames import Image

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.art import Art
-from datasets.camera import capture, discolour, misjudge, relight
 from datasets.chance import log_uniform, pick
 from datasets.grips import fan_poses, thumb_of
-from datasets.hands import Arm, adorned, jointed_arm, random_arm
+from datasets.hand_pictures import ArmPicture, adorned, jointed_arm, random_arm
+from datasets.image_faults import capture, discolour, misjudge, relight
 from datasets.layouts import Pose, anywhere, camera_tilt, column_poses, grid_places, pile_places, pile_poses
 from datasets.packs import Pack
-from datasets.stage import Point, Stage
 from datasets.surroundings import outline_places, surface, surround
+from datasets.tabletop import Point, Tabletop
 from datasets.things import any_thing, small_thing
 
 WIDE_SIDE = 192
@@ -22,12 +22,12 @@ ARMS = 2000
 FACE = "face"  # a wide scene does not name its cards
 
 
-def wide_scene(art: Art, rng: Generator) -> Stage:
+def wide_scene(art: Art, rng: Generator) -> Tabletop:
     """Drawn at twice WIDE_SIDE; only the picture is then halved."""
     card_length = log_uniform(rng, 28, 74) if rng.random() < 0.5 else rng.uniform(39, 57)
     table = cv2.resize(surface(art, rng), (2 * WIDE_SIDE,) * 2)
     tilt = np.radians(rng.uniform(40, 68)) if rng.random() < 0.15 else camera_tilt(rng)
-    stage, pack = Stage(rng, table, 2 * card_length, tilt, near=rng.random() < 0.4), Pack(art, rng)
+    stage, pack = Tabletop(rng, table, 2 * card_length, tilt, near=rng.random() < 0.4), Pack(art, rng)
     reach = WIDE_SIDE / stage.card_height
     surround(stage, art, reach)
     piles = _deal(stage, art, pack, reach)
@@ -44,7 +44,7 @@ def wide_scene(art: Art, rng: Generator) -> Stage:
     return stage
 
 
-def _deal(stage: Stage, art: Art, pack: Pack, reach: float) -> list[Point]:
+def _deal(stage: Tabletop, art: Art, pack: Pack, reach: float) -> list[Point]:
     """Returns where the piles are."""
     rng = stage.rng
     layout = pick(rng, ["bare", "patience", "rows"] * 2 + ["scattered"] * 5)
@@ -82,11 +82,11 @@ def _deal(stage: Stage, art: Art, pack: Pack, reach: float) -> list[Point]:
     return [at for at, _ in places]
 
 
-def _lay(stage: Stage, pack: Pack, down: bool, pose: Pose, blur: float = 0) -> None:
+def _lay(stage: Tabletop, pack: Pack, down: bool, pose: Pose, blur: float = 0) -> None:
     stage.lay_card(pack.back if down else pack.face(), None if down else FACE, *pose, blur)
 
 
-def _lay_thick_pack(stage: Stage, pack: Pack, down: bool, pose: Pose) -> None:
+def _lay_thick_pack(stage: Tabletop, pack: Pack, down: bool, pose: Pose) -> None:
     """From anywhere but straight above, its side shows."""
     rng, (at, angle) = stage.rng, pose
     side, edge = rng.normal(0, 0.09, 2), pick(rng, [pack.edge, pack.edge, pack.back])
@@ -96,7 +96,7 @@ def _lay_thick_pack(stage: Stage, pack: Pack, down: bool, pose: Pose) -> None:
     _lay(stage, pack, down, pose)
 
 
-def _scatter_small_things(stage: Stage, art: Art, piles: list[Point]) -> None:
+def _scatter_small_things(stage: Tabletop, art: Art, piles: list[Point]) -> None:
     rng = stage.rng
     for _ in range(rng.integers(1, 6)):
         (sprite, length), at = small_thing(art, rng), pick(rng, piles) + rng.normal(0, 0.35, 2)
@@ -105,7 +105,7 @@ def _scatter_small_things(stage: Stage, art: Art, piles: list[Point]) -> None:
             stage.decorate(sprite, tuple(at + step * height), rng.uniform(0, 7), length, 0.02)
 
 
-def _reach_in(stage: Stage, art: Art, pack: Pack, piles: list[Point], reach: float) -> None:
+def _reach_in(stage: Tabletop, art: Art, pack: Pack, piles: list[Point], reach: float) -> None:
     rng = stage.rng
     target = anywhere(rng, reach)
     for _ in range(pick(rng, [0, 0, 0, 1, 1, 1, 2, 2, 2, 3])):
@@ -137,12 +137,12 @@ def _reach_in(stage: Stage, art: Art, pack: Pack, piles: list[Point], reach: flo
                 _lay(stage, pack, down, pose)
 
 
-def any_arm(art: Art, rng: Generator) -> Arm:
+def any_arm(art: Art, rng: Generator) -> ArmPicture:
     return _numbered_arm(art, int(rng.integers(ARMS)))
 
 
 @lru_cache(maxsize=ARMS)
-def _numbered_arm(art: Art, number: int) -> Arm:
+def _numbered_arm(art: Art, number: int) -> ArmPicture:
     rng = np.random.default_rng(number)
     tone = rng.random() ** 1.15
     if art.rig and rng.random() < 0.35:

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from ultralytics import YOLO  # type: ignore[attr-defined]
 
 from datasets.chance import log_uniform, pick
-from datasets.labels import Example, Showing, index_box_side
+from datasets.labels import Example, LabelledCard, index_box_side
 from models.loop import Course, Run, as_tensor, fast_precision, train
 from vision.detection.locator import spans
 from vision.media.frames import Image
@@ -50,9 +50,9 @@ def _batches(examples: list[Example], rng: Generator) -> Iterator[dict[str, torc
         for _ in range(BATCH // CROPS_PER_SCENE):
             example = pick(rng, examples)
             scene = example.image()
-            shown = example.keypoints[(example.keypoints[..., 2] > Showing.HIDDEN).all(axis=1), :, :2] * len(
-                scene
-            )
+            shown = example.keypoints[
+                (example.keypoints[..., 2] > LabelledCard.HIDDEN).all(axis=1), :, :2
+            ] * len(scene)
             for _ in range(CROPS_PER_SCENE):
                 image, inside = _crop(rng, scene, shown)
                 images.append(image)

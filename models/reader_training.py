@@ -10,9 +10,9 @@ from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
-from datasets.camera import smear
 from datasets.chance import pick
-from datasets.labels import Example, Showing
+from datasets.image_faults import smear
+from datasets.labels import Example, LabelledCard
 from datasets.printed import SUITS
 from models.loop import Course, Run, as_tensor, convolution, export, fast_precision, on_white, train
 from vision.detection import crops
@@ -96,7 +96,7 @@ def _mark(example: Example, locator: Network) -> Marked:
     ranks[:, NO_RANK] += 1 - ranks.sum(axis=1)
     suits[:, NO_SUIT] += 1 - suits.sum(axis=1)
     keypoints = np.concatenate([true, np.reshape(decoys, (-1, 2, 2))])
-    worthwhile = np.concatenate([(showing > Showing.HIDDEN).any(axis=1), np.ones(len(decoys), bool)])
+    worthwhile = np.concatenate([(showing > LabelledCard.HIDDEN).any(axis=1), np.ones(len(decoys), bool)])
     worthwhile &= spans(keypoints) > 4
     return Marked(example, keypoints[worthwhile], ranks[worthwhile], suits[worthwhile])
 

@@ -1,8 +1,8 @@
 """Composited games with known answers. See docs/rendered-games.md."""
 
-from datasets.games.game import RenderedGame, TrueHand
 from datasets.games.hands import Activity
-from datasets.games.settings import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, Settings
+from datasets.games.rendered_game import RenderedGame, TrueHand
+from datasets.games.variations import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, Variation
 
 __all__ = [
     "CARD_FOULS",
@@ -13,6 +13,6 @@ __all__ = [
     "SPIT",
     "Activity",
     "RenderedGame",
-    "Settings",
     "TrueHand",
+    "Variation",
 ]

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from datasets.games.laid_cards import CARD_WIDTH
 from datasets.games.motion import smooth
-from datasets.games.piles import CARD_WIDTH
 from datasets.games.stage import Stage
 from vision.media.frames import Image
 
@@ -14,7 +14,7 @@ KNOCK_SECONDS, SWING_SECONDS = 0.25, 1.5
 EXPOSURE_LAGS = 0.1, 0.25, 0.4, 0.55
 
 
-class Camera:
+class PinholeCamera:
     def __init__(self, stage: Stage, start: float, end: float) -> None:
         self._stage, self._start = stage, start
         self._settings = settings = stage.settings

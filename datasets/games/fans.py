@@ -4,9 +4,9 @@ import math
 
 from numpy.random import Generator
 
-from datasets.games.hands import Activity, Hand
+from datasets.games.hands import Activity, ScriptedHand
+from datasets.games.laid_cards import LaidPile, Piece
 from datasets.games.motion import AIR, Leg, Pose, Wobble
-from datasets.games.piles import Piece, Pile
 
 HAND_SIZE = 5
 # From where the cards are pinched together to the middle of each.
@@ -16,10 +16,10 @@ CLOSING_SECONDS = 0.2
 LEANS = {"face-up": (5, 45), "tilted-away": (105, 150)}
 
 
-class Fan(Pile):
+class Fan(LaidPile):
     """Its spot is where the cards are pinched. Each lies on the one to its left, and leaves it its index."""
 
-    def __init__(self, rng: Generator, holder: Hand, spot: Pose, facing: int) -> None:
+    def __init__(self, rng: Generator, holder: ScriptedHand, spot: Pose, facing: int) -> None:
         super().__init__("hand", spot._replace(lift=rng.uniform(0.35, 0.6)))
         self._facing = facing
         self._lean = math.radians(rng.uniform(*LEANS[holder.settings.fans]))

@@ -8,9 +8,9 @@ from operator import itemgetter
 
 from numpy.random import Generator
 
+from datasets.games.laid_cards import LaidPile, Piece
 from datasets.games.motion import AIR, Leg, Moment, Pose, Track, glide, strike
-from datasets.games.piles import Piece, Pile
-from datasets.games.settings import Settings
+from datasets.games.variations import Variation
 
 # An idle hand floats this far above the table.
 IDLE_LIFT = 0.25
@@ -29,12 +29,12 @@ class Activity(StrEnum):
     GATHERING = "gathering"  # reaching for a whole pile and carrying it off
 
 
-class Hand:
+class ScriptedHand:
     """Its track follows the fingertips. Each gesture starts when the hand is free, and ends with a retreat
     that the next gesture may break off."""
 
     def __init__(
-        self, rng: Generator, settings: Settings, player: str, left: bool, shoulder: Pose, home: Pose
+        self, rng: Generator, settings: Variation, player: str, left: bool, shoulder: Pose, home: Pose
     ) -> None:
         self.rng = rng
         self.settings = settings
@@ -153,7 +153,7 @@ class Hand:
         self.free_at = end
         return end
 
-    def soonest(self, source: Pile, target: Pile, start: float = 0) -> float:
+    def soonest(self, source: LaidPile, target: LaidPile, start: float = 0) -> float:
         """About when a card would land, if the hand set out at `start`."""
         start = max(start, self.free_at, source.ready_at)
         reach = self._reaching(source.pose, start)
@@ -161,8 +161,8 @@ class Hand:
 
     def move(
         self,
-        source: Pile,
-        target: Pile,
+        source: LaidPile,
+        target: LaidPile,
         start: float = 0,
         *,
         land_at: float | None = None,
@@ -204,10 +204,12 @@ class Hand:
         self.track.add(Leg(self.free_at, self.free_at + seconds, goal, layer, layer, shape=shape))
         self.free_at += seconds
 
-    def turn_up(self, pile: Pile, start: float = 0) -> float:
+    def turn_up(self, pile: LaidPile, start: float = 0) -> float:
         return self.move(pile, pile, start)
 
-    def move_all(self, source: Pile, target: Pile, start: float = 0, count: int | None = None) -> float:
+    def move_all(
+        self, source: LaidPile, target: LaidPile, start: float = 0, count: int | None = None
+    ) -> float:
         """Takes a whole pile, or its top cards, and lays it down face down."""
         pieces = source.pieces[-(count or len(source.pieces)) :]
         self.grasp(source.pose, max(start, source.ready_at), Activity.GATHERING)
@@ -222,7 +224,7 @@ class Hand:
         self.retreat()
         return target.ready_at
 
-    def hold(self, pile: Pile, by_edge: bool = False) -> None:
+    def hold(self, pile: LaidPile, by_edge: bool = False) -> None:
         """Slips under a pack that is off the table, or pinches its near edge, and stays there."""
         goal, layer = self.along_arm(pile.spot, 0.3), -1.0
         if by_edge:
@@ -232,7 +234,7 @@ class Hand:
         self.track.add(Leg(start, start + 0.5, goal, layer, layer, shape="pinch"))
         self.free_at = start + 0.5
 
-    def hover(self, source: Pile, target: Pile, start: float) -> None:
+    def hover(self, source: LaidPile, target: LaidPile, start: float) -> None:
         """Holds a card over a pile, thinks better of it and puts it back."""
         piece, lay = source.pieces[-1], source.pose
         self.grasp(lay, max(start, source.ready_at))
@@ -244,7 +246,7 @@ class Hand:
         source.ready_at = self.carry([(piece, lay.shifted(*self.rng.normal(0, 0.02, 2).tolist()))])
         self.retreat()
 
-    def feint(self, source: Pile, target: Pile, start: float) -> None:
+    def feint(self, source: LaidPile, target: LaidPile, start: float) -> None:
         """Jabs a card at a pile, almost touching it, and whips it back."""
         piece, lay = source.pieces[-1], source.pose
         self.grasp(lay, max(start, source.ready_at))
@@ -255,32 +257,32 @@ class Hand:
         source.ready_at = self.carry([(piece, lay.shifted(*self.rng.normal(0, 0.03, 2).tolist()))])
         self.retreat()
 
-    def push(self, pile: Pile, spot: Pose, start: float) -> None:
+    def push(self, pile: LaidPile, spot: Pose, start: float) -> None:
         self.grasp(pile.pose, max(start, pile.ready_at), Activity.IDLE)
         self.shift(pile, spot, self.free_at, self.rng.uniform(0.3, 0.6))
         self.free_at = pile.ready_at
         self.retreat()
 
-    def shift(self, pile: Pile, spot: Pose, start: float, seconds: float) -> None:
+    def shift(self, pile: LaidPile, spot: Pose, start: float, seconds: float) -> None:
         """Moves a pile that it already has hold of."""
         pose, layer, shape = self.track.at(start)
         goal = pose.shifted(spot.x - pile.spot.x, spot.y - pile.spot.y)
         self.track.add(Leg(start, start + seconds, goal, layer, layer, shape=shape))
         pile.slide(spot, start, start + seconds)
 
-    def rest_beside(self, pile: Pile, start: float) -> None:
+    def rest_beside(self, pile: LaidPile, start: float) -> None:
         """Lies on the table with the fingertips at the pile's edge."""
         self.go(self.along_arm(pile.spot, self.rng.uniform(-0.8, -0.35)), start, self.rng.uniform(0.7, 1.1))
         self.free_at += self.rng.uniform(0.8, 2)
         self.retreat()
 
-    def pass_over(self, pile: Pile, start: float) -> None:
+    def pass_over(self, pile: LaidPile, start: float) -> None:
         across = math.copysign(1.2, self.rng.normal())
         for side in (-across, across):
             self.go(self.along_arm(pile.spot, 0.4).shifted(side, 0)._replace(lift=0.6), start)
         self.retreat(0)
 
-    def straighten(self, pile: Pile, start: float) -> None:
+    def straighten(self, pile: LaidPile, start: float) -> None:
         """Nudges a heap square, with its top card still on top."""
         begin = self.go(self.along_arm(pile.spot, -0.25), max(start, pile.ready_at), 0.6, "pinch")
         for sideways in (0.1, -0.08):
@@ -293,7 +295,7 @@ class Hand:
         pile.ready_at = self.free_at
         self.retreat()
 
-    def leaf_through(self, pile: Pile, start: float) -> float:
+    def leaf_through(self, pile: LaidPile, start: float) -> float:
         """Lifts a heap, spreads it to see how thick it is and puts it back. Gives the time of lifting."""
         self.grasp(pile.pose, max(start, pile.ready_at), Activity.GATHERING)
         lifted, lay = self.free_at, [(piece, piece.track.goal) for piece in pile.pieces]
@@ -308,7 +310,13 @@ class Hand:
         return lifted
 
     def slap(
-        self, pile: Pile, contact: float, stay: float, *, drags: bool = False, laid_at: float | None = None
+        self,
+        pile: LaidPile,
+        contact: float,
+        stay: float,
+        *,
+        drags: bool = False,
+        laid_at: float | None = None,
     ) -> None:
         """The hand must be free 0.3 s before `contact`, unless it stays on a card that it `laid_at`."""
         shape, overshoot = SLAPS[self.settings.slap_shape]
@@ -327,7 +335,7 @@ class Hand:
             self._drag(pile)
         self.retreat(0)
 
-    def _drag(self, pile: Pile) -> None:
+    def _drag(self, pile: LaidPile) -> None:
         """Pulls the cards towards the player. The pile's place stays where it was."""
         start, (pose, layer, shape) = self.free_at, self.track.at(self.free_at)
         self.begin(Activity.GATHERING, start)

@@ -10,9 +10,9 @@ from datasets.art import Art
 from datasets.chance import pick
 from datasets.faces import DeckStyle
 from datasets.games.obstacles import OVALS, Obstacle
-from datasets.games.settings import SEATS, Settings
-from datasets.hands import Arm, random_arm
-from datasets.patterns import clouds, shaded
+from datasets.games.variations import SEATS, Variation
+from datasets.hand_pictures import ArmPicture, random_arm
+from datasets.prints import clouds, shaded
 from datasets.sprites import filled
 from datasets.tables import clutter, table_texture
 from vision.media.frames import Image
@@ -27,14 +27,14 @@ HAIR = (22, 22, 26), (35, 55, 85), (40, 80, 150), (110, 165, 200), (175, 175, 17
 class Looks:
     deck: DeckStyle
     table: Image  # repeated by reflection, at about 100 pixels to a card's height
-    arms: list[dict[str, Arm]]  # for each player, by the shape of the hand
+    arms: list[dict[str, ArmPicture]]  # for each player, by the shape of the hand
     things: list[Image] = field(default_factory=list)  # BGRA, on the scale of the cards
     tint: tuple[float, float, float] = (1, 1, 1)  # blue, green and red of the light
     falloff: float = 0.2  # how much darker the corners are
     shadow: tuple[float, float] = (0.3, 0.4)  # where a shadow falls for each unit of height
 
     @classmethod
-    def random(cls, art: Art, settings: Settings) -> "Looks":
+    def random(cls, art: Art, settings: Variation) -> "Looks":
         def stream(number: int) -> np.random.Generator:
             return np.random.default_rng([settings.seed, 3, number])
 
@@ -69,7 +69,7 @@ class Looks:
             cv2.copyTo(np.dstack([shaded(filled(width, height, colour), light), mask]), mask, sprite)
         return sprite
 
-    def light(self, settings: Settings) -> Image:
+    def light(self, settings: Variation) -> Image:
         """What white paper looks like at each pixel."""
         across = np.linspace(-1, 1, 32)
         x, y = across[None] + self.shadow[0], across[:, None] + self.shadow[1]
@@ -78,13 +78,13 @@ class Looks:
         return np.asarray(cv2.convertScaleAbs(cv2.resize(coarse, settings.size)))
 
 
-def arms(art: Art, seed: int, tone: float) -> dict[str, Arm]:
+def arms(art: Art, seed: int, tone: float) -> dict[str, ArmPicture]:
     """One person's hand in each shape. Starting from the same seed keeps the skin and the sleeve."""
     shapes = "flat", "pinch", "spread"
     return {shape: _right(random_arm(art, np.random.default_rng(seed), tone, shape)) for shape in shapes}
 
 
-def _right(arm: Arm) -> Arm:
+def _right(arm: ArmPicture) -> ArmPicture:
     """Makes it a right hand. The thumb's side is the wider one just above the wrist."""
     x, y = map(round, arm.wrist)
     palm = arm.image[max(y - 80, 0) : y, :, 3]

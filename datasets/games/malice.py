@@ -5,10 +5,10 @@ from itertools import permutations, product
 from datasets.chance import pick
 from datasets.games.fans import HAND_SIZE
 from datasets.games.hands import Activity
+from datasets.games.laid_cards import DECK, LaidPile, Piece
 from datasets.games.motion import Pose
-from datasets.games.piles import DECK, Piece, Pile
-from datasets.games.settings import Settings
 from datasets.games.stage import Seat, Stage
+from datasets.games.variations import Variation
 
 SIDE_STACKS, CENTRE_STACKS = 4, 3
 QUEEN, KING = 12, 13
@@ -16,24 +16,24 @@ QUEEN, KING = 12, 13
 HAND_DISTANCE = 3.2
 
 
-def play_malice(settings: Settings) -> Stage:
+def play_malice(settings: Variation) -> Stage:
     table = _MaliceTable(settings)
     table.play()
     return table
 
 
 class _MaliceTable(Stage):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Variation) -> None:
         super().__init__(settings, SIDE_STACKS, "payoff")
         rng, side = self.rng, pick(self.rng, (-1, 1))
         step, scatter = self.pitch + rng.uniform(0.15, 0.3), 0.04 * settings.untidiness
-        stacks = [Pile(f"C{n + 1}", Pose((n - 1) * step, rng.normal(0, 0.05)), scatter) for n in range(4)]
+        stacks = [LaidPile(f"C{n + 1}", Pose((n - 1) * step, rng.normal(0, 0.05)), scatter) for n in range(4)]
         self.centre, self.extra = stacks[:CENTRE_STACKS], stacks[-1]
         crowded = "too-many-stacks" in settings.fouls
-        self.stock = Pile("stock", Pose((-1 if crowded else side) * (2 * step + 0.4), 0), 0.012)
+        self.stock = LaidPile("stock", Pose((-1 if crowded else side) * (2 * step + 0.4), 0), 0.012)
         self.other_piles = [self.stock, *(seat.reserve for seat in self.seats), *[self.extra] * crowded]
         self.named_piles["stock"] = self.stock
-        self.held: dict[Seat, Pile] = {}
+        self.held: dict[Seat, LaidPile] = {}
         self.value: dict[Piece, int] = {}  # what each centre card stands for
         self.fouls = list(settings.fouls)
         self.lay(self.stock, [DECK[index % len(DECK)] for index in rng.permutation(2 * len(DECK))])
@@ -45,7 +45,7 @@ class _MaliceTable(Stage):
                 self.held[seat] = self.hold_fan(seat, self.row_distance + rng.uniform(1.3, 1.9))
                 continue
             held = seat.place(0.9 if seat.hand.left else -0.9, self.row_distance + HAND_DISTANCE)
-            self.held[seat] = Pile("hand", held._replace(lift=0.2), 0.01, Pose(0.14, 0, 0.12))
+            self.held[seat] = LaidPile("hand", held._replace(lift=0.2), 0.01, Pose(0.14, 0, 0.12))
             seat.other_hand.hold(self.held[seat])
 
     def play(self) -> None:
@@ -107,39 +107,39 @@ class _MaliceTable(Stage):
             seat.hand.move_all(self.stock, self.held[seat], self.free_at, wanted)
         return True
 
-    def _needs(self, stack: Pile) -> int:
+    def _needs(self, stack: LaidPile) -> int:
         return self.value[stack.pieces[-1]] + 1 if stack.pieces else 1
 
-    def _fits(self, piece: Piece, stack: Pile) -> bool:
+    def _fits(self, piece: Piece, stack: LaidPile) -> bool:
         return piece.rank in (KING, self._needs(stack))
 
-    def _stacks_open(self) -> list[Pile]:
+    def _stacks_open(self) -> list[LaidPile]:
         started = [stack for stack in (*self.centre, self.extra) if stack.pieces]
         free = [stack for stack in self.centre if not stack.pieces]
         return started + free[: len(started) < CENTRE_STACKS]
 
-    def _sources(self, seat: Seat) -> list[tuple[Pile, Piece]]:
+    def _sources(self, seat: Seat) -> list[tuple[LaidPile, Piece]]:
         """In the order in which a player would rather be rid of them."""
         tops = [(pile, pile.top) for pile in (seat.reserve, *seat.row, seat.extra) if pile.top]
         return tops + [(self.held[seat], piece) for piece in self.held[seat].pieces]
 
-    def _best_play(self, seat: Seat) -> tuple[Pile, Piece, Pile] | None:
+    def _best_play(self, seat: Seat) -> tuple[LaidPile, Piece, LaidPile] | None:
         for (source, piece), stack in product(self._sources(seat), self._stacks_open()):
             if self._fits(piece, stack):
                 return source, piece, stack
         return None
 
-    def _play(self, seat: Seat, source: Pile, piece: Piece, target: Pile, pause: float = 0) -> None:
+    def _play(self, seat: Seat, source: LaidPile, piece: Piece, target: LaidPile, pause: float = 0) -> None:
         if target.name.startswith("C"):
             self.value[piece] = self._needs(target) if piece.rank == KING else piece.rank
         self.move(seat.hand, source, target, self._think(seat) + pause, piece=piece)
 
-    def _tidy(self, seat: Seat, stack: Pile) -> None:
+    def _tidy(self, seat: Seat, stack: LaidPile) -> None:
         if seat.reserve.pieces and not seat.reserve.top:
             self.turn_up(seat.hand, seat.reserve)
         if stack.top and stack.name.startswith("C") and self.value[stack.top] == QUEEN:
             opponent = self.opponent(seat)
-            away = Pile("shuffle", opponent.place(1, self.row_distance + 1.4), 0.015)
+            away = LaidPile("shuffle", opponent.place(1, self.row_distance + 1.4), 0.015)
             count = len(stack.pieces)
             opponent.hand.move_all(stack, away, stack.ready_at + self.rng.uniform(0.7, 1.4))
             opponent.hand.move_all(away, self.stock, opponent.hand.free_at + 1)
@@ -153,7 +153,7 @@ class _MaliceTable(Stage):
     def _discard(self, seat: Seat) -> None:
         piece = max(self.held[seat].pieces, key=lambda piece: piece.rank + self.rng.normal(0, 3))
 
-        def awkwardness(pile: Pile) -> float:
+        def awkwardness(pile: LaidPile) -> float:
             return 1.5 if pile.top is None else (pile.top.rank - piece.rank) % KING
 
         self._play(seat, self.held[seat], piece, min(seat.row, key=awkwardness), pause=0.3)
@@ -191,7 +191,7 @@ class _MaliceTable(Stage):
                 self.fouls.remove(foul)
                 return
 
-    def _wrong_moves(self, foul: str, seat: Seat) -> list[tuple[Pile, Piece, Pile]]:
+    def _wrong_moves(self, foul: str, seat: Seat) -> list[tuple[LaidPile, Piece, LaidPile]]:
         """None of them completes a stack or empties a hand or pay-off pile, so that play can go on."""
         stacks = [stack for stack in self._stacks_open() if self._needs(stack) < QUEEN]
         spare = [

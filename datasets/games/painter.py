@@ -7,15 +7,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from datasets.games.camera import Camera
-from datasets.games.hands import Hand
+from datasets.games.camera import PinholeCamera
+from datasets.games.hands import ScriptedHand
+from datasets.games.laid_cards import CARD_WIDTH, Piece
 from datasets.games.layers import Cutout, Shadow, Sheet, cut_out, draw, premultiplied
 from datasets.games.looks import OBSTACLE_PIXELS, Looks
 from datasets.games.motion import AIR, Moment, Pose
 from datasets.games.obstacles import Obstacle
-from datasets.games.piles import CARD_WIDTH, Piece
-from datasets.games.settings import SEATS
 from datasets.games.stage import Stage
+from datasets.games.variations import SEATS
 from datasets.sprites import project
 from vision.media.frames import Image
 
@@ -26,7 +26,7 @@ NOISE_MARGIN = 64
 # A wobble only shifts what was painted before, by up to this share of the picture's height. The canvas is
 # that much larger all round, so that no cut edge comes into view.
 BLEED = 0.03
-Thing = Piece | Hand | Obstacle
+Thing = Piece | ScriptedHand | Obstacle
 
 
 class _Drawn(NamedTuple):
@@ -39,7 +39,7 @@ class _Drawn(NamedTuple):
 class Painter:
     """Any moment can be painted, but the next one costs least."""
 
-    def __init__(self, stage: Stage, camera: Camera, looks: Looks) -> None:
+    def __init__(self, stage: Stage, camera: PinholeCamera, looks: Looks) -> None:
         self._stage, self._camera, self._looks = stage, camera, looks
         self._settings = settings = stage.settings
         wobbles = settings.restlessness or settings.fans != "hidden"
@@ -151,7 +151,7 @@ class Painter:
             self._sprites[name] = cv2.resize(sprite, size, interpolation=cv2.INTER_AREA)
         return self._sprites[name]
 
-    def _arm(self, hand: Hand, moment: Moment, smear: list[float]) -> Cutout | None:
+    def _arm(self, hand: ScriptedHand, moment: Moment, smear: list[float]) -> Cutout | None:
         arm, pose = self._looks.arms[SEATS.index(hand.player)][moment.shape], moment.pose
         key = hand.player, moment.shape
         if key not in self._arms:

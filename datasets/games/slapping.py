@@ -3,10 +3,10 @@
 from itertools import accumulate
 
 from datasets.chance import log_uniform, pick
+from datasets.games.laid_cards import DECK, LaidPile
 from datasets.games.motion import Pose
-from datasets.games.piles import DECK, Pile
-from datasets.games.settings import Settings
 from datasets.games.stage import Seat, Stage
+from datasets.games.variations import Variation
 
 # A whole game may take an hour.
 CARDS_TURNED = 80
@@ -19,10 +19,10 @@ MOST_HANDS = 4
 
 
 class SlappingTable(Stage):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Variation) -> None:
         super().__init__(settings, 0, "hand")
-        self.heap = Pile("C1", Pose(*self.rng.normal(0, 0.1, 2).tolist()), 0.06 * settings.untidiness)
-        self.centre, self._burned = [self.heap], Pile("burned", self.heap.spot, 0.06)
+        self.heap = LaidPile("C1", Pose(*self.rng.normal(0, 0.1, 2).tolist()), 0.06 * settings.untidiness)
+        self.centre, self._burned = [self.heap], LaidPile("burned", self.heap.spot, 0.06)
         deck = [DECK[index] for index in self.rng.permutation(len(DECK))]
         for seat, count in zip(self.seats, settings.dealt, strict=True):
             self._place_pack(seat)
@@ -146,7 +146,7 @@ class SlappingTable(Stage):
         pile.pieces[0].track.sink(-self.free_at)
 
 
-def play_slapping(settings: Settings) -> Stage:
+def play_slapping(settings: Variation) -> Stage:
     table = SlappingTable(settings)
     table.play()
     return table

@@ -9,19 +9,19 @@ from functools import partial
 from itertools import permutations
 
 from datasets.chance import pick
-from datasets.games.piles import Piece, Pile
-from datasets.games.settings import Settings
+from datasets.games.laid_cards import LaidPile, Piece
 from datasets.games.spit_ending import end_round
 from datasets.games.spit_fouls import IN_PLAY, before_spit, plays
 from datasets.games.spit_table import SpitTable, adjacent, cards_left, stockpiles
 from datasets.games.stage import Seat, Stage
+from datasets.games.variations import Variation
 
 # A disputed last card ends no round, so fouls are made while there is still play to come.
 FEWEST_CARDS_TO_FOUL = 5
 Plan = tuple[float, Seat, Callable[[float], object]]  # when, who, and what to do from that time
 
 
-def play_spit(settings: Settings) -> Stage:
+def play_spit(settings: Variation) -> Stage:
     table = SpitTable(settings)
     table.wait(0.8)
     for number in range(1, settings.rounds + 1):
@@ -45,7 +45,7 @@ class _Round:
             seat for seat in table.seats if "no-stacking" not in self.fouls and self.settings.stacking
         ]
 
-    def play(self) -> dict[Seat, list[Pile]]:
+    def play(self) -> dict[Seat, list[LaidPile]]:
         """Plays to the slap, and gives the centre piles that each player takes."""
         table = self.table
         if "before-spit" in self.fouls:
@@ -93,7 +93,7 @@ class _Round:
                 plans.append((start, seat, partial(table.move, hand, source, target)))
         return min(plans, key=lambda plan: plan[0], default=None)
 
-    def _turn_up(self, seat: Seat, pile: Pile, start: float) -> None:
+    def _turn_up(self, seat: Seat, pile: LaidPile, start: float) -> None:
         table, piece = self.table, pile.pieces[-1]
         fitting = [heap for heap in table.in_use if adjacent(piece, heap.top) and heap.ready_at <= start]
         if not (fitting and seat.hand.tends(self.settings.turn_and_play)):
@@ -102,7 +102,7 @@ class _Round:
         self._play(seat, pile, fitting[0], start)
         table.note(piece.track.turned_up_at(), f"turn {seat.player} {piece.name} {pile.name}")
 
-    def _worth_moving(self, seat: Seat, source: Pile, target: Pile) -> bool:
+    def _worth_moving(self, seat: Seat, source: LaidPile, target: LaidPile) -> bool:
         """Only to get at a face-down card, so that cards never go round in circles."""
         if not source.top or source.pieces[0].face_up:
             return False
@@ -113,7 +113,7 @@ class _Round:
         return uncovers and equal and seat in self.stackers and self.table.chance(self.settings.stacking)
 
     def _play(
-        self, seat: Seat, source: Pile, target: Pile, start: float, land_at: float | None = None
+        self, seat: Seat, source: LaidPile, target: LaidPile, start: float, land_at: float | None = None
     ) -> None:
         table, covered = self.table, target.top
         pose = target.landing(self.rng, face_up=True)
@@ -127,7 +127,7 @@ class _Round:
         if cards_left(seat):
             self._answer(table.opponent(seat), target, covered, landed)
 
-    def _answer(self, seat: Seat, pile: Pile, covered: Piece | None, landed: float) -> None:
+    def _answer(self, seat: Seat, pile: LaidPile, covered: Piece | None, landed: float) -> None:
         """The opponent's card may come close behind: too late for the old top card, or right for the new."""
         table, land_at = self.table, landed + self.rng.uniform(0.12, 0.36)
         for source in seat.row:

@@ -1,11 +1,11 @@
 """How a round of Spit ends: the slaps, and the fouls that may come before them."""
 
-from datasets.games.piles import Pile
+from datasets.games.laid_cards import LaidPile
 from datasets.games.spit_table import SpitTable, cards_left
 from datasets.games.stage import Seat
 
 
-def end_round(table: SpitTable, last_play: tuple[Pile, float]) -> dict[Seat, list[Pile]]:
+def end_round(table: SpitTable, last_play: tuple[LaidPile, float]) -> dict[Seat, list[LaidPile]]:
     """Gives the centre piles that each player takes. `last_play` is where and when the last card landed."""
     settings, rng = table.settings, table.rng
     out, other = sorted(table.seats, key=cards_left)
@@ -41,7 +41,7 @@ def end_round(table: SpitTable, last_play: tuple[Pile, float]) -> dict[Seat, lis
     return {out: [chosen] if chosen is not left else [], other: [left]}
 
 
-def _spoil_the_choice(table: SpitTable, out: Seat, other: Seat, pile: Pile, contact: float) -> float:
+def _spoil_the_choice(table: SpitTable, out: Seat, other: Seat, pile: LaidPile, contact: float) -> float:
     """Makes the fouls that come before the slap, and gives the time of the slap after them."""
     if "not-your-choice" in table.settings.fouls:
         other.hand.slap(pile, contact, table.settings.slap_seconds or table.rng.uniform(0.5, 0.9))

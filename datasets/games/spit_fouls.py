@@ -5,31 +5,33 @@ from itertools import permutations, product
 
 from datasets.chance import pick
 from datasets.games.hands import Activity
-from datasets.games.piles import Piece, Pile
+from datasets.games.laid_cards import LaidPile, Piece
 from datasets.games.spit_table import SpitTable, adjacent
 from datasets.games.stage import Seat
 
 
-def plays(table: SpitTable, seat: Seat) -> Iterator[tuple[Pile, Pile]]:
+def plays(table: SpitTable, seat: Seat) -> Iterator[tuple[LaidPile, LaidPile]]:
     """A player's legal moves to the centre."""
     for source, target in product([*seat.row, seat.extra], table.in_use):
         if adjacent(source.top, target.top):
             yield source, target
 
 
-def _offend(table: SpitTable, seat: Seat, source: Pile, target: Pile, piece: Piece | None = None) -> bool:
+def _offend(
+    table: SpitTable, seat: Seat, source: LaidPile, target: LaidPile, piece: Piece | None = None
+) -> bool:
     # Long enough after the last card that this one cannot count as late.
     table.move(seat.hand, source, target, target.ready_at + 0.4, piece=piece)
     _settle(table, seat, source, target)
     return True
 
 
-def _settle(table: SpitTable, seat: Seat, source: Pile, target: Pile) -> None:
+def _settle(table: SpitTable, seat: Seat, source: LaidPile, target: LaidPile) -> None:
     if not table.settings.fouls_stand:
         table.take_back(seat.hand, target, source)
 
 
-def _offend_by_any(table: SpitTable, seat: Seat, moves: list[tuple[Pile, Pile]]) -> bool:
+def _offend_by_any(table: SpitTable, seat: Seat, moves: list[tuple[LaidPile, LaidPile]]) -> bool:
     return bool(moves) and _offend(table, seat, *pick(table.rng, moves))
 
 

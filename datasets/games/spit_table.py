@@ -1,9 +1,9 @@
 """The table for Spit: its layout, the deal, and the gathering and shuffling between rounds."""
 
+from datasets.games.laid_cards import DECK, LaidPile, Piece
 from datasets.games.motion import Pose
-from datasets.games.piles import DECK, Piece, Pile
-from datasets.games.settings import Settings
 from datasets.games.stage import Seat, Stage
+from datasets.games.variations import Variation
 
 STOCKPILES = 5
 # Which stockpile gets each card of a deal, which goes row by row.
@@ -14,7 +14,7 @@ def adjacent(card: Piece | None, other: Piece | None) -> bool:
     return card is not None and other is not None and (card.rank - other.rank) % 13 in (1, 12)
 
 
-def stockpiles(seat: Seat) -> list[Pile]:
+def stockpiles(seat: Seat) -> list[LaidPile]:
     return [*seat.row, seat.extra]
 
 
@@ -23,19 +23,19 @@ def cards_left(seat: Seat) -> int:
 
 
 class SpitTable(Stage):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Variation) -> None:
         super().__init__(settings, STOCKPILES, "spit")
         gap = self.rng.uniform(0.62, 0.85) * settings.spacing
         self._spots = [Pose(side * gap, self.rng.normal(0, 0.05)) for side in (-1, 1)]
         self.centre = [
-            Pile(f"C{n + 1}", spot, 0.06 * settings.untidiness) for n, spot in enumerate(self._spots)
+            LaidPile(f"C{n + 1}", spot, 0.06 * settings.untidiness) for n, spot in enumerate(self._spots)
         ]
         self.in_use = self.centre  # the end game has one pile
-        self._packs: dict[Seat, Pile] = {}
+        self._packs: dict[Seat, LaidPile] = {}
         deck = [DECK[index] for index in self.rng.permutation(len(DECK))]
         for seat, count in zip(self.seats, settings.dealt, strict=True):
             self._place_spit_cards(seat)
-            self._packs[seat] = Pile("pack", seat.place(0, self.row_distance + 1.25), 0.012)
+            self._packs[seat] = LaidPile("pack", seat.place(0, self.row_distance + 1.25), 0.012)
             self.lay(self._packs[seat], [deck.pop() for _ in range(count)])
 
     def _place_spit_cards(self, seat: Seat) -> None:
@@ -101,7 +101,7 @@ class SpitTable(Stage):
             spot = pack.spots[0].shifted(*self.rng.uniform(-0.2, 0.2, 2).tolist())
             hand.shift(pack, spot, now, self.rng.uniform(0.5, 1.1))
 
-    def gather(self, won: dict[Seat, list[Pile]]) -> None:
+    def gather(self, won: dict[Seat, list[LaidPile]]) -> None:
         for seat in self.seats:
             pack, hand = self._packs[seat], seat.hand
             for pile in [*won[seat], *stockpiles(seat), seat.reserve]:
@@ -111,12 +111,12 @@ class SpitTable(Stage):
             seat.other_hand.retreat()
             self._shuffle(seat, pack)
 
-    def _shuffle(self, seat: Seat, pack: Pile) -> None:
+    def _shuffle(self, seat: Seat, pack: LaidPile) -> None:
         """Over the player's own row: packets are lifted off and dropped back."""
         if len(pack.pieces) < 2:
             return
         side = -1 if seat.hand.left else 1
-        held, aside = (Pile("packet", seat.place(side * x, self.row_distance - 0.3)) for x in (-0.2, 0.5))
+        held, aside = (LaidPile("packet", seat.place(side * x, self.row_distance - 0.3)) for x in (-0.2, 0.5))
         seat.hand.move_all(pack, held)
         seat.other_hand.grasp(held.spot, held.ready_at - 0.3)
         for _ in range(3):

@@ -8,11 +8,11 @@ import numpy as np
 
 from datasets.chance import pick
 from datasets.games.fans import Fan
-from datasets.games.hands import Hand
+from datasets.games.hands import ScriptedHand
+from datasets.games.laid_cards import CARD_WIDTH, LaidPile, Piece
 from datasets.games.motion import Pose, Track, Wobble, seen_from
 from datasets.games.obstacles import Obstacle
-from datasets.games.piles import CARD_WIDTH, Piece, Pile
-from datasets.games.settings import SEATS, Settings
+from datasets.games.variations import SEATS, Variation
 
 # From the middle of the table to a player's shoulders, and from the spine to each.
 SHOULDER_DISTANCE, SHOULDER_WIDTH = 7.0, 1.9
@@ -28,11 +28,11 @@ BURST_SECONDS = 0.28, 0.42
 class Seat:
     player: str
     bearing: float  # radians clockwise round the table, from the bottom of the picture
-    hand: Hand
-    other_hand: Hand
-    row: list[Pile]  # stockpiles or side stacks, from the player's left
-    extra: Pile  # one place too many, at the right of the row
-    reserve: Pile  # spit cards, the pay-off pile, or the pack that the player turns or draws from
+    hand: ScriptedHand
+    other_hand: ScriptedHand
+    row: list[LaidPile]  # stockpiles or side stacks, from the player's left
+    extra: LaidPile  # one place too many, at the right of the row
+    reserve: LaidPile  # spit cards, the pay-off pile, or the pack that the player turns or draws from
 
     def place(self, right: float, back: float) -> Pose:
         """From the middle of the table, as this player sees it."""
@@ -54,15 +54,15 @@ class Seat:
 class Stage:
     """Times run from before the cards are dealt, not from the first frame."""
 
-    def __init__(self, settings: Settings, row_length: int, reserve: str) -> None:
+    def __init__(self, settings: Variation, row_length: int, reserve: str) -> None:
         self.settings = settings
         self.rng = np.random.default_rng([settings.seed, 1])
         self.row_distance = self.rng.uniform(1.45, 1.65) * settings.spacing
         self.pitch = (CARD_WIDTH + self.rng.uniform(0.17, 0.3)) * settings.spacing
         self.seats = [self._seat(*seat, row_length, reserve) for seat in enumerate(self._bearings())]
-        self.centre: list[Pile] = []
-        self.other_piles: list[Pile] = []  # anything else that the camera must see
-        self.named_piles: dict[str, Pile] = {}  # places that the record has no name for
+        self.centre: list[LaidPile] = []
+        self.other_piles: list[LaidPile] = []  # anything else that the camera must see
+        self.named_piles: dict[str, LaidPile] = {}  # places that the record has no name for
         self.pieces: list[Piece] = []
         self.obstacles: list[Obstacle] = []
         self.lines: list[tuple[float, str]] = []
@@ -85,20 +85,20 @@ class Stage:
         fan = Pose(0, facing * self.rng.uniform(0.1, 0.17) * settings.fanned)
         offset, slope = self.rng.normal(0, (0.12, 0.02)).tolist()
 
-        def hand(left: bool, back: float) -> Hand:
+        def hand(left: bool, back: float) -> ScriptedHand:
             side = -1 if left else 1
             shoulder = seen_from(bearing, side * SHOULDER_WIDTH, SHOULDER_DISTANCE)
             home = seen_from(bearing, side * self.rng.uniform(0.7, 1.4), self.row_distance + back)
-            hand = Hand(self.rng, settings, player, left, shoulder, home)
+            hand = ScriptedHand(self.rng, settings, player, left, shoulder, home)
             if settings.restlessness:
                 hand.track.start_wobbling(Wobble(self.rng, settings.restlessness, (0.8, 2.1, 4.5)), -math.inf)
             return hand
 
-        def pile(number: int) -> Pile:
+        def pile(number: int) -> LaidPile:
             right = (number - (row_length + 1) / 2) * self.pitch + offset
             dx, dy, turn = self.rng.normal(0, 0.025 * settings.untidiness, 3).tolist()
             spot = Pose(facing * right + dx, facing * (self.row_distance + slope * right) + 2 * dy, turn)
-            return Pile(f"{player}{number}", spot, 0.014 * settings.untidiness, fan)
+            return LaidPile(f"{player}{number}", spot, 0.014 * settings.untidiness, fan)
 
         seat = Seat(
             player,
@@ -107,7 +107,7 @@ class Stage:
             hand(not left_handed, settings.hands_back + 1.2),
             [pile(number) for number in range(1, row_length + 1)],
             pile(row_length + 1),
-            Pile(reserve, Pose(0, 0), 0.012),
+            LaidPile(reserve, Pose(0, 0), 0.012),
         )
         seat.hand.row = seat.place(0, self.row_distance)
         return seat
@@ -116,7 +116,7 @@ class Stage:
         return self.seats[seat is self.seats[0]]
 
     @property
-    def hands(self) -> list[Hand]:
+    def hands(self) -> list[ScriptedHand]:
         return [hand for seat in self.seats for hand in (seat.hand, seat.other_hand)]
 
     @property
@@ -130,7 +130,7 @@ class Stage:
     def chance(self, share: float) -> bool:
         return bool(self.rng.random() < share)
 
-    def lay(self, pile: Pile, names: list[str]) -> None:
+    def lay(self, pile: LaidPile, names: list[str]) -> None:
         """Puts new cards face down on the table before anything happens."""
         for name in names:
             piece = Piece(name, Track(pile.landing(self.rng, face_up=False), len(self.pieces) * 1e-4))
@@ -149,7 +149,7 @@ class Stage:
         self.named_piles[f"{seat.player} fan"] = fan
         return fan
 
-    def sets_out(self, hand: Hand, source: Pile, target: Pile, after_thought: float) -> float:
+    def sets_out(self, hand: ScriptedHand, source: LaidPile, target: LaidPile, after_thought: float) -> float:
         """When a hand goes for a card. In a burst it does not wait to see the last one land."""
         if not hand.tends(self.settings.bursts):
             return after_thought
@@ -162,9 +162,9 @@ class Stage:
 
     def move(
         self,
-        hand: Hand,
-        source: Pile,
-        target: Pile,
+        hand: ScriptedHand,
+        source: LaidPile,
+        target: LaidPile,
         start: float = 0,
         *,
         land_at: float | None = None,
@@ -183,17 +183,17 @@ class Stage:
         self.note(landed, f"move {hand.player} {target.pieces[-1].name} {source.name} {target.name}")
         return landed
 
-    def turn_up(self, hand: Hand, pile: Pile, start: float = 0) -> float:
+    def turn_up(self, hand: ScriptedHand, pile: LaidPile, start: float = 0) -> float:
         turned = hand.turn_up(pile, start)
         self.note(turned, f"turn {hand.player} {pile.pieces[-1].name} {pile.name}")
         return turned
 
-    def take_back(self, hand: Hand, pile: Pile, home: Pile) -> None:
+    def take_back(self, hand: ScriptedHand, pile: LaidPile, home: LaidPile) -> None:
         """After the moment that it takes to notice. Nobody touches either pile meanwhile."""
         noticed = max(pile.ready_at, hand.free_at) + self.rng.uniform(0.5, 1.6)
         pile.ready_at = self.move(hand, pile, home, noticed)
 
-    def indulge(self, seat: Seat, heap: Pile, now: float) -> bool:
+    def indulge(self, seat: Seat, heap: LaidPile, now: float) -> bool:
         """Gives way to a habit that changes nothing in the game, or says that it did not."""
         hand, settings = seat.hand, self.settings
         showing = [pile for pile in seat.row if pile.top]
@@ -208,7 +208,7 @@ class Stage:
             return False
         return True
 
-    def _spot_near(self, pile: Pile, spread: float) -> Pose | None:
+    def _spot_near(self, pile: LaidPile, spread: float) -> Pose | None:
         """Somewhere for a pile of the row to slide to, clear of the others."""
         home, others = pile.spots[0], [other.spot for other in self._piles_in_view() if other is not pile]
         for dx, dy, turn in self.rng.normal(0, spread, (8, 3)).tolist():
@@ -221,7 +221,7 @@ class Stage:
                 return spot
         return None
 
-    def _piles_in_view(self) -> list[Pile]:
+    def _piles_in_view(self) -> list[LaidPile]:
         crowded = bool({"sixth-stockpile", "too-many-stacks"} & set(self.settings.fouls))
         rows = [pile for seat in self.seats for pile in seat.row + [seat.extra] * crowded]
         return rows + self.centre + self.other_piles

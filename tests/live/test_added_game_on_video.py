@@ -1,12 +1,12 @@
 """The Crazy Eights of docs/adding-a-game.md is followed on composited video."""
 
 import cardref
-from datasets.games import RenderedGame, Settings
-from datasets.games.game import SCRIPTS
+from datasets.games import RenderedGame, Variation
+from datasets.games.laid_cards import DECK, LaidPile
 from datasets.games.motion import Pose
-from datasets.games.piles import DECK, Pile
-from datasets.games.settings import CARD_FOULS
+from datasets.games.rendered_game import SCRIPTS
 from datasets.games.stage import Stage
+from datasets.games.variations import CARD_FOULS
 from tests.referee.installing import crazy_eights  # noqa: F401
 
 HANDS = "9H 8S 2D JD 5C", "4H 7S JC QS 6S"
@@ -18,7 +18,7 @@ PLAY = "A 9H, B 4H, A 8S, B draws, B KD, A 2D, B 7S, B takes-back, B draws, B 3D
 def play_eights(settings):
     """Each hand lies face down before its player, and a card is played from it."""
     stage = Stage(settings, 0, "hand")
-    pile, stock = Pile("C1", Pose(0.6, 0), 0.05), Pile("stock", Pose(-0.6, 0), 0.012)
+    pile, stock = LaidPile("C1", Pose(0.6, 0), 0.05), LaidPile("stock", Pose(-0.6, 0), 0.012)
     stage.centre, stage.other_piles = [pile], [stock, *(seat.reserve for seat in stage.seats)]
     for seat, hand in zip(stage.seats, HANDS, strict=True):
         seat.reserve.spot = seat.place(0.3, stage.row_distance + 0.4)
@@ -49,7 +49,7 @@ def gist(judgement):
 def test_it_is_followed_from_the_starter_to_the_winner(crazy_eights, monkeypatch):  # noqa: F811
     monkeypatch.setitem(SCRIPTS, "crazy-eights", play_eights)
     monkeypatch.setitem(CARD_FOULS, "crazy-eights", ())
-    game = RenderedGame(Settings(seed=8, game="crazy-eights", pace=1.0, fps=15))
+    game = RenderedGame(Variation(seed=8, game="crazy-eights", pace=1.0, fps=15))
     truth = cardref.judge(game.record)
     assert {kind for kind, *_ in gist(truth)} == {"play", "draw", "illegal", "take_back", "game_over"}
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from datasets.art import Art
-from datasets.labels import INDEX_CLASSES, Showing, read_dataset, write_dataset
+from datasets.labels import INDEX_CLASSES, LabelledCard, read_dataset, write_dataset
 from referee.cards import DECK
 from vision.detection.crops import upright_crops
 from vision.detection.detector import shipped_model
@@ -31,7 +31,7 @@ def test_labels_are_valid_for_ultralytics_and_mark_the_cards_that_they_name(tmp_
     reader, agreed = shipped_model().reader, []
     for example in read_dataset(tmp_path, "train", 2):
         is_english = np.isin(np.take(INDEX_CLASSES, example.classes), list(map(str, DECK)))
-        whole = (example.keypoints[..., 2] == Showing.WHOLE).all(axis=1) & is_english
+        whole = (example.keypoints[..., 2] == LabelledCard.WHOLE).all(axis=1) & is_english
         image = example.image()
         odds = reader.odds(upright_crops(image, example.keypoints[whole, :, :2] * len(image)))
         agreed += [

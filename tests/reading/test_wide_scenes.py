@@ -3,15 +3,15 @@ import numpy as np
 import pytest
 
 from datasets.art import Art
-from datasets.hands import adorned, random_arm
+from datasets.hand_pictures import adorned, random_arm
 from datasets.layouts import column_poses
 from datasets.packs import Pack
 from datasets.sprites import filled, rounded
-from datasets.stage import Stage
+from datasets.tabletop import Tabletop
 
 
 def bare_stage(seed=0):
-    return Stage(np.random.default_rng(seed), filled(384, 384, (50, 100, 30)), card_height=96, tilt=0)
+    return Tabletop(np.random.default_rng(seed), filled(384, 384, (50, 100, 30)), card_height=96, tilt=0)
 
 
 def uncovered(stage):

@@ -8,7 +8,7 @@ from datasets.art import Art
 from datasets.backs import any_back, random_back
 from datasets.faces import DeckStyle
 from datasets.sprites import blend, cast_shadow, filled, placement, rounded, warp
-from datasets.stage import Stage
+from datasets.tabletop import Tabletop
 from datasets.wide_scenes import any_arm
 from tests.table.scenes import detector
 from vision.detection.inspector import Finding
@@ -205,6 +205,6 @@ def test_a_wooden_rail_is_no_hand_once_it_has_stayed_in_one_place():
 
 
 def test_a_hand_that_rests_is_still_a_hand():
-    stage = Stage(rng := np.random.default_rng(0), cloth(), 96, 0)
+    stage = Tabletop(rng := np.random.default_rng(0), cloth(), 96, 0)
     stage.lay_arm(any_arm(Art(), rng), (0, -0.8), 0, 1)
     assert hands_over_time(stage.image, [160] * 5) == [1] * 5

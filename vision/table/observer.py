@@ -40,7 +40,7 @@ DRIFT, SLIGHT_DRIFT, SWING_SECONDS = 0.13, 0.02, 2.0
 
 
 @dataclass(frozen=True)
-class Look:
+class FrameLook:
     """What the observer made of one frame."""
 
     shot: Shot | None  # None for a frame between looks
@@ -86,15 +86,15 @@ class Observer:
     def look(self, frame: Frame) -> Observation | None:
         return self.take(frame).seen
 
-    def take(self, frame: Frame, hurried: bool = False, centre: Sequence[Points] = ()) -> Look:
+    def take(self, frame: Frame, hurried: bool = False, centre: Sequence[Points] = ()) -> FrameLook:
         """Is given every frame. In a hurry it surveys only some, and reads just the `centre` of the rest."""
         self._continuity.note_frame(frame.t)
         is_same_size = frame.size == self._size
         is_glance = hurried and is_same_size and frame.t - self._surveyed_at < HURRIED_SURVEY_SECONDS
         if is_same_size and (frame.t - self._looked_at < LOOK_SECONDS or (is_glance and not centre)):
-            return Look(None, None, ())
+            return FrameLook(None, None, ())
         self._looked_at = frame.t
-        return Look(*self._observe(frame, centre if is_glance else ()), self.advice)
+        return FrameLook(*self._observe(frame, centre if is_glance else ()), self.advice)
 
     def _observe(self, frame: Frame, only: Sequence[Points]) -> tuple[Shot, Observation | None]:
         shot = self.lens.take(frame) if frame.size == self._size else self._start_afresh(frame)

@@ -29,7 +29,7 @@ TOGETHER_SECONDS = 0.4
 FETCHED_SECONDS = 1.5
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     """A card that has been taken from somewhere, in a fork of the hypothesis."""
 
     story: Hypothesis
@@ -101,7 +101,7 @@ def was_visited(anchor: Anchor | None, change: Change) -> bool:
     return anchor is not None and any(each.pile == anchor.pile for each in change.stopovers)
 
 
-def _sources(story: Hypothesis, change: Change) -> Iterator[Source]:
+def _sources(story: Hypothesis, change: Change) -> Iterator[Origin]:
     for flight in story.air:
         after = story.fork(Feature.FROM_AIR)
         after.air = tuple(each for each in story.air if each is not flight)
@@ -109,12 +109,12 @@ def _sources(story: Hypothesis, change: Change) -> Iterator[Source]:
     for zone, pile, anchor in zip(story.terms.layout.zones, story.piles, story.anchors, strict=True):
         if zone.hidden and zone.owner and change.shown is Shown.FACE:
             for after, card in newly_named(story.fork(Feature.FROM_HIDDEN), change):
-                yield Source(after, Lying(card, True), zone)
+                yield Origin(after, Lying(card, True), zone)
         elif pile and anchor:
             yield from _from_pile(story, change, zone, anchor)
 
 
-def _from_pile(story: Hypothesis, change: Change, zone: Zone, anchor: Anchor) -> Iterator[Source]:
+def _from_pile(story: Hypothesis, change: Change, zone: Zone, anchor: Anchor) -> Iterator[Origin]:
     """A card that was not seen to leave."""
     pile, is_visited = story.piles[zone.number], was_visited(anchor, change)
     top, still_shows = pile[-1], anchor.pile in change.unchanged
@@ -132,7 +132,7 @@ def _from_pile(story: Hypothesis, change: Change, zone: Zone, anchor: Anchor) ->
             after = story.fork(Feature.FROM_BURIED)
             after.weigh(Feature.SOURCE_UNTOUCHED, not is_visited)
             flight = actions.lift(after, zone, change.t, depth)
-            yield Source(after, flight.card, zone, flight, is_buried=True)
+            yield Origin(after, flight.card, zone, flight, is_buried=True)
 
 
 def _unseen_piles(story: Hypothesis, spare: Zone, change: Change) -> int:
@@ -144,25 +144,25 @@ def _fits(lying: Lying, change: Change) -> bool:
     return change.shown is Shown.FACE and (lying.card is None or change.chance(lying.card) > UNLIKE)
 
 
-def _named(story: Hypothesis, change: Change, flight: Flight, may_be_renamed: bool) -> Iterator[Source]:
+def _named(story: Hypothesis, change: Change, flight: Flight, may_be_renamed: bool) -> Iterator[Origin]:
     lying = flight.card
     if change.shown is not Shown.FACE:
         if not lying.face_up:
-            yield Source(story, lying, flight.source, flight)
+            yield Origin(story, lying, flight.source, flight)
     elif lying.card is None:
         for after, card in newly_named(story, change):
-            yield Source(after, lying._replace(card=card, face_up=True), flight.source, flight)
+            yield Origin(after, lying._replace(card=card, face_up=True), flight.source, flight)
     else:
         if may_be_renamed and change.names and change.names[0] is not lying.card:
             after = story.fork(Feature.RENAMED)
             weigh_name(after, change, change.names[0])
-            yield Source(after, lying._replace(card=change.names[0]), flight.source, flight)
+            yield Origin(after, lying._replace(card=change.names[0]), flight.source, flight)
         after = story.fork()
         weigh_name(after, change, lying.card)
-        yield Source(after, lying, flight.source, flight)
+        yield Origin(after, lying, flight.source, flight)
 
 
-def _put_back(source: Source, change: Change, evidence: Evidence | None) -> Iterator[Hypothesis]:
+def _put_back(source: Origin, change: Change, evidence: Evidence | None) -> Iterator[Hypothesis]:
     """On its own pile; or, if that is not here, the whole pile has slid here."""
     story, zone, flight, anchor = source.story.fork(), source.zone, source.flight, None
     assert flight
@@ -187,7 +187,7 @@ def _put_back(source: Source, change: Change, evidence: Evidence | None) -> Iter
     yield story
 
 
-def _signs_of(story: Hypothesis, player: Player, source: Source, change: Change) -> Evidence:
+def _signs_of(story: Hypothesis, player: Player, source: Origin, change: Change) -> Evidence:
     signs, layout = signs_of(story, change)[player], story.terms.layout
     if source.flight and source.flight.noticed:
         return [*signs.hands, (Feature.LIFT_SEAT, signs_of(story, source.flight.noticed)[player].arm_share)]

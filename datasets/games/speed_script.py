@@ -10,26 +10,26 @@ from operator import itemgetter
 
 from datasets.chance import pick
 from datasets.games.fans import HAND_SIZE
+from datasets.games.laid_cards import DECK, LaidPile, Piece
 from datasets.games.motion import Pose
-from datasets.games.piles import DECK, Piece, Pile
-from datasets.games.settings import Settings
 from datasets.games.spit_table import adjacent
 from datasets.games.stage import Seat, Stage
+from datasets.games.variations import Variation
 
 CARDS_EACH, SIDE_PILE = 20, 5
 
 
 class SpeedTable(Stage):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Variation) -> None:
         super().__init__(settings, 0, "hand")
         deck = [DECK[index] for index in self.rng.permutation(len(DECK))]
         gap = self.rng.uniform(0.62, 0.85) * settings.spacing
         self.centre = [
-            Pile(f"C{n}", Pose(side * gap, self.rng.normal(0, 0.05)), 0.06 * settings.untidiness)
+            LaidPile(f"C{n}", Pose(side * gap, self.rng.normal(0, 0.05)), 0.06 * settings.untidiness)
             for n, side in ((1, -1), (2, 1))
         ]
         # Each player spits to the pile on their right: first its single card, then from the side pile.
-        self._spitting: dict[Seat, tuple[Pile, Pile, Pile]] = {}
+        self._spitting: dict[Seat, tuple[LaidPile, LaidPile, LaidPile]] = {}
         self._held = {seat: seat.reserve for seat in self.seats}
         for seat, heap in zip(self.seats, self.centre[::-1], strict=True):
             seat.reserve.spot = seat.place(self.rng.normal(0, 0.6), self.row_distance + 0.4)
@@ -37,7 +37,10 @@ class SpeedTable(Stage):
                 right = (-1 if seat.hand.left else 1) * self.rng.uniform(1.1, 1.9)
                 seat.reserve.spot = seat.place(right, self.row_distance + self.rng.uniform(-0.15, 0.4))
                 self._held[seat] = self.hold_fan(seat, self.row_distance + self.rng.uniform(0.4, 1.2))
-            single, side = Pile("spit", heap.spot, 0.02), Pile("spit", seat.place(gap + 1.3, 0), 0.012)
+            single, side = (
+                LaidPile("spit", heap.spot, 0.02),
+                LaidPile("spit", seat.place(gap + 1.3, 0), 0.012),
+            )
             for pile, count in ((seat.reserve, CARDS_EACH), (single, 1), (side, SIDE_PILE)):
                 self.lay(pile, [deck.pop() for _ in range(count)])
             self._spitting[seat] = single, side, heap
@@ -74,7 +77,7 @@ class SpeedTable(Stage):
         if held is not seat.reserve and seat.reserve.pieces and len(held.pieces) < HAND_SIZE:
             yield hand.free_at + hand.reaction(), partial(hand.move, seat.reserve, held)
 
-    def _play(self, seat: Seat, piece: Piece, heap: Pile, start: float) -> None:
+    def _play(self, seat: Seat, piece: Piece, heap: LaidPile, start: float) -> None:
         if start > self._foul_due and self._misplay(seat, heap, start):
             self._foul_due = math.inf
         elif len(heap.pieces) > 2 and seat.hand.tends(self.settings.squaring):
@@ -85,14 +88,16 @@ class SpeedTable(Stage):
             if self._cards_left(seat):
                 self._lose_race(self.opponent(seat), heap, covered, landed)
 
-    def _lay(self, seat: Seat, piece: Piece, heap: Pile, start: float, land_at: float | None = None) -> float:
+    def _lay(
+        self, seat: Seat, piece: Piece, heap: LaidPile, start: float, land_at: float | None = None
+    ) -> float:
         held = self._held[seat]
         if held is seat.reserve:
             held.pieces.remove(piece)
             held.pieces.append(piece)
         return self.move(seat.hand, held, heap, start, piece=piece, land_at=land_at)
 
-    def _lose_race(self, seat: Seat, heap: Pile, covered: Piece | None, landed: float) -> None:
+    def _lose_race(self, seat: Seat, heap: LaidPile, covered: Piece | None, landed: float) -> None:
         """A card that was meant for the one just covered may land on top, and go back."""
         held, land_at = self._held[seat], landed + self.rng.uniform(0.12, 0.36)
         late = [p for p in held.pieces[-HAND_SIZE:] if adjacent(p, covered) and not adjacent(p, heap.top)]
@@ -101,7 +106,7 @@ class SpeedTable(Stage):
             self._lay(seat, late[0], heap, 0, land_at)
             self._take_into_hand(seat, heap)
 
-    def _misplay(self, seat: Seat, heap: Pile, start: float) -> bool:
+    def _misplay(self, seat: Seat, heap: LaidPile, start: float) -> bool:
         held = self._held[seat].pieces[-HAND_SIZE:]
         wrong = [piece for piece in held if not any(adjacent(piece, under) for under in heap.pieces[-2:])]
         if not wrong or self._cards_left(seat) < HAND_SIZE:
@@ -111,7 +116,7 @@ class SpeedTable(Stage):
             self._take_into_hand(seat, heap)
         return True
 
-    def _take_into_hand(self, seat: Seat, heap: Pile) -> None:
+    def _take_into_hand(self, seat: Seat, heap: LaidPile) -> None:
         held, noticed = self._held[seat], heap.ready_at + self.rng.uniform(0.6, 1.8)
         landed = seat.hand.move(heap, held, noticed, face_up=False)
         self.note(landed, f"move {seat.player} {held.pieces[-1].name} {heap.name} hand")
@@ -131,7 +136,7 @@ class SpeedTable(Stage):
         return bool(moves)
 
 
-def play_speed(settings: Settings) -> Stage:
+def play_speed(settings: Variation) -> Stage:
     table = SpeedTable(settings)
     table.play()
     return table

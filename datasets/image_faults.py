@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.chance import log_uniform, pick
-from datasets.patterns import clouds, shaded
+from datasets.prints import clouds, shaded
 from vision.media.frames import Image
 
 

@@ -1,6 +1,6 @@
 """Times every feature through each interface, on a small input and on one ten times larger.
 
-python -m benchmarks.features [--video FILE] [--only WORD]
+python -m benchmarks.scaling [--video FILE] [--only WORD]
 
 The small video is the middle tenth of the large one. Times are by the clock, so run it on a quiet machine.
 """
@@ -27,7 +27,7 @@ import httpx
 from playwright.sync_api import Browser, sync_playwright
 
 import cardref
-from benchmarks.judging import long_game
+from benchmarks.judging_speed import long_game
 from cardref.cli import app as commands
 from cardref.exporting import HIGHLIGHTS, OF_THE_VIDEO
 from cardref.exports.documents import DOCUMENTS

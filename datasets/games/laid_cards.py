@@ -33,7 +33,7 @@ class Piece:
 
 
 @dataclass(eq=False)
-class Pile:
+class LaidPile:
     """`pieces` is what the pile holds once every planned move is made, which is at `ready_at`."""
 
     name: str  # as in the game record

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from datasets.art import Art
 from datasets.chance import Colour, any_colour, log_uniform, near, paint, pick
 from datasets.jointed_hands import Rig, draw_jointed
-from datasets.patterns import clouds, pattern, shaded
+from datasets.prints import clouds, pattern, shaded
 from datasets.sprites import filled
 from vision.media.frames import Image
 
@@ -24,7 +24,7 @@ CARD_HEIGHT = 100.0
 
 
 @dataclass(frozen=True)
-class Arm:
+class ArmPicture:
     """A BGRA sprite, fingers up."""
 
     image: Image
@@ -32,12 +32,12 @@ class Arm:
     wrist: tuple[float, float]
     card_height: float  # how many of the sprite's pixels a card's long side would span
 
-    def mirrored(self) -> "Arm":
+    def mirrored(self) -> "ArmPicture":
         tips, wrist = ((self.image.shape[1] - 1 - x, y) for x, y in (self.fingertips, self.wrist))
-        return Arm(cv2.flip(self.image, 1), tips, wrist, self.card_height)
+        return ArmPicture(cv2.flip(self.image, 1), tips, wrist, self.card_height)
 
 
-def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | None = None) -> Arm:
+def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | None = None) -> ArmPicture:
     """`tone` runs from 0 (light) to 1 (dark); `pose` is one of POSES."""
     skin = _skin(rng, rng.random() if tone is None else tone)
     wanted = {
@@ -56,7 +56,7 @@ def random_arm(art: Art, rng: Generator, tone: float | None = None, pose: str | 
     return _dressed(rng, image, wrist)
 
 
-def jointed_arm(rng: Generator, rig: Rig, tone: float) -> Arm:
+def jointed_arm(rng: Generator, rig: Rig, tone: float) -> ArmPicture:
     return _dressed(
         rng, *draw_jointed(rng, rig, _skin(rng, tone), (SPRITE_WIDTH, SPRITE_HEIGHT), CARD_HEIGHT)
     )
@@ -67,7 +67,7 @@ def _skin(rng: Generator, tone: float) -> Image:
     return skin * rng.normal(1, 0.035, 3)
 
 
-def _dressed(rng: Generator, image: Image, wrist: int) -> Arm:
+def _dressed(rng: Generator, image: Image, wrist: int) -> ArmPicture:
     if rng.random() < 0.65:
         _add_sleeve(rng, image, int(wrist + log_uniform(rng, 12, 220)), any_colour(rng))
     if rng.random() < 0.5:
@@ -75,10 +75,10 @@ def _dressed(rng: Generator, image: Image, wrist: int) -> Arm:
     solid = image[..., 3] > 128
     top = int(solid.any(axis=1).argmax())
     fingertips = float(np.nonzero(solid[top : top + 25])[1].mean()), float(top)
-    return Arm(image, fingertips, (float(np.nonzero(solid[wrist])[0].mean()), wrist), CARD_HEIGHT)
+    return ArmPicture(image, fingertips, (float(np.nonzero(solid[wrist])[0].mean()), wrist), CARD_HEIGHT)
 
 
-def adorned(rng: Generator, arm: Arm) -> Arm:
+def adorned(rng: Generator, arm: ArmPicture) -> ArmPicture:
     """The arm at half size, as people really bring it: with a watch or a dark sleeve, lit from one side,
     bent at the wrist, and shortened where the hand dips."""
     image, wrist = arm.image.copy(), int(arm.wrist[1])
@@ -104,7 +104,7 @@ def adorned(rng: Generator, arm: Arm) -> Arm:
     source = grid + share * (grid @ back[:, :2].T + back[:, 2] - grid)
     bent = cv2.remap(image, source.astype(np.float32), None, cv2.INTER_LINEAR)
     tips = hand @ (*np.divide(arm.fingertips, 2), 1)
-    return Arm(bent, tuple(tips + margin), tuple(pivot + margin), arm.card_height / 2)
+    return ArmPicture(bent, tuple(tips + margin), tuple(pivot + margin), arm.card_height / 2)
 
 
 def _photographed(rng: Generator, photo: Image, skin: Image) -> tuple[Image, int]:

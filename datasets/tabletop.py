@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from datasets.camera import smear
-from datasets.faces import Face, Index, Rectangle
-from datasets.hands import Arm
+from datasets.faces import Index, PrintedFace, Rectangle
+from datasets.hand_pictures import ArmPicture
+from datasets.image_faults import smear
 from datasets.printed import HEIGHT, WIDTH
 from datasets.sprites import Patch, blend, cast_shadow, placement, project, warp
 from vision.media.frames import Image
@@ -38,7 +38,7 @@ class LaidArm:
     wrist: Image
 
 
-class Stage:
+class Tabletop:
     """Positions on the table are in card heights from the middle of the picture."""
 
     def __init__(
@@ -62,7 +62,7 @@ class Stage:
         middle = self.size[0] / 2, self.size[1] / 2
         self._view = placement((0, 0), middle, rng.uniform(0, 2 * np.pi), card_height) @ lean
 
-    def lay_card(self, face: Face, name: str | None, at: Point, angle: float, blur: float = 0) -> None:
+    def lay_card(self, face: PrintedFace, name: str | None, at: Point, angle: float, blur: float = 0) -> None:
         # Real cards differ in width, and bow a little.
         bend = np.array([[self.rng.uniform(0.9, 1.03), self.rng.normal(0, 0.015), 0], [0, 1, 0], [0, 0, 1]])
         matrix = self._view @ placement((WIDTH / 2, HEIGHT / 2), at, angle, 1 / HEIGHT) @ bend
@@ -74,7 +74,7 @@ class Stage:
                 LaidCard(self._count, name, matrix, () if blur else face.indices, int(solid.sum()))
             )
 
-    def lay_arm(self, arm: Arm, fingertips: Point, angle: float, size: float, blur: float = 0) -> None:
+    def lay_arm(self, arm: ArmPicture, fingertips: Point, angle: float, size: float, blur: float = 0) -> None:
         matrix = self._view @ placement(arm.fingertips, fingertips, angle, size / arm.card_height)
         if self._put(arm.image, matrix, self.rng.uniform(0.02, 0.12), self.rng.uniform(0.1, 0.5), blur):
             self.arms.append(LaidArm(self._count, matrix, *project(matrix, [arm.fingertips, arm.wrist])))

@@ -13,17 +13,17 @@ import cv2
 import numpy as np
 
 from datasets.art import Art
-from datasets.games.camera import SWING_SECONDS, Camera
+from datasets.games.camera import SWING_SECONDS, PinholeCamera
 from datasets.games.hands import Activity
 from datasets.games.looks import Looks
 from datasets.games.malice import play_malice
 from datasets.games.motion import Pose
 from datasets.games.obstacles import plan_obstacles
 from datasets.games.painter import HAND_HEIGHT, Painter
-from datasets.games.settings import MALICE, SLAPPING, SPEED, SPIT, Settings
 from datasets.games.slapping import play_slapping
-from datasets.games.speed import play_speed
+from datasets.games.speed_script import play_speed
 from datasets.games.spit import play_spit
+from datasets.games.variations import MALICE, SLAPPING, SPEED, SPIT, Variation
 from referee.events import Event
 from referee.judging import judge_record
 from referee.record import read_record
@@ -75,7 +75,7 @@ class _PaintedFrame:
 class RenderedGame:
     """The same settings and art always give the same game. Times are seconds from the first frame."""
 
-    def __init__(self, settings: Settings, art: Art | None = None, looks: Looks | None = None) -> None:
+    def __init__(self, settings: Variation, art: Art | None = None, looks: Looks | None = None) -> None:
         self.settings = settings
         self._art, self._looks = art or Art(), looks
         self._stage = stage = SCRIPTS[settings.game](settings)
@@ -94,7 +94,7 @@ class RenderedGame:
         }[settings.start]
         self._joins_late = self._start > stage.dealt_at + 0.5
         self.seconds = min(self._lines[-1][0] + TAIL_SECONDS - self._start, settings.seconds or math.inf)
-        self._camera = Camera(stage, self._start, self._start + self.seconds)
+        self._camera = PinholeCamera(stage, self._start, self._start + self.seconds)
 
     def frames(self, start: float = 0, end: float = math.inf) -> Iterator[Frame]:
         # A painter holds tens of megabytes, which should go when the last frame has been taken.
