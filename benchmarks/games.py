@@ -8,10 +8,10 @@ from typing import Any
 
 from benchmarks.scoring import Outcome, benchmark_parser, print_table, share
 from benchmarks.watching import referee
-from datasets.games import CARD_FOULS, MALICE, SLAPPING, SPIT, RenderedGame, Variation
+from datasets.games import CARD_FOULS, MALICE, SLAPPING, SPIT, RenderedGame, Settings
 from referee.errors import BadInput
 
-FEATURES: dict[str, Callable[[Variation], object]] = {
+FEATURES: dict[str, Callable[[Settings], object]] = {
     "all": lambda s: True,
     "Spit": lambda s: s.game == SPIT,
     "Spite and Malice": lambda s: s.game == MALICE,
@@ -103,7 +103,7 @@ def summary(tally: Counter[str]) -> list[object]:
     return [tally["games"], right("plays"), tally["extra fouls"], *others, f"{doubts:.1f}"]
 
 
-def print_features(outcomes: list[Outcome], features: dict[str, Callable[[Variation], object]]) -> None:
+def print_features(outcomes: list[Outcome], features: dict[str, Callable[[Settings], object]]) -> None:
     groups = {name: [o for o in outcomes if has(o.game.settings)] for name, has in features.items()}
     print_table(
         ["With", *SUMMARY], [[name, *summary(total(group))] for name, group in groups.items() if group]
@@ -178,7 +178,7 @@ def main(arguments: list[str] | None = None) -> None:
     outcomes = []
     for seed in args.seeds or range(games):
         try:
-            settings = Variation.varied(seed, **forced(seed) | dict(args.set))
+            settings = Settings.varied(seed, **forced(seed) | dict(args.set))
         except BadInput as error:
             parser.error(str(error))
         outcome = referee(RenderedGame(settings, args.art), args.keep, not args.review)

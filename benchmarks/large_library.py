@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.judging_speed import long_game
+from benchmarks.judging import long_game
 from cardref.club.entering import import_record
 from cardref.club.standings import standings_of
 from cardref.saved.library import Library

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from datasets.art import Art
-from datasets.games import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, RenderedGame, Variation
+from datasets.games import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, RenderedGame, Settings
 from referee.record import Record, read_record
 from vision.detection.detector import Detector
 from vision.table.observation import Observation, Place
@@ -34,7 +34,7 @@ class Lesson:
         return cls(read_record(truth["record"]), list(read_recording(recording)), hands)
 
 
-def settings_of(seed: int) -> Variation:
+def settings_of(seed: int) -> Settings:
     """Most games are honest, as most real ones are. The seed also picks which part of one is shown."""
 
     def fouls(game: str, count: int) -> tuple[str, ...]:
@@ -58,7 +58,7 @@ def settings_of(seed: int) -> Variation:
         ending,
         {"game": SPIT, "start": "mid-round"},
     ]
-    return Variation.varied(seed, seconds=SECONDS, **kinds[seed % len(kinds)])
+    return Settings.varied(seed, seconds=SECONDS, **kinds[seed % len(kinds)])
 
 
 def record_lesson(seed: int, art: Art | None, detector: Detector, recording: Path) -> None:

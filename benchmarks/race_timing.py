@@ -20,7 +20,7 @@ import numpy as np
 
 from datasets.art import Art
 from datasets.chance import log_uniform, pick
-from datasets.games import SLAPPING, RenderedGame, Variation
+from datasets.games import SLAPPING, RenderedGame, Settings
 from datasets.games.options import add_options
 from vision.arrays import Points
 from vision.detection.networks import Network, shipped_weights
@@ -47,7 +47,7 @@ class FilmedRace:
     around: float
 
 
-def settings_of(seed: int, forced: dict[str, Any]) -> Variation:
+def settings_of(seed: int, forced: dict[str, Any]) -> Settings:
     """Even seeds end a round of Spit, and odd ones are a slapping game for two to six."""
     rng = np.random.default_rng([seed, 20])
     drawn: dict[str, Any] = {"size": (960, 540), "fps": pick(rng, FRAME_RATES), "start": "dealt", "knocks": 0}
@@ -55,7 +55,7 @@ def settings_of(seed: int, forced: dict[str, Any]) -> Variation:
         drawn["game"] = pick(rng, SLAPPING)
     else:
         drawn |= {"finish": "race", "slap_margin": log_uniform(rng, 0.006, 0.25)}
-    return Variation.varied(seed, **drawn | forced)
+    return Settings.varied(seed, **drawn | forced)
 
 
 def first_race(game: RenderedGame) -> list[tuple[float, str]]:
@@ -70,7 +70,7 @@ def first_race(game: RenderedGame) -> list[tuple[float, str]]:
     return race if len(race) > 1 else []
 
 
-def filmed_race(settings: Variation, art: Art, folder: Path) -> FilmedRace | None:
+def filmed_race(settings: Settings, art: Art, folder: Path) -> FilmedRace | None:
     game = RenderedGame(settings, art)
     if not (slaps := first_race(game)):
         return None

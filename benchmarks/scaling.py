@@ -27,7 +27,7 @@ import httpx
 from playwright.sync_api import Browser, sync_playwright
 
 import cardref
-from benchmarks.judging_speed import long_game
+from benchmarks.judging import long_game
 from cardref.cli import app as commands
 from cardref.exporting import HIGHLIGHTS, OF_THE_VIDEO
 from cardref.exports.documents import DOCUMENTS

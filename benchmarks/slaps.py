@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.scoring import Call, Outcome, benchmark_parser, print_table, share
 from benchmarks.watching import referee
-from datasets.games import HAND_FOULS, RenderedGame, Variation
+from datasets.games import HAND_FOULS, RenderedGame, Settings
 from referee.errors import BadInput
 
 MARGINS_MS = (0, 8), (8, 17), (17, 33), (33, 67), (67, 150), (150, 300)
@@ -85,7 +85,7 @@ def main(arguments: list[str] | None = None) -> None:
     outcomes = []
     for seed in args.seeds or range(games):
         try:
-            settings = Variation.varied(seed, **forced(seed) | dict(args.set))
+            settings = Settings.varied(seed, **forced(seed) | dict(args.set))
         except BadInput as error:
             parser.error(str(error))
         outcome = referee(RenderedGame(settings, args.art), args.keep, not args.review)

@@ -42,7 +42,6 @@ from referee.events import (
 from referee.game import Game, Referee, Setup
 from referee.house_rules import HouseRule
 from referee.judging import Judgement
-from referee.known_table import KnownTable
 from referee.layout import Layout, Zone
 from referee.presentation import Presentation
 from referee.record import Record, read_record
@@ -66,6 +65,7 @@ from referee.rulebook import (
     top_of,
 )
 from referee.standing import Dispute, LegalMove, PileStanding, Standing
+from referee.table import Table as KnownTable
 from referee.verdicts import Kind, Rule, SlapTime, Verdict
 
 __version__ = "0.1.0"

@@ -7,10 +7,10 @@ from typing import cast
 from referee.calls import Fault
 from referee.cards import Card, Player
 from referee.events import Move
-from referee.known_table import KnownTable
 from referee.piles import Claim, Laid, Pile
 from referee.rulebook import Land, Lying, source_fouls
 from referee.standing import Dispute
+from referee.table import Table
 from referee.verdicts import Foul, Kind, Rule, Verdict
 from referee.wording import the, who, whose
 
@@ -41,13 +41,13 @@ class Lifted:
     def owner(self) -> Player:
         return self.source.owner or self.move.player
 
-    def as_action(self, table: KnownTable) -> Land:
+    def as_action(self, table: Table) -> Land:
         """As a rulebook reads it."""
         t, card = table.time_of(self.move), cast(Lying, self.laid)
         return Land(t, self.move.player, card, self.source.zone, self.target.zone, self.cover is not None)
 
 
-def route(table: KnownTable, move: Move) -> tuple[Pile, Pile] | None:
+def route(table: Table, move: Move) -> tuple[Pile, Pile] | None:
     """The piles that a move leaves and reaches. None if it makes no sense."""
     source = table.find(move, move.source, move.player)
     target = source and table.find(move, move.target, move.player)
@@ -59,7 +59,7 @@ def route(table: KnownTable, move: Move) -> tuple[Pile, Pile] | None:
     return source, target
 
 
-def take_back(table: KnownTable, move: Move, source: Pile, target: Pile) -> Laid | None:
+def take_back(table: Table, move: Move, source: Pile, target: Pile) -> Laid | None:
     """Carries out the move if it returns a card that is disputed, or may have been."""
     laid = _returning(table, move, source, target)
     if laid is None:
@@ -75,12 +75,12 @@ def take_back(table: KnownTable, move: Move, source: Pile, target: Pile) -> Laid
     return laid
 
 
-def announce_return(table: KnownTable, move: Move, owner: Player, laid: Laid) -> None:
+def announce_return(table: Table, move: Move, owner: Player, laid: Laid) -> None:
     wording = f"{whose(owner, laid.card)} goes back."
     table.calls.say(move, Kind.TAKE_BACK, wording, owner, laid.card, laid.pile.name, grounds=(laid.move,))
 
 
-def announce_unread(table: KnownTable, lifted: Lifted) -> None:
+def announce_unread(table: Table, lifted: Lifted) -> None:
     move, card = lifted.move, lifted.card
     wording = (
         f"{who(move.player)} played {the(card)}, but {'the card under it' if card else 'it'} was not read."
@@ -88,7 +88,7 @@ def announce_unread(table: KnownTable, lifted: Lifted) -> None:
     table.calls.say(move, Kind.UNSURE, wording, move.player, card, lifted.target.name)
 
 
-def _returning(table: KnownTable, move: Move, source: Pile, target: Pile) -> Laid | None:
+def _returning(table: Table, move: Move, source: Pile, target: Pile) -> Laid | None:
     for laid in reversed(table.disputed):
         claim = laid.claim
         if claim and laid.pile is source and _is_home(claim, move, target) and _could_be(laid, move):
@@ -109,7 +109,7 @@ def _could_be(laid: Laid, move: Move) -> bool:
     return move.card is None or laid.card == move.card or not laid.sure
 
 
-def lift(table: KnownTable, move: Move, source: Pile, target: Pile) -> Lifted:
+def lift(table: Table, move: Move, source: Pile, target: Pile) -> Lifted:
     """Takes the card off its pile, believing the move over what the referee knew."""
     top, card = source.top, move.card
     lifted = Lifted(move, top or Laid(source), source, target, firm=True)
@@ -137,7 +137,7 @@ def lift(table: KnownTable, move: Move, source: Pile, target: Pile) -> Lifted:
     return lifted
 
 
-def _lift_another(table: KnownTable, lifted: Lifted, top: Laid, card: Card) -> None:
+def _lift_another(table: Table, lifted: Lifted, top: Laid, card: Card) -> None:
     """The move names a card other than the top one."""
     if buried := table.under_top(top.pile, card):
         lifted.laid, lifted.cover = buried, top
@@ -153,14 +153,14 @@ def _lift_another(table: KnownTable, lifted: Lifted, top: Laid, card: Card) -> N
         lifted.laid = table.put(moved, top.pile)
 
 
-def _stray(table: KnownTable, move: Move, source: Pile) -> Laid:
+def _stray(table: Table, move: Move, source: Pile) -> Laid:
     """A card from a pile where the referee knew of none."""
     laid = None if table.exact else table.fetch(move.card)
     source.counted &= laid is not None
     return table.put(laid or Laid(source), source)
 
 
-def _remove(table: KnownTable, move: Move, laid: Laid) -> None:
+def _remove(table: Table, move: Move, laid: Laid) -> None:
     pile = laid.pile
     if pile.cards[-1] is laid:
         pile.cards.pop()
@@ -173,7 +173,7 @@ def _remove(table: KnownTable, move: Move, laid: Laid) -> None:
         table.unsettle(pile)
 
 
-def place(table: KnownTable, move: Move, laid: Laid, target: Pile) -> None:
+def place(table: Table, move: Move, laid: Laid, target: Pile) -> None:
     laid.move, laid.source = move, laid.pile.zone
     target.taken -= 1
     if move.id in table.calls.going_back and not laid.claim:
@@ -187,7 +187,7 @@ def place(table: KnownTable, move: Move, laid: Laid, target: Pile) -> None:
         table.put(laid, target)
 
 
-def source_fault(table: KnownTable, lifted: Lifted) -> Fault | None:
+def source_fault(table: Table, lifted: Lifted) -> Fault | None:
     """The rule, if any, that is broken by where the card came from."""
     fouls = source_fouls(lifted.move.player, lifted.source.zone, lifted.cover is not None)
     return next((worded(lifted, foul) for foul in fouls), None)
@@ -209,7 +209,7 @@ def worded(lifted: Lifted, foul: Foul) -> Fault:
     return Fault(foul, f"{whose(player, card)} can't go on {who(lifted.target.owner or player)}'s pile.")
 
 
-def accuse(table: KnownTable, lifted: Lifted, fault: Fault) -> Verdict | None:
+def accuse(table: Table, lifted: Lifted, fault: Fault) -> Verdict | None:
     """Calls the foul and disputes the card. None if the players overruled the call."""
     fault = Fault(fault.rule, fault.wording, fault.firm and lifted.firm, fault.grounds)
     verdict = table.calls.accuse(lifted.move, lifted.move.player, fault, lifted.card, lifted.target.name)
@@ -218,12 +218,12 @@ def accuse(table: KnownTable, lifted: Lifted, fault: Fault) -> Verdict | None:
     return verdict
 
 
-def dispute(table: KnownTable, lifted: Lifted, verdict: Verdict) -> None:
+def dispute(table: Table, lifted: Lifted, verdict: Verdict) -> None:
     lifted.laid.claim, lifted.laid.fair = Claim(lifted.owner, lifted.source, verdict), False
     table.disputed.append(lifted.laid)
 
 
-def let_stand(table: KnownTable, cards: Iterable[Laid], *, firmly: bool) -> list[Laid]:
+def let_stand(table: Table, cards: Iterable[Laid], *, firmly: bool) -> list[Laid]:
     """Play has gone on, so these disputed cards stay where they are, except a last card. Returns them."""
     stood = []
     for laid in list(cards):
@@ -237,7 +237,7 @@ def let_stand(table: KnownTable, cards: Iterable[Laid], *, firmly: bool) -> list
     return stood
 
 
-def disputes(table: KnownTable) -> tuple[Dispute, ...]:
+def disputes(table: Table) -> tuple[Dispute, ...]:
     """The cards that the referee has asked to go back."""
     return tuple(
         Dispute(laid.claim.owner, laid.card, laid.pile.name, laid.claim.home.name, laid.claim.verdict.id)

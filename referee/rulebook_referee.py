@@ -10,11 +10,11 @@ from referee.corrections import SetCounts
 from referee.errors import BadInput
 from referee.events import Blind, Deal, Declare, Draw, Event, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.game import Game, Setup
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.rulebook import Action, ActionKind, Announce, BothHands, Gather, Hit, Lift, Piles, Pull, Ruling
 from referee.standing import PileStanding, Standing
+from referee.table import Table
 from referee.verdicts import Foul, Kind, Verdict
 from referee.wording import literally, out_of_sight, the, who, whose
 
@@ -35,7 +35,7 @@ class RulebookReferee:
         self._counts_cards = self._book.held(self.state) is not None
 
     def _start(self) -> None:
-        self._table = KnownTable(self._setup, self._calls)
+        self._table = Table(self._setup, self._calls)
         self._result: Verdict | None = None
         self._begun = False
         self._before: dict[Laid, Hashable] = {}  # the state to go back to, if the latest card does

@@ -2,7 +2,7 @@
 
 from datasets.games.hands import Activity
 from datasets.games.rendered_game import RenderedGame, TrueHand
-from datasets.games.variations import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, Variation
+from datasets.games.variations import CARD_FOULS, HAND_FOULS, MALICE, SLAPPING, SPEED, SPIT, Settings
 
 __all__ = [
     "CARD_FOULS",
@@ -13,6 +13,6 @@ __all__ = [
     "SPIT",
     "Activity",
     "RenderedGame",
+    "Settings",
     "TrueHand",
-    "Variation",
 ]

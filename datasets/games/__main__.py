@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from functools import partial
 from pathlib import Path
 
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from datasets.games.options import add_options
 from referee.errors import BadInput
 
@@ -20,7 +20,7 @@ def main(arguments: list[str] | None = None) -> None:
     if args.video.suffix != ".mp4":
         parser.error(f"{args.video} must end in .mp4")
     try:
-        draw = Variation if args.plain else partial(Variation.varied, brisk=args.brisk)
+        draw = Settings if args.plain else partial(Settings.varied, brisk=args.brisk)
         settings = draw(args.seed, **dict(args.set))
         game = RenderedGame(settings, args.art)
         game.write(args.video)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from datasets.games.laid_cards import LaidPile, Piece
 from datasets.games.motion import AIR, Leg, Moment, Pose, Track, glide, strike
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 # An idle hand floats this far above the table.
 IDLE_LIFT = 0.25
@@ -34,7 +34,7 @@ class ScriptedHand:
     that the next gesture may break off."""
 
     def __init__(
-        self, rng: Generator, settings: Variation, player: str, left: bool, shoulder: Pose, home: Pose
+        self, rng: Generator, settings: Settings, player: str, left: bool, shoulder: Pose, home: Pose
     ) -> None:
         self.rng = rng
         self.settings = settings

@@ -10,7 +10,7 @@ from datasets.art import Art
 from datasets.chance import pick
 from datasets.faces import DeckStyle
 from datasets.games.obstacles import OVALS, Obstacle
-from datasets.games.variations import SEATS, Variation
+from datasets.games.variations import SEATS, Settings
 from datasets.hand_pictures import ArmPicture, random_arm
 from datasets.prints import clouds, shaded
 from datasets.sprites import filled
@@ -34,7 +34,7 @@ class Looks:
     shadow: tuple[float, float] = (0.3, 0.4)  # where a shadow falls for each unit of height
 
     @classmethod
-    def random(cls, art: Art, settings: Variation) -> "Looks":
+    def random(cls, art: Art, settings: Settings) -> "Looks":
         def stream(number: int) -> np.random.Generator:
             return np.random.default_rng([settings.seed, 3, number])
 
@@ -69,7 +69,7 @@ class Looks:
             cv2.copyTo(np.dstack([shaded(filled(width, height, colour), light), mask]), mask, sprite)
         return sprite
 
-    def light(self, settings: Variation) -> Image:
+    def light(self, settings: Settings) -> Image:
         """What white paper looks like at each pixel."""
         across = np.linspace(-1, 1, 32)
         x, y = across[None] + self.shadow[0], across[:, None] + self.shadow[1]

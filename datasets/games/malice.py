@@ -8,7 +8,7 @@ from datasets.games.hands import Activity
 from datasets.games.laid_cards import DECK, LaidPile, Piece
 from datasets.games.motion import Pose
 from datasets.games.stage import Seat, Stage
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 SIDE_STACKS, CENTRE_STACKS = 4, 3
 QUEEN, KING = 12, 13
@@ -16,14 +16,14 @@ QUEEN, KING = 12, 13
 HAND_DISTANCE = 3.2
 
 
-def play_malice(settings: Variation) -> Stage:
+def play_malice(settings: Settings) -> Stage:
     table = _MaliceTable(settings)
     table.play()
     return table
 
 
 class _MaliceTable(Stage):
-    def __init__(self, settings: Variation) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings, SIDE_STACKS, "payoff")
         rng, side = self.rng, pick(self.rng, (-1, 1))
         step, scatter = self.pitch + rng.uniform(0.15, 0.3), 0.04 * settings.untidiness

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from datasets.games.motion import AIR, Leg, Track, seen_from
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 # Each is made of ovals, the lowest first: how far the middle lies behind the leading edge, then the radii
 # across and along. A head comes with its shoulders.
@@ -30,7 +30,7 @@ class Obstacle:
 
 
 def plan_obstacles(
-    settings: Variation, bearings: dict[str, float], row_distance: float, start: float, end: float
+    settings: Settings, bearings: dict[str, float], row_distance: float, start: float, end: float
 ) -> list[Obstacle]:
     rng, obstacles = np.random.default_rng([settings.seed, 7]), []
     for kind, rate in ("head", settings.heads), ("elbow", settings.elbows):

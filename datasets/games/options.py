@@ -7,13 +7,13 @@ from typing import Any, get_origin, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from datasets.art import Art
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 
 def setting(text: str) -> tuple[str, Any]:
     """Reads NAME=VALUE. Commas separate the parts of a value, as in size=640,360."""
     name, _, value = text.partition("=")
-    name, kinds = name.replace("-", "_"), get_type_hints(Variation)
+    name, kinds = name.replace("-", "_"), get_type_hints(Settings)
     if name not in kinds or name == "seed":
         raise ArgumentTypeError(f"no setting is called {name}: choose from {', '.join(list(kinds)[1:])}")
     parts = [part for part in value.split(",") if part]

@@ -23,7 +23,7 @@ from datasets.games.painter import HAND_HEIGHT, Painter
 from datasets.games.slapping import play_slapping
 from datasets.games.speed_script import play_speed
 from datasets.games.spit import play_spit
-from datasets.games.variations import MALICE, SLAPPING, SPEED, SPIT, Variation
+from datasets.games.variations import MALICE, SLAPPING, SPEED, SPIT, Settings
 from referee.events import Event
 from referee.judging import judge_record
 from referee.record import read_record
@@ -75,7 +75,7 @@ class _PaintedFrame:
 class RenderedGame:
     """The same settings and art always give the same game. Times are seconds from the first frame."""
 
-    def __init__(self, settings: Variation, art: Art | None = None, looks: Looks | None = None) -> None:
+    def __init__(self, settings: Settings, art: Art | None = None, looks: Looks | None = None) -> None:
         self.settings = settings
         self._art, self._looks = art or Art(), looks
         self._stage = stage = SCRIPTS[settings.game](settings)

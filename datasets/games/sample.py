@@ -8,14 +8,14 @@ import numpy as np
 
 from datasets.art import Art
 from datasets.faces import DeckStyle
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from datasets.games.looks import Looks, arms
 from datasets.games.options import art_folder
 
 DECK, TABLE = "fomin", "blendswap_couch_Plain001"
 BACK_SEED, ARM_SEEDS = 6, (2, 1)
 BAIZE = 72, 104, 36  # blue, green and red
-SETTINGS = Variation(
+SETTINGS = Settings(
     seed=71574, finish="race", pace=1.4, bursts=0.7, races=0.6, fouls=("rank",), stacking=0.5,
     restlessness=0.035, lingering=0.13, staying_in_centre=0.2, edge_grip=0.8, untidiness=0.35,
     slap_margin=0.07, slap_seconds=0.7, hands_back=1.1, skin_tones=(0.25, 0.68),

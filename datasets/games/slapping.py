@@ -6,7 +6,7 @@ from datasets.chance import log_uniform, pick
 from datasets.games.laid_cards import DECK, LaidPile
 from datasets.games.motion import Pose
 from datasets.games.stage import Seat, Stage
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 # A whole game may take an hour.
 CARDS_TURNED = 80
@@ -19,7 +19,7 @@ MOST_HANDS = 4
 
 
 class SlappingTable(Stage):
-    def __init__(self, settings: Variation) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings, 0, "hand")
         self.heap = LaidPile("C1", Pose(*self.rng.normal(0, 0.1, 2).tolist()), 0.06 * settings.untidiness)
         self.centre, self._burned = [self.heap], LaidPile("burned", self.heap.spot, 0.06)
@@ -146,7 +146,7 @@ class SlappingTable(Stage):
         pile.pieces[0].track.sink(-self.free_at)
 
 
-def play_slapping(settings: Variation) -> Stage:
+def play_slapping(settings: Settings) -> Stage:
     table = SlappingTable(settings)
     table.play()
     return table

@@ -14,13 +14,13 @@ from datasets.games.laid_cards import DECK, LaidPile, Piece
 from datasets.games.motion import Pose
 from datasets.games.spit_table import adjacent
 from datasets.games.stage import Seat, Stage
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 CARDS_EACH, SIDE_PILE = 20, 5
 
 
 class SpeedTable(Stage):
-    def __init__(self, settings: Variation) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings, 0, "hand")
         deck = [DECK[index] for index in self.rng.permutation(len(DECK))]
         gap = self.rng.uniform(0.62, 0.85) * settings.spacing
@@ -136,7 +136,7 @@ class SpeedTable(Stage):
         return bool(moves)
 
 
-def play_speed(settings: Variation) -> Stage:
+def play_speed(settings: Settings) -> Stage:
     table = SpeedTable(settings)
     table.play()
     return table

@@ -14,14 +14,14 @@ from datasets.games.spit_ending import end_round
 from datasets.games.spit_fouls import IN_PLAY, before_spit, plays
 from datasets.games.spit_table import SpitTable, adjacent, cards_left, stockpiles
 from datasets.games.stage import Seat, Stage
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 # A disputed last card ends no round, so fouls are made while there is still play to come.
 FEWEST_CARDS_TO_FOUL = 5
 Plan = tuple[float, Seat, Callable[[float], object]]  # when, who, and what to do from that time
 
 
-def play_spit(settings: Variation) -> Stage:
+def play_spit(settings: Settings) -> Stage:
     table = SpitTable(settings)
     table.wait(0.8)
     for number in range(1, settings.rounds + 1):

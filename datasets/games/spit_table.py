@@ -3,7 +3,7 @@
 from datasets.games.laid_cards import DECK, LaidPile, Piece
 from datasets.games.motion import Pose
 from datasets.games.stage import Seat, Stage
-from datasets.games.variations import Variation
+from datasets.games.variations import Settings
 
 STOCKPILES = 5
 # Which stockpile gets each card of a deal, which goes row by row.
@@ -23,7 +23,7 @@ def cards_left(seat: Seat) -> int:
 
 
 class SpitTable(Stage):
-    def __init__(self, settings: Variation) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings, STOCKPILES, "spit")
         gap = self.rng.uniform(0.62, 0.85) * settings.spacing
         self._spots = [Pose(side * gap, self.rng.normal(0, 0.05)) for side in (-1, 1)]

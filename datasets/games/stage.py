@@ -12,7 +12,7 @@ from datasets.games.hands import ScriptedHand
 from datasets.games.laid_cards import CARD_WIDTH, LaidPile, Piece
 from datasets.games.motion import Pose, Track, Wobble, seen_from
 from datasets.games.obstacles import Obstacle
-from datasets.games.variations import SEATS, Variation
+from datasets.games.variations import SEATS, Settings
 
 # From the middle of the table to a player's shoulders, and from the spine to each.
 SHOULDER_DISTANCE, SHOULDER_WIDTH = 7.0, 1.9
@@ -54,7 +54,7 @@ class Seat:
 class Stage:
     """Times run from before the cards are dealt, not from the first frame."""
 
-    def __init__(self, settings: Variation, row_length: int, reserve: str) -> None:
+    def __init__(self, settings: Settings, row_length: int, reserve: str) -> None:
         self.settings = settings
         self.rng = np.random.default_rng([settings.seed, 1])
         self.row_distance = self.rng.uniform(1.45, 1.65) * settings.spacing

@@ -32,7 +32,7 @@ SEATS = "ABDEFG"
 
 
 @dataclass(frozen=True)
-class Variation:
+class Settings:
     """One game. The defaults are honest, tidy play under a still camera. Lengths are card heights."""
 
     seed: int = 0
@@ -177,7 +177,7 @@ class Variation:
         return {"finish": self.finish} | ({"stacking": "off"} if "no-stacking" in self.fouls else {})
 
     @classmethod
-    def varied(cls, seed: int, *, brisk: bool | None = None, **forced: Any) -> "Variation":
+    def varied(cls, seed: int, *, brisk: bool | None = None, **forced: Any) -> "Settings":
         """Honest play on some sensible table. Forcing one setting leaves the others as the seed drew them.
 
         Half of the seeds are as quick and tidy as practised players are, unless `brisk` says which.
@@ -256,7 +256,7 @@ class Variation:
         return replace(drawn, **more | forced)
 
 
-def _brisk(rng: np.random.Generator, gentle: Variation) -> dict[str, Any]:
+def _brisk(rng: np.random.Generator, gentle: Settings) -> dict[str, Any]:
     """A card flies for 0.2 s, and lands within about 5 mm and 3 degrees of the last on most tables."""
     tidy = rng.random() < 0.75
     return {

@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from datasets.games import MALICE, SPIT, RenderedGame, Variation
+from datasets.games import MALICE, SPIT, RenderedGame, Settings
 from datasets.games.__main__ import main
 from referee.record import read_record
 
@@ -13,14 +13,14 @@ SMALL = 320, 180
 
 @pytest.mark.parametrize("game", [SPIT, MALICE])
 def test_a_frame_is_the_same_whatever_was_painted_before_it(game):
-    settings = Variation.varied(3, game=game, size=SMALL, fps=10, knocks=1, seconds=6, shake=0.01)
+    settings = Settings.varied(3, game=game, size=SMALL, fps=10, knocks=1, seconds=6, shake=0.01)
     *_, (t, last) = ((frame.t, frame.image()) for frame in RenderedGame(settings).frames())
     assert t == pytest.approx(5.9)
     assert np.array_equal(last, RenderedGame(settings).picture(t))
 
 
 def test_a_card_shows_on_its_pile_after_it_lands():
-    game = RenderedGame(Variation(size=SMALL, noise=0, pace=0.5))
+    game = RenderedGame(Settings(size=SMALL, noise=0, pace=0.5))
     spit = game.truth[0]
     x, y = map(round, game.places()[spit["pile"]])
     before, after = (
@@ -30,21 +30,21 @@ def test_a_card_shows_on_its_pile_after_it_lands():
 
 
 def test_a_sits_at_the_bottom_or_the_left_and_piles_count_from_each_players_left():
-    places = RenderedGame(Variation()).places()
+    places = RenderedGame(Settings()).places()
     assert places["A3"][1] > places["C1"][1] > places["B3"][1]
     assert places["A1"][0] < places["A5"][0]
     assert places["B1"][0] > places["B5"][0]
     assert places["C1"][0] < places["C2"][0]
-    sideways = RenderedGame(Variation(side_by_side=True)).places()
+    sideways = RenderedGame(Settings(side_by_side=True)).places()
     assert sideways["A3"][0] < sideways["B3"][0]
-    mirrored = RenderedGame(Variation(mirrored=True)).places()
+    mirrored = RenderedGame(Settings(mirrored=True)).places()
     assert mirrored["A1"][0] > mirrored["A5"][0]
 
 
 @pytest.mark.parametrize("tilt", [0, 45, 70])
 @pytest.mark.parametrize("side_by_side", [False, True])
 def test_every_pile_is_in_the_picture(tilt, side_by_side):
-    game = RenderedGame(Variation(game=MALICE, size=SMALL, tilt=tilt, side_by_side=side_by_side, knocks=1))
+    game = RenderedGame(Settings(game=MALICE, size=SMALL, tilt=tilt, side_by_side=side_by_side, knocks=1))
     assert all(0 < x < SMALL[0] and 0 < y < SMALL[1] for x, y in game.places(game.seconds).values())
     assert game.picture(5).shape == (180, 320, 3)
 

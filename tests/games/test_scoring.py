@@ -3,12 +3,12 @@
 import pytest
 
 from benchmarks.scoring import Outcome
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 
 
 @pytest.fixture(scope="module")
 def game():
-    return RenderedGame(Variation(fouls=("rank",)))
+    return RenderedGame(Settings(fouls=("rank",)))
 
 
 def changed(game, kind, /, **fields):
@@ -51,7 +51,7 @@ def test_wrong_counts_are_a_wrong_ending(game):
 
 @pytest.mark.parametrize(("margin", "is_close"), [(0.02, True), (0.05, False)])
 def test_a_slap_is_right_wrong_or_unnamed(margin, is_close):
-    race = RenderedGame(Variation(finish="race", start="last-cards", slap_margin=margin, fps=30))
+    race = RenderedGame(Settings(finish="race", start="last-cards", slap_margin=margin, fps=30))
     loser = race.slaps[1][1]
     assert list(Outcome(race, race.truth).slaps()) == [(is_close, "right")]
     assert list(Outcome(race, changed(race, "slap", player=loser)).slaps()) == [(is_close, "wrong")]

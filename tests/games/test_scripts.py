@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from datasets.games import CARD_FOULS, HAND_FOULS, MALICE, SPIT, RenderedGame, Variation
+from datasets.games import CARD_FOULS, HAND_FOULS, MALICE, SPIT, RenderedGame, Settings
 from datasets.games.malice import play_malice
 from datasets.games.motion import AIR
 from datasets.games.spit import play_spit
@@ -18,18 +18,18 @@ def kinds(game):
 
 
 def test_a_seed_always_gives_the_same_game():
-    first, again, other = (RenderedGame(Variation.varied(seed)).record for seed in (1, 1, 2))
+    first, again, other = (RenderedGame(Settings.varied(seed)).record for seed in (1, 1, 2))
     assert first == again != other
 
 
 def test_forcing_one_setting_leaves_the_rest():
-    assert Variation.varied(5, tilt=70).pace == Variation.varied(5).pace
+    assert Settings.varied(5, tilt=70).pace == Settings.varied(5).pace
 
 
 @pytest.mark.parametrize("game", [SPIT, MALICE])
 @pytest.mark.parametrize("seed", range(15))
 def test_honest_players_are_never_called(game, seed):
-    said = kinds(RenderedGame(Variation.varied(seed, game=game, rounds=2)))
+    said = kinds(RenderedGame(Settings.varied(seed, game=game, rounds=2)))
     assert not {"illegal", "unsure", "resync"} & set(said)
     assert said[-1] in ("round_over", "game_over")
 
@@ -39,44 +39,44 @@ def test_honest_players_are_never_called(game, seed):
 def test_each_foul_can_be_forced(game, foul, stand):
     called = []
     for seed in range(4):
-        settings = Variation(seed, game, payoff=8, fouls=(foul,), fouls_stand=stand)
+        settings = Settings(seed, game, payoff=8, fouls=(foul,), fouls_stand=stand)
         called += [verdict["rule"] for verdict in RenderedGame(settings).truth if "rule" in verdict]
     assert set(called) == {foul}
 
 
 def test_a_foul_is_taken_back_or_left_to_stand():
-    assert "take_back" in kinds(RenderedGame(Variation(fouls=("rank",))))
-    assert "take_back" not in kinds(RenderedGame(Variation(fouls=("rank",), fouls_stand=True)))
+    assert "take_back" in kinds(RenderedGame(Settings(fouls=("rank",))))
+    assert "take_back" not in kinds(RenderedGame(Settings(fouls=("rank",), fouls_stand=True)))
 
 
 def test_a_card_that_loses_a_race_is_late_and_goes_back():
-    said = [kind for seed in range(4) for kind in kinds(RenderedGame(Variation(seed, races=1)))]
+    said = [kind for seed in range(4) for kind in kinds(RenderedGame(Settings(seed, races=1)))]
     assert said.count("late") == said.count("take_back") > 0
 
 
 @pytest.mark.parametrize("finish", ["choice", "race"])
 def test_a_whole_game_is_played_to_a_winner(finish):
-    said = kinds(RenderedGame(Variation(rounds=80, handicap=0.5, finish=finish)))
+    said = kinds(RenderedGame(Settings(rounds=80, handicap=0.5, finish=finish)))
     assert said.count("round_over") > 1
     assert said.count("game_over") == 1
     assert said[-1] == "game_over"
 
 
 def test_a_slap_race_has_the_chosen_margin():
-    game = RenderedGame(Variation(finish="race", slap_margin=0.035, start="last-cards"))
+    game = RenderedGame(Settings(finish="race", slap_margin=0.035, start="last-cards"))
     slap = next(verdict for verdict in game.truth if verdict["kind"] == "slap")
     assert (slap["player"], slap["margin_ms"]) == (game.slaps[0][1], pytest.approx(35, abs=1))
 
 
 def test_the_later_hand_lies_on_top():
-    stage = play_spit(Variation(finish="race", slap_margin=0.01))
+    stage = play_spit(Settings(finish="race", slap_margin=0.01))
     (_, first), (t, second) = sorted(stage.lines)[-2:]
     layers = {seat.player: seat.hand.track.at(t + 0.1).layer for seat in stage.seats}
     assert layers[second.split()[1]] > layers[first.split()[1]]
 
 
 def test_a_recording_that_starts_mid_round_opens_with_what_is_on_the_table():
-    game = RenderedGame(Variation(start="mid-round"))
+    game = RenderedGame(Settings(start="mid-round"))
     assert "deal" not in game.record
     assert game.record.count("0.000 see") == 12
     assert all("cards" not in verdict for verdict in game.truth)
@@ -85,7 +85,7 @@ def test_a_recording_that_starts_mid_round_opens_with_what_is_on_the_table():
 @pytest.mark.parametrize("game", [SPIT, MALICE])
 @pytest.mark.parametrize("seed", range(8))
 def test_each_recorded_card_lands_face_up_on_top_when_the_record_says(game, seed):
-    settings = Variation.varied(seed, game=game, fouls=CARD_FOULS[game], fouls_stand=seed % 2 == 1)
+    settings = Settings.varied(seed, game=game, fouls=CARD_FOULS[game], fouls_stand=seed % 2 == 1)
     stage = (play_spit if game == SPIT else play_malice)(settings)
     for t, line in stage.lines:
         if line.startswith(("move", "turn")) and not line.endswith(" hand"):
@@ -101,7 +101,7 @@ def test_each_recorded_card_lands_face_up_on_top_when_the_record_says(game, seed
 
 @pytest.mark.parametrize("seed", range(4))
 def test_hands_move_at_human_speeds(seed):
-    stage = play_spit(Variation.varied(seed, brisk=False, pace=1, handicap=1))
+    stage = play_spit(Settings.varied(seed, brisk=False, pace=1, handicap=1))
     times = [stage.dealt_at + step / 30 for step in range(int(30 * (stage.free_at - stage.dealt_at)))]
     for seat in stage.seats:
         poses = [seat.hand.track.at(t).pose for t in times]
@@ -123,16 +123,14 @@ def test_hands_move_at_human_speeds(seed):
 )
 def test_settings_that_cannot_be_played_are_refused(wrong, cause):
     with pytest.raises(BadInput, match=cause):
-        Variation(**wrong)
+        Settings(**wrong)
 
 
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("game", ["speed", "ratscrew", "slapjack", "snap"])
 def test_honest_players_of_the_other_games_are_never_called(game, seed):
     players = 2 if game == "speed" else 2 + seed
-    played = RenderedGame(
-        Variation.varied(seed + 10, game=game, feints=0.2, players=players, size=(320, 180))
-    )
+    played = RenderedGame(Settings.varied(seed + 10, game=game, feints=0.2, players=players, size=(320, 180)))
     said = set(kinds(played))
     assert not {"illegal", "unsure", "resync"} & said
     assert said >= ({"spit", "play"} if game == "speed" else {"play", "slap", "pile_won"})

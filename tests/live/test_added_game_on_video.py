@@ -1,7 +1,7 @@
 """The Crazy Eights of docs/adding-a-game.md is followed on composited video."""
 
 import cardref
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from datasets.games.laid_cards import DECK, LaidPile
 from datasets.games.motion import Pose
 from datasets.games.rendered_game import SCRIPTS
@@ -49,7 +49,7 @@ def gist(judgement):
 def test_it_is_followed_from_the_starter_to_the_winner(crazy_eights, monkeypatch):  # noqa: F811
     monkeypatch.setitem(SCRIPTS, "crazy-eights", play_eights)
     monkeypatch.setitem(CARD_FOULS, "crazy-eights", ())
-    game = RenderedGame(Variation(seed=8, game="crazy-eights", pace=1.0, fps=15))
+    game = RenderedGame(Settings(seed=8, game="crazy-eights", pace=1.0, fps=15))
     truth = cardref.judge(game.record)
     assert {kind for kind, *_ in gist(truth)} == {"play", "draw", "illegal", "take_back", "game_over"}
 

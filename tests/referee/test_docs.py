@@ -5,7 +5,7 @@ import ast
 import pytest
 
 import cardref
-from benchmarks.judging_speed import long_game
+from benchmarks.judging import long_game
 from referee.games import GAMES
 from referee.record.examples import KEYWORDS
 from tests.referee.manual import NEW_GAME, ROOT, blocks, page

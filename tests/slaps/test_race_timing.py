@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.race_timing import filmed_race, settings_of, whose
 from datasets.art import Art
-from datasets.games import Variation
+from datasets.games import Settings
 from referee.cards import A, B
 from vision.detection.networks import Network, shipped_weights
 from vision.slaps.stopping import fit_halt
@@ -16,7 +16,7 @@ SURVEYOR = Network(shipped_weights() / "surveyor.onnx")
 
 
 def timed(folder, **settings):
-    filmed = filmed_race(Variation(size=(640, 360), **{"finish": "race"} | settings), Art(), folder)
+    filmed = filmed_race(Settings(size=(640, 360), **{"finish": "race"} | settings), Art(), folder)
     return filmed, time_race(filmed.shots, SURVEYOR, filmed.spots, filmed.around)
 
 

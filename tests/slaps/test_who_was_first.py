@@ -17,7 +17,7 @@ from cardref.saved.library import Library
 from cardref.server import race_routes
 from cardref.server.app import create_app
 from cardref.server.listener import Listener
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from tests.club.playing import served
 from vision.media.video import Video
 
@@ -30,7 +30,7 @@ def home(tmp_path, monkeypatch):
 
 def filmed(folder, after=0.9, cards=True, **settings):
     """A clip of the game's first race, and whose hands came down in it."""
-    game = RenderedGame(Variation(**{"size": (640, 360), "finish": "race", "slap_margin": 0.06} | settings))
+    game = RenderedGame(Settings(**{"size": (640, 360), "finish": "race", "slap_margin": 0.06} | settings))
     slaps = first_race(game)
     if not cards:
         game._stage.pieces.clear()
@@ -85,7 +85,7 @@ def test_three_players_are_named_clockwise_from_the_bottom(tmp_path):
 
 
 def test_two_cards_laid_together_are_no_race(tmp_path, capsys):
-    game = RenderedGame(Variation(size=(640, 360), races=1, pace=1))
+    game = RenderedGame(Settings(size=(640, 360), races=1, pace=1))
     late = next(verdict["t"] for verdict in game.truth if verdict["kind"] == "late")
     game.film(tmp_path / "clip.mp4", late - 1, late + 0.8)
     assert main(["slap", str(tmp_path / "clip.mp4")]) == 0

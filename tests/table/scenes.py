@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from vision.detection.detector import Detector
 from vision.media.frames import ImageFrame
 from vision.table.observer import Observer
@@ -17,7 +17,7 @@ detector = cache(Detector.load)
 
 @cache
 def game(**settings):
-    return RenderedGame(Variation(**{"seed": 2, "fps": RATE, "pace": 0.9} | settings))
+    return RenderedGame(Settings(**{"seed": 2, "fps": RATE, "pace": 0.9} | settings))
 
 
 def dealt(**settings):

@@ -3,13 +3,13 @@ from contextlib import closing
 
 import pytest
 
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from vision import cores
 from vision.media.video import Video
 from vision.view import News
 from vision.watcher import TableWatcher
 
-RACE = Variation(seed=1, finish="race", start="last-cards", slap_margin=0.05, fps=60)
+RACE = Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05, fps=60)
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.watching import calls_shown, referee
-from datasets.games import RenderedGame, Variation
+from datasets.games import RenderedGame, Settings
 from vision.detection.survey import ARM, Survey
 from vision.media.frames import ImageFrame
 from vision.table.observation import Observation
@@ -25,20 +25,20 @@ from vision.watcher import TableWatcher
     ids=["knocked", "mirrored from the side", "spite and malice"],
 )
 def test_the_opening_of_a_game_is_followed_without_a_mistake(settings):
-    outcome = referee(RenderedGame(Variation(seed=2, seconds=12, fps=15, pace=0.9, **settings)))
+    outcome = referee(RenderedGame(Settings(seed=2, seconds=12, fps=15, pace=0.9, **settings)))
     assert outcome.tally["found plays"] >= 3
     assert (outcome.missed, outcome.extra) == ([], [])
 
 
 def test_a_slap_race_gets_its_winner_and_margin():
-    game = RenderedGame(Variation(seed=1, finish="race", start="last-cards", slap_margin=0.05))
+    game = RenderedGame(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
     (call,) = [call for call in referee(game).calls if call["kind"] == "slap"]
     assert call["player"] == game.slaps[0][1]
     assert call["margin_ms"] == pytest.approx(50, abs=20)
 
 
 def test_a_hurried_watcher_surveys_less_often_and_times_a_slap_as_well():
-    game = RenderedGame(Variation(seed=1, finish="race", start="last-cards", slap_margin=0.05))
+    game = RenderedGame(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
     watcher, entries = TableWatcher("spit", game.settings.rules, live=True), []
     watcher.hurried = True
     watcher.listeners.append(entries.append)
@@ -49,7 +49,7 @@ def test_a_hurried_watcher_surveys_less_often_and_times_a_slap_as_well():
 
 
 def test_a_hurried_watcher_reads_the_centre_in_frames_that_it_does_not_survey():
-    game = RenderedGame(Variation(seed=2, seconds=5, pace=0.9))
+    game = RenderedGame(Settings(seed=2, seconds=5, pace=0.9))
     watcher, entries = TableWatcher("spit", game.settings.rules, live=True), []
     watcher.hurried = True
     watcher.listeners.append(entries.append)
@@ -69,7 +69,7 @@ def test_a_light_that_dims_just_after_the_slap_does_not_move_its_time():
                 dimmed = frame.t > self.slaps[0][0] + 0.13
                 yield ImageFrame(frame.t, frame.image() // 2) if dimmed else frame
 
-    game = Dimming(Variation(seed=1, finish="race", start="last-cards", slap_margin=0.05))
+    game = Dimming(Settings(seed=1, finish="race", start="last-cards", slap_margin=0.05))
     (call,) = [call for call in referee(game).calls if call["kind"] == "slap"]
     assert (call["t"], call["player"]) == (pytest.approx(game.slaps[0][0], abs=0.02), game.slaps[0][1])
 
@@ -83,7 +83,7 @@ def test_a_scrap_of_table_is_no_arm_but_fingertips_at_the_edge_are():
 
 
 def test_a_knock_is_undone():
-    picture = cv2.resize(RenderedGame(Variation(seed=2)).picture(0), (480, 270), interpolation=cv2.INTER_AREA)
+    picture = cv2.resize(RenderedGame(Settings(seed=2)).picture(0), (480, 270), interpolation=cv2.INTER_AREA)
     steadier = Steadier(np.eye(3), (480, 270))
     steadier.steadied(picture)
     steadier.steadied(np.roll(picture, (7, -11), axis=(0, 1)))
@@ -91,7 +91,7 @@ def test_a_knock_is_undone():
 
 
 def test_small_cards_are_complained_of_before_play():
-    picture = cv2.resize(RenderedGame(Variation(seed=2)).picture(0), (640, 360), interpolation=cv2.INTER_AREA)
+    picture = cv2.resize(RenderedGame(Settings(seed=2)).picture(0), (640, 360), interpolation=cv2.INTER_AREA)
     watcher = TableWatcher("spit")
     watcher.update(ImageFrame(0, picture))
     assert "small" in [advice.topic for advice in watcher.view.advice]

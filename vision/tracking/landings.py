@@ -168,6 +168,7 @@ def _put_back(source: Origin, change: Change, evidence: Evidence | None) -> Iter
     assert flight
     if evidence is not None:
         story.weigh_all([(Feature.PUT_BACK, 1), *evidence])
+        story.weigh(Feature.SURPRISE_BACK, change.shown is Shown.BACK and Look.FIRST in change.looks)
     elif (anchor := story.anchors[zone.number]) and (
         distance := abs(anchor.place - change.place)
     ) < FURTHEST_SLIDE:

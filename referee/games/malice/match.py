@@ -10,10 +10,10 @@ from referee.games.malice.malice_rulebook import MaliceRulebook, MaliceState, is
 from referee.games.malice.malice_rulebook import starting_rank as starting_rank
 from referee.games.malice.stacks import Stacks
 from referee.games.malice.stock import Stock
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.rulebook import Lift
+from referee.table import Table
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import out_of_sight, the, who
 
@@ -21,7 +21,7 @@ from referee.wording import out_of_sight, the, who
 class Match:
     def __init__(self, setup: Setup, calls: Calls) -> None:
         self._setup, self._calls = setup, calls
-        self.table = KnownTable(setup, calls)
+        self.table = Table(setup, calls)
         self._book = MaliceRulebook(setup.layout, setup.rules)
         self.stacks = Stacks(self.table, self._book)
         self.stock = Stock(self.table)

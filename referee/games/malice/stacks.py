@@ -9,16 +9,16 @@ from referee.events import Event
 from referee.games.malice.malice_rulebook import MaliceRulebook
 from referee.games.malice.malice_rulebook import last_rank as last_rank
 from referee.games.malice.malice_rulebook import wild_ranks as wild_ranks
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.standing import LegalMove
+from referee.table import Table
 from referee.verdicts import Foul, Rule
 from referee.wording import the, who, whose
 
 
 class Stacks:
-    def __init__(self, table: KnownTable, book: MaliceRulebook) -> None:
+    def __init__(self, table: Table, book: MaliceRulebook) -> None:
         self._table, self._book = table, book
         self._layout = table.setup.layout
         self.completed: dict[str, list[Laid]] = {}  # by place, until another card lands there

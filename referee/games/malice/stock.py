@@ -1,14 +1,14 @@
 """The hands and the stock, which nobody sees. The referee follows them by counting."""
 
 from referee.cards import DECK, PLAYERS, Player
-from referee.known_table import KnownTable
+from referee.table import Table
 
 HAND_SIZE = 5
 JOKERS_PER_DECK = 2
 
 
 class Stock:
-    def __init__(self, table: KnownTable) -> None:
+    def __init__(self, table: Table) -> None:
         self._table = table
         self._waits_aside = table.setup.rules["empty-stock"] == "reshuffle"
         self._drawn = dict.fromkeys(PLAYERS, HAND_SIZE)

@@ -7,8 +7,8 @@ from referee.events import Event
 from referee.games.slapping.patterns import Pattern
 from referee.games.slapping.slapping_rulebook import SlappingRulebook, SlapState
 from referee.games.slapping.turn_order import UNKNOWN, Held, Turns
-from referee.known_table import KnownTable
 from referee.piles import Laid
+from referee.table import Table
 
 # A camera's count may be out by a few cards, so no foul rests on a player having so few left.
 FEW_CARDS = 3
@@ -27,7 +27,7 @@ class Prize:
 
 
 class Heap:
-    def __init__(self, table: KnownTable, book: SlappingRulebook, deck: int) -> None:
+    def __init__(self, table: Table, book: SlappingRulebook, deck: int) -> None:
         self._table, self._book, self._ring = table, book, book.ring
         self.pile = table.piles["C1"]
         self.slack = 0  # by how many cards a count may be out

@@ -14,11 +14,11 @@ from referee.games.slapping.slap_race import SlapRace
 from referee.games.slapping.slapping_rulebook import SlapFoul as SlapFoul
 from referee.games.slapping.slapping_rulebook import SlappingRulebook
 from referee.games.slapping.turn_order import UNKNOWN
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Pile
 from referee.rulebook import ActionKind, Gather, Hit
 from referee.standing import PileStanding, Standing
+from referee.table import Table
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import out_of_sight, so_many, the, who
 
@@ -35,7 +35,7 @@ class SlappingReferee:
         self._start(len(DECK))
 
     def _start(self, deck: int) -> None:
-        self._table = KnownTable(self._setup, self._calls)
+        self._table = Table(self._setup, self._calls)
         self._table.has_jokers = True
         self._heap = Heap(self._table, self._book, deck)
         self._guesses = Guesses(self._calls, self._heap)

@@ -12,10 +12,10 @@ from referee.games.speed.speed_rulebook import SpeedRulebook
 from referee.games.spit.centre_rulebook import SpitState
 from referee.games.spit.landing_calls import Landings
 from referee.games.spit.lone_spits import LoneSpits
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.standing import PileStanding, Standing
+from referee.table import Table
 from referee.verdicts import Kind, Verdict
 from referee.wording import out_of_sight, the, who
 
@@ -30,7 +30,7 @@ class SpeedReferee:
         self._start()
 
     def _start(self) -> None:
-        self._table = KnownTable(self._setup, self._calls)
+        self._table = Table(self._setup, self._calls)
         self._landings = Landings(self._table, SpeedRulebook(self._setup.layout, self._setup.rules))
         self._lone = LoneSpits(self._table)
         self._dealt: dict[Player, int] | None = dict.fromkeys(PLAYERS, CARDS_EACH)  # None once count is lost

@@ -6,7 +6,7 @@ from referee.cards import PLAYERS, A, Player
 from referee.games.spit.spit_rulebook import FULL_DEAL as FULL_DEAL
 from referee.games.spit.spit_rulebook import STOCKPILES as STOCKPILES
 from referee.games.spit.spit_rulebook import stockpile_sizes as stockpile_sizes
-from referee.known_table import KnownTable
+from referee.table import Table
 
 DECK_SIZE = 52
 ANY_SHARE = tuple(range(1, DECK_SIZE))
@@ -15,7 +15,7 @@ ANY_SHARE = tuple(range(1, DECK_SIZE))
 class Counts:
     """Keeps every share of the deck that A may have been dealt, and strikes out those that play rules out."""
 
-    def __init__(self, table: KnownTable, shares: Iterable[int]) -> None:
+    def __init__(self, table: Table, shares: Iterable[int]) -> None:
         self._table = table
         self.shares = tuple(sorted(set(shares)))
         self.from_deal = False  # whether every spit of the round can have been seen

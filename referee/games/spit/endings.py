@@ -9,8 +9,8 @@ from referee.games.spit.finish import Ending, Finish
 from referee.games.spit.play import Play
 from referee.games.spit.spits import Spits
 from referee.games.spit.stalls import Stalls
-from referee.known_table import KnownTable
 from referee.piles import Laid
+from referee.table import Table
 from referee.verdicts import Kind, Rule, Verdict
 from referee.wording import who
 
@@ -24,7 +24,7 @@ def _may_precede(event: Event, slap: Slap) -> bool:
 
 
 class Endings:
-    def __init__(self, table: KnownTable, counts: Counts, play: Play, spits: Spits) -> None:
+    def __init__(self, table: Table, counts: Counts, play: Play, spits: Spits) -> None:
         self._table, self._calls = table, table.calls
         self._counts, self._play, self._spits = counts, play, spits
         self.stalls = Stalls(table, play)

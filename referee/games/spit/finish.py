@@ -7,10 +7,10 @@ from referee.cards import PLAYERS, A, B, Player
 from referee.events import Event, Handle, Move, Slap
 from referee.games.spit.counts import ANY_SHARE, DECK_SIZE, Counts
 from referee.games.spit.spit_rulebook import FULL_DEAL, RoundEnd, SpitRulebook
-from referee.known_table import KnownTable
 from referee.piles import Pile
 from referee.slap_races import RACE_SECONDS as RACE_SECONDS
 from referee.slap_races import UNTIMED_SECONDS, slap_times, too_close, was_unseen
+from referee.table import Table
 from referee.verdicts import Kind, Verdict
 from referee.wording import so_many, the, who
 
@@ -30,7 +30,7 @@ class Ending:
 
 
 class Finish:
-    def __init__(self, table: KnownTable, book: SpitRulebook, counts: Counts, ending: Ending) -> None:
+    def __init__(self, table: Table, book: SpitRulebook, counts: Counts, ending: Ending) -> None:
         self._table, self._calls, self._counts = table, table.calls, counts
         self.ending = ending
         self.first: Slap | None = None

@@ -7,15 +7,15 @@ from referee.cards import Player, Rank
 from referee.events import Move
 from referee.games.spit.centre_rulebook import LATE_SECONDS, CentreRulebook, SpitState, rival
 from referee.games.spit.centre_rulebook import ONE_AT_A_TIME_SECONDS as ONE_AT_A_TIME_SECONDS
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Pile
+from referee.table import Table
 from referee.verdicts import Foul, Kind, Rule
 from referee.wording import either, the, who, whose
 
 
 class Landings:
-    def __init__(self, table: KnownTable, book: CentreRulebook) -> None:
+    def __init__(self, table: Table, book: CentreRulebook) -> None:
         self._table, self._book = table, book
         self.last_move: dict[Player, Move] = {}
 

@@ -5,13 +5,13 @@ from referee.calls import Fault
 from referee.cards import Player
 from referee.events import Move
 from referee.games.spit.centre_rulebook import leaves_alone
-from referee.known_table import KnownTable
+from referee.table import Table
 from referee.verdicts import Rule
 from referee.wording import the, who
 
 
 class LoneSpits:
-    def __init__(self, table: KnownTable) -> None:
+    def __init__(self, table: Table) -> None:
         self._table = table
         self.unanswered: Move | None = None
         self.owed_by: Player | None = None  # who may still answer a card that has been called

@@ -7,16 +7,16 @@ from referee.cards import PLAYERS, Player
 from referee.games.spit.centre_rulebook import LATE_SECONDS as LATE_SECONDS
 from referee.games.spit.centre_rulebook import NEEDS as NEEDS
 from referee.games.spit.spit_rulebook import STOCKPILES, SpitRulebook
-from referee.known_table import KnownTable
 from referee.piles import Laid
 from referee.rulebook import Land, Lying
 from referee.standing import LegalMove
+from referee.table import Table
 
 
 class Play:
     """Questions about the table. Nothing here changes it."""
 
-    def __init__(self, table: KnownTable) -> None:
+    def __init__(self, table: Table) -> None:
         self._table = table
         self.book = SpitRulebook(table.setup.layout, table.setup.rules)
         #: Players whose uncounted stockpiles are taken to have nothing left face down.

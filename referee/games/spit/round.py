@@ -15,10 +15,10 @@ from referee.games.spit.landing_calls import Landings
 from referee.games.spit.play import Play
 from referee.games.spit.spit_rulebook import STOCKPILES, stockpile_sizes
 from referee.games.spit.spits import Spits
-from referee.known_table import KnownTable
 from referee.moving import Lifted
 from referee.piles import Laid, Pile
 from referee.rulebook import BothHands
+from referee.table import Table
 from referee.wording import out_of_sight, so_many, who
 
 # In less time than this, no card can be laid and covered again, so a camera's counts still hold.
@@ -30,7 +30,7 @@ class SpitRound:
         self, setup: Setup, calls: Calls, shares: Iterable[int], from_right: frozenset[Player]
     ) -> None:
         self._setup, self._calls = setup, calls
-        self.table = KnownTable(setup, calls)
+        self.table = Table(setup, calls)
         self.counts = Counts(self.table, shares)
         self.play = Play(self.table)
         self.landings = Landings(self.table, self.play.book)

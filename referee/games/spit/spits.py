@@ -7,9 +7,9 @@ from referee.games.spit.centre_rulebook import LATE_SECONDS
 from referee.games.spit.counts import Counts
 from referee.games.spit.lone_spits import LoneSpits
 from referee.games.spit.play import Play
-from referee.known_table import KnownTable
 from referee.moving import let_stand, lift, place
 from referee.piles import Laid, Pile
+from referee.table import Table
 from referee.verdicts import Kind, Rule
 from referee.wording import the, who
 
@@ -18,7 +18,7 @@ ONE_SPIT_SECONDS = 1.5
 
 
 class Spits:
-    def __init__(self, table: KnownTable, counts: Counts, play: Play) -> None:
+    def __init__(self, table: Table, counts: Counts, play: Play) -> None:
         self._table, self._counts, self._play = table, counts, play
         self.first: Move | None = None  # the first card of a spit whose second may be still to come
         self.lone = LoneSpits(table)

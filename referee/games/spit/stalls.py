@@ -2,12 +2,12 @@
 
 from referee.events import Event
 from referee.games.spit.play import Play
-from referee.known_table import KnownTable
+from referee.table import Table
 from referee.verdicts import Kind
 
 
 class Stalls:
-    def __init__(self, table: KnownTable, play: Play) -> None:
+    def __init__(self, table: Table, play: Play) -> None:
         self._table, self._play = table, play
         self.called = False
         self.changed = False  # whether a move has stood since the last look without a dispute

@@ -20,7 +20,7 @@ _NOWHERE = -1
 _NUMBERS = tuple("123456789")
 
 
-class KnownTable:
+class Table:
     """Every pile starts unknown."""
 
     def __init__(self, setup: Setup, calls: Calls) -> None:

@@ -1,6 +1,6 @@
 """How long it takes to read and judge a record, and whether that grows linearly.
 
-python -m benchmarks.judging_speed
+python -m benchmarks.judging
 """
 
 import time
