@@ -198,3 +198,11 @@ def test_a_card_that_lies_too_far_off_for_a_discard_may_yet_have_been_one():
     table.places |= {"B payoff": (380, 75), "A1": (25, 235), "C1": (100, 155)}
     table.wait(1.5).move("A", "6C", "A1", then=1).move("B", "B payoff", "C1").turn("B payoff")
     assert table.wait(2).ever_accused == set()
+
+
+def test_a_move_after_a_pause_is_not_surely_out_of_turn_if_the_opponents_hand_is_about():
+    table = begun().move("A", "AS", "C1").move("A", "9D", "A1").move("B", "8S", "B1")
+    table.move("A", "2S", "C1").hands["A"] = "A5", 0
+    table.wait(3).move("B", "3S", "C1").wait(4)
+    assert table.verdicts("illegal", "unsure") == ["unsure B 3S out-of-turn"]
+    assert table.ever_accused == set()

@@ -84,6 +84,7 @@ class Change:
     flown_from: Place | None  # where the card was seen just before
     held_at: Place | None  # or else where it was last seen
     seats: Mapping[Player, Place]
+    has_other_hands: bool  # some were in view as it came, away from the pile
     middle: Place  # of the picture
     faces: int  # how many other piles showed one already, or had been bared
 
@@ -209,6 +210,10 @@ def change_of(
         held_at=away[-1][1] if away and not flight else None,
         faces=old.faces if old else _other_faces(tracks, showing),
         seats=seats,
+        has_other_hands=any(
+            abs(pose.t - t) < GLIMPSE and abs(pose.tips - showing.place) > ARMS_REACH
+            for pose in tracks.hands.poses
+        ),
         middle=tracks.last.corner / 2 if tracks.last else showing.place,
     )
 

@@ -11,7 +11,14 @@ from vision.tracking.clues import MOMENT, Change, Clue, Gap, Tick, Touch
 from vision.tracking.features import Feature, Look
 from vision.tracking.habits import habit_share
 from vision.tracking.hand_model import Doing
-from vision.tracking.hidden_actions import Blindspot, hidden_actions, misread_top, twins, unseen_slap
+from vision.tracking.hidden_actions import (
+    Blindspot,
+    hidden_actions,
+    misread_top,
+    mistaken_turn,
+    twins,
+    unseen_slap,
+)
 from vision.tracking.hypothesis import INSTANT, Hypothesis
 from vision.tracking.landings import landings
 from vision.tracking.openings import found_late, openings
@@ -117,6 +124,8 @@ def _after_hidden_action(
             if zone.owner and anchor and anchor.pile in change.covered:
                 for after in twins(story, Blindspot(change, zone, change.t - MOMENT, 0)):
                     yield from fair(after, change.t)
+        for after in mistaken_turn(story, change):
+            yield from fair(after, change.t)
         for zone, _ in targets(story, change)[:1]:
             for after in misread_top(story, zone):
                 yield from fair(after, change.t, doubtful=True)

@@ -158,6 +158,7 @@ class Feature(StrEnum):
     UNSEEN_VISIT = auto()  # the player's hand was there
     UNSEEN_LAYING = auto()  # how much a hand there looked as if it laid a card
     UNSEEN_TIME = auto()  # how long the pile was out of sight
+    MISTAKEN_TURN = auto()
     MISREAD_TOP = auto()
     MISREAD_WEAK_TOP = auto()
     # Losing and finding the thread.

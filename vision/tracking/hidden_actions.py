@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from referee.cards import Player
+from referee.events import Move
 from referee.layout import Zone
 from referee.rulebook import ActionKind, Land, Lying
 from referee.slap_races import UNTIMED_SECONDS
@@ -18,6 +19,8 @@ from vision.tracking.players import signs_of
 
 # However long a pile was hidden, this is time enough for a card to land on it.
 TIME_ENOUGH = 0.6
+# This is time enough for one turn to end and the next to begin.
+TURN_SECONDS = 2.5
 
 
 class Blindspot(NamedTuple):
@@ -71,6 +74,19 @@ def misread_top(story: Hypothesis, zone: Zone) -> Iterator[Hypothesis]:
         after = story.fork(Feature.MISREAD_TOP)
         after.weigh(Feature.MISREAD_WEAK_TOP, not anchor.is_sure or anchor.is_stale)
         after.restack(zone, (*story.piles[zone.number][:-1], top._replace(card=None)))
+        yield after
+
+
+def mistaken_turn(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
+    """While other hands are about, a discard can be missed on its twin, and a held card can pass for one."""
+    layout = story.terms.layout
+    last = next((act.event for act in reversed(story.acts) if isinstance(act.event, Move)), None)
+    # Old acts are closed, so a round that shows neither a move nor its opening has long been still.
+    has_paused = change.t - last.t > TURN_SECONDS if last else all(act.event for act in story.acts)
+    was_discard = last is not None and layout.zones[int(last.target)].owner is not None
+    if layout.discards and change.has_other_hands and (has_paused or was_discard):
+        after = story.fork(Feature.MISTAKEN_TURN)
+        after.state = story.terms.rulebook.begin(story.piles, joined=True)
         yield after
 
 
