@@ -17,8 +17,14 @@ class Choice(NamedTuple):
     handicaps: Numbers  # added to their scores
 
 
-def fit(choices: Sequence[Choice], start: Numbers, spread: float | Numbers) -> Numbers:
-    """By Newton's method: the weights near `start` that make each choice's right rows likeliest."""
+def fit(
+    choices: Sequence[Choice], start: Numbers, spread: float | Numbers, signs: Numbers | None = None
+) -> Numbers:
+    """By Newton's method: the weights near `start` that make each choice's right rows likeliest.
+
+    No weight goes to the other side of 0 from its sign.
+    """
+    signs = np.zeros(len(start)) if signs is None else signs
     rows, is_right, handicaps = (np.concatenate(parts) for parts in zip(*choices, strict=True))
     rows, sizes = rows.astype(np.float32), [len(choice.rows) for choice in choices]
     firsts = np.cumsum([0, *sizes[:-1]])
@@ -40,7 +46,10 @@ def fit(choices: Sequence[Choice], start: Numbers, spread: float | Numbers) -> N
         spreads = (rows[counts] - means[np.searchsorted(firsts, counts, "right") - 1]) * shares[
             counts, None
         ] ** 0.5
-        step = np.linalg.solve(spreads.T @ spreads + np.eye(len(weights)) / spread**2, slope)
+        is_stuck = (np.abs(weights) < 1e-3) & (signs * slope > 0)
+        curve = spreads.T @ spreads + np.diag(1 / np.square(spread) + 1e9 * is_stuck)
+        step = np.linalg.solve(curve, slope)
+        step = np.where(signs * (weights - step) < 0, weights, step)
         while (tried := judge(weights - step))[0] > loss and np.abs(step).max() > 1e-3:
             step /= 2
         weights, gain, (loss, shares, right) = weights - step, loss - tried[0], tried

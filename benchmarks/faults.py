@@ -10,14 +10,26 @@ import numpy as np
 from referee.cards import DECK
 from vision.detection.marks import Mark
 from vision.detection.survey import Hand
-from vision.table.observation import Observation
+from vision.table.observation import UNREAD, Detection, Observation
+from vision.table.plane import CARD_LENGTH
 from vision.table.recording import Entry
 
 # How often each fault begins, in a second, on the worst of tables; and the least and most that it lasts.
-RATES = {"unread": 0.3, "faint": 0.2, "misread": 0.12, "no hands": 0.25, "broad arms": 0.2, "gap": 0.012}
+RATES = {
+    "unread": 0.3,
+    "faint": 0.2,
+    "misread": 0.12,
+    "no hands": 0.25,
+    "broad arms": 0.2,
+    "gap": 0.012,
+    "faceless": 1.2,
+    "nudged": 0.6,
+}
 SECONDS = 0.1, 1.0
 # In pixels and in radians, at worst.
 TIP_JITTER, HEADING_JITTER = 5.0, 0.3
+# Fingers that rest on a card may move it by the first, in pixels, in this share of the frames.
+NUDGE, NUDGE_SHARE = 1.5, 0.2
 
 
 class _Spoiler:
@@ -28,6 +40,7 @@ class _Spoiler:
             str, tuple[int, int, bool]
         ] = {}  # a card, the one that it is taken for, and one end?
         self._marks: dict[Mark, Mark] = {}  # a reading stays until its pixels change
+        self._cards: dict[Detection, Detection] = {}
         self._lately: list[int] = []
         self._turn, self._planes = 0.0, 0
         self._last: Observation | None = None
@@ -53,9 +66,16 @@ class _Spoiler:
         self._planes += 1000 * (since is not None and rng.random() < 0.5)
         self._turn += rng.normal(0, 0.2) - 0.02 * self._turn
         self._marks = {mark: self._marks.get(mark) or self._mark(mark, now) for mark in seen.marks}
+        if "nudged" in now and rng.random() < NUDGE_SHARE:
+            self._nudge(self._lately[-1], seen)
+        self._cards = {
+            card: self._cards.get(card) or (replace(card, odds=UNREAD) if "faceless" in now else card)
+            for card in seen.cards
+        }
         return replace(
             seen,
             marks=tuple(self._marks.values()),
+            cards=tuple(self._cards.values()),
             hands=() if "no hands" in now else tuple(map(self._hand, seen.hands)),
             arm_map=cv2.dilate(seen.arm_map, np.ones((5, 5))) if "broad arms" in now else seen.arm_map,
             blind_since=since,
@@ -71,6 +91,12 @@ class _Spoiler:
                 )
                 return Mark(mark.keypoints, odds, mark.score)
         return mark
+
+    def _nudge(self, name: int, seen: Observation) -> None:
+        marks = [mark for mark in self._marks if mark.odds.argmax() == name]
+        step = self._rng.normal(0, NUDGE, 2)
+        if marks and any(np.hypot(*(hand.fingertips - marks[0].centre)) < CARD_LENGTH for hand in seen.hands):
+            self._marks |= {mark: self._marks[mark].moved(mark.keypoints + step) for mark in marks}
 
     def _hand(self, hand: Hand) -> Hand:
         heading = complex(*hand.heading) * cmath.rect(1, self._turn * self._level * HEADING_JITTER)

@@ -1,211 +1,73 @@
-"""Fits the tracker's weights, and its model of hands, on rendered games under random faults.
+"""Fits all that the tracker has learned, on rendered games under random faults.
 
-At each clue, the hypotheses that are nearest the truth should hold all of the beam's weight. The search is
-run to collect its rivals, the weights are fitted to all that has been collected, and that is repeated.
+The vote for a pile's top card comes first, then the classifiers, then the score: each is fitted on what the
+ones before it give. Each part's file in `vision/` is rewritten as it goes.
 """
 
 import json
-import math
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import cv2
-import numpy as np
 
-from benchmarks.choices import Choice, fit
-from benchmarks.faults import with_faults
-from benchmarks.fitting_tracks import fit_hands, fit_top, teach
-from benchmarks.grading import FOUND_FOUL, SURRENDERS, Marker
-from benchmarks.lessons import Lesson, record_lesson
-from benchmarks.scoring import seed_range
+from benchmarks.choices import Choice
+from benchmarks.fitting_classifiers import examples, fit_classifier
+from benchmarks.fitting_score import exercise_of, refit, study
+from benchmarks.fitting_vote import fit_top, votes_in
+from benchmarks.lessons import GAME_SEEDS, SLAP_SEEDS, Lesson, record_lesson
 from datasets.art import Art
-from referee.events import Move
-from referee.games import find_game
-from vision.arrays import Numbers
 from vision.detection.detector import Detector
-from vision.fitted import WEIGHTS_FILE, fitted
-from vision.table.observation import Observation, Touchdown
-from vision.tracking.clue_feed import SETTLED_SECONDS
-from vision.tracking.clues import Change, Clue
-from vision.tracking.explanations import explanations
-from vision.tracking.features import VOCABULARY, Feature
-from vision.tracking.hand_model import HandModel
-from vision.tracking.hypothesis import Hypothesis, Terms, terms_of
-from vision.tracking.search import RULES_GAIN
-from vision.tracking.tracker import Tracker
+from vision.fitted import CLASSIFIERS_FILE, WEIGHTS_FILE, classifiers, fitted
 
-# How far a weight is expected to move from where it starts. One mistake is met at many clues in a row, so
-# the score's spread is far narrower than it looks.
-SCORE_SPREAD = 0.12
-# These mean what they say, and the random faults would only blunt them.
-PINNED = Feature.NAME, Feature.SURPLUS, Feature.ARM_SEAT, Feature.STRAY_CARD, Feature.TOUCHED_PILE
-SPREADS = np.array([SCORE_SPREAD / (100 if feature in PINNED else 1) for feature in VOCABULARY])
-# So many rivals are kept, and so many of the nearest. A mistake is followed for this long.
-RIVALS, NEAREST, MISTAKE_SECONDS = 12, 4, 2.5
-# Losses within the first are alike. A truth that scores the second below the best was not seen.
-AS_NEAR, OUT_OF_REACH = 0.15, 13.0
-# A false call must lose by this much more than other mistakes: lessons have more fouls than real games.
-FALSE_CALL_MARGIN = 0.7
-COLUMNS = {feature: number for number, feature in enumerate(VOCABULARY)}
+# The score is fitted so many times, each on what the search has met so far in half of the lessons.
+ROUNDS = 5
 
 
-@dataclass
-class Pupil:
-    story: Hypothesis
-    features: Numbers
-    act_loss: float = 0.0
-    loss: float = 0.0
-    used: frozenset[str] = frozenset()
-    wrong_since: float = math.inf
-    false_calls: int = 0
+def _save(part: str, weights: dict[str, float]) -> None:
+    WEIGHTS_FILE.write_text(json.dumps(fitted() | {part: weights}, indent=1) + "\n", "utf-8")
+    fitted.cache_clear()
 
 
-@dataclass
-class Exercise:
-    name: str
-    terms: Terms
-    marker: Marker
-    #: Each with a snapshot of it from when it was new, or a function that stands for a break in the tracks.
-    clues: list[tuple[Clue, Clue | None] | Callable[[Hypothesis], Hypothesis]]
+def _fit_vote(paths: dict[int, Path]) -> None:
+    top = fitted()["top"]
+    votes = (votes_in(Lesson.load(path), seed, top) for seed, path in paths.items())
+    _save("top", fit_top(list(chain(*votes)), top))
 
 
-def exercise_of(lesson: Lesson, seed: int, model: HandModel) -> Exercise:
-    terms = terms_of(find_game(lesson.record.game), lesson.record.rules)
-    clues = list(_clues(Tracker(terms, model), lesson, seed))
-    return Exercise(f"{seed} {terms.game.name}", terms, Marker(lesson.record, terms.layout), clues)
+def _fit_classifiers(paths: dict[int, Path]) -> None:
+    taught = zip(*(examples(Lesson.load(path), seed) for seed, path in paths.items()), strict=True)
+    hands, showings = (fit_classifier(list(chain(*each))) for each in taught)
+    CLASSIFIERS_FILE.write_text(json.dumps({"hands": hands, "showings": showings}) + "\n", "utf-8")
+    classifiers.cache_clear()
 
 
-def _clues(
-    tracker: Tracker, lesson: Lesson, seed: int
-) -> Iterator[tuple[Clue, Clue | None] | Callable[..., Hypothesis]]:
-    feed, rng, early = tracker.feed, np.random.default_rng(seed), dict[str, list[Change]]()
-
-    def settled(until: float) -> Iterator[tuple[Clue, Clue | None]]:
-        for clue in feed.take(until):
-            young = [each for each in early.get(getattr(clue, "id", ""), []) if each is not clue]
-            yield clue, young[rng.integers(len(young))] if young else None
-
-    for seen in with_faults(lesson.entries, seed):
-        if isinstance(seen, Touchdown):
-            feed.note_touchdown(seen)
-        if not isinstance(seen, Observation):
-            continue
-        if feed.tracks.is_broken_by(seen):
-            yield from settled(math.inf)
-            yield tracker.crossing(seen)
-        if feed.add(seen):
-            for clue in feed.pending():
-                if isinstance(clue, Change) and clue not in early.setdefault(clue.id, []):
-                    early[clue.id].append(clue)
-            yield from settled(seen.t - SETTLED_SECONDS)
-    yield from settled(math.inf)
+def _fit_score(paths: dict[int, Path]) -> None:
+    exercises = [exercise_of(Lesson.load(path), seed) for seed, path in paths.items()]
+    start, choices = fitted()["score"], list[Choice]()
+    for number in range(1, ROUNDS + 1):
+        for exercise in exercises[number % 2 :: 2]:
+            choices += study(exercise, fitted()["score"])
+        _save("score", refit(choices, start, number / 2))
 
 
-def collect(exercise: Exercise, weights: dict[str, float]) -> tuple[list[Choice], int, int]:
-    """Also gives how many true moves the nearest hypothesis found, and at how many clues it did not lead."""
-    story = Hypothesis(replace(exercise.terms, weights=weights), tally=())
-    beam, choices, misled = [Pupil(story, np.zeros(len(COLUMNS), np.float32))], [], 0
-    for step in exercise.clues:
-        if callable(step):
-            beam = [replace(pupil, story=step(pupil.story)) for pupil in beam]
-            continue
-        for clue in filter(None, reversed(step)):
-            pupils = _taught(beam, clue, exercise.marker)
-            least = min(
-                each.loss for each in pupils if each.story.score > pupils[0].story.score - OUT_OF_REACH
-            )
-            is_nearest = np.array([pupil.loss < least + AS_NEAR for pupil in pupils])
-            if not is_nearest.all():
-                rows = np.array([pupil.features - pupils[0].features for pupil in pupils])
-                choices.append(
-                    Choice(rows, is_nearest, FALSE_CALL_MARGIN * np.array([p.false_calls for p in pupils]))
-                )
-        misled += not is_nearest[0]
-        for pupil, is_right in zip(pupils, is_nearest, strict=True):
-            pupil.wrong_since = math.inf if is_right else min(pupil.wrong_since, step[0].t)
-        beam = [pupil for pupil in pupils if pupil.wrong_since > step[0].t - MISTAKE_SECONDS]
-    used = min(beam, key=lambda pupil: pupil.loss).used
-    return choices, sum(isinstance(each, Move) and each.id in used for each in exercise.marker.events), misled
-
-
-def _taught(beam: list[Pupil], clue: Clue, marker: Marker) -> list[Pupil]:
-    """The best successors, and the best of those that are nearest the truth."""
-    best, found = beam[0].story.score, []
-    for parent in beam:
-        for story in explanations(parent.story, clue, best - OUT_OF_REACH - RULES_GAIN):
-            found.append(_marked(parent, story, marker))
-    found.sort(key=lambda pupil: -pupil.story.score)
-    idle = [pupil for pupil in found if not pupil.story.is_playing][:1]
-    found = [pupil for pupil in found if pupil.story.score > found[0].story.score - OUT_OF_REACH]
-    kept: dict[object, Pupil] = {}
-    by_loss = sorted(found, key=lambda pupil: round(pupil.loss, 1))
-    for pupils, room in ((found, RIVALS), (by_loss, RIVALS + NEAREST), (idle, RIVALS + NEAREST + 1)):
-        for pupil in pupils:
-            if len(kept) >= room:
-                break
-            kept.setdefault((pupil.story.key, round(pupil.loss, 1)), pupil)
-    for pupil in kept.values():
-        pupil.features = pupil.features.copy()
-        for feature, value in pupil.story.tally or ():
-            pupil.features[COLUMNS[feature]] += value
-        pupil.story.tally, pupil.story.acts = (), pupil.story.acts[-12:]
-    return list(kept.values())
-
-
-def _marked(parent: Pupil, story: Hypothesis, marker: Marker) -> Pupil:
-    loss, used = parent.act_loss + sum(SURRENDERS.get(name, 0) for name, _ in story.tally or ()), parent.used
-    false_calls = parent.false_calls
-    for act in story.acts[len(parent.story.acts) :]:
-        assert story.round
-        more, found = marker.loss(act, story.round, used)
-        loss, used, false_calls = (
-            loss + more,
-            used | {found},
-            false_calls + (act.is_foul and more > FOUND_FOUL),
-        )
-    total = loss + (marker.opening_loss(story.round.founders) if story.round else 0)
-    return Pupil(story, parent.features, loss, total, used, parent.wrong_since, false_calls)
+PARTS = {"vote": _fit_vote, "classifiers": _fit_classifiers, "score": _fit_score}
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = ArgumentParser(prog="python -m benchmarks.fitting", description=__doc__)
-    parser.add_argument(
-        "folder", type=Path, help="lessons are kept here, and rendered only if they are missing"
-    )
+    parser.add_argument("folder", type=Path, help="lessons are kept here, and rendered if they are missing")
     parser.add_argument("--art", type=Path, help="the art folder")
-    parser.add_argument("--seeds", type=seed_range, default=range(70000, 70156), metavar="FIRST:END")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
+    parser.add_argument("--only", choices=PARTS, help="fit this part alone")
     args = parser.parse_args(arguments)
     cv2.setNumThreads(1)
     args.folder.mkdir(parents=True, exist_ok=True)
-    paths = {seed: args.folder / f"{seed}.xz" for seed in args.seeds}
+    paths = {seed: args.folder / f"{seed}.xz" for seed in (*GAME_SEEDS, *SLAP_SEEDS)}
     for seed in (seed for seed, path in paths.items() if not path.exists()):
         record_lesson(seed, Art(args.art), Detector.load(), paths[seed])
-    votes, doings = teach(map(Lesson.load, paths.values()), fitted()["top"])
-    fitted()["top"], hands = fit_top(votes, fitted()["top"]), fit_hands(doings)
-    exercises = [exercise_of(Lesson.load(path), seed, HandModel(hands)) for seed, path in paths.items()]
-    # The search needs some weights to find rivals with, so it starts from the last ones.
-    weights = start = np.array([fitted()["score"].get(feature, 0.0) for feature in VOCABULARY])
-    choices: list[Choice] = []
-    for number in range(1, args.rounds + 1):
-        score, misled = dict(zip(VOCABULARY, weights.tolist(), strict=True)), 0
-        for exercise in exercises:
-            collected, found, mistakes = collect(exercise, score)
-            # Where even the nearest hypothesis is lost, the truth names the seats otherwise.
-            if 2 * found >= sum(isinstance(each, Move) for each in exercise.marker.events):
-                choices, misled = choices + collected, misled + mistakes
-            else:
-                print(f"  left out {exercise.name}")
-        weights = fit(choices, start, SPREADS / math.sqrt(number))
-        print(f"round {number}: {len(choices)} choices, misled at {misled} clues", flush=True)
-        score = dict(zip(VOCABULARY, weights.round(2).tolist(), strict=True))
-        args.out.write_text(
-            json.dumps(fitted() | {"score": score, "hands": hands.round(2).tolist()}, indent=1) + "\n",
-            "utf-8",
-        )
+    for name in [args.only] if args.only else PARTS:
+        print(f"Fitting the {name}", flush=True)
+        PARTS[name](paths)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from datasets.games.camera import SWING_SECONDS, PinholeCamera
 from datasets.games.hands import Activity
 from datasets.games.looks import Looks
 from datasets.games.malice import play_malice
-from datasets.games.motion import Pose
+from datasets.games.motion import AIR, Pose
 from datasets.games.obstacles import plan_obstacles
 from datasets.games.painter import HAND_HEIGHT, Painter
 from datasets.games.slapping import play_slapping
@@ -37,6 +37,7 @@ LAST_CARDS_SECONDS = 4.0
 JOINING_SECONDS, LEAVING_SECONDS = 2.5, 1.0
 # Nor to call a stall that the next move ends within this time.
 BRIEF_STALL_SECONDS = 1.5
+ONE_PILE = 0.5  # card heights between two cards
 FOREARM = 3.5  # card heights from the fingertips, as a camera sees it
 Point = tuple[float, float]  # in the frame's pixels
 
@@ -47,6 +48,11 @@ class TrueHand(NamedTuple):
     elbow: Point
     activity: Activity
     plays: bool  # the player's other hand holds cards, or rests
+
+
+class TrueTop(NamedTuple):
+    name: str | None  # None if it is face down
+    middle: Point
 
 
 class _PaintedFrame:
@@ -137,6 +143,21 @@ class RenderedGame:
         return [
             TrueHand(hand.player, tip, elbow, hand.activity(now), hand in playing)
             for hand, tip, elbow in zip(hands, tips, self._in_frame(elbows, t), strict=True)
+        ]
+
+    def tops(self, t: float) -> list[TrueTop]:
+        """The top card of each pile that lies on the table."""
+        moments = ((piece.track.at(self._start + t), piece.name) for piece in self._stage.pieces)
+        lying = [(moment, name) for moment, name in moments if moment.layer < AIR and not moment.pose.lift]
+        above, tops = list[Pose](), list[tuple[Pose, str]]()
+        for (pose, _, _), name in sorted(lying, key=lambda each: -each[0].layer):
+            if all(pose.distance(other) > ONE_PILE for other in reversed(above)):
+                tops.append((pose, name))
+            above.append(pose)
+        middles = self._in_frame([pose for pose, _ in tops], t) if tops else []
+        return [
+            TrueTop(name if pose.face > 0.5 else None, at)
+            for (pose, name), at in zip(tops, middles, strict=True)
         ]
 
     def _in_frame(self, poses: list[Pose], t: float) -> list[Point]:

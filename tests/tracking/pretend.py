@@ -25,7 +25,10 @@ DOWN = "down"
 
 
 class Pretend:
-    """Piles are lists from the bottom up. A card in brackets, like "(4H)", lies face down."""
+    """Piles are lists from the bottom up. A card in brackets, like "(4H)", lies face down.
+
+    "4H held" is in somebody's fingers, and "4H pressed" lies still under them.
+    """
 
     def __init__(self, game="spit", rules=None, turned=False, **piles):
         self.game, self.rules, self.turned = game, rules or {}, turned
@@ -72,7 +75,8 @@ class Pretend:
         return self.wait(0.4)
 
     def slap(self, player, pile, seconds=0.6):
-        return self.reach(player, pile, seconds, beyond=0.5).wait(1.5)
+        landed = self.t + 2 * LOOK
+        return self.reach(player, pile, seconds, beyond=0.5).time(player, pile, landed).wait(1.5)
 
     def time(self, player, pile, t, error=0.01):
         """As the frames would: when that player's hand came down."""
@@ -137,7 +141,7 @@ class Pretend:
             elif pile and (self.backs_show or not pile[-1].startswith("(")):
                 cover[area] = 1
                 cards += [] if pile[-1] in self.faint else [self._top(name, pile)]
-            if pile and pile[-1].endswith("held"):
+            if pile and pile[-1].endswith(("held", "pressed")):
                 arms[y - 1 : y + 3, x - 2 : x + 2] = 1
             if not pile:
                 self._tops.pop(name, None)
@@ -159,10 +163,12 @@ class Pretend:
 
     def _top(self, name, pile):
         top = pile[-1].partition(" ")[0]
-        look = len(pile), top, self.misread.get((name, top), (top, 2)), self.places[name]
+        # No hand is quite still.
+        place = np.add(self.places[name], 2 * np.sin((7 * self.t, 11 * self.t)) * pile[-1].endswith("held"))
+        look = len(pile), top, self.misread.get((name, top), (top, 2)), tuple(place)
         if self._tops.get(name, (None,))[0] != look:
             angle = (0 if self.turned else np.pi / 2) + self.skews.get(name, 0)
-            outline = Outline(self._point(*self.places[name]), angle, LENGTH, 0.7 * LENGTH)
+            outline = Outline(self._point(*place), angle, LENGTH, 0.7 * LENGTH)
             self._tops[name] = look, detected(outline, None if top.startswith("(") else look[2])
         return self._tops[name][1]
 

@@ -27,6 +27,17 @@ def crowded():
     return table
 
 
+def carrying_two(apart):
+    """A 5 and a 6 leave their piles together. Unless they land `apart`, only the 6 is seen to."""
+    table = spat(A2="(2C) 6D").reach("A", "A1")
+    table.piles["A1"].pop()
+    table.reach("A", "A2").piles["A2"].pop()
+    for cards in (["5H"], ["6D"]) if apart else (["5H", "6D"],):
+        table.wait(0.3).piles["C2"] += cards
+        table.reach("A", "C2")
+    return table
+
+
 FOULS = {
     "rank": (lambda: spat().move("A", "A2", "C2"), lambda: spat().hover("A", "A2", "C2")),
     "before-spit": (lambda: dealt().move("A", "A1", "C2"), lambda: dealt().hover("A", "A1", "C2")),
@@ -210,3 +221,8 @@ def test_a_hand_that_lays_the_last_card_flat_is_not_announced_before_the_real_sl
     table.wait(0.2).piles["C2"].append("7C")
     table.reach("A", "C2", 0.3, beyond=0.5).wait(1.2)
     assert table.verdicts("slap") == []
+
+
+def test_two_cards_that_land_as_one_are_suspected_and_two_that_land_apart_are_not():
+    assert carrying_two(apart=False).wait(2).verdicts()[2:] == ["play A 5H C2", "unsure A 6D one-at-a-time"]
+    assert carrying_two(apart=True).wait(2).verdicts()[2:] == ["play A 5H C2", "play A 6D C2"]

@@ -52,3 +52,30 @@ def test_no_slap_is_called_false_if_the_hand_before_it_may_have_brought_a_card()
 
 def test_a_slap_on_a_card_in_plain_view_that_is_no_jack_is_false():
     assert slapjack().slap("B", "C2").verdicts("illegal") == ["illegal B false-slap"]
+
+
+def test_a_pile_that_its_winner_drags_aside_is_not_played_again():
+    table = slapjack().move("B", "JS", "C2").slap("A", "C2")
+    table.reach("A", "C2").piles.update(C1=table.piles["C2"], C2=[])
+    table.reach("A", "C1").wait(1.5).reach("A", "C1").piles["C1"] = []
+    assert table.wait(3).verdicts("play", "slap", "illegal")[3:] == ["play B JS C1", "slap A JS C1"]
+
+
+def test_no_winner_is_named_on_a_pile_that_an_unseen_hand_already_covered():
+    table = slapjack().move("B", "JS", "C2")
+    table.hidden.add("C2")
+    table.wait(0.3).slap("A", "C2").hidden.clear()
+    assert table.wait(3).verdicts("slap") == ["slap JS C1"]
+
+
+@pytest.mark.parametrize(("pays", "accused"), [(True, {"illegal B false-slap"}), (False, set())])
+def test_a_doubtful_slap_is_called_false_once_its_player_pays_for_it(pays, accused):
+    table = slapjack().reach("B", "C2", 0.4, beyond=0.26).wait(0.5)
+    if pays:
+        table.places["hand"], table.hands["B"] = table.places["B3"], ("hand", 0)
+        table.wait(0.3)
+        for place in ((255, 115), table.places["C2"]):
+            table.places["hand"] = place
+            table.wait(LOOK)
+        table.wait(0.3).hands.clear()
+    assert table.wait(4).ever_accused == accused

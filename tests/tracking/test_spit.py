@@ -305,12 +305,12 @@ def test_a_hand_that_slaps_and_comes_down_again_is_timed_by_its_first_landing():
     assert table.wait(3).verdicts("slap") == ["slap A JC C1"]
 
 
-def test_a_card_that_is_only_seen_in_the_fingers_until_the_rival_plays_is_no_sure_foul():
+def test_a_wrong_card_that_is_only_seen_in_the_fingers_is_not_called_until_the_rival_has_played_on_it():
     table = dealt().spit("4H", "AD").reach("B", "B2")
     table.piles["C2"].append(table.piles["B2"].pop() + " held")
-    table.wait(0.4).move("A", "A5", "C2").wait(4)
-    assert table.verdicts()[2:] == ["unsure B JS rank", "play A QD C2"]
-    assert table.ever_accused == set()
+    assert table.wait(0.4).move("A", "A5", "C2", then=0).ever_accused == set()
+    assert table.wait(4).verdicts()[2:] == ["illegal B JS rank", "play A QD C2"]
+    assert table.ever_accused == {"illegal B JS rank"}
 
 
 def test_a_last_card_that_leaves_its_place_bare_and_lands_face_up_was_turned_and_played():
@@ -349,7 +349,7 @@ def test_backs_that_look_like_the_table_come_to_light_when_they_are_turned():
     assert table.verdicts(*CALLS) == ["play A 9D C2", "play A TD C2"]
 
 
-def test_a_hand_that_stays_down_on_its_last_card_does_not_lose_to_one_that_comes_later():
+def test_a_hand_that_stays_down_on_its_last_card_beats_one_that_comes_later():
     table = near_the_end(rules={"finish": "race"}).reach("A", "A2")
     table.piles["C2"].append(table.piles["A2"].pop())
     table.wait(0.2).places["edge"] = table.places["C2"]
@@ -357,13 +357,13 @@ def test_a_hand_that_stays_down_on_its_last_card_does_not_lose_to_one_that_comes
     table.wait(0.4).hands["B"] = "C1", 0.5
     landed = table.t
     table.wait(0.7).time("A", "C2", landed - 0.4).time("B", "C1", landed + 0.1).hands.clear()
-    assert table.wait(9).verdicts("slap") == ["slap JC C1"]  # the players decide
+    assert table.wait(9).verdicts("slap") == ["slap A 5H C2"]
 
 
 def test_a_card_that_is_taken_back_is_called_though_the_hand_never_leaves_it():
     table = dealt().spit("4H", "AD").move("A", "A1", "C2").wait(1).reach("A", "C2")
     table.piles["C2"].pop()
-    table.wait(0.2).piles["A1"].append("5H held")
+    table.wait(0.2).piles["A1"].append("5H pressed")
     table.wait(1.2).reach("A", "A1").piles["A1"].pop()
     table.wait(0.2).move("A", "5H", "C2").wait(4)
     assert table.verdicts("illegal") == ["illegal A 5H no-take-back"]
@@ -383,3 +383,8 @@ def test_a_lone_slap_just_after_the_rivals_last_card_is_left_to_the_players():
     table = near_the_end(rules={"finish": "race"}).move("A", "A2", "C2", then=0.1)
     table.reach("B", "C2", 0.6, beyond=0.5).time("B", "C2", table.landed + 0.4)
     assert table.wait(4).verdicts("slap") == ["slap 5H C2"]
+
+
+def test_a_wrong_card_is_called_soon_after_the_camera_comes_back():
+    table = dealt().spit("4H", "AD").go_blind(5).wait(1).move("A", "A2", "C2", then=0.4)
+    assert table.verdicts("illegal") == ["illegal A 9C rank"]

@@ -5,10 +5,10 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
-from vision.detection.survey import Outline
+from vision.detection.survey import CELL, Outline
 from vision.table.observation import Observation, Place, Touchdown, place_of, point_of
 from vision.table.pile_tracks import PileTrack
 from vision.table.plane import CARD_LENGTH
@@ -30,6 +30,8 @@ AT_A_PILE, FINGERS = 0.7, 1.0
 LONG_REACH = 2.5
 # What it covers is measured for this long. A card that shows within the second came or went with it.
 COVERING_SECONDS, ERRAND_SECONDS = 0.3, 0.5
+# A pile lies under a hand if this share of it does.
+COVERED = 0.5
 # Without the frames, a hand's time is known only this well.
 UNTIMED_SECONDS = 0.07
 # A timed hand is a visit's if their headings in radians, and twice their times, differ by less than this.
@@ -44,6 +46,7 @@ class HandPose(NamedTuple):
     tips: Place
     heading: complex  # a unit vector, from wrist to fingers
     area: float = 0.0
+    carried: float = 0.0  # the share of the space round its fingertips that shows a moving card
 
 
 @dataclass(eq=False)
@@ -69,14 +72,29 @@ class Visit:
     is_timed: bool = False
     is_echo: bool = False  # the frames show that its hand was down already
     entry: Place = 0j  # where its arm enters the picture, once it has been timed
+    #: From a moment before it stopped until a moment after.
+    path: list[HandPose] = field(default_factory=list)
+    came_from: Shown | None = None  # what the pile showed at which that hand had just been
+    covered_since: float = math.inf  # when an arm came to lie over most of the pile
+    age: float = 0.0  # how long it has been watched
     id: str = field(init=False)
+    stopped: float = field(init=False)
 
     def __post_init__(self) -> None:
-        self.id = f"{self.t:.2f}h{self.hand}"
+        self.id, self.stopped = f"{self.t:.2f}h{self.hand}", self.t
 
     @property
     def brought(self) -> bool:
         return self.brought_at > -math.inf
+
+    @property
+    def may_bring_a_back(self) -> bool:
+        return self.came_from is Shown.BACK and not self.brought
+
+    @property
+    def has_left(self) -> bool:
+        """It was seen to go, and not just lost to sight."""
+        return any(pose.t > self.until and abs(pose.tips - self.tips) > TREMOR for pose in self.path)
 
 
 @dataclass(eq=False)
@@ -94,6 +112,7 @@ class HandTracker:
         self._ids, self._piles = count(), list[PileTrack]()
         self._gap = -math.inf, -math.inf
         self._showings: deque[Showing] = deque(maxlen=20)
+        self._lately: deque[Observation] = deque(maxlen=20)
 
     def update(
         self, seen: Observation, piles: Sequence[PileTrack], showings: Sequence[Showing]
@@ -102,6 +121,7 @@ class HandTracker:
         hands = [(place_of(hand.fingertips), complex(*hand.heading.tolist())) for hand in seen.hands]
         self._gap = (seen.blind_since, seen.t) if seen.blind_since is not None else self._gap
         self._piles = [pile for pile in piles if pile.is_on_table and pile.at_rest is Shown.FACE]
+        self._lately.append(seen)
         matched, begun = dict(self._matches(hands)), []
         for number, (tips, heading) in enumerate(hands):
             track = matched.get(number)
@@ -111,6 +131,7 @@ class HandTracker:
                 tips,
                 heading,
                 seen.hands[number].area / CARD_LENGTH**2,
+                _carried(seen, tips),
             )
             self.poses.append(pose)
             if track is None:
@@ -118,6 +139,7 @@ class HandTracker:
                 self._tracks.append(_HandTrack(deque([(pose, 2 * RESTING_SPEED)], maxlen=20)))
             elif (stop := _follow(track, pose)) and (visit := _visit(track, stop, piles)):
                 track.visit = visit
+                self._look_back(visit)
                 if visit.t - self._gap[1] < 2 * SPEED_SECONDS:  # it came down unseen
                     visit.error, visit.is_timed, visit.speed = visit.t - self._gap[0], True, math.inf
                     visit.start = visit.tips - 2 * visit.heading
@@ -171,6 +193,7 @@ class HandTracker:
             touchdown.t, next(self._ids), tips, touchdown.heading, tips - 2 * touchdown.heading, rival.speed,
             pile, place, rival.shown, rival.outlying, touchdown.t + rival.until - rival.t,
             rival.cover, rival.area, error=touchdown.error, is_timed=True, entry=touchdown.entry,
+            covered_since=rival.covered_since,
         )  # fmt: skip
         self.visits.append(visit)
         return visit
@@ -190,12 +213,27 @@ class HandTracker:
                 taken_tracks.add(place)
                 yield number, self._tracks[place]
 
+    def _look_back(self, visit: Visit) -> None:
+        lately = [each for each in self.visits if visit.t - each.until < 2 * ERRAND_SECONDS]
+        own = (each for each in reversed(lately) if each.hand == visit.hand and each.pile != visit.pile)
+        visit.came_from = next((each.shown for each in own), None)
+        covered = takewhile(lambda seen: _cover(visit, seen) > COVERED, reversed(self._lately))
+        visit.covered_since = min((seen.t for seen in covered), default=math.inf)
+        # A hand that is first found on the pile may have lain under the others since they came.
+        others = [
+            each.t for each in lately if each.pile == visit.pile and visit.t - each.until < HIDDEN_SECONDS
+        ]
+        if others and abs(visit.start - visit.tips) < TREMOR:
+            visit.error = max(visit.t - min(others), visit.error)
+
     def _measure(self, visit: Visit, seen: Observation) -> None:
         if seen.t - visit.t <= COVERING_SECONDS:
-            side = 0.8 * CARD_LENGTH
-            pile = Outline(point_of(visit.place), cmath.phase(visit.heading), side, side)
-            visit.cover = max(visit.cover, pile.share(seen.arm_map))
+            visit.cover = max(visit.cover, _cover(visit, seen))
         if seen.t - visit.t <= 2 * ERRAND_SECONDS:
+            visit.age = seen.t - visit.t
+            latest = islice(reversed(self.poses), len(seen.hands))
+            if visit.path and seen.t > visit.path[-1].t:
+                visit.path += (pose for pose in latest if pose.hand == visit.hand)
             for showing in self._showings:
                 if -ERRAND_SECONDS / 2 < showing.noticed - visit.t < ERRAND_SECONDS:
                     is_new_face, is_here = (
@@ -206,6 +244,17 @@ class HandTracker:
                     if is_new_face and (is_here or abs(showing.place - visit.tips) < AT_A_PILE):
                         visit.brought_at = showing.noticed
                     visit.took |= is_here and not is_new_face
+
+
+def _cover(visit: Visit, seen: Observation) -> float:
+    side = 0.8 * CARD_LENGTH
+    return Outline(point_of(visit.place), cmath.phase(visit.heading), side, side).share(seen.arm_map)
+
+
+def _carried(seen: Observation, tips: Place) -> float:
+    x, y, reach = (round(each * CARD_LENGTH / CELL) for each in (tips.real, tips.imag, AT_A_PILE))
+    cells = slice(max(y - reach, 0), max(y + reach, 0)), slice(max(x - reach, 0), max(x + reach, 0))
+    return float((seen.card_map[cells] * seen.moving[cells]).sum()) / (2 * reach) ** 2
 
 
 def _follow(track: _HandTrack, now: HandPose) -> HandPose | None:
@@ -261,4 +310,5 @@ def _visit(track: _HandTrack, stop: HandPose, piles: Sequence[PileTrack]) -> Vis
         outlying,
         stop.t,
         area=stop.area,
+        path=[pose for pose, _ in track.path],
     )

@@ -213,6 +213,7 @@ class PileTracker:
         if showing.card is None or top.card not in (None, showing.card):
             showing.trail = tuple(step for step in self._cards.trail_of(top) if step[0] <= showing.noticed)
         showing.see(top, seen.t, step, is_free, not is_by_a_hand(top, seen))
+        showing.look_round(top, seen, self._cards.corners)
         if top.moved_at == seen.t > showing.noticed + AWAY_SECONDS:
             pile.stirred_at = seen.t
         showing.is_heaped = len(pile.cards) > 1
@@ -245,7 +246,15 @@ class PileTracker:
             self._discard(pile, track)
         if showing and showing.shown is not Shown.BARE:
             showing = Showing(
-                pile.id, Shown.BARE, place, axis, seen.t, pile.bare_since, showing.until, seen.t
+                pile.id,
+                Shown.BARE,
+                place,
+                axis,
+                seen.t,
+                pile.bare_since,
+                showing.until,
+                seen.t,
+                past=showing.past,
             )
             showing.is_first, pile.showing, pile.is_on_table = not pile.is_on_table, showing, False
         if showing:
@@ -266,6 +275,8 @@ def _shown_anew(pile: PileTrack, top: CardTrack, t: float) -> Showing:
     new = Showing(pile.id, shown, top.place, top.axis, t, since, after, t, is_first=not pile.is_on_table)
     if old is None:
         return new
+    new.offset, new.past = abs(top.place - pile.place), old.past
+    new.span_before = old.span if old.span and old.seconds_free else old.span_before
     new.is_again, new.covers_a_face = since < old.noticed - TOGETHER_SECONDS, old.card not in (None, top.card)
     # If the last top card is still there, then this one is not the old card of its name, but another.
     others = (each for each in pile.cards if each is not top and each.corners and each.is_at_rest)

@@ -1,23 +1,50 @@
 """What a pile shows, and how well it has been seen."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from referee.cards import Card
 from vision.arrays import Odds
-from vision.table.card_tracks import LEAVING, NAMED, PLAINLY_READ, CardTrack
-from vision.table.observation import NAMES, UNREAD, Place
+from vision.table.card_tracks import LEAVING, NAMED, PLAINLY_READ, CardTrack, Corner
+from vision.table.observation import NAMES, UNREAD, Observation, Place
 
 # A card shows anew if it has been out of sight this long, or in the fingers.
 AWAY_SECONDS = 1.0
 # A card's suit may be read better within this time, which is too short for another to land.
 SUIT_SECONDS = 0.2
+# A card was seen on its way if it was elsewhere within this time.
+FLOWN_SECONDS = 0.25
+# A card is beside an arm if one covers the first share of an outline that is the second times its size.
+ATTENDED, SURROUNDINGS = 0.02, 2.0
+# In card lengths: the indices of one fan or heap are within the first of its top card. Two of one card that
+# are further apart than the second are in opposite corners.
+HEAP_REACH, DIAGONAL = 0.9, 0.8
+# A pile's past fades over this long.
+MEMORY_SECONDS = 8.0
 
 
 class Shown(StrEnum):
     FACE = "face"
     BACK = "back"
     BARE = "bare"
+
+
+class Sums(NamedTuple):
+    """What has been seen of a pile's top card, each summed over the seconds for which it was so."""
+
+    seconds: float = 0.0
+    outlined: float = 0.0
+    face: float = 0.0  # the chance that its whole face gives its name
+    covered: float = 0.0  # the share of it under arms
+    attended: float = 0.0  # an arm is beside it
+    indices: float = 0.0  # how many of other cards show round it
+    moves: float = 0.0  # a plain count
+
+    def plus(self, other: "Sums", kept: float = 1.0) -> "Sums":
+        return Sums(*(kept * old + new for old, new in zip(self, other, strict=True)))
 
 
 @dataclass(eq=False)
@@ -45,6 +72,22 @@ class Showing:
     is_over: bool = False
     is_withdrawn: bool = False  # what shows next is no new face
     trail: tuple[tuple[float, Place], ...] = ()  # where the card was seen on its way here
+    offset: float = 0.0  # from where the pile lay
+    span: float = 0.0  # between its opposite indices
+    span_before: float = 0.0  # of the last card that lay here in the open
+    margin: float = 0.0  # to the edge of the picture
+    sums: Sums = field(default_factory=Sums)
+    past: Sums = field(default_factory=Sums)  # of the whole pile, including this showing
+    summed_at: float = -math.inf
+
+    @property
+    def growth(self) -> float:
+        """A card that is held up looks larger than the one before it."""
+        return self.span / self.span_before - 1 if self.span and self.span_before else 0
+
+    @property
+    def was_flown(self) -> bool:
+        return len(self.trail) > 1 and self.since - self.trail[-2][0] < FLOWN_SECONDS
 
     @property
     def chance(self) -> float:
@@ -78,3 +121,27 @@ class Showing:
         self.seconds_free += step * is_free
         self.seconds_clear += step * (is_free and is_clear)
         self.seconds_still = max(self.seconds_still, t - max(top.moved_at, self.noticed))
+
+    def look_round(self, top: CardTrack, seen: Observation, corners: Sequence[Corner]) -> None:
+        """Sums up its surroundings. That is done less often as it ages."""
+        seconds = seen.t - self.summed_at
+        if seconds < min((seen.t - self.noticed) / 4, AWAY_SECONDS / 2):
+            return
+        seconds, face = min(seconds, seen.t - self.noticed + 0.03, AWAY_SECONDS / 2), top.detection
+        near = sum(abs(each.place - top.place) < HEAP_REACH and each.chance > NAMED for each in corners)
+        sums = Sums(
+            seconds,
+            seconds * (face is not None),
+            seconds * (float(face.odds[top.likeliest]) if face else 0),
+            seconds * top.outline.share(seen.arm_map),
+            seconds * (top.outline.share(seen.arm_map, SURROUNDINGS) > ATTENDED),
+            seconds * max(near - len(top.corners), 0),
+            top.moved_at > max(self.summed_at, self.noticed),
+        )
+        self.sums, self.past = self.sums.plus(sums), self.past.plus(sums, 1 - seconds / MEMORY_SECONDS)
+        to_corner = seen.corner - top.place
+        self.margin = min(top.place.real, top.place.imag, to_corner.real, to_corner.imag)
+        self.summed_at = seen.t
+        if len(top.corners) > 1:
+            span = max(abs(a.place - b.place) for a in top.corners for b in top.corners)
+            self.span = span if span > DIAGONAL else self.span

@@ -21,11 +21,13 @@ class Sign(StrEnum):
     ANY = auto()
     NEWEST = auto()  # no card that can be read has landed since
     FRESH = auto()
+    BESIDE = auto()  # it has landed since the last top card, and too far off to hide that
     WAS_TOP = auto()
     STILL_SHOWS = auto()  # it was, and no corner of it is missing
     LOST_A_CORNER = auto()  # it was, and one is
     WAS_BURIED = auto()
     STIRRED = auto()  # and yet it has moved, so it has landed again, or its twin has
+    RESURFACED = auto()  # or both its indices show again, as the top card loses one
     UNSEEN = auto()
     OUTLINED = auto()
     OUTLINED_OTHER_SIDE = auto()
@@ -65,6 +67,7 @@ def ballots_of(
     """For rival cards, each with its time of landing. `old` has been on top until now."""
     newest = max((t for track, t in landed.items() if track.card), default=-math.inf)
     covered_at = old.moved_at + TOGETHER_SECONDS if old else math.inf
+    has_slipped = bool(old and old.most_corners and missing_corners(old, cards, seen))
     ballots = {}
     for track, t in landed.items():
         missing = missing_corners(track, cards, seen) if track.most_corners else 0
@@ -72,11 +75,13 @@ def ballots_of(
             (Sign.ANY, 1.0),
             (Sign.NEWEST, t > newest - TOGETHER_SECONDS),
             (Sign.FRESH, bool(track.corners) and t > seen.t - FRESH_SECONDS),
+            (Sign.BESIDE, _beside(track, old) if t > landed.get(old or track, t) + TOGETHER_SECONDS else 0),
             (Sign.WAS_TOP, track is old),
             (Sign.STILL_SHOWS, track is old and bool(track.corners) and not missing),
             (Sign.LOST_A_CORNER, track is old and missing == 1),
             (Sign.WAS_BURIED, track.is_buried),
             (Sign.STIRRED, track.is_buried and len(track.corners) > 1 and track.moved_at > covered_at),
+            (Sign.RESURFACED, track.is_buried and len(track.corners) > 1 and has_slipped),
             (Sign.UNSEEN, track.seen_at < seen.t),
             (Sign.ONE_CORNER, len(track.corners) > 0),
             (Sign.TWO_CORNERS, len(track.corners) > 1),
@@ -101,6 +106,11 @@ def missing_corners(track: CardTrack, cards: CardTracker, seen: Observation) -> 
         )
 
     return sum(not seen.hides(place) and not shows(place) for place in cards.index_places(track))
+
+
+def _beside(track: CardTrack, old: CardTrack | None) -> float:
+    is_new = track.card and track.corners and not track.is_buried
+    return min(abs(track.place - old.place) / OUTLINE_REACH, 1) ** 2 if old and is_new else 0
 
 
 def _bare_share(track: CardTrack, seen: Observation) -> float:

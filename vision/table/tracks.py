@@ -17,6 +17,8 @@ class Tracks:
         #: What began with the last observation.
         self.showings: list[Showing] = []
         self.visits: list[Visit] = []
+        #: When the tracks began, or last had to begin afresh.
+        self.begun_at = 0.0
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -31,8 +33,8 @@ class Tracks:
         )
 
     def update(self, seen: Observation) -> None:
-        if self.is_broken_by(seen):
-            before = self.piles.piles
+        if self.last is None or self.is_broken_by(seen):
+            before, self.begun_at = self.piles.piles, seen.t
             self._start_afresh()
             if self.last and self.last.plane == seen.plane:
                 self.piles.expect(before, seen.t)

@@ -12,10 +12,11 @@ from referee.cards import Card, Player
 from referee.events import Draw, Face, Handle, Move, See, Slap, Take, Turn, TwoHands
 from referee.layout import Zone
 from referee.rulebook import ActionKind, BothHands, Gather, Hit, Land, Landing, Lift, Lying, Pull, Ruling
+from referee.slap_races import UNTIMED_SECONDS
 from vision.table.showings import Shown
 from vision.tracking.clues import Change, Touch
-from vision.tracking.features import FOULS, Feature, Look
-from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Hypothesis, covers
+from vision.tracking.features import FOULS, Feature
+from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Gone, Hypothesis, covers
 from vision.tracking.places import rows_at
 
 # Hands that come down within the first are racing. Nobody reacts within the second.
@@ -26,44 +27,48 @@ LONGEST_PAUSE, SHORTEST_TURN = 3.0, 0.8
 SHORTEST_STALL = 1.2
 # In card lengths: every place that is further than this from where a pile could be is alike.
 NOWHERE = 1.6
+# So many of a cleared pile's top cards may show elsewhere, for this long.
+LEFTOVER_CARDS, LEFTOVER_SECONDS = 4, 5.0
 ERRANDS = {ActionKind.TAKE_BACK, ActionKind.BURN, ActionKind.TAKE}
 
 
 def hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
     """Nothing changes: the card is only held there, or was misread, or is no part of the game."""
-    before = story.score
-    _weigh_hover(story, change, zones)
-    story.weigh(Feature.SURPLUS, max(story.score - before, 0))
-
-
-def _weigh_hover(story: Hypothesis, change: Change, zones: list[Zone]) -> None:
-    if not story.is_playing:
-        story.weigh(Feature.IDLE_CHANGE, Look.LET_GO in change.looks and change.shown is not Shown.BACK)
-        layout = story.terms.layout
-        is_dealing = layout.dealt and change.faces < len(layout.players) * layout.player_piles
-        may_be_dealt = is_dealing and Look.ON_A_FACE not in change.looks
-        story.weigh(Feature.IDLE_CARD, Look.LET_GO in change.looks and change.is_sure and not may_be_dealt)
-        return
-    if not zones and change.shown is not Shown.FACE:
-        return
-    for feature in change.look_features:
-        story.weigh(feature)
-    if change.shown is Shown.BACK and zones and zones[0].owner is None:
-        story.weigh(Feature.BACK_ON_A_HEAP)
-    if change.shown is not Shown.FACE:
-        return
     card = change.names[0] if change.names else None
-    lying = [each.card for zone in zones for each in story.piles[zone.number]]
+    if change.shown is not Shown.FACE:
+        ignored = Feature.IGNORED_BARE if change.shown is Shown.BARE else Feature.IGNORED_BACK
+        # A back by a heap is on its way to be turned, or to be put underneath.
+        matters = any(zone.owner or change.shown is Shown.BARE for zone in zones[:1])
+        story.weigh(ignored, change.conviction * matters)
+        may_be_a_back = change.shown is Shown.BARE and any(zone.has_backs for zone in zones)
+        story.weigh(Feature.IGNORED_PLAIN, change.plainness * (matters and not may_be_a_back))
+    elif not is_leftover(story, change, zones):
+        misfits = (sum(value for _, value in evidence[1:]) for _, evidence in rows_at(story, change))
+        aside = 0 if zones else min([NOWHERE, *misfits]) / NOWHERE
+        story.weigh(Feature.IGNORED_ASIDE, change.conviction * aside)
+        story.weigh(_ignored(story, change, card, zones), change.conviction * (1 - aside))
+        story.weigh(Feature.IGNORED_PLAIN, change.plainness * (1 - aside))
+
+
+def _ignored(story: Hypothesis, change: Change, card: Card | None, zones: list[Zone]) -> Feature:
     tops = zip(story.piles, story.anchors, strict=True)
-    missing = [pile[-1].card for pile, at in tops if pile and at and at.pile not in change.unchanged]
-    is_stale = card is not None and (card in lying or card in story.gone)
-    is_aloft = card is not None and (card in missing or any(each.card.card is card for each in story.air))
-    story.weigh(Feature.STALE if is_stale else Feature.HOVERING, is_stale or is_aloft)
-    if Look.LONG_HELD in change.looks and all(zone.owner for zone in zones) and not is_aloft:
-        story.weigh(Feature.HELD_ASIDE)
-        return
-    misfits = (sum(value for _, value in evidence[1:]) for _, evidence in rows_at(story, change))
-    story.weigh(Feature.NO_PILE_THERE, 0 if zones else min([NOWHERE, *misfits]))
+    missing = (pile[-1].card for pile, at in tops if pile and at and at.pile not in change.unchanged)
+    if card is None:
+        return Feature.IGNORED_UNREAD
+    if any(each.card is card for zone in zones for each in story.piles[zone.number]):
+        return Feature.IGNORED_STALE
+    if card in missing or any(each.card.card is card for each in story.air):
+        return Feature.IGNORED_ALOFT
+    return Feature.IGNORED_FACE
+
+
+def is_leftover(story: Hypothesis, change: Change, zones: list[Zone]) -> bool:
+    """Whether it is of the pile that was last cleared: still lying there, or dragged aside."""
+    cards, t = story.gone
+    is_fresh = change.t < t + LEFTOVER_SECONDS or any(not zone.owner for zone in zones)
+    # The first card of a pile that was won may well be the next to be turned.
+    is_of_it = bool(change.names) and change.names[0] in (cards[1:] or cards)[-LEFTOVER_CARDS:]
+    return is_fresh and is_of_it and not any(map(story.top, zones))
 
 
 def lift(story: Hypothesis, zone: Zone, t: float, depth: int = 0) -> Flight:
@@ -73,15 +78,20 @@ def lift(story: Hypothesis, zone: Zone, t: float, depth: int = 0) -> Flight:
     landing, anchor = pile[place].landing, story.anchors[zone.number]
     if zone.owner is None:
         story.weigh(Feature.LIFTED_FAIR, not (landing and landing.disputed))
-        story.weigh(Feature.LIFTED_AT_ONCE, bool(anchor and not anchor.is_let_go))
+        story.weigh(Feature.LIFTED_AT_ONCE, anchor.faintness if anchor else 0)
     story.restack(zone, pile if pile[place].uncounted else pile[:place] + pile[place + 1 :])
     return Flight(pile[place]._replace(uncounted=False), zone, story.after(t, zone), story.piles[zone.number])
 
 
 def land(
-    story: Hypothesis, move: Land, name: str, flight: Flight | None = None, doubtful: bool = False
+    story: Hypothesis,
+    move: Land,
+    name: str,
+    flight: Flight | None = None,
+    doubtful: bool = False,
+    seen: Change | None = None,
 ) -> bool:
-    """`flight` is how the card left its pile, unless it came from a hidden one."""
+    """`flight` is how the card left its pile, if that showed. `seen` is the sight of it lying there."""
     t = story.after(move.t - INSTANT, move.source, move.target) + INSTANT
     # The referee knows no cards in the air, so this one must have left before another took its place.
     move = move._replace(
@@ -95,9 +105,13 @@ def land(
     if ruling.foul:
         awaited = {kind for kind, _ in story.terms.rulebook.due(story)}
         story.weigh(Feature.FOUL_AT_THE_END, bool(awaited) and awaited <= {ActionKind.SLAP, ActionKind.TAKE})
+    if ruling.foul and seen:
+        story.weigh(Feature.FOUL_IN_DOUBT, seen.faintness)
+        story.weigh(Feature.FOUL_IN_FINGERS, seen.in_fingers * bool(source.owner))
     story.weigh(Feature.ON_ANOTHERS_PILE, target.owner not in (None, player) and bool(ruling.foul))
     story.weigh(Feature.FOUL_IN_RING, len(story.terms.layout.players) > 2 and bool(ruling.foul))
     if ruling.foul and source.owner and source.owner is not player:
+        story.weigh(Feature.FROM_ANOTHERS_PILE)
         by_owner = story.terms.rulebook.apply(story, move._replace(player=source.owner))
         story.weigh(Feature.TWO_FOULS, bool(by_owner and by_owner.foul))
     is_foul = _judge(story, ruling, player) or ruling.kind is ActionKind.MOVE
@@ -122,7 +136,9 @@ def turn(story: Hypothesis, zone: Zone, card: Card | None) -> None:
 
 def slide(story: Hypothesis, zone: Zone, change: Change) -> None:
     """The pile lies where this change was seen."""
-    story.anchor(zone, Anchor(change.place, change.pile, change.is_sure, Look.CLEAR in change.looks))
+    story.anchor(
+        zone, Anchor(change.place, change.pile, change.is_sure, max(change.faintness, change.in_fingers))
+    )
 
 
 def gather(story: Hypothesis, player: Player, zone: Zone, t: float, name: str, keeps: bool) -> bool:
@@ -168,12 +184,22 @@ def slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch, doubtful: 
     errands = {kind for kind, whose in story.terms.rulebook.due(story) if whose is player} & ERRANDS
     is_carrying = any(flight.source.owner is player for flight in story.air)
     story.weigh(Feature.SLAP_ON_ERRAND, bool(errands) or is_carrying)
-    is_awaited = any(kind is ActionKind.SLAP for kind, _ in story.terms.rulebook.due(story))
-    story.weigh(Feature.SLAP_UNAWAITED, ruling.kind is ActionKind.SLAP and not is_awaited)
+    awaited = [whose for kind, whose in story.terms.rulebook.due(story) if kind is ActionKind.SLAP]
+    story.weigh(Feature.SLAP_UNAWAITED, ruling.kind is ActionKind.SLAP and not awaited)
+    story.weigh(Feature.SLAP_UNTIMED, touch.is_timed and not touch.has_halted)
     is_foul = _judge(story, ruling, player)
     story.weigh(Feature.SLAP_IN_CROWD, is_foul and touch.is_crowded and bool(story.terms.layout.player_piles))
     story.weigh(Feature.SLAP_FOUL_IN_RACE, is_foul and any(each.player is not player for each in earlier))
-    event = Slap(t, player, str(zone.number), touch.error, id=touch.id, doubtful=doubtful)
+    # Another hand may have got there first, unseen.
+    is_contested = touch.was_covered and ruling.kind is ActionKind.SLAP and (None in awaited or not awaited)
+    event = Slap(
+        t,
+        player,
+        str(zone.number),
+        UNTIMED_SECONDS if is_contested else touch.error,
+        id=touch.id,
+        doubtful=doubtful,
+    )
     story.tell(event, ("slap", player, ruling.kind), is_foul, touch.is_timed)
     _conclude(story, ruling, zone, t)
     return True
@@ -277,7 +303,7 @@ def _weigh_timing(story: Hypothesis, move: Land, ruling: Ruling) -> None:
 def _conclude(story: Hypothesis, ruling: Ruling, zone: Zone, t: float) -> None:
     assert story.round
     if ruling.clears:
-        story.gone = tuple(each.card for each in story.piles[zone.number])
+        story.gone = Gone(tuple(each.card for each in story.piles[zone.number]), t)
         story.restack(zone, ())
     if ruling.ends_play and story.round.ended_at is None:
         story.round = story.round._replace(ended_at=t)

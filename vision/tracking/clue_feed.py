@@ -8,9 +8,10 @@ from vision.table.observation import Observation, Touchdown
 from vision.table.showings import Showing, Shown
 from vision.table.tracks import Tracks
 from vision.tracking.clues import A_WHILE, SURE, Change, Clue, Gap, Tick, Touch, change_of, touch_of
-from vision.tracking.hand_model import Doing, HandModel
+from vision.tracking.hand_model import Doing, chances
 from vision.tracking.ring import SeatFinder
 from vision.tracking.seating import Scene, Spot
+from vision.tracking.showing_model import chance_lying
 
 # A clue is settled once it is this old: nothing more will be learned of it, or come before it.
 SETTLED_SECONDS = 1.5
@@ -29,8 +30,8 @@ OUT_OF_VIEW = "the cards were played out of the picture"
 
 
 class ClueFeed:
-    def __init__(self, model: HandModel, layout: Layout, swap_sides: bool) -> None:
-        self.tracks, self.model = Tracks(), model
+    def __init__(self, layout: Layout, swap_sides: bool) -> None:
+        self.tracks = Tracks()
         self.seats = SeatFinder(layout.players, swap_sides)
         #: What a hand at a face or at a back may be doing, that matters in this game.
         self.doings = {Shown.FACE: Doing.SLAPPING} if layout.slaps else {}
@@ -41,7 +42,7 @@ class ClueFeed:
         self._scene: Scene | None = None
         self._face_seen_at: float | None = None
         self._told_until: float | None = None  # that play is out of view
-        self._begun_at = self._ticked_at = self._refreshed_at = self.t = -math.inf
+        self._ticked_at = self._refreshed_at = self.t = -math.inf
 
     def add(self, seen: Observation) -> bool:
         """Returns whether any clue is new, or may have changed."""
@@ -51,7 +52,7 @@ class ClueFeed:
         elif last is None or last.plane != seen.plane:
             self.seats.forget()
         if last is None or tracks.is_broken_by(seen):
-            self._begun_at, self._ticked_at = seen.t, seen.t - TICK_SECONDS / 2
+            self._ticked_at = seen.t - TICK_SECONDS / 2
         if seen.blind_since is not None:
             is_elsewhere = last is not None and last.plane != seen.plane
             self._fixed.append(Gap(seen.blind_since, seen.t, seen.blind_cause, is_elsewhere))
@@ -113,17 +114,17 @@ class ClueFeed:
         old = self._growing[each]
         new: Change | Touch | None = None
         if isinstance(each, Showing):
-            new = change_of(
-                each, self.tracks, self.model, self.seats.seats, old if isinstance(old, Change) else None
-            )
+            new = change_of(each, self.tracks, self.seats.seats, old if isinstance(old, Change) else None)
         elif self._is_worth_weighing(each):
             is_timed = each.is_timed or self.t - each.t > TIMING_SECONDS
-            new = touch_of(each, self.tracks, self.model, self.seats.seats, is_timed)
+            new = touch_of(each, self.tracks, self.seats.seats, is_timed)
         self._growing[each] = old if old and new and old.key == new.key and not afresh else new
         return self._growing[each]
 
     def _is_worth_weighing(self, visit: Visit) -> bool:
         if self._has_twins and visit.shown is Shown.FACE and not (visit.brought or visit.took):
+            return True
+        if Shown.FACE in self.doings and not self._has_rows and visit.may_bring_a_back:
             return True
         if self.doings.get(visit.shown) is Doing.SLAPPING:
             # The hand that lays the last card from a row may slap by staying down.
@@ -133,19 +134,19 @@ class ClueFeed:
         return (
             visit.shown in self.doings
             and not visit.is_echo
-            and self.model.chances(visit)[self.doings[visit.shown]] > WORTH_WEIGHING
+            and chances(visit)[self.doings[visit.shown]] > WORTH_WEIGHING
         )
 
     def _look_round(self) -> Scene:
         seen, last = self.tracks.last, self._scene
         assert seen
         piles = (pile for pile in self.tracks.piles.piles if pile.has_cards)
-        spots = [_spot(pile.showing, not pile.is_on_table) for pile in piles if pile.showing]
-        spots = [spot for spot in spots if spot.card or not spot.is_touched]
+        spots = [_spot(pile.showing, pile.is_on_table) for pile in piles if pile.showing]
+        spots = [spot for spot in spots if spot.card or not spot.may_be_held]
         if (
             last is None
             or [spot.gist for spot in spots] != [spot.gist for spot in last.spots]
-            or last.since != self._begun_at
+            or last.since != self.tracks.begun_at
         ):
             self._scene = Scene(
                 tuple(spots),
@@ -153,7 +154,7 @@ class ClueFeed:
                 self.seats.arm_axis,
                 seen.mirrored,
                 self.seats.given,
-                self._begun_at,
+                self.tracks.begun_at,
             )
         assert self._scene
         return self._scene
@@ -163,7 +164,7 @@ def _order(clue: Clue) -> float:
     return max(clue.t, clue.noticed - BACKDATING_SECONDS) if isinstance(clue, Change) else clue.t
 
 
-def _spot(showing: Showing, is_touched: bool) -> Spot:
+def _spot(showing: Showing, is_on_table: bool) -> Spot:
     is_face, is_sure = showing.shown is Shown.FACE, showing.chance > SURE and showing.corners > 1
     return Spot(
         showing.pile,
@@ -174,5 +175,6 @@ def _spot(showing: Showing, is_touched: bool) -> Spot:
         showing.is_heaped,
         is_sure,
         showing.since,
-        is_touched,
+        # A pack is often in its owner's fingers.
+        max(round(chance_lying(showing), 1), (is_on_table and not is_face) / 2),
     )

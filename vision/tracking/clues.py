@@ -1,7 +1,7 @@
 """What every hypothesis must account for. A clue is a snapshot of the tracks, and never changes."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,14 +14,17 @@ from vision.table.hand_tracks import HandPose, Visit
 from vision.table.observation import NAMES, Place
 from vision.table.showings import Showing, Shown
 from vision.table.tracks import Tracks
-from vision.tracking.features import Look, look_feature
-from vision.tracking.hand_model import Doing, HandModel
+from vision.tracking import hand_model
+from vision.tracking.hand_model import Doing
 from vision.tracking.seating import Scene
+from vision.tracking.showing_model import chance_lying
 
 # A showing's age, in seconds seen: a few frames, a moment, and long enough for anyone to notice.
 GLIMPSE, MOMENT, A_WHILE = 0.1, 0.25, 0.45
 # A name is tried if its reading gives it the first chance, and is plain if it gives the second.
 LEAST_CHANCE, SURE = 0.03, 0.95
+# The surprise of disbelieving a plain sight.
+CONVINCING = 5.0
 # Hands count for a card if they come within this many card lengths of it.
 ARMS_REACH = 2.0
 # What hands did over this long before a card showed may be how it came.
@@ -32,6 +35,8 @@ DRAWING_SECONDS = 6.0
 FLIGHT_SECONDS = 0.35
 # In card lengths: a card that was nearer than this to where it landed shows no direction by it.
 AWAY = 0.5
+# A slapping hand hides the pile for no longer than this before it lands.
+COVERING_SECONDS = 0.13
 # The cosine of the most that an arm turns on its way.
 SAME_ARM = 0.7
 _NUMBERS = {card: number for number, card in enumerate(NAMES)}
@@ -76,7 +81,14 @@ class Change:
     place: Place
     odds: Odds
     names: tuple[Card, ...]  # the likeliest first
-    looks: tuple[Look, ...]
+    lying: float  # the chance that this really lies there, and is not held, passing over or misread
+    is_again: bool  # that card has been on the pile for some time
+    is_first: bool  # nothing lay there before
+    is_found: bool  # it was there as the camera began, or began afresh
+    covers_a_face: bool
+    is_brief: bool
+    in_fingers: float  # 1 if they have never left it, and 0 once they plainly have
+    corners: int  # how many of its indices were read at once
     arms: tuple[Arm, ...]
     stopovers: tuple[Stopover, ...]
     unchanged: frozenset[int]  # the piles that have since been seen to show what they did before
@@ -92,15 +104,43 @@ class Change:
     def key(self) -> Hashable:
         chance = round(float(self.odds.max()), 1)
         seats = [(round(at.real), round(at.imag)) for at in self.seats.values()]
-        return self.t, self.names, chance, self.looks, self.unchanged, *seats
+        lying = round(2 * math.log(self.lying / (1 - self.lying)))
+        return (
+            self.t,
+            self.names,
+            chance,
+            lying,
+            round(2 * self.in_fingers),
+            self.is_brief,
+            self.corners > 1,
+            self.unchanged,
+            *seats,
+        )
 
     @property
-    def look_features(self) -> list[str]:
-        return [look_feature(self.shown, look) for look in self.looks]
+    def doubt(self) -> float:
+        """The surprise, if it does lie there."""
+        return -math.log(self.lying)
+
+    @property
+    def conviction(self) -> float:
+        """The surprise, if it does not."""
+        return -math.log(1 - self.lying)
+
+    @property
+    def faintness(self) -> float:
+        """0 if it plainly lies there, and nearly 1 if it may as well not."""
+        return max(1 - self.conviction / CONVINCING, 0)
+
+    @property
+    def plainness(self) -> float:
+        """1 if it has lain in the open for all to see. The classifier is never that sure."""
+        is_legible = self.shown is not Shown.FACE or self.is_sure
+        return self.lying * (1 - self.in_fingers) * (is_legible and not self.is_brief)
 
     @property
     def is_sure(self) -> bool:
-        return bool(self.names) and self.chance(self.names[0]) > SURE and Look.ONE_CORNER not in self.looks
+        return bool(self.names) and self.chance(self.names[0]) > SURE and self.corners > 1
 
     def chance(self, card: Card, is_read_alike: bool = False) -> float:
         """A card that has been read in this very place `is_read_alike` again, right or wrong."""
@@ -122,8 +162,11 @@ class Touch:
     t: float
     error: float
     is_timed: bool  # as well as it ever will be
+    has_halted: bool  # the frames show it to stop
+    was_covered: bool  # another arm was on the pile while this hand was still on its way
     brought: bool  # a new card showed there, as it came or soon after
     changed_nothing: bool
+    may_bring_a_back: bool
     is_crowded: bool  # another hand was on the pile
     stays: bool  # it has been down for a while
     stopover: Stopover
@@ -138,6 +181,7 @@ class Touch:
             self.is_timed,
             self.brought,
             self.changed_nothing,
+            self.may_bring_a_back,
             self.is_crowded,
             self.stays,
             tuple(round(math.log(chance)) for chance in self.stopover.chances),
@@ -167,17 +211,15 @@ class Gap:
 Clue = Change | Touch | Tick | Gap
 
 
-def change_of(
-    showing: Showing, tracks: Tracks, model: HandModel, seats: Mapping[Player, Place], old: Change | None
-) -> Change:
+def change_of(showing: Showing, tracks: Tracks, seats: Mapping[Player, Place], old: Change | None) -> Change:
     # A card that hovered while the old one still showed had not landed yet.
-    earliest = max(showing.noticed - FETCHING_SECONDS, showing.after - A_WHILE)
+    earliest = max(showing.noticed - FETCHING_SECONDS, showing.after - 2 * GLIMPSE)
     since = showing.noticed if showing.is_again else max(showing.since, earliest)
     after = min(max(showing.after, since - FETCHING_SECONDS), since)
     visits = [each for each in tracks.hands.visits if since - FETCHING_SECONDS < each.t < since + GLIMPSE]
     # A card that was not seen to come down came with one of the hands that hid the pile.
     was_flown = len(showing.trail) > 1 and since - showing.trail[-2][0] < MOMENT
-    stopovers = tuple(_stopover(visit, model) for visit in visits)
+    stopovers = tuple(_stopover(visit) for visit in visits)
     hiding = [each for each in stopovers if each.pile == showing.pile and after - GLIMPSE < each.t < since]
     likeliest = sorted(hiding, key=lambda each: each.chances[Doing.LAYING])
     latest = [each for each in hiding if each.t > since - 2 * A_WHILE]
@@ -197,7 +239,14 @@ def change_of(
         place=showing.place,
         odds=showing.odds,
         names=tuple(NAMES[number] for number in best if showing.odds[number] > LEAST_CHANCE),
-        looks=tuple(_looks(showing, was_flown)),
+        lying=chance_lying(showing),
+        is_again=showing.is_again,
+        is_first=showing.is_first,
+        is_found=showing.noticed < tracks.begun_at + A_WHILE,
+        covers_a_face=showing.covers_a_face,
+        in_fingers=max(1 - (showing.seconds_free + showing.seconds_clear) / MOMENT, 0),
+        is_brief=showing.seconds_seen < MOMENT,
+        corners=showing.corners,
         arms=_arms(tracks, showing.place, t if showing.shown is Shown.FACE else after - MOMENT, since),
         stopovers=stopovers,
         unchanged=_unchanged(tracks, t) | (old.unchanged if old and old.t == t else frozenset()),
@@ -218,55 +267,34 @@ def change_of(
     )
 
 
-def touch_of(
-    visit: Visit, tracks: Tracks, model: HandModel, seats: Mapping[Player, Place], is_timed: bool
-) -> Touch:
+def touch_of(visit: Visit, tracks: Tracks, seats: Mapping[Player, Place], is_timed: bool) -> Touch:
     earlier = tuple(
-        _stopover(each, model) for each in tracks.hands.visits if 0 <= visit.t - each.t < FETCHING_SECONDS
+        _stopover(each) for each in tracks.hands.visits if 0 <= visit.t - each.t < FETCHING_SECONDS
     )
     unchanged = _unchanged(tracks, visit.t)
-    on_pile = (each for each in tracks.hands.visits if each.pile == visit.pile)
+    others = [each for each in tracks.hands.visits if each.pile == visit.pile and each.hand != visit.hand]
+    before = (
+        each for each in others if each.t < visit.t - GLIMPSE < each.until + MOMENT * (not each.has_left)
+    )
+    was_held = any((each.heading / visit.heading).real < SAME_ARM for each in before)
+    was_covered = visit.is_timed and visit.covered_since < visit.t - max(COVERING_SECONDS, 4 * visit.error)
     return Touch(
         visit.id,
         visit.t,
         visit.error,
         is_timed,
+        visit.is_timed,
+        was_held or was_covered,
         visit.brought_at > visit.t - GLIMPSE,
         not (visit.brought or visit.took),
-        any(each.hand != visit.hand and each.t < visit.until and visit.t < each.until for each in on_pile),
+        visit.may_bring_a_back and visit.age > A_WHILE,
+        any(each.t < visit.until and visit.t < each.until for each in others),
         visit.until - visit.t > A_WHILE,
-        _stopover(visit, model),
+        _stopover(visit),
         earlier,
         unchanged,
         seats,
     )
-
-
-def _looks(showing: Showing, was_flown: bool) -> Iterator[Look]:
-    seen, free, is_face = showing.seconds_seen, showing.seconds_free, showing.shown is Shown.FACE
-    is_plain = free >= MOMENT and showing.corners > 1 and showing.chance > SURE
-    looks = {
-        Look.ANY: True,
-        Look.YOUNG: not showing.is_over and seen < GLIMPSE,
-        Look.GLIMPSED: showing.is_over and seen < GLIMPSE,
-        Look.BRIEF: seen < MOMENT,
-        Look.LET_GO: free >= GLIMPSE,
-        Look.LONG_FREE: free >= A_WHILE,
-        Look.CLEAR: is_face and showing.seconds_clear >= GLIMPSE,
-        Look.STILL: is_face and showing.seconds_still >= MOMENT,
-        Look.WITHDRAWN: is_face and showing.is_withdrawn and showing.seconds_clear < GLIMPSE,
-        Look.LONG_HELD: seen >= A_WHILE and free < GLIMPSE,
-        Look.HELD_AND_GONE: showing.is_over and free < GLIMPSE,
-        Look.ONE_CORNER: is_face and showing.corners < 2,
-        Look.UNREAD: is_face and showing.odds.max() < 0.5,
-        Look.AGAIN: showing.is_again,
-        Look.FIRST: showing.is_first,
-        Look.PLAIN: is_plain and not showing.is_again,
-        Look.PLAIN_AGAIN: is_plain and showing.is_again and free >= A_WHILE,
-        Look.ON_A_FACE: is_face and showing.covers_a_face,
-        Look.FLOWN: is_face and was_flown,
-    }
-    return (look for look, holds in looks.items() if holds)
 
 
 def _arms(tracks: Tracks, place: Place, start: float, end: float) -> tuple[Arm, ...]:
@@ -296,9 +324,9 @@ def _arms(tracks: Tracks, place: Place, start: float, end: float) -> tuple[Arm, 
     return tuple(arms)
 
 
-def _stopover(visit: Visit, model: HandModel) -> Stopover:
+def _stopover(visit: Visit) -> Stopover:
     arm = Arm(visit.hand, 0.0, visit.heading, visit.entry or visit.start)
-    return Stopover(visit.t, visit.pile, visit.place, visit.shown, arm, model.chances(visit))
+    return Stopover(visit.t, visit.pile, visit.place, visit.shown, arm, hand_model.chances(visit))
 
 
 def _other_faces(tracks: Tracks, showing: Showing) -> int:

@@ -5,46 +5,26 @@ from enum import StrEnum, auto
 
 from referee.games import GAMES
 from referee.rulebook import ActionKind
-from vision.table.showings import Shown
-
-
-class Look(StrEnum):
-    """How a pile's showing looked. These say how likely it is to mean nothing."""
-
-    ANY = auto()
-    YOUNG = auto()  # it has only just appeared
-    GLIMPSED = auto()  # it was gone within a few frames
-    BRIEF = auto()
-    LET_GO = auto()
-    LONG_FREE = auto()
-    CLEAR = auto()  # no fingertips have been near it
-    STILL = auto()
-    WITHDRAWN = auto()  # it was taken off again, and fingertips had stayed by it
-    LONG_HELD = auto()  # it has shown for a while, and always under fingers
-    HELD_AND_GONE = auto()
-    ONE_CORNER = auto()
-    UNREAD = auto()
-    AGAIN = auto()  # that card has been on the pile for some time
-    FIRST = auto()  # nothing lay there before
-    PLAIN = auto()  # a new card, surely read, that has lain long in the open
-    PLAIN_AGAIN = auto()  # or an old one
-    ON_A_FACE = auto()  # another card showed there before
-    FLOWN = auto()  # the card was seen on its way
 
 
 class Feature(StrEnum):
-    # A showing that changes nothing.
-    HOVERING = auto()  # it is a card that is in the air, or missing from its pile
-    STALE = auto()  # it is a card that lies, or has lately lain, in that pile
-    NO_PILE_THERE = auto()
-    HELD_ASIDE = auto()  # it has long been in the fingers, away from the centre
-    SURPLUS = auto()  # what all these add up to above 0, or a flicker would count for whoever expects it
-    BACK_ON_A_HEAP = auto()
+    # A showing that changes nothing. Each is multiplied by how convincing the showing is.
+    IGNORED_FACE = auto()
+    IGNORED_ALOFT = auto()  # it is a card that is in the air, or missing from its pile
+    IGNORED_STALE = auto()  # it is a card that lies in that pile
+    IGNORED_UNREAD = auto()
+    IGNORED_ASIDE = auto()  # no pile could lie there
+    IGNORED_BACK = auto()
+    IGNORED_BARE = auto()
+    IGNORED_PLAIN = auto()  # it has lain in the open
     GATHERING = auto()  # a round has just ended
     GATHERED_IS_BACK = auto()  # the heap whose taking ended it lies in the centre again
     PLAY_GOES_ON = auto()  # or a new card plainly does
     IDLE_CHANGE = auto()  # no round is in play, and yet a face plainly comes or goes
     IDLE_CARD = auto()  # it is no card of a deal
+    # One that is taken at its word.
+    BELIEVED = auto()  # by how doubtful it is
+    LEFTOVER = auto()  # though it is of the pile that was just cleared away
     SAME_AGAIN = auto()
     # Names.
     NAME = auto()  # the logarithm of the chance that the reading gives it
@@ -60,10 +40,11 @@ class Feature(StrEnum):
     FROM_TOP = auto()
     FROM_CENTRE = auto()  # though the card under it was not seen to show
     FROM_BACK = auto()  # turned and played in one movement
-    FROM_HIDDEN = auto()
     FROM_BURIED = auto()
+    BURIED_SEEN_THERE = auto()  # that pile is where the card was last seen
     SOURCE_STILL_SHOWS = auto()
     SOURCE_UNTOUCHED = auto()
+    SOURCE_FETCHED = auto()  # how much a hand there looked as if it took a card
     HIDDEN_AFTER_FETCHING = auto()  # the hand has just been at a pile on show
     SPIT_FROM_FAN = auto()
     SPIT_VIA_CENTRE = auto()  # the hand fetched it from backs in line with the centre
@@ -71,15 +52,13 @@ class Feature(StrEnum):
     PLAY_VIA_CENTRE = auto()
     TO_HIDDEN = auto()
     TO_HIDDEN_UNBIDDEN = auto()  # it had been fairly laid
-    PUT_BACK = auto()
     # Whose it is. Each is the logarithm of how much less likely that player is than the likeliest, going by:
-    ARM_SEAT = auto()  # how the hands at the pile point
+    ARRIVING_SEAT = auto()  # how the hands point that came with the card
     PATH_SEAT = auto()  # where they set out from
-    LIFT_SEAT = auto()  # those at the pile that it left
-    PACK_SEAT = auto()  # in a ring, the pack that they had been at
+    LIFT_SEAT = auto()  # how those point at the pile that it left
     HABIT_SEAT = auto()  # how each player's arm has pointed before
     SLAP_HABIT_SEAT = auto()
-    ARRIVING_SEAT = auto()  # those that came just as the card did
+    SLAP_HAND_SEAT = auto()  # whose card that very hand laid last
     FLIGHT_SEAT = auto()  # where the card was just before
     FAN_SEAT = auto()  # where it had been held
     ANOTHERS_HAND = auto()  # one hand alone came, and plainly not from that seat
@@ -108,22 +87,19 @@ class Feature(StrEnum):
     RETIMED_THOUGH_SEEN = auto()
     FOUL_AT_THE_END = auto()  # with a card, when only a slap or a taking was awaited
     ON_ANOTHERS_PILE = auto()
-    FOUL_IN_FINGERS = auto()  # the card was not seen to be let go
-    FOUL_BY_FINGERS = auto()  # fingertips have stayed at its edge
+    FOUL_IN_DOUBT = auto()  # by how faintly the card was seen to lie there
+    FOUL_IN_FINGERS = auto()  # they have not been seen to leave it
     FOUL_IN_RING = auto()  # where it may have been a neighbour's card
+    FROM_ANOTHERS_PILE = auto()
     TWO_FOULS = auto()  # it is another's card, and would be a foul even for its owner
     DUE = auto()  # the rules awaited this
     AWAITING_ANSWER = auto()
-    AWAITING_SLAP = auto()
-    AWAITING_TAKE = auto()
-    AWAITING_TAKE_BACK = auto()
     ALOFT = auto()  # a card stays in the air
     # What is uncovered.
     LIFTED = auto()
     LIFTED_TWO = auto()
     LIFTED_BACK = auto()
     LIFTED_UNTOUCHED = auto()
-    LIFTED_FROM_CENTRE = auto()
     LIFTED_FAIR = auto()  # from the centre, where it had every right to stay
     LIFTED_AT_ONCE = auto()  # the hand had never left it there
     TURNED = auto()
@@ -131,12 +107,14 @@ class Feature(StrEnum):
     SURPRISE_BACK = auto()
     TAKEN_UNSLAPPED = auto()  # though a slap was due
     RAISED = auto()  # a whole pile
+    RAISED_OFF_BACKS = auto()  # a back that looks like the table would look the same
     # Hands.
     HAND_LOOK = auto()  # the hand model's log odds that it does this
     GENTLE_SLAP = auto()  # what that look lacks: on a pile that may be slapped, any empty hand counts
     SLAP_AGAIN = auto()  # by a player whose hand has just come down
     FOUL_SLAP_AGAIN = auto()
     SLAP_UNAWAITED = auto()  # it would be fair, for all that is known, but nothing called for it
+    SLAP_UNTIMED = auto()  # the frames show no such hand coming down
     SLAP_IN_RACE = auto()
     SLAP_ON_ERRAND = auto()  # that hand is due there anyway, as to lay a card or take one back
     SLAP_IN_CROWD = auto()  # a foul, by a hand that met another where both may have brought cards
@@ -144,7 +122,9 @@ class Feature(StrEnum):
     SLAP_TOO_QUICK = auto()
     SLAP_AS_IT_LAYS = auto()  # the hand that laid the card, and then left
     SLAP_STAYS_DOWN = auto()  # or stayed, on a pile that may be slapped
-    TWO_HANDS = auto()  # both of the player's have been busy at piles
+    PENALTY_PAID = auto()  # after a false slap, that player brings a card from a pack, and no face shows
+    TWO_HANDS = auto()  # both of the player's have been laying cards
+    TWO_HANDS_FETCHED = auto()
     TWO_HANDS_AT_ONCE = auto()
     # Hidden actions.
     UNSEEN_FROM_AIR = auto()
@@ -153,12 +133,13 @@ class Feature(StrEnum):
     UNSEEN_TWIN = auto()
     UNSEEN_TWIN_TOSSED = auto()  # with no hand on the pile to suggest it
     UNSEEN_LIFT = auto()  # of a card that was to go back
-    UNSEEN_SLAP = auto()
     UNSEEN_GATHER = auto()
+    UNSEEN_TOGETHER = auto()  # it came down with the card that hides it
+    UNSEEN_THOUGH_SHOWN = auto()  # the old top card still showed after that
     UNSEEN_VISIT = auto()  # the player's hand was there
     UNSEEN_LAYING = auto()  # how much a hand there looked as if it laid a card
     UNSEEN_TIME = auto()  # how long the pile was out of sight
-    MISTAKEN_TURN = auto()
+    UNSEEN_IN_THE_OPEN = auto()  # nothing is known to have hidden that pile
     MISREAD_TOP = auto()
     MISREAD_WEAK_TOP = auto()
     # Losing and finding the thread.
@@ -184,20 +165,16 @@ class Feature(StrEnum):
     STRAY_CARD = auto()
     UNREAD_PILE = auto()  # it may be a box, or a sheet of paper
     FAINT_PILE = auto()  # with no row round it, it may be the end of a fan
-    TOUCHED_PILE = auto()  # it may be a card in a hand
+    HELD_PILE = auto()  # it may be a card in a hand
     KNOWN_CARDS = auto()  # the share that lay there before the break
     ABANDONED = auto()
-
-
-def look_feature(shown: Shown, look: Look) -> str:
-    return f"{shown} {look}"
+    STRAINED = auto()  # that round has lately had much to explain away
 
 
 FOULS = frozenset(foul for game in GAMES.values() for foul in game.fouls)
 #: Every feature. What the rules make of an action is one too, and so is each foul.
 VOCABULARY: tuple[str, ...] = (
     *Feature,
-    *(look_feature(shown, look) for shown in Shown for look in Look),
     *ActionKind,
     *sorted(FOULS),
 )

@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
-from referee.cards import Player
 from referee.events import Move
 from referee.layout import Zone
-from referee.rulebook import ActionKind, Land, Lying
-from referee.slap_races import UNTIMED_SECONDS
+from referee.rulebook import Land, Lying
 from vision.tracking import actions
-from vision.tracking.clues import A_WHILE, Change, Touch
+from vision.tracking.clues import A_WHILE, GLIMPSE, MOMENT, Change, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hand_model import Doing
-from vision.tracking.hypothesis import INSTANT, Flight, Hypothesis
+from vision.tracking.hypothesis import Flight, Hypothesis
 from vision.tracking.players import signs_of
 
 # However long a pile was hidden, this is time enough for a card to land on it.
@@ -35,10 +32,7 @@ class Blindspot(NamedTuple):
 def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterator[Hypothesis]:
     """Forks with one fair action more. Only those that something points to are tried, unless `thorough`."""
     layout, zone = story.terms.layout, spot.zone
-    for flight in story.air:
-        after = story.fork(Feature.UNSEEN_FROM_AIR)
-        after.air = tuple(each for each in story.air if each is not flight)
-        yield from _laid(after, spot, zone, flight.card, flight.source, flight)
+    yield from carried_cards(story, spot, thorough)
     for player in (
         layout.players if layout.centre_clears and story.piles[zone.number] and not zone.owner else ()
     ):
@@ -47,15 +41,6 @@ def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterat
             story
         ):
             yield after
-    for source, anchor in zip(layout.zones, story.anchors, strict=True):
-        top = story.top(source)
-        if not (top and source.owner and anchor) or source is zone or anchor.pile in spot.clue.unchanged:
-            continue
-        was_fetched = any(each.pile == anchor.pile for each in spot.clue.stopovers)
-        if thorough or (top.card and was_fetched and spot.seconds > A_WHILE):
-            after = story.fork(Feature.UNSEEN_FROM_TOP if top.face_up else Feature.UNSEEN_UNKNOWN)
-            flight = actions.lift(after, source, spot.t)
-            yield from _laid(after, spot, zone, flight.card, source, flight)
     if not thorough:
         return
     if (top := story.top(zone)) and top.landing and top.landing.disputed:
@@ -65,6 +50,24 @@ def hidden_actions(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterat
     yield from twins(story.fork(Feature.UNSEEN_TWIN_TOSSED), spot)
     for source in (each for each in layout.zones if each.hidden):
         yield from _laid(story.fork(Feature.UNSEEN_UNKNOWN), spot, zone, Lying(None, True), source)
+
+
+def carried_cards(story: Hypothesis, spot: Blindspot, thorough: bool) -> Iterator[Hypothesis]:
+    """One from the air, or from the top of a player's pile, has been laid there."""
+    layout, zone = story.terms.layout, spot.zone
+    for flight in story.air:
+        after = story.fork(Feature.UNSEEN_FROM_AIR)
+        after.air = tuple(each for each in story.air if each is not flight)
+        yield from _laid(after, spot, zone, flight.card, flight.source, flight)
+    for source, anchor in zip(layout.zones, story.anchors, strict=True):
+        top = story.top(source)
+        if not (top and source.owner and anchor) or source is zone or anchor.pile in spot.clue.unchanged:
+            continue
+        was_fetched = any(each.pile == anchor.pile for each in spot.clue.stopovers)
+        if thorough or (top.card and was_fetched and spot.seconds > A_WHILE):
+            after = story.fork(Feature.UNSEEN_FROM_TOP if top.face_up else Feature.UNSEEN_UNKNOWN)
+            flight = actions.lift(after, source, spot.t)
+            yield from _laid(after, spot, zone, flight.card, source, flight)
 
 
 def misread_top(story: Hypothesis, zone: Zone) -> Iterator[Hypothesis]:
@@ -77,33 +80,14 @@ def misread_top(story: Hypothesis, zone: Zone) -> Iterator[Hypothesis]:
         yield after
 
 
-def mistaken_turn(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
-    """While other hands are about, a discard can be missed on its twin, and a held card can pass for one."""
-    layout = story.terms.layout
-    last = next((act.event for act in reversed(story.acts) if isinstance(act.event, Move)), None)
-    # Old acts are closed, so a round that shows neither a move nor its opening has long been still.
-    has_paused = change.t - last.t > TURN_SECONDS if last else all(act.event for act in story.acts)
-    was_discard = last is not None and layout.zones[int(last.target)].owner is not None
-    if layout.discards and change.has_other_hands and (has_paused or was_discard):
-        after = story.fork(Feature.MISTAKEN_TURN)
-        after.state = story.terms.rulebook.begin(story.piles, joined=True)
-        yield after
-
-
-def unseen_slap(story: Hypothesis, player: Player, zone: Zone, touch: Touch) -> Iterator[Hypothesis]:
-    """The hand that has just laid a row's last card may have pressed down where it was."""
-    top = story.top(zone)
-    landing = top.landing if top and story.terms.layout.player_piles else None
-    if not (landing and landing.player is not player and 0 < touch.t - landing.t < actions.RACE_SECONDS):
-        return
-    t = touch.t - INSTANT
-    pressed, after = (
-        replace(touch, id=f"{touch.id}u", t=t, error=UNTIMED_SECONDS),
-        story.fork(Feature.UNSEEN_SLAP),
-    )
-    is_race = (ActionKind.SLAP, None) in story.terms.rulebook.due(story)
-    if is_race and actions.slap(after, landing.player, zone, pressed):
-        yield after
+def unseen_discards(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
+    """A turn may have ended on a twin: if that pile was hidden, or in a pause with other hands about."""
+    last = max((act.t for act in story.acts if isinstance(act.event, Move | None)), default=-math.inf)
+    for zone, anchor in zip(story.terms.layout.zones, story.anchors, strict=True):
+        was_hidden = anchor is not None and anchor.pile in change.covered
+        if zone.owner and (was_hidden or (change.has_other_hands and change.t - last > TURN_SECONDS)):
+            (after := story.fork()).weigh(Feature.UNSEEN_IN_THE_OPEN, not was_hidden)
+            yield from twins(after, Blindspot(change, zone, change.t - MOMENT, 0))
 
 
 def twins(story: Hypothesis, spot: Blindspot) -> Iterator[Hypothesis]:
@@ -138,7 +122,11 @@ def _laid(
     move = Land(
         min(max(laying)[1], spot.t) if laying else spot.t, player, card._replace(face_up=True), source, zone
     )
-    if actions.land(story, move, f"{spot.clue.id}h", flight, card.card is None) and not story.has_foul(
-        before
-    ):
+    story.weigh(
+        Feature.UNSEEN_THOUGH_SHOWN,
+        isinstance(spot.clue, Change) and bool(spot.seconds) and move.t < spot.clue.after - GLIMPSE / 2,
+    )
+    # A card that neither left a pile nor came with a hand is only a guess.
+    is_guess = card.card is None or not (flight or laying)
+    if actions.land(story, move, f"{spot.clue.id}h", flight, is_guess) and not story.has_foul(before):
         yield story

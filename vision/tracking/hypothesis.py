@@ -57,7 +57,7 @@ class Anchor(NamedTuple):
     place: Place
     pile: int | None  # its track, if it has been seen since the last break
     is_sure: bool = True  # whether its top card was plainly read
-    is_let_go: bool = True  # whether that card was seen out of the fingers
+    faintness: float = 0.0  # of the sight of that card lying there
     is_stale: bool = False  # the table has been out of sight since
 
 
@@ -69,6 +69,21 @@ class Flight(NamedTuple):
     t: float
     under: Pile  # what it lay on
     noticed: Change | None = None  # what showed that it had left
+
+
+class Habit(NamedTuple):
+    """In a ring: how a player has been laying cards."""
+
+    heading: complex  # of the arm
+    hand: int  # its track
+    seat: Place  # where that player was then thought to sit
+
+
+class Gone(NamedTuple):
+    """The pile that was last cleared away. Its cards may lie about for a while yet."""
+
+    cards: tuple[Card | None, ...] = ()
+    t: float = 0.0
 
 
 class Act(NamedTuple):
@@ -96,7 +111,7 @@ class Hypothesis:
     anchors: tuple[Anchor | None, ...] = ()
     air: tuple[Flight, ...] = ()
     state: Any = None  # the rulebook's
-    gone: tuple[Card | None, ...] = ()  # the cards that were last cleared away
+    gone: Gone = field(default_factory=Gone)
     remembered: Mapping[Card, str] = field(default_factory=dict)  # where each top card lay before a break
     acts: tuple[Act, ...] = ()  # those that may still be amended
     #: The chance of each gist, among the hypotheses that have been merged into this one.
@@ -104,14 +119,14 @@ class Hypothesis:
     #: Kept only while fitting: each feature that has been added to the score, with its value.
     tally: tuple[tuple[str, float], ...] | None = None
     lost_at: float | None = None  # when its round was given up
-    #: In a ring: how the arm pointed that laid each player's last card, and where that seat was then put.
-    habits: Mapping[Player, tuple[complex, Place]] = field(default_factory=dict)
+    habits: Mapping[Player, Habit] = field(default_factory=dict)
+    peak: float = 0.0  # the best that its score has lately been
 
     def fork(self, *features: str) -> "Hypothesis":
         child = Hypothesis(
             self.terms, self.score, self.round, self.is_playing, self.piles, self.anchors, self.air,
             self.state, self.gone, self.remembered, self.acts, self.beliefs, self.tally, self.lost_at,
-            self.habits,
+            self.habits, self.peak,
         )  # fmt: skip
         for feature in features:
             child.weigh(feature)

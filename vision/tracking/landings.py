@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 from referee.cards import JOKER, Card, Player
@@ -11,11 +12,11 @@ from referee.rulebook import Land, Lying
 from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change, Stopover
-from vision.tracking.features import Feature, Look
-from vision.tracking.habits import habit_share, note_habit
+from vision.tracking.features import Feature
+from vision.tracking.habits import habit_shares, note_habit
 from vision.tracking.hand_model import Doing
 from vision.tracking.hypothesis import INSTANT, Anchor, Flight, Hypothesis
-from vision.tracking.places import rows_at, targets
+from vision.tracking.places import ROW_REACH, rows_at, targets
 from vision.tracking.players import Evidence, signs_of
 
 # A reading that gives a known card less than this chance is not of that card.
@@ -43,7 +44,8 @@ def landings(
     story: Hypothesis, change: Change, t: float, floor: float, doubtful: bool = False
 ) -> Iterator[Hypothesis]:
     """Those that would score below `floor`, before the rules are asked, are left out."""
-    places = targets(story, change)
+    places, story = targets(story, change), story.fork()
+    story.weigh(Feature.LEFTOVER, actions.is_leftover(story, change, [zone for zone, _ in places[:1]]))
     for source in _sources(story, change):
         if source.story.score < floor:
             continue
@@ -54,19 +56,16 @@ def landings(
                 if target is source.zone or player is None:
                     continue
                 after = source.story.fork()
-                after.weigh_all([*evidence, (Feature.LANDS_AGAIN, Look.AGAIN in change.looks)])
+                after.weigh_all([*evidence, (Feature.LANDS_AGAIN, change.is_again)])
                 after.weigh_all(_signs_of(after, player, source, change))
                 if len(story.terms.layout.players) > 2:
-                    after.weigh(Feature.HABIT_SEAT, habit_share(story, player, change.arms, change.seats))
+                    after.weigh(Feature.HABIT_SEAT, habit_shares(story, player, change.arms, change.seats)[0])
                     note_habit(after, player, change)
                 after.weigh(Feature.ROW_UNSEEN, _unseen_piles(story, target, change) if target.spare else 0)
                 move = Land(t, player, source.card, source.zone, target, source.is_buried)
                 if after.score >= floor:
                     actions.slide(after, target, change)
-                    if actions.land(after, move, change.id, source.flight, doubtful):
-                        if source.zone.owner and after.has_foul(story):
-                            after.weigh(Feature.FOUL_IN_FINGERS, Look.LET_GO not in change.looks)
-                            after.weigh(Feature.FOUL_BY_FINGERS, Look.CLEAR not in change.looks)
+                    if actions.land(after, move, change.id, source.flight, doubtful, change):
                         yield after
                         yield from _with_both_hands(story, after, move, change)
 
@@ -108,7 +107,7 @@ def _sources(story: Hypothesis, change: Change) -> Iterator[Origin]:
         yield from _named(after, change, flight, may_be_renamed=True)
     for zone, pile, anchor in zip(story.terms.layout.zones, story.piles, story.anchors, strict=True):
         if zone.hidden and zone.owner and change.shown is Shown.FACE:
-            for after, card in newly_named(story.fork(Feature.FROM_HIDDEN), change):
+            for after, card in newly_named(story, change):
                 yield Origin(after, Lying(card, True), zone)
         elif pile and anchor:
             yield from _from_pile(story, change, zone, anchor)
@@ -119,18 +118,26 @@ def _from_pile(story: Hypothesis, change: Change, zone: Zone, anchor: Anchor) ->
     pile, is_visited = story.piles[zone.number], was_visited(anchor, change)
     top, still_shows = pile[-1], anchor.pile in change.unchanged
     may_be_renamed = is_visited and not still_shows
+    fetching = (
+        each.chances[Doing.FETCHING]
+        for each in change.stopovers
+        if each.pile == anchor.pile and change.t - each.t < FETCHED_SECONDS
+    )
+    visited = (Feature.SOURCE_UNTOUCHED, not is_visited), (Feature.SOURCE_FETCHED, max(fetching, default=0))
     may_be_it = may_be_renamed or _fits(top, change) if top.face_up else zone.has_backs
     if may_be_it and anchor.pile != change.pile:
         is_turned = not top.face_up and change.shown is Shown.FACE
         after = story.fork(Feature.FROM_BACK if is_turned else Feature.FROM_TOP)
         after.weigh(Feature.FROM_CENTRE, zone.owner is None)
         after.weigh(Feature.SOURCE_STILL_SHOWS, still_shows and not is_turned)
-        after.weigh(Feature.SOURCE_UNTOUCHED, not is_visited)
+        after.weigh_all(visited)
         yield from _named(after, change, actions.lift(after, zone, change.t), may_be_renamed)
     for depth in (1, 2) if zone.owner and change.names else ():
         if len(pile) > depth and pile[-1 - depth].card is change.names[0]:
             after = story.fork(Feature.FROM_BURIED)
-            after.weigh(Feature.SOURCE_UNTOUCHED, not is_visited)
+            after.weigh_all(visited)
+            seen_at = change.held_at or change.flown_from
+            after.weigh(Feature.BURIED_SEEN_THERE, bool(seen_at and abs(seen_at - anchor.place) < ROW_REACH))
             flight = actions.lift(after, zone, change.t, depth)
             yield Origin(after, flight.card, zone, flight, is_buried=True)
 
@@ -167,8 +174,8 @@ def _put_back(source: Origin, change: Change, evidence: Evidence | None) -> Iter
     story, zone, flight, anchor = source.story.fork(), source.zone, source.flight, None
     assert flight
     if evidence is not None:
-        story.weigh_all([(Feature.PUT_BACK, 1), *evidence])
-        story.weigh(Feature.SURPRISE_BACK, change.shown is Shown.BACK and Look.FIRST in change.looks)
+        story.weigh_all(evidence)
+        story.weigh(Feature.SURPRISE_BACK, change.shown is Shown.BACK and change.is_first)
     elif (anchor := story.anchors[zone.number]) and (
         distance := abs(anchor.place - change.place)
     ) < FURTHEST_SLIDE:
@@ -191,7 +198,7 @@ def _put_back(source: Origin, change: Change, evidence: Evidence | None) -> Iter
 def _signs_of(story: Hypothesis, player: Player, source: Origin, change: Change) -> Evidence:
     signs, layout = signs_of(story, change)[player], story.terms.layout
     if source.flight and source.flight.noticed:
-        return [*signs.hands, (Feature.LIFT_SEAT, signs_of(story, source.flight.noticed)[player].arm_share)]
+        return [*signs.hands, *signs_of(story, source.flight.noticed)[player].lifting]
     if not source.zone.hidden:
         return signs.hands
     evidence = [*signs.hands, *signs.trail, (Feature.FROM_NOWHERE, not (change.arms or signs.trail))]
@@ -239,9 +246,18 @@ def _with_both_hands(
     ]
     if last and 0 <= move.t - last[-1].t < TOGETHER_SECONDS:
         stopovers = signs_of(after, change)[move.player].stopovers
-        own = {each.arm.hand for each in stopovers if each.t > move.t - 1 and each.chances[Doing.IDLE] < 0.5}
         story = after.fork()
-        story.weigh(Feature.TWO_HANDS, len(own) > 1)
+        story.weigh(Feature.TWO_HANDS, _second_hand(stopovers, Doing.LAYING, move.t - 2 * TOGETHER_SECONDS))
+        story.weigh(
+            Feature.TWO_HANDS_FETCHED, _second_hand(stopovers, Doing.FETCHING, move.t - FETCHED_SECONDS)
+        )
         story.weigh(Feature.TWO_HANDS_AT_ONCE, 1 - (move.t - last[-1].t) / TOGETHER_SECONDS)
         if actions.use_both_hands(story, move.player, last[-1].t - INSTANT, f"{change.id}b"):
             yield story
+
+
+def _second_hand(stopovers: list[Stopover], doing: Doing, since: float) -> float:
+    """The chance that two hands have done this at once."""
+    pairs = combinations((each for each in stopovers if each.t > since), 2)
+    apart = ((a, b) for a, b in pairs if a.arm.hand != b.arm.hand and abs(a.t - b.t) < TOGETHER_SECONDS)
+    return max((a.chances[doing] * b.chances[doing] for a, b in apart), default=0)

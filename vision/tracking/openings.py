@@ -9,8 +9,8 @@ from referee.rulebook import Lying
 from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change, Tick
-from vision.tracking.features import Feature, Look
-from vision.tracking.hypothesis import INSTANT, UNCOUNTED, Act, Anchor, Hypothesis, Round, replaced
+from vision.tracking.features import Feature
+from vision.tracking.hypothesis import INSTANT, UNCOUNTED, Act, Anchor, Gone, Hypothesis, Round, replaced
 from vision.tracking.landings import newly_named
 from vision.tracking.places import rows_at
 from vision.tracking.seating import CENTRE_WITHIN, Fit, Scene, Seating, Spot, fits_of, opening_size
@@ -27,7 +27,7 @@ def openings(idle: Hypothesis, tick: Tick, deals_only: bool) -> Iterator[Hypothe
         yield from () if deals_only else _without_rows(idle, tick)
         return
     # Only a whole row can show that a card in the fingers is lying in it.
-    readings = (each for each in scene.readings if layout.dealt or not any(s.is_touched for s in each.spots))
+    readings = (each for each in scene.readings if layout.dealt or not any(s.may_be_held for s in each.spots))
     for fit in (fit for each in readings for fit in fits_of(each, layout, deals_only)):
         fit = fit.swapped() if _is_swapped(idle, fit, scene) else fit
         for (misfit_a, a), (misfit_b, b) in product(*(_row_zones(layout, fit, player) for player in PLAYERS)):
@@ -44,7 +44,7 @@ def found_late(story: Hypothesis, change: Change) -> Iterator[Hypothesis]:
     """A pile that a hand had hidden was there from the start."""
     start, layout = story.round, story.terms.layout
     assert start
-    for owner, evidence in rows_at(story, change) if Look.FIRST in change.looks else ():
+    for owner, evidence in rows_at(story, change) if change.is_first else ():
         zones = (z for z in layout.zones if z.owner is owner and (z.has_backs or start.is_joined))
         zone = next((z for z in zones if not (z.hidden or z.spare or start.homes[z.number])), None)
         if zone is None or (change.shown is Shown.BACK and not (zone.has_backs and start.is_joined)):
@@ -106,7 +106,7 @@ def _opened(
 ) -> Hypothesis:
     layout, last = story.terms.layout, story.round
     faces = sum(spot.face_up for spot in spots.values())
-    touched = sum(spot.is_touched for spot in spots.values())
+    used = {spot.pile for spot in spots.values()}
     known = {
         zone: name for zone, spot in spots.items() if spot.card and (name := story.remembered.get(spot.card))
     }
@@ -117,8 +117,8 @@ def _opened(
         Feature.JOINED_CARD if is_joined else Feature.DEALT_CARD,
         min(faces / max(2 * opening_size(layout), 2), 1),
     )
-    story.weigh(Feature.STRAY_CARD, min(len(tick.scene.readings[0].faces) - faces + touched, 4))
-    story.weigh(Feature.TOUCHED_PILE, touched)
+    story.weigh(Feature.STRAY_CARD, min(sum(s.lying for s in tick.scene.faces if s.pile not in used), 4))
+    story.weigh(Feature.HELD_PILE, sum(1 - spot.lying for spot in spots.values()))
     story.weigh(Feature.UNREAD_PILE, sum(spot.face_up and not spot.card for spot in spots.values()))
     story.weigh(
         Feature.FAINT_PILE,
@@ -137,7 +137,7 @@ def _opened(
     story.round = Round(
         last.number + 1 if last else 1, start, seating, is_joined, tuple(tops), homes, names, lost_at
     )
-    story.is_playing, story.air, story.gone, story.remembered, story.lost_at = True, (), (), {}, None
-    story.state = story.terms.rulebook.begin(story.piles, is_joined)
+    story.is_playing, story.air, story.gone, story.remembered, story.lost_at = True, (), Gone(), {}, None
+    story.state, story.peak = story.terms.rulebook.begin(story.piles, is_joined), story.score
     story.acts += (Act(("open", story.round.number), start, story.round.number),)
     return story

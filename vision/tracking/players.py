@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from referee.cards import A, B, Player
 from vision.table.observation import Place
-from vision.table.showings import Shown
 from vision.tracking.clues import Arm, Change, Stopover, Touch
 from vision.tracking.features import Feature
 from vision.tracking.hypothesis import Hypothesis
@@ -17,8 +16,8 @@ from vision.tracking.seating import Seating
 
 # In radians: how far an arm, or a hand's path, usually points from its player's seat.
 ANGLE_SPREAD = 0.5
-# In a ring, an arm points the first to one side, give or take the second. A pack lies within the third.
-SHOULDER, SHOULDER_SPREAD, PACK_SPREAD = 0.38, 0.35, 0.25
+# In a ring, an arm points the first to one side, give or take the second.
+SHOULDER, SHOULDER_SPREAD = 0.38, 0.35
 # In card lengths: fingertips are about the first from the middle of a card that they hold, give or take the
 # second. A hand that set out from nearer than the third shows no direction by it.
 GRIP, GRIP_SPREAD, SHORTEST_REACH = 0.5, 0.45, 0.9
@@ -39,10 +38,7 @@ class Signs(NamedTuple):
     hands: Evidence
     trail: Evidence
     stopovers: list[Stopover]  # of that player's hands
-
-    @property
-    def arm_share(self) -> float:
-        return dict(self.hands)[Feature.ARM_SEAT]
+    lifting: Evidence  # by the hands that were on the card, whether or not they had just come
 
 
 def signs_of(story: Hypothesis, clue: Change | Touch) -> Mapping[Player, Signs]:
@@ -78,19 +74,12 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
             else by_heading(arm)
         )
 
-    def by_pack(arm: Arm) -> Mapping[Player, float]:
-        packs = [each for each in clue.stopovers if each.shown is Shown.BACK and each.arm.hand == arm.hand]
-        return _chances(seats, place, packs[-1].place - place, PACK_SPREAD) if packs else by_path(arm)
-
     grips, arrivals = list(map(_grip, arms)), list(map(arrival, arms))
     hands = {
-        Feature.ARM_SEAT: mixed(seats, arms, grips, by_heading),
         Feature.PATH_SEAT: mixed(seats, arms, grips, by_path),
         Feature.ARRIVING_SEAT: mixed(seats, arms, arrivals, by_heading),
     }
-    if len(seats) > 2 and isinstance(clue, Change):
-        hands[Feature.PACK_SEAT] = mixed(seats, arms, arrivals, by_pack)
-    trail = {}
+    gripping, trail = {Feature.LIFT_SEAT: mixed(seats, arms, grips, by_heading)}, {}
     if isinstance(clue, Change) and clue.flown_from:
         trail[Feature.FLIGHT_SEAT] = _chances(seats, place, clue.flown_from - place)
     if isinstance(clue, Change) and clue.held_at:
@@ -107,6 +96,7 @@ def _signs(clue: Change | Touch, seating: Seating | None) -> dict[Player, Signs]
             ],
             _log_shares(trail, seat),
             [each for each, owner in zip(clue.stopovers, owners, strict=True) if owner is seat],
+            _log_shares(gripping, seat),
         )
         for seat in seats
     }

@@ -78,7 +78,8 @@ class Reporter:
     def _as_told(self, act: Act) -> Act:
         told = self._open.get(act.gist)
         if not (act.event and told and told.event):
-            return act
+            # It has never led, so it has not been weighed against the threshold.
+            return act._replace(event=replace(act.event, doubtful=True)) if act.event and act.is_call else act
         return act._replace(
             event=replace(act.event, doubtful=told.event.doubtful, confidence=told.event.confidence)
         )

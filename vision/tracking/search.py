@@ -8,7 +8,7 @@ from vision.tracking.explanations import explanations
 from vision.tracking.hypothesis import Act, Hypothesis, Terms
 
 # No more hypotheses than the first are kept, nor any whose score is behind the best by more than the second.
-BREADTH, MARGIN = 12, 8.0
+BREADTH, MARGIN = 16, 8.0
 # The most that the rules' view of an action may add to its score.
 RULES_GAIN = 3.0
 # An act can be amended for this long.

@@ -38,11 +38,15 @@ class Spot(NamedTuple):
     is_heaped: bool
     is_sure: bool  # whether that card is plainly read
     since: float
-    is_touched: bool = False  # it has been in the fingers all along, so it may not be on the table
+    lying: float = 1.0  # the chance that it is on the table
 
     @property
-    def gist(self) -> tuple[int, Card | None, bool, bool]:
-        return self.pile, self.card, self.face_up, self.is_touched
+    def may_be_held(self) -> bool:
+        return self.lying < 1 / 2
+
+    @property
+    def gist(self) -> tuple[int, Card | None, bool, int]:
+        return self.pile, self.card, self.face_up, round(3 * self.lying)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +105,7 @@ class Scene:
     @cached_property
     def readings(self) -> list["Scene"]:
         """As it is; without the cards that may be held; and without those that may be no cards."""
-        lying = tuple(spot for spot in self.spots if not spot.is_touched)
+        lying = tuple(spot for spot in self.spots if not spot.may_be_held)
         read = tuple(spot for spot in lying if spot.card or not spot.face_up)
         return [replace(self, spots=spots) for spots in dict.fromkeys([lying, read, self.spots])]
 

@@ -4,20 +4,17 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from referee.cards import Card
 from referee.game import Game
 from referee.games import GAMES
 from referee.games.spit import SPIT
 from referee.standing import Standing
-from vision.fitted import fitted
 from vision.table.hand_tracks import Visit
 from vision.table.observation import Observation, Place, SeatPlaces, Touchdown
 from vision.table.recording import Entry
 from vision.table.showings import Shown
 from vision.tracking.clue_feed import SETTLED_SECONDS, WORTH_WEIGHING, ClueFeed
-from vision.tracking.hand_model import Doing, HandModel
+from vision.tracking.hand_model import Doing, chances
 from vision.tracking.hypothesis import Anchor, Hypothesis, Round, Terms, terms_of
 from vision.tracking.naming import zone_names
 from vision.tracking.places import CENTRE_TO
@@ -35,9 +32,9 @@ WORTH_TIMING = 0.15
 class Tracker:
     """A `live` one tells what it can at once. Any other waits until nothing more will be learned."""
 
-    def __init__(self, terms: Terms, model: HandModel, live: bool = False, has_game: bool = True) -> None:
+    def __init__(self, terms: Terms, live: bool = False, has_game: bool = True) -> None:
         self.terms, self._live, self._has_game = terms, live, has_game
-        self.feed = ClueFeed(model, terms.layout, terms.swap_sides)
+        self.feed = ClueFeed(terms.layout, terms.swap_sides)
         self.search = Search(terms)
         self._reporter = Reporter(terms, self._name_zones)
         self._recognition: Recognition | None = None
@@ -53,7 +50,7 @@ class Tracker:
     ) -> "Tracker":
         """With no game it only keeps the tracks, and can say which game they show."""
         terms = terms_of(game or SPIT, rules, swap_sides)
-        return cls(terms, HandModel(np.array(fitted()["hands"])), live, game is not None)
+        return cls(terms, live, game is not None)
 
     @property
     def found_game(self) -> bool:
@@ -99,7 +96,7 @@ class Tracker:
             is_in_centre = not seating or abs(seating.depth(visit.place)) < CENTRE_TO
             if start < visit.t <= end and visit.shown is Shown.FACE and is_in_centre and not visit.is_timed:
                 least = WORTH_TIMING if visit.brought else WORTH_WEIGHING
-                yield from [visit] * (self.feed.model.chances(visit)[Doing.SLAPPING] > least)
+                yield from [visit] * (chances(visit)[Doing.SLAPPING] > least)
 
     def resume(self, standing: Standing) -> None:
         """Carries on, before the first observation, with a game that stood like this."""

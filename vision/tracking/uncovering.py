@@ -7,7 +7,7 @@ from referee.rulebook import Land, Lying
 from vision.table.showings import Shown
 from vision.tracking import actions
 from vision.tracking.clues import Change
-from vision.tracking.features import Feature, Look
+from vision.tracking.features import Feature
 from vision.tracking.hypothesis import FACE_DOWN, UNCOUNTED, Hypothesis
 from vision.tracking.landings import UNLIKE, newly_named, was_visited, weigh_name
 from vision.tracking.players import signs_of
@@ -34,7 +34,6 @@ def uncoverings(story: Hypothesis, change: Change, zone: Zone) -> Iterator[Hypot
             return
         story = story.fork(Feature.LIFTED_TWO if lifted else Feature.LIFTED)
         story.weigh(Feature.LIFTED_BACK, not top.face_up)
-        story.weigh(Feature.LIFTED_FROM_CENTRE, zone.owner is None)
         story.weigh(Feature.LIFTED_UNTOUCHED, not (change.arms or was_visited(anchor, change)))
         story.air = (*story.air, actions.lift(story, zone, change.t)._replace(noticed=change))
 
@@ -45,6 +44,7 @@ def gatherings(story: Hypothesis, change: Change, zone: Zone) -> Iterator[Hypoth
         for keeps in (True, False) if zone.owner is None else (False,) * (len(story.piles[zone.number]) > 1):
             after = story.fork()
             after.weigh(Feature.RAISED, not keeps)
+            after.weigh(Feature.RAISED_OFF_BACKS, zone.has_backs)
             after.weigh_all(signs_of(story, change)[player].hands)
             if actions.gather(after, player, zone, change.after, change.id, keeps):
                 yield after
@@ -79,14 +79,14 @@ def _showing(story: Hypothesis, change: Change, zone: Zone, lifted: int) -> Iter
             yield story.fork()
         elif top is None and zone.has_backs:
             after = story.fork()
-            if not pile or (Look.FIRST in change.looks and anchor and anchor.pile == change.pile):
+            if not pile or (change.is_first and anchor and anchor.pile == change.pile):
                 actions.refill(after, zone)
             after.restack(zone, (UNCOUNTED, FACE_DOWN))
             yield after
     elif top and top.card:
         if change.chance(top.card, not lifted and bool(anchor and anchor.is_sure)) > UNLIKE:
             after = story.fork()
-            after.weigh(Feature.SAME_AGAIN, not lifted and Look.BRIEF not in change.looks)
+            after.weigh(Feature.SAME_AGAIN, change.lying * (not lifted and not change.is_brief))
             weigh_name(after, change, top.card)
             yield after
     elif top and top.face_up:
