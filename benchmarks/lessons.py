@@ -93,7 +93,8 @@ def settings_of(seed: int) -> Settings:
         race = ending | {"finish": "race", "slap_margin": log_uniform(rng, 0.01, 0.3)}
         early = {"game": SPIT, "start": "dealt", "fouls": ("early-slap",), "seconds": SECONDS / 2}
         kinds = [race, race, race, race, ending | {"fouls": ("not-your-choice",)}, early]
-    return Settings.varied(seed, **{"seconds": SECONDS} | kinds[seed % len(kinds)])
+    forced: dict[str, Any] = {"seconds": SECONDS} | kinds[seed % len(kinds)]
+    return Settings.varied(seed, **forced)
 
 
 def record_lesson(seed: int, art: Art | None, detector: Detector, recording: Path) -> None:
