@@ -236,7 +236,7 @@ class CardTracker:
                 self._give(mark, *known[mark])
                 continue
             corner = Corner(
-                place_of(mark.centre), complex(*mark.down), np.append(mark.odds, 0), mark.confidence
+                place_of(mark.centre), complex(*mark.down), np.hstack([mark.odds, [0.0]]), mark.confidence
             )
             if track := self._lying_at(corner):
                 track.read(corner.odds, seen.t)
